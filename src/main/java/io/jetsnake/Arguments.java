@@ -1,0 +1,42 @@
+package io.jetsnake;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+
+/** Checks on arguments, so that a mistake is reported where it is made. */
+final class Arguments {
+    /** Long enough to mean "never", and short enough to count in nanoseconds. */
+    private static final Duration FOREVER = Duration.ofDays(36_500);
+
+    private Arguments() {}
+
+    static String text(String value, String name) {
+        String trimmed = requireNonNull(value, name + " must not be null").trim();
+        if (trimmed.isEmpty()) {
+            throw new IllegalArgumentException(name + " must not be blank");
+        }
+        return trimmed;
+    }
+
+    static long inRange(long value, long min, long max, String name) {
+        if (value < min) {
+            throw new IllegalArgumentException(name + " must be at least " + min + ", but is " + value);
+        }
+        if (value > max) {
+            throw new IllegalArgumentException(name + " must be at most " + max + ", but is " + value);
+        }
+        return value;
+    }
+
+    static int atLeast(int value, int min, String name) {
+        return (int) inRange(value, min, Integer.MAX_VALUE, name);
+    }
+
+    static Duration positive(Duration value, String name) {
+        if (requireNonNull(value, name + " must not be null").isNegative() || value.isZero()) {
+            throw new IllegalArgumentException(name + " must be positive, but is " + value);
+        }
+        return value.compareTo(FOREVER) > 0 ? FOREVER : value;
+    }
+}

@@ -1,0 +1,24 @@
+package io.jetsnake;
+
+/**
+ * For code that gets its config from a library built on {@code hazelcast-jet-python}. No other class of ours needs that
+ * module on the class path.
+ */
+public final class OfficialConfigAdapter {
+    private OfficialConfigAdapter() {}
+
+    /** A new config with the same settings. The channel function has no counterpart, and is left behind. */
+    public static PythonServiceConfig convert(com.hazelcast.jet.python.PythonServiceConfig official) {
+        PythonServiceConfig config = new PythonServiceConfig().setHandlerFunction(official.handlerFunction());
+        if (official.handlerFile() != null) {
+            return config.setHandlerFile(official.handlerFile().getPath());
+        }
+        if (official.baseDir() != null) {
+            config.setBaseDir(official.baseDir().getPath());
+        }
+        if (official.handlerModule() != null) {
+            config.setHandlerModule(official.handlerModule());
+        }
+        return config;
+    }
+}

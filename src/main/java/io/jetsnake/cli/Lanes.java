@@ -1,0 +1,116 @@
+package io.jetsnake.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.hazelcast.collection.IQueue;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.function.FunctionEx;
+import com.hazelcast.jet.Traverser;
+import com.hazelcast.jet.Traversers;
+import com.hazelcast.jet.core.AbstractProcessor;
+import com.hazelcast.jet.core.Inbox;
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import com.hazelcast.jet.pipeline.BatchStage;
+import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.Sinks;
+import com.hazelcast.jet.pipeline.Sources;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The job's side of {@link Exchange}. Each Python worker gets a lane: a queue in, a queue out, and processors between
+ * them that never mix with another lane's. So a lane's results come in the order of its input.
+ */
+record Lanes(String name, int perMember) implements Serializable {
+
+    <T> Pipeline pipeline(FunctionEx<BatchStage<T>, ? extends BatchStage<?>> python) {
+        Pipeline pipeline = Pipeline.create().setPreserveOrder(true);
+        BatchStage<T> input = pipeline.readFrom(
+                Sources.batchFromProcessor("input", ProcessorMetaSupplier.of(perMember, () -> new Entrance(this))));
+        // The edge to a real sink would mix the lanes.
+        python.apply(input)
+                .setLocalParallelism(perMember)
+                .customTransform("output", ProcessorMetaSupplier.of(perMember, () -> new Exit(this)))
+                .writeTo(Sinks.noop());
+        return pipeline;
+    }
+
+    /** Chunks of records. An empty chunk is the end. */
+    IQueue<List<Object>> in(HazelcastInstance hazelcast, int lane) {
+        return hazelcast.getQueue(name + ".in." + lane);
+    }
+
+    IQueue<List<Object>> out(HazelcastInstance hazelcast, int lane) {
+        return hazelcast.getQueue(name + ".out." + lane);
+    }
+
+    private static final class Entrance extends AbstractProcessor {
+        private final Lanes lanes;
+        private @Nullable IQueue<List<Object>> queue;
+        private Traverser<Object> chunk = Traversers.empty();
+
+        Entrance(Lanes lanes) {
+            this.lanes = lanes;
+        }
+
+        @Override
+        public boolean isCooperative() {
+            return false;
+        }
+
+        @Override
+        protected void init(Context context) {
+            queue = lanes.in(context.hazelcastInstance(), context.globalProcessorIndex());
+        }
+
+        @Override
+        public boolean complete() {
+            if (!emitFromTraverser(chunk)) {
+                return false;
+            }
+            List<Object> next;
+            try {
+                next = requireNonNull(queue).poll(100, MILLISECONDS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new CancellationException();
+            }
+            if (next == null) {
+                return false;
+            }
+            chunk = Traversers.traverseIterable(next);
+            emitFromTraverser(chunk);
+            return next.isEmpty();
+        }
+    }
+
+    private static final class Exit extends AbstractProcessor {
+        private final Lanes lanes;
+        private @Nullable IQueue<List<Object>> queue;
+
+        Exit(Lanes lanes) {
+            this.lanes = lanes;
+        }
+
+        @Override
+        public boolean isCooperative() {
+            return false;
+        }
+
+        @Override
+        protected void init(Context context) {
+            queue = lanes.out(context.hazelcastInstance(), context.globalProcessorIndex());
+        }
+
+        @Override
+        public void process(int ordinal, Inbox inbox) {
+            List<Object> results = new ArrayList<>(inbox.size());
+            inbox.drainTo(results);
+            requireNonNull(queue).add(results);
+        }
+    }
+}

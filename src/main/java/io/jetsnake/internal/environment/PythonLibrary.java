@@ -1,0 +1,49 @@
+package io.jetsnake.internal.environment;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Our own Python package, which travels in the jar. */
+final class PythonLibrary {
+    /** Named one by one, because the resources of a job jar cannot be listed. */
+    static final List<String> FILES = List.of(
+            "__init__.py",
+            "_frames.py",
+            "_launch.py",
+            "_supervisor/__init__.py",
+            "_supervisor/facts.py",
+            "_supervisor/locks.py",
+            "_supervisor/main.py",
+            "_supervisor/tree.py",
+            "_worker/__init__.py",
+            "_worker/errors.py",
+            "_worker/handler_file.py",
+            "_worker/imports.py",
+            "_worker/leaving.py",
+            "_worker/main.py",
+            "_worker/memory.py",
+            "_worker/results.py");
+
+    private PythonLibrary() {}
+
+    /** Writes the package into the directory, and returns the script that starts a supervisor or a worker. */
+    static Path install(Path directory) throws IOException {
+        Path root = directory.resolve("jetsnake");
+        for (String name : FILES) {
+            String resource = "/io/jetsnake/internal/python/jetsnake/" + name;
+            try (InputStream source = PythonLibrary.class.getResourceAsStream(resource)) {
+                if (source == null) {
+                    throw new FileNotFoundException(resource + " is missing. Ship the whole of jetsnake.jar");
+                }
+                Path file = root.resolve(name);
+                Files.createDirectories(file.getParent());
+                Files.copy(source, file);
+            }
+        }
+        return root.resolve("_launch.py");
+    }
+}

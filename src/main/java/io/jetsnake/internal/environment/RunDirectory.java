@@ -1,0 +1,97 @@
+package io.jetsnake.internal.environment;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Directories;
+import io.jetsnake.internal.process.Supervisor;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * The private directory of one attempt to set up one stage.
+ *
+ * @param sockets usually the root itself; another directory if the root's path is too long for a socket
+ */
+record RunDirectory(Path root, Path sockets) {
+    private static final String PREFIX = "jetsnake-run-";
+    /** A socket's path may have about 100 bytes, its own name included. */
+    private static final int MAX_SOCKET_DIRECTORY = 84;
+    /** A directory is unlocked between its creation and its supervisor's start. */
+    private static final Duration MIN_AGE_TO_SWEEP = Duration.ofMinutes(1);
+
+    static RunDirectory create(Path parent) throws IOException {
+        Path root = Files.createTempDirectory(parent, PREFIX).toRealPath();
+        if (root.toString().getBytes(UTF_8).length <= MAX_SOCKET_DIRECTORY) {
+            return new RunDirectory(root, root);
+        }
+        try {
+            return new RunDirectory(root, Files.createTempDirectory(Path.of("/tmp"), PREFIX));
+        } catch (IOException e) {
+            Files.delete(root);
+            throw new IOException(parent + " is too long a path for sockets, and /tmp cannot be used instead", e);
+        }
+    }
+
+    Path project() {
+        return root.resolve("project");
+    }
+
+    Path venv() {
+        return root.resolve("venv");
+    }
+
+    Path library() {
+        return root.resolve("lib");
+    }
+
+    void delete() throws IOException {
+        Directories.delete(root);
+        Directories.delete(sockets);
+    }
+
+    /** Removes this user's neighbouring run directories that no supervisor holds, as a host crash leaves them. */
+    void sweepNeighbours(Supervisor supervisor, Deadline deadline) throws IOException {
+        sweepAround(root, supervisor, deadline);
+        if (!sockets.equals(root)) {
+            sweepAround(sockets, supervisor, deadline);
+        }
+    }
+
+    private void sweepAround(Path own, Supervisor supervisor, Deadline deadline) throws IOException {
+        try (DirectoryStream<Path> neighbours =
+                Files.newDirectoryStream(requireNonNull(own.getParent()), PREFIX + "*")) {
+            for (Path neighbour : neighbours) {
+                Optional<Supervisor.Lock> lock =
+                        isOldAndOurs(neighbour) ? supervisor.tryLock(neighbour, false, deadline) : Optional.empty();
+                try {
+                    if (lock.isPresent()) {
+                        Directories.delete(neighbour);
+                    }
+                } finally {
+                    lock.ifPresent(Supervisor.Lock::close);
+                }
+            }
+        }
+    }
+
+    private boolean isOldAndOurs(Path directory) throws IOException {
+        try {
+            Instant modified =
+                    Files.getLastModifiedTime(directory, NOFOLLOW_LINKS).toInstant();
+            return modified.isBefore(Instant.now().minus(MIN_AGE_TO_SWEEP))
+                    && Files.isDirectory(directory, NOFOLLOW_LINKS)
+                    && Files.getOwner(directory, NOFOLLOW_LINKS).equals(Files.getOwner(root));
+        } catch (NoSuchFileException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package io.jetsnake.internal.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Consumer;
+
+/** Cuts a process's output into lines and keeps the last few, in constant memory whatever the process prints. */
+public final class OutputLog {
+    /** A longer line is passed on in pieces. */
+    static final int MAX_LINE = 8192;
+
+    private static final int TAIL_LINES = 40;
+    private static final int TAIL_CHARACTERS = 2 * MAX_LINE;
+
+    private final Consumer<String> lines;
+    private final byte[] line = new byte[MAX_LINE];
+    private final Deque<String> tail = new ArrayDeque<>();
+    private int lineLength;
+    private int tailCharacters;
+
+    public OutputLog(Consumer<String> lines) {
+        this.lines = lines;
+    }
+
+    synchronized void append(byte[] output) {
+        for (byte next : output) {
+            // A carriage return ends a line too, or a progress bar would be one endless line.
+            if (next == '\n' || next == '\r') {
+                flush();
+            } else {
+                if (lineLength == MAX_LINE) {
+                    flush();
+                }
+                line[lineLength++] = next;
+            }
+        }
+    }
+
+    /** Ends the current line, for output that lacks its last line end. */
+    synchronized void flush() {
+        if (lineLength == 0) {
+            return;
+        }
+        String text = new String(line, 0, lineLength, UTF_8);
+        lineLength = 0;
+        tail.add(text);
+        tailCharacters += text.length();
+        while (tail.size() > TAIL_LINES || tailCharacters > TAIL_CHARACTERS) {
+            tailCharacters -= tail.remove().length();
+        }
+        lines.accept(text);
+    }
+
+    /** The last output as a paragraph to add to an error message; empty if there was none. */
+    public synchronized String lastOutput() {
+        flush();
+        return tail.isEmpty() ? "" : "\nLast output:\n" + String.join("\n", tail);
+    }
+}

@@ -1,0 +1,166 @@
+package io.jetsnake.internal.stage;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.jet.JetException;
+import com.hazelcast.jet.core.Inbox;
+import com.hazelcast.jet.core.Outbox;
+import com.hazelcast.jet.core.Processor;
+import com.hazelcast.jet.core.Watermark;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.worker.Answer;
+import io.jetsnake.internal.worker.Dispatcher;
+import io.jetsnake.internal.worker.WorkerSlot;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cooperative processor in front of one Python worker. Nothing wakes it, so every callback polls.
+ *
+ * <p>It saves no state: everything in flight is answered and emitted before a snapshot barrier passes.
+ */
+final class PythonProcessor implements Processor {
+    private static final int MAX_WAITING_WATERMARKS = 4096;
+    private static final Answer NOTHING = new Answer(List.of(), List.of());
+
+    /** A watermark, and how many items came before it. */
+    private record WaitingWatermark(long position, Watermark watermark) {}
+
+    private final WorkerSlot slot;
+    private final Dispatcher dispatcher;
+    private final String where;
+    private final Deque<WaitingWatermark> watermarks = new ArrayDeque<>();
+    private @Nullable Outbox outbox;
+    private Answer answer = NOTHING;
+    private int nextInAnswer;
+    private long accepted;
+    private long emitted;
+    private boolean stopping;
+
+    PythonProcessor(WorkerSlot slot, String where) {
+        this.slot = slot;
+        this.dispatcher = new Dispatcher(slot, JetInternals::payloadOf);
+        this.where = where;
+    }
+
+    @Override
+    public void init(Outbox outbox, Context context) {
+        this.outbox = outbox;
+    }
+
+    @Override
+    public void process(int ordinal, Inbox inbox) {
+        try {
+            // Input first, so that Python works while we emit.
+            accept(inbox);
+            emit();
+            accept(inbox);
+        } catch (Failure e) {
+            throw explained(e);
+        }
+    }
+
+    @Override
+    public boolean tryProcess() {
+        return advance(false);
+    }
+
+    @Override
+    public boolean tryProcessWatermark(Watermark watermark) {
+        if (isDrained()) {
+            return requireNonNull(outbox).offer(watermark);
+        }
+        return advance(false)
+                && watermarks.size() < MAX_WAITING_WATERMARKS
+                && watermarks.add(new WaitingWatermark(accepted, watermark));
+    }
+
+    @Override
+    public boolean saveToSnapshot() {
+        return isDrained() || (advance(true) && isDrained());
+    }
+
+    @Override
+    public boolean complete() {
+        // Even without any input the worker has to start, or a broken project would pass.
+        stopping = stopping || (advance(true) && isDrained() && dispatcher.isRunning());
+        return stopping && dispatcher.stopWorker();
+    }
+
+    @Override
+    public boolean closeIsCooperative() {
+        return true;
+    }
+
+    /** Only signals: Jet closes processors one after another, and the supplier waits for them all at once. */
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void close() {
+        slot.cancel();
+    }
+
+    private void accept(Inbox inbox) {
+        do {
+            for (Object item; (item = inbox.peek()) != null && dispatcher.offer(item); accepted++) {
+                inbox.remove();
+            }
+        } while (dispatcher.send(false) && !inbox.isEmpty());
+    }
+
+    /** Returns false if the outbox refused something. */
+    private boolean advance(boolean flush) {
+        try {
+            boolean allTaken = emit();
+            dispatcher.send(flush);
+            return allTaken;
+        } catch (Failure e) {
+            throw explained(e);
+        }
+    }
+
+    private boolean emit() {
+        Outbox out = requireNonNull(outbox);
+        while (true) {
+            WaitingWatermark next = watermarks.peek();
+            if (next != null && next.position == emitted) {
+                if (!out.offer(next.watermark)) {
+                    return false;
+                }
+                watermarks.remove();
+            } else if (nextInAnswer < answer.items().size()) {
+                if (!emitResults(out, next == null ? Long.MAX_VALUE : next.position)) {
+                    return false;
+                }
+            } else {
+                Answer polled = dispatcher.poll();
+                answer = polled == null ? NOTHING : polled;
+                nextInAnswer = 0;
+                if (polled == null) {
+                    return true;
+                }
+            }
+        }
+    }
+
+    private boolean emitResults(Outbox out, long upTo) {
+        List<Object> items = answer.items();
+        List<?> results = answer.results();
+        for (; nextInAnswer < items.size() && emitted < upTo; nextInAnswer++, emitted++) {
+            if (!out.offer(JetInternals.inPlaceOf(items.get(nextInAnswer), results.get(nextInAnswer)))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean isDrained() {
+        return emitted == accepted && watermarks.isEmpty();
+    }
+
+    /** Only JDK and Hazelcast types, because other members read the exception without the job's class loader. */
+    private JetException explained(Failure failure) {
+        return new JetException(where + ": " + failure.getMessage());
+    }
+}

@@ -1,0 +1,14 @@
+package io.jetsnake.internal.stage;
+
+import io.jetsnake.internal.worker.WorkerSpec;
+import java.io.Serializable;
+
+/**
+ * All that members need to run a stage.
+ *
+ * <p>The cluster stores this with the job, so a suspended job brings it back to a later release. Do not rename it,
+ * its parts or their components; a component that is added has to accept null or zero.
+ *
+ * @param project the id under which the packed project is attached to the job
+ */
+public record StageSpec(String project, WorkerSpec worker) implements Serializable {}

@@ -1,0 +1,135 @@
+package io.jetsnake.internal.wire;
+
+import java.math.BigInteger;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the pickles that our Python side writes. It builds only the types named here, whatever the bytes say. */
+public final class PickleReader {
+    private final ByteBuffer in;
+    private final Deque<Integer> marks = new ArrayDeque<>();
+    private final List<@Nullable Object> stack = new ArrayList<>();
+
+    private PickleReader(ByteBuffer in) {
+        this.in = in.order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** Integers come back as {@code Long}, or as {@code BigInteger} where they must. */
+    public static @Nullable Object read(ByteBuffer in) {
+        try {
+            return new PickleReader(in).run();
+        } catch (BufferUnderflowException
+                | IndexOutOfBoundsException
+                | IllegalArgumentException
+                | NoSuchElementException
+                | ClassCastException e) {
+            throw new ProtocolException("a damaged pickle (" + e + ")");
+        }
+    }
+
+    private @Nullable Object run() {
+        while (true) {
+            byte opcode = in.get();
+            switch (opcode) {
+                case Opcodes.SHORT_BINUNICODE -> stack.add(string(Byte.toUnsignedInt(in.get())));
+                case Opcodes.BINUNICODE -> stack.add(string(in.getInt()));
+                case Opcodes.STOP -> {
+                    return pop();
+                }
+                default -> step(opcode);
+            }
+        }
+    }
+
+    private void step(byte opcode) {
+        switch (opcode) {
+            case Opcodes.PROTO -> skip(1);
+            case Opcodes.FRAME -> skip(Long.BYTES);
+            case Opcodes.MARK -> marks.push(stack.size());
+            case Opcodes.NONE -> stack.add(null);
+            case Opcodes.NEWTRUE -> stack.add(true);
+            case Opcodes.NEWFALSE -> stack.add(false);
+            case Opcodes.BININT1 -> stack.add(Byte.toUnsignedLong(in.get()));
+            case Opcodes.BININT2 -> stack.add(Short.toUnsignedLong(in.getShort()));
+            case Opcodes.BININT -> stack.add((long) in.getInt());
+            case Opcodes.LONG1 -> stack.add(integer(Byte.toUnsignedInt(in.get())));
+            case Opcodes.SHORT_BINBYTES -> stack.add(bytes(Byte.toUnsignedInt(in.get())));
+            case Opcodes.BINBYTES -> stack.add(bytes(in.getInt()));
+            case Opcodes.EMPTY_LIST -> stack.add(new ArrayList<>());
+            case Opcodes.APPEND -> appendFrom(stack.size() - 1);
+            case Opcodes.APPENDS -> appendFrom(marks.pop());
+            case Opcodes.EMPTY_DICT -> stack.add(new LinkedHashMap<>());
+            case Opcodes.SETITEM -> putFrom(stack.size() - 2);
+            case Opcodes.SETITEMS -> putFrom(marks.pop());
+            default -> throw new ProtocolException("unexpected pickle opcode 0x%02x".formatted(opcode));
+        }
+    }
+
+    private void appendFrom(int mark) {
+        List<@Nullable Object> list = containerBelow(mark);
+        List<@Nullable Object> elements = stack.subList(mark, stack.size());
+        list.addAll(elements);
+        elements.clear();
+    }
+
+    private void putFrom(int mark) {
+        Map<@Nullable Object, @Nullable Object> map = containerBelow(mark);
+        for (int i = mark; i < stack.size(); i += 2) {
+            map.put(stack.get(i), stack.get(i + 1));
+        }
+        stack.subList(mark, stack.size()).clear();
+    }
+
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    private <T> T containerBelow(int mark) {
+        Object container = stack.get(mark - 1);
+        if (container == null) {
+            throw new IllegalArgumentException("None is not a container");
+        }
+        return (T) container;
+    }
+
+    private @Nullable Object pop() {
+        return stack.remove(stack.size() - 1);
+    }
+
+    private Object integer(int length) {
+        byte[] bigEndian = new byte[length];
+        for (int i = length - 1; i >= 0; i--) {
+            bigEndian[i] = in.get();
+        }
+        BigInteger value = length == 0 ? BigInteger.ZERO : new BigInteger(bigEndian);
+        return value.bitLength() < Long.SIZE ? (Object) value.longValue() : value;
+    }
+
+    @SuppressWarnings("ByteBufferBackingArray")
+    private String string(int length) {
+        return Utf8.decode(in.array(), skip(length), length);
+    }
+
+    @SuppressWarnings("ByteBufferBackingArray")
+    private byte[] bytes(int length) {
+        int from = skip(length);
+        return Arrays.copyOfRange(in.array(), from, from + length);
+    }
+
+    /** Returns where the skipped bytes start in the backing array. */
+    private int skip(int length) {
+        if (length < 0 || length > in.remaining()) {
+            throw new BufferUnderflowException();
+        }
+        int position = in.position();
+        in.position(position + length);
+        return in.arrayOffset() + position;
+    }
+}

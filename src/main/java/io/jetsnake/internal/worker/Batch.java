@@ -1,0 +1,39 @@
+package io.jetsnake.internal.worker;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** The input of one call of the handler. It keeps its items until they are answered, so they can be sent again. */
+final class Batch {
+    private final List<Object> items;
+    private final ByteBuffer frame;
+    private int answered;
+
+    Batch(List<Object> items, ByteBuffer frame) {
+        this.items = items;
+        this.frame = frame;
+    }
+
+    /** What remains of it is yet to be written. */
+    ByteBuffer frame() {
+        return frame;
+    }
+
+    int bytes() {
+        return frame.limit();
+    }
+
+    int unansweredCount() {
+        return items.size() - answered;
+    }
+
+    List<Object> unanswered() {
+        return items.subList(answered, items.size());
+    }
+
+    /** Marks the oldest unanswered items as answered, and returns them. */
+    List<Object> answer(int count) {
+        answered += count;
+        return items.subList(answered - count, answered);
+    }
+}

@@ -1,0 +1,103 @@
+package io.jetsnake.internal.worker;
+
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.process.Logs;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Owns the workers that serve one processor, one after another. All that waits runs in the background, so a
+ * cooperative thread may call any method.
+ */
+public final class WorkerSlot {
+    private final String name;
+    private final WorkerSpec spec;
+    private final CompletableFuture<WorkerHost> host;
+    private final Logs logs;
+    private final Executor background;
+    private CompletableFuture<Worker> current;
+    private @Nullable CompletableFuture<?> stopped;
+    private volatile boolean cancelled;
+
+    /** The first worker starts as soon as the host is there. */
+    public WorkerSlot(int index, WorkerSpec spec, CompletableFuture<WorkerHost> host, Logs logs, Executor background) {
+        this.name = "w" + index;
+        this.spec = spec;
+        this.host = host;
+        this.logs = logs;
+        this.background = background;
+        this.current = host.thenApplyAsync(ready -> start(Duration.ZERO), background);
+    }
+
+    /** Ends the worker in a hurry, whatever it is doing. The future is done once it is gone. */
+    public synchronized Future<?> cancel() {
+        cancelled = true;
+        return stop();
+    }
+
+    /** Ends the worker, allowing its exit hooks the clean-up timeout. */
+    synchronized Future<?> stop() {
+        if (stopped == null) {
+            stopped = current.handleAsync((worker, failure) -> end(worker), background);
+        }
+        return stopped;
+    }
+
+    synchronized Future<Worker> current() {
+        return current;
+    }
+
+    /** Ends the worker if it still runs, pauses, and starts the next. */
+    synchronized void replace(Duration pause) {
+        current = current.handleAsync(
+                (worker, failure) -> {
+                    end(worker);
+                    return start(pause);
+                },
+                background);
+    }
+
+    Future<String> inBackground(Supplier<String> diagnosis) {
+        return CompletableFuture.supplyAsync(diagnosis, background);
+    }
+
+    void warn(Supplier<String> message) {
+        background.execute(() -> logs.warning("Worker " + name + ": " + message.get()));
+    }
+
+    WorkerSpec spec() {
+        return spec;
+    }
+
+    private Worker start(Duration pause) {
+        String advice = "Raise the limit with setSetupTimeout.";
+        Deadline deadline = new Deadline(spec.startTimeout(), advice, () -> cancelled);
+        deadline.sleep(pause, "the pause before a retry");
+        deadline.check("starting");
+        try {
+            return Worker.start(host.join(), name, spec, logs.outputOf(name), deadline);
+        } catch (IOException e) {
+            throw new Failure("cannot start a Python worker: " + e, e);
+        }
+    }
+
+    private @Nullable Void end(@Nullable Worker worker) {
+        if (worker == null) {
+            return null;
+        }
+        if (cancelled || worker.process().hasExited()) {
+            worker.stopInHurry();
+        } else if (!worker.stopInOrder(new Deadline(spec.stopTimeout(), "", () -> cancelled)) && !cancelled) {
+            logs.warning("Worker " + name + " answered everything, but then failed to exit cleanly within "
+                    + Deadline.describe(spec.stopTimeout()) + "."
+                    + worker.process().child().output().lastOutput());
+        }
+        return null;
+    }
+}

@@ -1,0 +1,1 @@
+"""Jetsnake's Python side. It is present in every worker and needs only the standard library."""

@@ -1,0 +1,75 @@
+"""Frames on a blocking file descriptor. The layout is drawn in the Java class ``FrameType``."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import struct
+from types import SimpleNamespace
+
+TYPE_CHECKING = False  # Importing typing would add milliseconds to every start.
+if TYPE_CHECKING:
+    from typing import Any, Callable, Mapping, Sequence
+
+MESSAGE, READY, BATCH, RESULTS, ERROR, RETIRING, STOP = range(1, 8)
+
+HEADER = struct.Struct("<IB")
+
+_MAX_CHUNKS = 512  # writev takes at most 1,024 buffers.
+
+
+class Disconnected(BaseException):
+    """The other end is gone. Not an ``Exception``, so that no handler takes it for a fault of its own."""
+
+
+def encode(value: object, reducers: Mapping[type, Callable[[Any], Any]] | None = None) -> list[bytes]:
+    """Pickles a value in the subset that Java reads: protocol 4, without a memo."""
+    chunks: list[bytes] = []
+    pickler = pickle.Pickler(SimpleNamespace(write=chunks.append), 4)
+    pickler.fast = True
+    if reducers is not None:
+        pickler.dispatch_table = reducers
+    pickler.dump(value)
+    return chunks
+
+
+class Channel:
+    """Sends and receives frames. Not thread-safe."""
+
+    def __init__(self, read_fd: int, write_fd: int, buffer_size: int = 8192) -> None:
+        self._reader = open(read_fd, "rb", buffering=buffer_size, closefd=False)  # noqa: SIM115
+        self._write_fd = write_fd
+
+    def receive(self) -> tuple[int, bytes]:
+        size, kind = HEADER.unpack(self._read(HEADER.size))
+        return kind, self._read(size)
+
+    def receive_value(self) -> Any:
+        return pickle.loads(self.receive()[1])
+
+    def send(self, kind: int, chunks: Sequence[bytes]) -> None:
+        size = sum(map(len, chunks))
+        parts = [HEADER.pack(size, kind), *chunks]
+        try:
+            written = os.writev(self._write_fd, parts[:_MAX_CHUNKS])
+            if written < HEADER.size + size:
+                rest = memoryview(b"".join(parts))[written:]
+                while rest:
+                    rest = rest[os.write(self._write_fd, rest) :]
+        except OSError as error:
+            raise Disconnected from error
+
+    def send_value(self, kind: int, value: object) -> None:
+        self.send(kind, encode(value))
+
+    def _read(self, size: int) -> bytes:
+        try:
+            data = self._reader.read(size)
+            while len(data) < size:  # Without a buffer, one read returns only what has arrived.
+                more = self._reader.read(size - len(data))
+                if not more:
+                    raise Disconnected
+                data += more
+        except OSError as error:
+            raise Disconnected from error
+        return data

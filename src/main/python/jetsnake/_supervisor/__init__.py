@@ -1,0 +1,1 @@
+"""The parent of every process that one stage runs on one member."""

@@ -1,0 +1,1 @@
+"""The process that imports a user's handler and feeds it batches."""

@@ -1,0 +1,29 @@
+"""Turning exceptions into the text that the job's submitter reads."""
+
+from __future__ import annotations
+
+import os
+import traceback
+
+_OUR_DIRECTORY = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_MAX_CHARACTERS = 60_000  # Hazelcast copies the text into every exception that wraps ours, and into its logs.
+
+
+class Refusal(Exception):
+    """A mistake that its message explains in full; a traceback would show only our own frames."""
+
+
+def describe(error: BaseException) -> str:
+    """The traceback, from the first frame that is the user's."""
+    frames = error.__traceback__
+    while frames is not None and _is_machinery(frames.tb_frame.f_code.co_filename):
+        frames = frames.tb_next
+    text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    if len(text) <= _MAX_CHARACTERS:
+        return text
+    half = _MAX_CHARACTERS // 2
+    return f"{text[:half]}\n[{len(text) - _MAX_CHARACTERS} characters left out]\n{text[-half:]}"
+
+
+def _is_machinery(file: str) -> bool:
+    return file.startswith((_OUR_DIRECTORY, "<frozen importlib")) or file.endswith("importlib/__init__.py")
