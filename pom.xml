@@ -288,6 +288,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <environmentVariables>
+            <JAVA_MARK>inherited</JAVA_MARK>
+          </environmentVariables>
           <argLine>${test.jvm.args}</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>

@@ -58,8 +58,7 @@ final class RunCommand implements Callable<Integer> {
         Writer output = new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8));
         BufferedReader lines =
                 withoutByteOrderMark(new BufferedReader(new InputStreamReader(bytes, UTF_8.newDecoder())));
-        HazelcastInstance member =
-                Hazelcast.newHazelcastInstance(Loopback.member());
+        HazelcastInstance member = Hazelcast.newHazelcastInstance(Loopback.member());
         try {
             Job job = member.getJet().newJob(pipeline);
             new Exchange(member, lanes).run(job, lines, output);

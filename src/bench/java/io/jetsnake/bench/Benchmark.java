@@ -1,0 +1,44 @@
+package io.jetsnake.bench;
+
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import io.jetsnake.cli.Loopback;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Entry point of {@code bin/benchmark}. */
+public final class Benchmark {
+    private Benchmark() {}
+
+    private interface Section {
+        void run(HazelcastInstance member) throws Exception;
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Map<String, Section> sections = new LinkedHashMap<>();
+        sections.put("throughput", Throughput::run);
+        sections.put("latency", Latency::run);
+        sections.put("start", Start::run);
+        sections.put("codec", member -> Codec.run());
+        List<String> chosen = arguments.length == 0 ? List.copyOf(sections.keySet()) : List.of(arguments);
+        if (!sections.keySet().containsAll(chosen)) {
+            System.err.println("The sections are " + sections.keySet());
+            System.exit(2);
+        }
+        HazelcastInstance member = Hazelcast.newHazelcastInstance(Loopback.member());
+        try {
+            System.out.printf(
+                    "Java %s, Hazelcast %s, %d cores. Medians of %d interleaved rounds, with the range.%n",
+                    Runtime.version(),
+                    member.getCluster().getLocalMember().getVersion(),
+                    Runtime.getRuntime().availableProcessors(),
+                    Rounds.COUNT);
+            for (String name : chosen) {
+                sections.get(name).run(member);
+            }
+        } finally {
+            member.shutdown();
+        }
+    }
+}

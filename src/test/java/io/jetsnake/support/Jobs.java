@@ -1,0 +1,127 @@
+package io.jetsnake.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.Job;
+import com.hazelcast.jet.config.JobConfig;
+import com.hazelcast.jet.pipeline.BatchStage;
+import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.Sink;
+import com.hazelcast.jet.pipeline.SinkBuilder;
+import com.hazelcast.jet.pipeline.test.TestSources;
+import io.jetsnake.PythonServiceConfig;
+import io.jetsnake.PythonTransforms;
+import io.jetsnake.cli.Loopback;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Runs jobs on members in this JVM. */
+public final class Jobs {
+    private static final Map<String, List<Object>> COLLECTED = new ConcurrentHashMap<>();
+
+    private Jobs() {}
+
+    /** Shared by the tests, and shut down with the JVM. */
+    public static HazelcastInstance member() {
+        return Shared.MEMBER;
+    }
+
+    public static List<String> numbers(int count) {
+        return IntStream.range(0, count).mapToObj(Integer::toString).toList();
+    }
+
+    /** A sink that adds to the list, which must be safe for that. */
+    @SuppressWarnings("unchecked")
+    public static <T> Sink<T> into(List<T> list) {
+        String id = UUID.randomUUID().toString();
+        COLLECTED.put(id, (List<Object>) list);
+        return SinkBuilder.sinkBuilder("collect", context -> COLLECTED.get(id))
+                .<T>receiveFn(List::add)
+                .build();
+    }
+
+    public static <T> List<T> newList() {
+        return Collections.synchronizedList(new ArrayList<>());
+    }
+
+    /** Through one worker. */
+    public static List<String> run(PythonServiceConfig config, String... items) {
+        return run(config, List.of(items));
+    }
+
+    public static List<String> run(PythonServiceConfig config, List<String> items) {
+        return run(member(), items, oneWorker(config));
+    }
+
+    public static <T, R> List<R> run(
+            HazelcastInstance member, List<T> items, Function<BatchStage<T>, BatchStage<R>> stages) {
+        List<R> results = newList();
+        start(member, items, stages, results, new JobConfig()).join();
+        List<R> copy = new ArrayList<>(results);
+        results.clear();
+        return copy;
+    }
+
+    public static Job start(PythonServiceConfig config, String... items) {
+        return start(member(), List.of(items), oneWorker(config), newList(), new JobConfig());
+    }
+
+    public static <T, R> Job start(
+            HazelcastInstance member,
+            List<T> items,
+            Function<BatchStage<T>, BatchStage<R>> stages,
+            List<R> results,
+            JobConfig jobConfig) {
+        Pipeline pipeline = Pipeline.create();
+        // Handed over outside the pipeline, because Hazelcast's serialization would change odd strings.
+        String id = UUID.randomUUID().toString();
+        COLLECTED.put(id, new ArrayList<>(items));
+        @SuppressWarnings("unchecked")
+        BatchStage<T> input = pipeline.readFrom(TestSources.items(id))
+                .flatMap(key -> com.hazelcast.jet.Traversers.traverseIterable((List<T>) COLLECTED.remove(key)))
+                .setLocalParallelism(1);
+        stages.apply(input).writeTo(into(results));
+        return member.getJet().newJob(pipeline, jobConfig);
+    }
+
+    public static Function<BatchStage<String>, BatchStage<String>> oneWorker(PythonServiceConfig config) {
+        return workers(config, 1);
+    }
+
+    public static Function<BatchStage<String>, BatchStage<String>> workers(PythonServiceConfig config, int count) {
+        return stage ->
+                stage.apply(PythonTransforms.mapUsingPythonBatch(config)).setLocalParallelism(count);
+    }
+
+    /** The message that the submitter gets. */
+    public static String failure(PythonServiceConfig config, String... items) {
+        return failure(start(config, items));
+    }
+
+    public static String failure(Job job) {
+        Throwable error = catchThrowable(job::join);
+        assertThat(error).as("the job's failure").isInstanceOf(CompletionException.class);
+        return error.getMessage();
+    }
+
+    /** Returns once the job has ended on every member. */
+    public static void cancel(Job job) {
+        job.cancel();
+        assertThat(catchThrowable(job::join)).isInstanceOf(CancellationException.class);
+    }
+
+    private static final class Shared {
+        static final HazelcastInstance MEMBER = Hazelcast.newHazelcastInstance(Loopback.member());
+    }
+}

@@ -1,0 +1,35 @@
+import pickle
+import random
+
+import numpy
+import pandas
+import pytest
+
+from jetsnake._worker import results
+from jetsnake._worker.errors import Refusal, describe
+
+
+@pytest.mark.parametrize("result", [pandas.DataFrame({"a": ["x"]}), numpy.array("x"), numpy.str_("x"), b"x"])
+def test_things_that_only_look_like_a_sequence_of_results_are_refused(result):
+    with pytest.raises(Refusal, match="must return a list"):
+        results.as_list(result, 1, "f")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_parts_hold_every_result_in_order_and_stay_small(seed, monkeypatch):
+    monkeypatch.setattr(results, "PART_SIZE", 1000)
+    generator = random.Random(seed)
+    values = [str(index) * generator.choice([0, 1, 30, 900]) for index in range(200)]
+
+    parts = [b"".join(chunks) for chunks in results.encode_in_parts(values, 5000, "f")]
+
+    assert [value for part in parts for value in pickle.loads(part)] == values
+    assert all(len(part) <= 1000 or len(pickle.loads(part)) == 1 for part in parts)
+
+
+def test_a_huge_message_keeps_its_two_ends():
+    text = describe(ValueError("start" + "x" * 1_000_000 + "end"))
+
+    assert len(text) < 61_000
+    assert text.startswith("ValueError: start")
+    assert text.endswith("end")
