@@ -211,7 +211,6 @@
             <id>library</id>
             <goals><goal>shade</goal></goals>
             <configuration>
-              <dependencyReducedPomLocation>${project.build.directory}/reduced-pom.xml</dependencyReducedPomLocation>
               <artifactSet>
                 <includes>
                   <include>org.eclipse.jgit:*</include>
@@ -299,6 +298,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <argLine>${test.jvm.args}</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>

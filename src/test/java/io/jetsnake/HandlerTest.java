@@ -10,6 +10,7 @@ import io.jetsnake.support.Project;
 import io.jetsnake.support.Shell;
 import io.jetsnake.support.WithProject;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,6 +29,7 @@ class HandlerTest extends WithProject {
     }
 
     @ParameterizedTest
+    @Tag("libraries")
     @ValueSource(
             strings = {
                 "tuple(items)",
@@ -163,6 +165,7 @@ class HandlerTest extends WithProject {
     }
 
     @Test
+    @Tag("libraries")
     void joblibWorks() {
         var config = project.file("init.sh", "ln -s " + Shell.TOOLS + "/lib/*/site-packages/{joblib,cloudpickle} .")
                 .handler("""

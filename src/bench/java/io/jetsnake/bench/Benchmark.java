@@ -20,6 +20,8 @@ public final class Benchmark {
         sections.put("throughput", Throughput::run);
         sections.put("latency", Latency::run);
         sections.put("start", Start::run);
+        sections.put("cancel", Cancel::run);
+        sections.put("flood", Flood::run);
         sections.put("codec", member -> Codec.run());
         List<String> chosen = arguments.length == 0 ? List.copyOf(sections.keySet()) : List.of(arguments);
         if (!sections.keySet().containsAll(chosen)) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
+import com.hazelcast.jet.Traversers;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.Pipeline;
@@ -89,10 +90,23 @@ public final class Jobs {
         COLLECTED.put(id, new ArrayList<>(items));
         @SuppressWarnings("unchecked")
         BatchStage<T> input = pipeline.readFrom(TestSources.items(id))
-                .flatMap(key -> com.hazelcast.jet.Traversers.traverseIterable((List<T>) COLLECTED.remove(key)))
+                .flatMap(key -> Traversers.traverseIterable((List<T>) COLLECTED.remove(key)))
                 .setLocalParallelism(1);
         stages.apply(input).writeTo(into(results));
         return member.getJet().newJob(pipeline, jobConfig);
+    }
+
+    /** A stream through one worker that has one item and then stays idle. */
+    public static Job startEndless(PythonServiceConfig config, List<String> results) {
+        Pipeline pipeline = Pipeline.create();
+        pipeline.readFrom(TestSources.itemStream(100))
+                .withoutTimestamps()
+                .filter(event -> event.sequence() == 0)
+                .map(event -> "first")
+                .apply(PythonTransforms.mapUsingPython(config))
+                .setLocalParallelism(1)
+                .writeTo(into(results));
+        return member().getJet().newJob(pipeline);
     }
 
     public static Function<BatchStage<String>, BatchStage<String>> oneWorker(PythonServiceConfig config) {

@@ -1,0 +1,82 @@
+package io.jetsnake.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hazelcast.jet.Job;
+import io.jetsnake.support.Jobs;
+import io.jetsnake.support.Project;
+import io.jetsnake.support.Waiting;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Jobs that bring the library in their own jar leave nothing on the member. */
+class LeakIT {
+    private static final int KINDS = 5;
+
+    @TempDir
+    private Path directory;
+
+    @Test
+    void afterTwentyJobs() throws Exception {
+        check(20);
+    }
+
+    @Test
+    @Tag("soak")
+    @Timeout(1800)
+    void afterTwoHundredJobs() throws Exception {
+        check(200);
+    }
+
+    private void check(int jobs) throws Exception {
+        try (Cluster cluster = new Cluster(Cluster.Layout.JOB_JAR, directory).start(1)) {
+            // The JDK opens a few descriptors for good when it first uses a socket of a kind.
+            runJob(cluster, 0);
+            Map<String, Object> before = settledCensus(cluster);
+            for (int i = 0; i < jobs; i++) {
+                runJob(cluster, i % KINDS);
+            }
+            assertThat(cluster.processes()).isEmpty();
+            assertThat(cluster.temporary()).isEmptyDirectory();
+            assertThat(settledCensus(cluster)).isEqualTo(before);
+        }
+    }
+
+    private static Map<String, Object> settledCensus(Cluster cluster) {
+        return Waiting.await()
+                .pollInterval(Duration.ofMillis(500))
+                .until(
+                        cluster::census,
+                        census -> census.get("class loaders").equals("0")
+                                && !census.get("threads").toString().contains("jetsnake"));
+    }
+
+    private void runJob(Cluster cluster, int kind) {
+        Project project = new Project(directory).file("cleanup.sh", "true");
+        List<String> items = List.of("a");
+        switch (kind) {
+            case 0 -> Smoke.run(cluster, project.handler(Project.ECHO), items);
+            case 1 ->
+                assertThat(Jobs.failure(Smoke.submit(cluster, project.each("1 / 0"), items)))
+                        .contains("Zero");
+            case 2 ->
+                assertThat(Jobs.failure(Smoke.submit(cluster, project.each("os.abort()"), items)))
+                        .contains("ABRT");
+            case 3 -> {
+                Job job = Smoke.submit(
+                        cluster, project.each("os.system('echo > $OUT/busy') + __import__('time').sleep(3600)"), items);
+                project.awaitEvidence("busy", 1);
+                Jobs.cancel(job);
+            }
+            default ->
+                Jobs.cancel(Smoke.submit(
+                        cluster, project.file("init.sh", "sleep 3600").each("item"), items));
+        }
+    }
+}

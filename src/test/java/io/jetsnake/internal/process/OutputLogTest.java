@@ -1,0 +1,29 @@
+package io.jetsnake.internal.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class OutputLogTest {
+    private final List<String> lines = new ArrayList<>();
+    private final OutputLog log = new OutputLog(lines::add);
+
+    @Test
+    void aCharacterSplitAcrossReadsStaysWhole() {
+        for (byte next : "é🐍\r\nnext\n".getBytes(UTF_8)) {
+            log.append(new byte[] {next});
+        }
+        assertThat(lines).containsExactly("é🐍", "next");
+    }
+
+    @Test
+    void anEndlessLineIsPassedOnInPiecesAndOnlyItsEndIsKept() {
+        log.append(("x".repeat(1_000_000) + "end").getBytes(UTF_8));
+        assertThat(log.lastOutput()).endsWith("xend").hasSizeLessThan(3 * OutputLog.MAX_LINE);
+        assertThat(lines).allMatch(line -> line.length() <= OutputLog.MAX_LINE);
+        assertThat(String.join("", lines)).hasSize(1_000_003);
+    }
+}
