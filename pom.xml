@@ -67,6 +67,12 @@
       <version>1.7.36</version>
     </dependency>
 
+    <dependency>
+      <groupId>org.tomlj</groupId>
+      <artifactId>tomlj</artifactId>
+      <version>2.2.0</version>
+    </dependency>
+
     <!-- Only in jetsnake-cli.jar -->
     <dependency>
       <groupId>info.picocli</groupId>
@@ -215,6 +221,7 @@
                 <includes>
                   <include>org.eclipse.jgit:*</include>
                   <include>org.slf4j:*</include>
+                  <include>org.tomlj:*</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -235,8 +242,11 @@
                   </includes>
                 </filter>
                 <filter>
-                  <artifact>org.slf4j:*</artifact>
-                  <excludes><exclude>META-INF/**</exclude></excludes>
+                  <artifact>org.*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/**</exclude>
+                    <exclude>module-info.class</exclude>
+                  </excludes>
                 </filter>
               </filters>
               <relocations>
@@ -248,7 +258,11 @@
                   <pattern>org.slf4j</pattern>
                   <shadedPattern>io.jetsnake.internal.shaded.slf4j</shadedPattern>
                 </relocation>
-              </relocations>
+                <relocation>
+                  <pattern>org.tomlj</pattern>
+                  <shadedPattern>io.jetsnake.internal.shaded.tomlj</shadedPattern>
+                </relocation>
+                </relocations>
             </configuration>
           </execution>
         </executions>

@@ -27,6 +27,7 @@
     <subpackage name="environment">
       <allow pkg="io.jetsnake.internal.process"/>
       <allow pkg="io.jetsnake.internal.project"/>
+      <allow pkg="io.jetsnake.internal.environment"/>
     </subpackage>
     <subpackage name="worker"><allow pkg="io.jetsnake.internal.process"/></subpackage>
   </subpackage>

@@ -1,4 +1,4 @@
-"""Entry point of the two kinds of process that a member starts: ``_launch.py supervisor|worker ARGUMENT``.
+"""Entry point of the processes that a member starts: ``_launch.py supervisor|download|worker ARGUMENT``.
 
 An interpreter that is too old must be able to parse this file in order to say so, so it has no annotations.
 """
@@ -24,6 +24,10 @@ if __name__ == "__main__":
         from jetsnake._supervisor.main import supervise
 
         supervise(sys.argv[2])
+    elif sys.argv[1] == "download":
+        from jetsnake._download import download
+
+        download(sys.argv[2])
     else:
         from jetsnake._worker.main import work
 

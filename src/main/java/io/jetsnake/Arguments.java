@@ -11,6 +11,12 @@ final class Arguments {
 
     private Arguments() {}
 
+    static void require(boolean condition, String message) {
+        if (!condition) {
+            throw new IllegalArgumentException(message);
+        }
+    }
+
     static String text(String value, String name) {
         String trimmed = requireNonNull(value, name + " must not be null").trim();
         if (trimmed.isEmpty()) {

@@ -2,12 +2,18 @@ package io.jetsnake;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jetsnake.internal.environment.EnvironmentSpec;
+import io.jetsnake.internal.project.Location;
+import io.jetsnake.internal.project.Source;
+import io.jetsnake.internal.stage.StageSpec;
 import io.jetsnake.internal.worker.WorkerSpec;
 import java.io.File;
-import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,13 +22,16 @@ import org.jspecify.annotations.Nullable;
  * <p>Name either one file, with {@link #setHandlerFile}, or a project, with {@link #setBaseDir} and {@link
  * #setHandlerModule}. A stage takes the settings and the files as they are when it is added to the pipeline, so one
  * config can be changed and used again. Not thread-safe.
+ *
+ * <p>A project or file is named by a path on this machine, by {@code classpath:} and the name of a resource, or by
+ * {@code local:} and an absolute path that exists on every member. Only the first two are uploaded.
  */
 public class PythonServiceConfig implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final String PYTHON_SUFFIX = ".py";
 
-    private @Nullable File baseDir;
-    private @Nullable File handlerFile;
+    private @Nullable Location baseDir;
+    private @Nullable Location handlerFile;
     private @Nullable String handlerModule;
     private String handlerFunction = "transform_list";
     private int maxBatchSize = Integer.MAX_VALUE;
@@ -33,11 +42,21 @@ public class PythonServiceConfig implements Serializable {
     private Duration cleanupTimeout = Duration.ofMinutes(5);
     private int maxRetries;
     private long workerMemoryLimit;
+    private final List<Source> pythonPath = new ArrayList<>();
+    private final Map<String, Source> files = new LinkedHashMap<>();
+    private final Map<String, String> variables = new LinkedHashMap<>();
+    private @Nullable String pythonExecutable;
+    private @Nullable String prebuiltEnvironment;
+    private Installer installer = Installer.PIP;
+    private @Nullable String wheelDir;
+    private CacheMode cacheMode = CacheMode.USE;
+    private int gpusPerWorker;
+    private long maxUploadSize = 2L << 30;
 
     /**
      * Checks that a handler is named. Adding a stage does this too.
      *
-     * @throws com.hazelcast.jet.JetException if a setting is missing
+     * @throws com.hazelcast.jet.JetException if a setting is missing, or two conflict
      */
     public void validate() {
         if (baseDir == null && handlerFile == null) {
@@ -48,11 +67,15 @@ public class PythonServiceConfig implements Serializable {
             throw new InvalidPythonServiceConfigException(
                     "The base directory is set, but not the module in it. Call setHandlerModule");
         }
+        if (prebuiltEnvironment != null && (pythonExecutable != null || wheelDir != null)) {
+            throw new InvalidPythonServiceConfigException(
+                    "A prebuilt environment is used as it is, so it excludes setPythonExecutable and setWheelDir");
+        }
     }
 
-    /** The project directory, or null if none is set. */
+    /** The project directory, or null unless it is set as a path on this machine. */
     public @Nullable File baseDir() {
-        return baseDir;
+        return Locations.asFile(baseDir);
     }
 
     /**
@@ -66,17 +89,13 @@ public class PythonServiceConfig implements Serializable {
             throw new IllegalArgumentException(
                     "A handler file is already set. For a project, use setBaseDir with setHandlerModule instead");
         }
-        File directory = canonical(Arguments.text(baseDir, "baseDir"));
-        if (!directory.isDirectory()) {
-            throw new InvalidPythonServiceConfigException("The base directory " + directory + " is not a directory");
-        }
-        this.baseDir = directory;
+        this.baseDir = Locations.directory(baseDir, "baseDir");
         return this;
     }
 
-    /** The single handler file, or null if none is set. */
+    /** The single handler file, or null unless it is set as a path on this machine. */
     public @Nullable File handlerFile() {
-        return handlerFile;
+        return Locations.asFile(handlerFile);
     }
 
     /**
@@ -93,13 +112,8 @@ public class PythonServiceConfig implements Serializable {
         if (!path.endsWith(PYTHON_SUFFIX)) {
             throw new IllegalArgumentException("The handler file's name must end in .py: " + path);
         }
-        File file = canonical(path);
-        if (!file.isFile()) {
-            throw new InvalidPythonServiceConfigException("The handler file " + file + " is not a file");
-        }
-        // A link is followed, and what it points to may have any name.
-        String name = file.getName().endsWith(PYTHON_SUFFIX) ? file.getName() : new File(path).getName();
-        this.handlerFile = name.equals(file.getName()) ? file : new File(path).getAbsoluteFile();
+        this.handlerFile = Locations.file(path, "handlerFile");
+        String name = Locations.lastName(path);
         this.handlerModule = name.substring(0, name.length() - PYTHON_SUFFIX.length());
         return this;
     }
@@ -190,13 +204,109 @@ public class PythonServiceConfig implements Serializable {
         return this;
     }
 
-    Path project() {
-        return requireNonNull(baseDir != null ? baseDir : handlerFile).toPath();
+    /** Sets the members' interpreter, as a path or a name on their PATH. It overrides their own settings. */
+    public PythonServiceConfig setPythonExecutable(String python) {
+        pythonExecutable = Arguments.text(python, "pythonExecutable");
+        return this;
     }
 
-    WorkerSpec workerSpec(int stageMaxBatchSize) {
-        return new WorkerSpec(
-                requireNonNull(handlerModule),
+    /**
+     * Has the stage run in a virtual or conda environment that exists under this absolute path on every member. The
+     * project's requirements are not installed; its scripts still run, with that environment active.
+     */
+    public PythonServiceConfig setPrebuiltEnvironment(String directory) {
+        String path = Arguments.text(directory, "prebuiltEnvironment");
+        Arguments.require(path.startsWith("/"), "prebuiltEnvironment must be an absolute path, but is " + path);
+        prebuiltEnvironment = path;
+        return this;
+    }
+
+    /** Sets what installs {@code requirements.txt} and {@code pyproject.toml}. A {@code uv.lock} always takes uv. */
+    public PythonServiceConfig setInstaller(Installer installer) {
+        this.installer = requireNonNull(installer, "installer must not be null");
+        return this;
+    }
+
+    /**
+     * Has dependencies installed from this directory within the project, and no index asked. A project that lists no
+     * dependencies gets all the wheels in it.
+     */
+    public PythonServiceConfig setWheelDir(String directory) {
+        wheelDir = Arguments.text(directory, "wheelDir");
+        return this;
+    }
+
+    /** Sets how the members' cache of environments and downloads is used. The default is {@link CacheMode#USE}. */
+    public PythonServiceConfig setCacheMode(CacheMode mode) {
+        cacheMode = requireNonNull(mode, "cacheMode must not be null");
+        return this;
+    }
+
+    /** Sets an environment variable for the workers and the scripts. It is stored with the job, unencrypted. */
+    public PythonServiceConfig setEnv(String name, String value) {
+        Arguments.require(name.matches("[^=\\x00]+"), "'" + name + "' is not the name of an environment variable");
+        Arguments.require(value.indexOf(0) < 0, "The value of " + name + " must not hold a NUL character");
+        variables.put(name, value);
+        return this;
+    }
+
+    /** Adds directories, {@code .py} files and {@code .zip} files to the search path, ahead of {@code PYTHONPATH}. */
+    public PythonServiceConfig addPythonPath(String... locations) {
+        for (String location : locations) {
+            pythonPath.add(Locations.importable(location));
+        }
+        return this;
+    }
+
+    /**
+     * Puts a file or a directory into the handler's working directory under this name. Besides the usual locations,
+     * this takes an {@code http:} or {@code https:} URL, which each member fetches once into its cache.
+     */
+    public PythonServiceConfig addFile(String name, String uri) {
+        return addFile(Locations.added(name, uri, null));
+    }
+
+    /** Like {@link #addFile(String, String)} for a URL, and fails the job if the content has another SHA-256. */
+    public PythonServiceConfig addFile(String name, String uri, String sha256) {
+        return addFile(Locations.added(name, uri, Arguments.text(sha256, "sha256")));
+    }
+
+    /**
+     * Deals each member's GPUs to its workers in turn, this many to each, through {@code CUDA_VISIBLE_DEVICES}.
+     * Workers share if there are too few. By default every worker sees them all.
+     */
+    public PythonServiceConfig setGpusPerWorker(int gpus) {
+        gpusPerWorker = Arguments.atLeast(gpus, 0, "gpusPerWorker");
+        return this;
+    }
+
+    /** Sets how much the stage may upload in all. The cluster keeps it in memory. The default is 2 GiB. */
+    public PythonServiceConfig setMaxUploadSize(long bytes) {
+        maxUploadSize = Arguments.inRange(bytes, 1, Long.MAX_VALUE, "maxUploadSize");
+        return this;
+    }
+
+    long maxUploadSize() {
+        return maxUploadSize;
+    }
+
+    StageSpec toSpec(int stageMaxBatchSize) {
+        String module = requireNonNull(handlerModule);
+        EnvironmentSpec environment = new EnvironmentSpec(
+                baseDir != null
+                        ? new Source("", baseDir)
+                        : new Source(module + PYTHON_SUFFIX, requireNonNull(handlerFile)),
+                pythonPath,
+                List.copyOf(files.values()),
+                variables,
+                pythonExecutable,
+                prebuiltEnvironment,
+                installer == Installer.UV,
+                wheelDir,
+                EnvironmentSpec.CacheUse.valueOf(cacheMode.name()),
+                gpusPerWorker);
+        WorkerSpec worker = new WorkerSpec(
+                module,
                 handlerFunction,
                 Math.min(maxBatchSize, stageMaxBatchSize),
                 maxItemSize,
@@ -206,13 +316,12 @@ public class PythonServiceConfig implements Serializable {
                 workerMemoryLimit,
                 setupTimeout,
                 cleanupTimeout);
+        return new StageSpec(environment, worker);
     }
 
-    private static File canonical(String path) {
-        try {
-            return new File(path).getCanonicalFile();
-        } catch (IOException e) {
-            throw new InvalidPythonServiceConfigException("Cannot resolve the path " + path + ": " + e.getMessage());
-        }
+    private PythonServiceConfig addFile(Source file) {
+        Arguments.require(
+                files.putIfAbsent(file.name(), file) == null, "A file named " + file.name() + " is already added");
+        return this;
     }
 }

@@ -67,6 +67,6 @@ public final class PythonTransforms {
 
     private static ProcessorMetaSupplier vertex(Stage upstream, PythonServiceConfig cfg, int maxBatchSize) {
         cfg.validate();
-        return PythonStages.prepare(upstream.getPipeline(), cfg.project(), cfg.workerSpec(maxBatchSize));
+        return PythonStages.prepare(upstream.getPipeline(), cfg.toSpec(maxBatchSize), cfg.maxUploadSize());
     }
 }

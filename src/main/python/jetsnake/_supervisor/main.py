@@ -52,7 +52,9 @@ class Supervisor:
                 elif fd in self._outputs:
                     self._relay(fd)
             # The id of an empty group can be given to a stranger, so it is forgotten at once.
-            self._lingering = {group for group in self._lingering if tree.signal_group(group, 0)}
+            self._lingering = {
+                group for group in self._lingering if group in self._children or tree.signal_group(group, 0)
+            }
 
     def shut_down(self) -> None:
         tree.end_everything({*self._children, *self._lingering})

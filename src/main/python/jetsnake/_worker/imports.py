@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 FILE_VARIABLE = "JETSNAKE_HANDLER_FILE"
 
+_OUTSIDE = "resource upload is disabled on this member, so a job may not run {!r}, which its project does not define"
+
 
 class Imports:
     """Creating one puts the project first on ``sys.path``."""
@@ -31,7 +33,10 @@ class Imports:
         shadowed = self._own_names() - modules_at_start - {"jetsnake", *sys.builtin_module_names}
         self._hidden = _take_modules(shadowed)
 
-    def load(self, module_name: str, function_name: str) -> Any:
+    def load(self, module_name: str, function_name: str, confined: bool) -> Any:
+        """If confined, the job may have chosen the names but not the code, so only the project's own will do."""
+        if confined and not self._has_module(module_name):
+            raise Refusal(_OUTSIDE.format(module_name))
         module = self._import(module_name)
         if not hasattr(module, function_name):
             offered = sorted(name for name, value in vars(module).items() if callable(value) and name[0] != "_")
@@ -42,6 +47,10 @@ class Imports:
         handler = getattr(module, function_name)
         if not callable(handler):
             raise Refusal(f"{module_name}.{function_name} is a {type(handler).__name__}, which cannot be called")
+        # A name that the module merely imported, such as subprocess.run, is not one that the project offers.
+        home = module if function_name == "transform_list" else sys.modules.get(getattr(handler, "__module__", ""))
+        if confined and not self._in_project(getattr(home, "__file__", None) or ""):
+            raise Refusal(_OUTSIDE.format(f"{module_name}.{function_name}"))
         return handler
 
     @contextlib.contextmanager
@@ -78,6 +87,12 @@ class Imports:
                 f"there is no module {name!r}: the project has no file {os.path.relpath(nested, self._project)}. "
                 "The handler module is a path from the project directory, with dots for slashes and no '.py'"
             ) from None
+
+    def _has_module(self, name: str) -> bool:
+        nested = os.path.join(self._project, *name.split("."))
+        if os.path.isfile(os.path.join(self._project, name + ".py")) or os.path.isfile(nested + ".py"):
+            return True
+        return os.path.isfile(os.path.join(nested, "__init__.py")) and self._resolves_to_project(name.partition(".")[0])
 
     def _keep_standard(self, name: str) -> None:
         """Lets a handler called json.py, and the libraries it uses, still ``import json``."""

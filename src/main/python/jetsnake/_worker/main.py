@@ -39,7 +39,9 @@ class Worker:
         """Returns whether the work ended in order, rather than in a fault."""
         activity = "importing {module!r}".format(**self._settings)
         try:
-            handler = self._imports.load(self._settings["module"], self._settings["function"])
+            handler = self._imports.load(
+                self._settings["module"], self._settings["function"], self._settings["confined"]
+            )
             self._memory.check_room_to_work()
             self._channel.send(READY, [])
             activity = self._name

@@ -6,10 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.hazelcast.config.Config;
-import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import io.jetsnake.cli.Loopback;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
 import io.jetsnake.support.WithProject;
@@ -93,9 +90,7 @@ class ErrorMessagesTest extends WithProject {
 
     @Test
     void disabledUploadsSayHowToEnableThem() {
-        Config config = Loopback.member();
-        config.getJetConfig().setResourceUploadEnabled(false);
-        HazelcastInstance member = Hazelcast.newHazelcastInstance(config);
+        HazelcastInstance member = Jobs.newMember(false);
         try {
             assertThatThrownBy(() -> run(member, List.of("a"), Jobs.oneWorker(project.handler(Project.ECHO))))
                     .hasMessageContaining("setResourceUploadEnabled(true)");

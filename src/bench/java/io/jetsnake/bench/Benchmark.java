@@ -20,6 +20,7 @@ public final class Benchmark {
         sections.put("throughput", Throughput::run);
         sections.put("latency", Latency::run);
         sections.put("start", Start::run);
+        sections.put("warm-start", WarmStart::run);
         sections.put("cancel", Cancel::run);
         sections.put("flood", Flood::run);
         sections.put("codec", member -> Codec.run());
@@ -28,7 +29,8 @@ public final class Benchmark {
             System.err.println("The sections are " + sections.keySet());
             System.exit(2);
         }
-        HazelcastInstance member = Hazelcast.newHazelcastInstance(Loopback.member());
+        HazelcastInstance member = Hazelcast.newHazelcastInstance(
+                Loopback.member().setProperty("jetsnake.local.dirs", "target/benchmark/local"));
         try {
             System.out.printf(
                     "Java %s, Hazelcast %s, %d cores. Medians of %d interleaved rounds, with the range.%n",

@@ -30,11 +30,13 @@ record Lanes(String name, int perMember) implements Serializable {
     <T> Pipeline pipeline(FunctionEx<BatchStage<T>, ? extends BatchStage<?>> python) {
         Pipeline pipeline = Pipeline.create().setPreserveOrder(true);
         BatchStage<T> input = pipeline.readFrom(
-                Sources.batchFromProcessor("input", ProcessorMetaSupplier.of(perMember, () -> new Entrance(this))));
+                        Sources.<T>batchFromProcessor("input", ProcessorMetaSupplier.of(() -> new Entrance(this))))
+                .setLocalParallelism(perMember);
         // The edge to a real sink would mix the lanes.
         python.apply(input)
                 .setLocalParallelism(perMember)
-                .customTransform("output", ProcessorMetaSupplier.of(perMember, () -> new Exit(this)))
+                .customTransform("output", () -> new Exit(this))
+                .setLocalParallelism(perMember)
                 .writeTo(Sinks.noop());
         return pipeline;
     }

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Members in their own JVMs on loopback, and a client. Their logs go to {@code target/members}. */
 public final class Cluster implements AutoCloseable {
@@ -38,6 +39,10 @@ public final class Cluster implements AutoCloseable {
     private final List<Integer> ports = Ports.free(4);
     private final List<Process> members = new ArrayList<>();
     private final List<String> options = new ArrayList<>();
+    private List<String> wrapper = Stream.of(
+                    System.getProperty("member.wrapper", "").split(" "))
+            .filter(word -> !word.isEmpty())
+            .toList();
     private HazelcastInstance client;
 
     /** The jars are copied into the directory, so that a member under another user can read them. */
@@ -65,6 +70,12 @@ public final class Cluster implements AutoCloseable {
         return this;
     }
 
+    /** A command that runs the members' {@code java}, such as {@code env NAME=value}. */
+    public Cluster wrappedIn(String... command) {
+        wrapper = List.of(command);
+        return this;
+    }
+
     public Cluster start(int count) throws IOException {
         for (int i = 0; i < count; i++) {
             addMember();
@@ -73,18 +84,13 @@ public final class Cluster implements AutoCloseable {
     }
 
     public void addMember() throws IOException {
-        List<String> command = new ArrayList<>();
-        String wrapper = System.getProperty("member.wrapper", "");
-        if (!wrapper.isBlank()) {
-            command.addAll(List.of(wrapper.split(" ")));
-        }
+        List<String> command = new ArrayList<>(wrapper);
         command.add(System.getProperty("java.home") + "/bin/java");
         command.addAll(javaArguments(members.size()));
-        Path log = Files.createDirectories(Path.of("target/members")).resolve(name + "-" + members.size() + ".log");
         members.add(new ProcessBuilder(command)
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
+                .redirectOutput(log(members.size()).toFile())
                 .start());
         awaitSize(members.stream().filter(Process::isAlive).count());
     }
@@ -105,16 +111,24 @@ public final class Cluster implements AutoCloseable {
 
     public HazelcastInstance client() {
         if (client == null) {
-            ClientConfig config = new ClientConfig().setClusterName(name);
-            config.getNetworkConfig().getAutoDetectionConfig().setEnabled(false);
-            ports.forEach(port -> config.getNetworkConfig().addAddress("127.0.0.1:" + port));
-            config.getConnectionStrategyConfig()
-                    .getConnectionRetryConfig()
-                    .setInitialBackoffMillis(100)
-                    .setClusterConnectTimeoutMillis(90_000);
-            client = HazelcastClient.newHazelcastClient(config);
+            client = HazelcastClient.newHazelcastClient(clientConfig(name, ports));
         }
         return client;
+    }
+
+    static ClientConfig clientConfig(String name, List<Integer> ports) {
+        ClientConfig config = new ClientConfig().setClusterName(name);
+        config.getNetworkConfig().getAutoDetectionConfig().setEnabled(false);
+        ports.forEach(port -> config.getNetworkConfig().addAddress("127.0.0.1:" + port));
+        config.getConnectionStrategyConfig()
+                .getConnectionRetryConfig()
+                .setInitialBackoffMillis(100)
+                .setClusterConnectTimeoutMillis(90_000);
+        return config;
+    }
+
+    public Path log(int index) throws IOException {
+        return Files.createDirectories(Path.of("target/members")).resolve(name + "-" + index + ".log");
     }
 
     /** Ships the classes, and the library too unless the members have it. */

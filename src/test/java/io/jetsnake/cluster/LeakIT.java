@@ -35,7 +35,9 @@ class LeakIT {
     }
 
     private void check(int jobs) throws Exception {
-        try (Cluster cluster = new Cluster(Cluster.Layout.JOB_JAR, directory).start(1)) {
+        try (Cluster cluster = new Cluster(Cluster.Layout.JOB_JAR, directory)
+                .with("-XX:SoftRefLRUPolicyMSPerMB=0")
+                .start(1)) {
             // The JDK opens a few descriptors for good when it first uses a socket of a kind.
             runJob(cluster, 0);
             Map<String, Object> before = settledCensus(cluster);
@@ -43,7 +45,7 @@ class LeakIT {
                 runJob(cluster, i % KINDS);
             }
             assertThat(cluster.processes()).isEmpty();
-            assertThat(cluster.temporary()).isEmptyDirectory();
+            assertThat(cluster.temporary().toFile().list()).allMatch(name -> name.startsWith("jetsnake-cache-"));
             assertThat(settledCensus(cluster)).isEqualTo(before);
         }
     }

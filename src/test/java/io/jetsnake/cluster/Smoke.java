@@ -19,6 +19,7 @@ final class Smoke {
                 .file(Wheels.fileName("model", "1"), Wheels.of("model", "1", "installed"))
                 .file("requirements.txt", "--no-index\n./" + Wheels.fileName("model", "1"))
                 .file("init.sh", "python -c 'import model; print(model.VALUE, end=\"\")' > fitted")
+                .file("pyproject.toml", "[project]\nrequires-python = '>=3.7'")
                 .file(".jetsnakeignore", "*.log");
         run(cluster, project.each("f'{item} {open(\"fitted\").read()} {os.getpid()}/{os.getcwd()}'"), items);
         List<String[]> results = cluster.client().<String>getList("results").stream()

@@ -3,6 +3,7 @@ package io.jetsnake.support;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.hazelcast.config.Config;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
@@ -16,6 +17,10 @@ import com.hazelcast.jet.pipeline.test.TestSources;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.PythonTransforms;
 import io.jetsnake.cli.Loopback;
+import io.jetsnake.internal.Directories;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -36,6 +41,16 @@ public final class Jobs {
     /** Shared by the tests, and shut down with the JVM. */
     public static HazelcastInstance member() {
         return Shared.MEMBER;
+    }
+
+    /** A member of the test's own, with properties as names and values in turn. */
+    public static HazelcastInstance newMember(boolean uploadEnabled, String... properties) {
+        Config config = Loopback.member();
+        config.getJetConfig().setResourceUploadEnabled(uploadEnabled);
+        for (int i = 0; i < properties.length; i += 2) {
+            config.setProperty(properties[i], properties[i + 1]);
+        }
+        return Hazelcast.newHazelcastInstance(config);
     }
 
     public static List<String> numbers(int count) {
@@ -136,6 +151,17 @@ public final class Jobs {
     }
 
     private static final class Shared {
-        static final HazelcastInstance MEMBER = Hazelcast.newHazelcastInstance(Loopback.member());
+        static final HazelcastInstance MEMBER = newMember(true, "jetsnake.local.dirs", freshDirectory());
+
+        /** With a cache from an earlier run, the tests of installing would install nothing. */
+        private static String freshDirectory() {
+            try {
+                Path directory = Path.of("target/jetsnake");
+                Directories.delete(directory);
+                return directory.toString();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 }

@@ -1,56 +1,77 @@
 package io.jetsnake.internal.environment;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.Refusal;
 import io.jetsnake.internal.process.Command;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.Supervisor;
-import java.io.File;
+import io.jetsnake.internal.project.Fingerprint;
+import io.jetsnake.internal.project.Source;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** A project made ready on this member: its copy, its environment, and the supervisor of its processes. */
 public final class Deployment implements AutoCloseable {
     private static final int ATTEMPTS = 3;
+    private static final String INIT = "init.sh";
 
     private final Plan plan;
     private final RunDirectory directory;
-    private final Path launcher;
     private final Supervisor supervisor;
     /** Null until the environment exists, and cleanup.sh can run in it. */
-    private @Nullable VirtualEnvironment venv;
+    private @Nullable ProcessEnvironment environment;
 
-    /** Fills the empty project directory. */
-    public interface ProjectSource {
-        void copyTo(Path directory, Deadline deadline) throws IOException;
+    /** The files that came with the job. */
+    public interface Attachments {
+        InputStream open(String id) throws IOException;
     }
 
-    /** What to deploy, and where. The variables are the member's environment. */
+    /** What to deploy, for whom, and on which member. */
     public record Plan(
-            ProjectSource project,
-            String python,
-            Path workDirectory,
-            Map<String, String> variables,
+            EnvironmentSpec spec,
+            String module,
+            long jobId,
+            int workerCount,
+            MemberSettings member,
+            Attachments attachments,
             Duration cleanupTimeout,
             Logs logs,
-            Executor background) {}
+            Executor background) {
+
+        /** The member's environment, with the job's variables on top. */
+        Map<String, String> variables() {
+            Map<String, String> variables = new HashMap<>(member.variables());
+            variables.putAll(spec.variables());
+            return variables;
+        }
+
+        String python() {
+            return spec.prebuilt() != null
+                    ? spec.prebuilt() + "/bin/python"
+                    : Objects.requireNonNullElse(spec.python(), member.python());
+        }
+    }
 
     private Deployment(Plan plan) throws IOException {
         this.plan = plan;
-        directory = RunDirectory.create(plan.workDirectory);
+        directory = RunDirectory.create(plan.member.localDirectories(), plan.logs);
         try {
-            launcher = PythonLibrary.install(directory.library());
-            supervisor = startSupervisor(plan, launcher, directory);
+            PythonLibrary.install(directory.library());
+            supervisor = startSupervisor(plan, directory);
         } catch (IOException | RuntimeException e) {
             directory.delete();
             throw e;
@@ -59,10 +80,11 @@ public final class Deployment implements AutoCloseable {
 
     /** Blocks until init.sh has run. Each attempt starts afresh, and one that fails leaves nothing behind. */
     public static Deployment create(Plan plan, Deadline deadline) {
+        OperatorPolicy.check(plan.spec, plan.module, plan.member);
         for (int attempt = 1; ; attempt++) {
             try {
                 return attempt(plan, deadline);
-            } catch (Deadline.Passed | UnusablePython e) {
+            } catch (Deadline.Passed | Refusal e) {
                 throw e;
             } catch (IOException | Failure e) {
                 if (attempt == ATTEMPTS) {
@@ -84,8 +106,14 @@ public final class Deployment implements AutoCloseable {
     }
 
     /** Lacks only the last argument, the socket to connect to. */
-    public Command workerCommand() {
-        return command(List.of(environment().python().toString(), launcher.toString(), "worker"));
+    public Command workerCommand(int index) {
+        return new Command(
+                List.of(
+                        prefix().resolve("bin/python").toString(),
+                        directory.launcher().toString(),
+                        "worker"),
+                directory.project(),
+                requireNonNull(environment).forWorker(index));
     }
 
     /** Removes what crashed members left next to our directory. */
@@ -101,10 +129,9 @@ public final class Deployment implements AutoCloseable {
     @Override
     public void close() {
         try {
-            if (venv != null) {
-                String advice = "Raise the limit with setCleanupTimeout.";
-                runScript("cleanup.sh", new Deadline(plan.cleanupTimeout, advice, () -> false));
-            }
+            runScript(
+                    "cleanup.sh",
+                    new Deadline(plan.cleanupTimeout, "Raise the limit with setCleanupTimeout.", () -> false));
         } catch (IOException | Failure e) {
             plan.logs.warning(Failure.describe(e));
         } finally {
@@ -129,90 +156,63 @@ public final class Deployment implements AutoCloseable {
         }
     }
 
-    private static Supervisor startSupervisor(Plan plan, Path launcher, RunDirectory directory) {
+    private static Supervisor startSupervisor(Plan plan, RunDirectory directory) {
         try {
-            return Supervisor.start(plan.python, launcher, directory.root(), plan.background);
+            return Supervisor.start(plan.python(), directory.launcher(), directory.root(), plan.background);
         } catch (IOException e) {
-            throw new UnusablePython(plan.python, Failure.describe(e.getCause() == null ? e : e.getCause()));
+            throw Interpreter.unusable(
+                    plan.python(),
+                    String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage()));
         }
     }
 
     private void prepare(Deadline deadline) throws IOException {
-        Files.createDirectory(directory.project());
-        plan.project.copyTo(directory.project(), deadline);
+        Sources.copyProject(plan, directory.project(), deadline);
         Scripts.normalize(directory.project());
-        Interpreter interpreter = awaitInterpreter(deadline);
-        if (!directory.sockets().equals(directory.root())) {
-            supervisor.own(directory.sockets());
-            if (supervisor.tryLock(directory.sockets(), true, deadline).isEmpty()) {
-                throw new IOException(directory.sockets() + " has disappeared");
-            }
-        }
-        venv = VirtualEnvironment.create(directory.venv(), interpreter);
-        installRequirements(deadline);
-        runScript("init.sh", deadline);
+        Setup setup = new Setup(
+                plan, directory, supervisor, Interpreter.await(supervisor, plan.python(), deadline), deadline);
+        directory.handOverSockets(supervisor, deadline);
+        PyProject pyProject = PyProject.of(directory.project());
+        pyProject.checkPython(setup.interpreter());
+        boolean hasInit = Files.exists(directory.project().resolve(INIT));
+        Fingerprint inputs = hasInit ? inputsOfInit(deadline) : new Fingerprint();
+
+        Cache cache = new Cache(setup);
+        Sources sources = new Sources(setup, cache);
+        VirtualEnvironment venv =
+                plan.spec.prebuilt() == null ? VirtualEnvironment.create(directory.venv(), setup.interpreter()) : null;
+        environment = new ProcessEnvironment(setup, prefix(), sources.addPythonPath());
+        sources.addFiles();
+        inputs.add(venv == null ? prefix().toString() : new Dependencies(setup, pyProject).provide(venv, cache));
+
+        Optional<Path> kept = hasInit ? cache.shared(inputs.key(), "files kept by init.sh") : Optional.empty();
+        Path keep = kept.isPresent()
+                ? kept.get()
+                : Files.createDirectory(directory.root().resolve("keep"));
+        environment.set("JETSNAKE_CACHE", keep.toString());
+        runScript(INIT, deadline);
     }
 
-    private Interpreter awaitInterpreter(Deadline deadline) {
-        try {
-            return Interpreter.of(supervisor.awaitInterpreterFacts(deadline));
-        } catch (Deadline.Passed e) {
-            throw e;
-        } catch (Failure e) {
-            throw new UnusablePython(plan.python, Failure.describe(e));
+    /** What init.sh keeps in the cache is good only for the same project, files and variables. */
+    private Fingerprint inputsOfInit(Deadline deadline) throws IOException {
+        Fingerprint inputs = new Fingerprint().add(INIT).add(new TreeMap<>(plan.spec.variables()).toString());
+        for (Source source : plan.spec.sources()) {
+            inputs.add(source.name())
+                    .add(Objects.requireNonNullElse(
+                            source.sha256(), source.location().path()));
         }
-    }
-
-    private void installRequirements(Deadline deadline) throws IOException {
-        Path file = directory.project().resolve("requirements.txt");
-        String text = Files.isRegularFile(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
-        if (text.replace("\uFEFF", "")
-                .lines()
-                .map(String::strip)
-                .allMatch(line -> line.isEmpty() || line.startsWith("#"))) {
-            return;
-        }
-        String pip = environment().bin().resolve("pip").toString();
-        List<String> arguments = List.of(
-                environment().python().toString(),
-                pip,
-                "install",
-                "--no-input",
-                "--disable-pip-version-check",
-                "-r",
-                "requirements.txt");
-        supervisor.run("pip install", command(arguments), plan.logs.outputOf("pip"), deadline);
+        return plan.spec.project().sha256() == null ? inputs.addContent(directory.project(), deadline) : inputs;
     }
 
     private void runScript(String name, Deadline deadline) throws IOException {
         Path script = directory.project().resolve(name);
-        if (Files.isRegularFile(script)) {
-            supervisor.run(name, command(Scripts.commandLine(script)), plan.logs.outputOf(name), deadline);
+        if (environment != null && Files.isRegularFile(script)) {
+            Command command = new Command(Scripts.commandLine(script), directory.project(), environment.forScripts());
+            supervisor.run(name, command, plan.logs, deadline);
         }
     }
 
-    private Command command(List<String> arguments) {
-        Map<String, String> variables = new HashMap<>();
-        variables.put("VIRTUAL_ENV", environment().root().toString());
-        variables.put(
-                "PATH",
-                environment().bin() + File.pathSeparator + plan.variables.getOrDefault("PATH", "/usr/bin:/bin"));
-        String inherited = plan.variables.getOrDefault("PYTHONPATH", "");
-        variables.put("PYTHONPATH", directory.library() + (inherited.isEmpty() ? "" : File.pathSeparator + inherited));
-        variables.put("PYTHONUNBUFFERED", "1");
-        variables.put("PYTHONIOENCODING", "utf-8:backslashreplace");
-        return new Command(arguments, directory.project(), variables);
-    }
-
-    private VirtualEnvironment environment() {
-        return requireNonNull(venv);
-    }
-
-    /** Not worth a second attempt. */
-    private static final class UnusablePython extends Failure {
-        UnusablePython(String python, String reason) {
-            super("cannot use '" + python + "': " + reason + ". Install Python 3.7 or newer on every member, "
-                    + "as python3 on the member's PATH");
-        }
+    private Path prefix() {
+        return plan.spec.prebuilt() == null ? directory.venv() : Path.of(plan.spec.prebuilt());
     }
 }

@@ -2,9 +2,14 @@ package io.jetsnake.internal.environment;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.process.Supervisor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +30,31 @@ record Interpreter(
         List<Path> systemPackages,
         @Nullable String pipWheel) {
 
-    static Interpreter of(Map<?, ?> facts) {
+    static final String HOW_TO_CHOOSE = "The interpreter comes from setPythonExecutable, the member property "
+            + "jetsnake.python or JETSNAKE_PYTHON, and is otherwise python3 on the member's PATH";
+
+    /** The interpreter that the supervisor was started with, under the name that the user knows. */
+    static Interpreter await(Supervisor supervisor, String name, Deadline deadline) {
+        try {
+            return of(supervisor.awaitInterpreterFacts(deadline));
+        } catch (Deadline.Passed e) {
+            throw e;
+        } catch (Failure e) {
+            throw unusable(name, Failure.describe(e));
+        }
+    }
+
+    static Refusal unusable(String name, String reason) {
+        return new Refusal("cannot use '" + name + "': " + reason + ". Install Python 3.7 or newer on every member. "
+                + HOW_TO_CHOOSE);
+    }
+
+    /** Every directory of packages that an environment of ours sees besides its own. */
+    List<Path> packages() {
+        return Stream.concat(venvPackages.stream(), systemPackages.stream()).toList();
+    }
+
+    private static Interpreter of(Map<?, ?> facts) {
         return new Interpreter(
                 Path.of(text(facts, "binary")),
                 Path.of(text(facts, "home")),

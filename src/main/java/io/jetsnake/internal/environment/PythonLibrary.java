@@ -12,6 +12,7 @@ final class PythonLibrary {
     /** Named one by one, because the resources of a job jar cannot be listed. */
     static final List<String> FILES = List.of(
             "__init__.py",
+            "_download.py",
             "_frames.py",
             "_launch.py",
             "_supervisor/__init__.py",
@@ -30,8 +31,7 @@ final class PythonLibrary {
 
     private PythonLibrary() {}
 
-    /** Writes the package into the directory, and returns the script that starts a supervisor or a worker. */
-    static Path install(Path directory) throws IOException {
+    static void install(Path directory) throws IOException {
         Path root = directory.resolve("jetsnake");
         for (String name : FILES) {
             String resource = "/io/jetsnake/internal/python/jetsnake/" + name;
@@ -44,6 +44,5 @@ final class PythonLibrary {
                 Files.copy(source, file);
             }
         }
-        return root.resolve("_launch.py");
     }
 }

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Directories;
+import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.Supervisor;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -14,6 +16,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -28,7 +33,30 @@ record RunDirectory(Path root, Path sockets) {
     /** A directory is unlocked between its creation and its supervisor's start. */
     private static final Duration MIN_AGE_TO_SWEEP = Duration.ofMinutes(1);
 
-    static RunDirectory create(Path parent) throws IOException {
+    /** Spreads stages over the parents, which may be separate disks. */
+    static RunDirectory create(List<Path> parents, Logs logs) {
+        List<Path> candidates = new ArrayList<>(parents);
+        Collections.shuffle(candidates);
+        List<String> reasons = new ArrayList<>();
+        for (Path parent : candidates) {
+            try {
+                return create(parent);
+            } catch (IOException e) {
+                logs.warning("Skipping " + parent + " as a work directory: " + e);
+                reasons.add(e.toString());
+            }
+        }
+        throw new Refusal("none of the work directories " + parents + " is usable: " + String.join("; ", reasons)
+                + ". Name another in JETSNAKE_LOCAL_DIRS or the member property jetsnake.local.dirs");
+    }
+
+    private static RunDirectory create(Path parent) throws IOException {
+        if (parent.toString().contains(":")) {
+            throw new IOException("a path with a colon cannot be on PATH");
+        }
+        if (!Files.isDirectory(parent)) {
+            Files.createDirectories(parent);
+        }
         Path root = Files.createTempDirectory(parent, PREFIX).toRealPath();
         if (root.toString().getBytes(UTF_8).length <= MAX_SOCKET_DIRECTORY) {
             return new RunDirectory(root, root);
@@ -51,6 +79,21 @@ record RunDirectory(Path root, Path sockets) {
 
     Path library() {
         return root.resolve("lib");
+    }
+
+    /** The script that starts any of our Python processes. */
+    Path launcher() {
+        return library().resolve("jetsnake/_launch.py");
+    }
+
+    /** The supervisor has the root from its start; a separate directory for sockets it must be told of. */
+    void handOverSockets(Supervisor supervisor, Deadline deadline) throws IOException {
+        if (!sockets.equals(root)) {
+            supervisor.own(sockets);
+            if (supervisor.tryLock(sockets, true, deadline).isEmpty()) {
+                throw new IOException(sockets + " has disappeared");
+            }
+        }
     }
 
     void delete() throws IOException {

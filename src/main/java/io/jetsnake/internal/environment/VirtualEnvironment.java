@@ -1,12 +1,15 @@
 package io.jetsnake.internal.environment;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jetsnake.internal.Directories;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A virtual environment that sees the system's packages. We lay out its few files ourselves, which takes a
@@ -20,6 +23,19 @@ record VirtualEnvironment(Path root, Interpreter interpreter) {
             import runpy
             runpy.run_module("pip", run_name="__main__", alter_sys=True)
             """;
+
+    private static final String CACHED_SCRIPT =
+            "#!/bin/sh\nexec \"${0%/*}/python\" \"${0%/*}/../cached/bin/${0##*/}\" \"$@\"\n";
+    private static final String CACHED_PROGRAM = "#!/bin/sh\nexec \"${0%/*}/../cached/bin/${0##*/}\" \"$@\"\n";
+
+    /** Sorts last, so that what init.sh installs as editable comes before what we borrow. */
+    private static final String PATH_FILE = "zz-jetsnake.pth";
+    /** Borrowed directories are reached through links of fixed names, which keeps paths out of this code. */
+    private static final String ADD_LINK = "import os, site, sys; p = os.path.join(sys.prefix, '%s'); "
+            + "os.path.isdir(p) and site.addsitedir(os.path.realpath(p))";
+
+    private static final String CACHED_PACKAGES = "cached-packages";
+    private static final String PARENT_PACKAGES = "parent-packages";
 
     private static final String ACTIVATE = "# This environment is already active in init.sh and cleanup.sh.\n";
 
@@ -55,19 +71,52 @@ record VirtualEnvironment(Path root, Interpreter interpreter) {
         return root.resolve("lib").resolve(interpreter.library()).resolve("site-packages");
     }
 
+    /** Makes this environment see the packages and programs of a cached one, behind its own. */
+    void stackOn(Path cached) throws IOException {
+        VirtualEnvironment below = new VirtualEnvironment(cached, interpreter);
+        Files.createSymbolicLink(root.resolve("cached"), cached);
+        Files.createSymbolicLink(root.resolve(CACHED_PACKAGES), below.packages());
+        for (Path program : Directories.list(below.bin())) {
+            String name = program.getFileName().toString();
+            if (Files.isRegularFile(program) && Files.isExecutable(program) && !Files.exists(bin().resolve(name))) {
+                addProgram(name, namesInterpreter(program, below.bin()) ? CACHED_SCRIPT : CACHED_PROGRAM);
+            }
+        }
+    }
+
+    /** Removes all that ties a cached environment to the place of the interpreter that built it. */
+    void reduceToPackages() throws IOException {
+        for (String name : List.of("python", "python3", interpreter.library(), "pip", "pip3", "activate")) {
+            Files.deleteIfExists(bin().resolve(name));
+        }
+        Files.deleteIfExists(packages().resolve(PATH_FILE));
+        Files.deleteIfExists(root.resolve(PARENT_PACKAGES));
+    }
+
+    private static boolean namesInterpreter(Path program, Path bin) throws IOException {
+        try (InputStream in = Files.newInputStream(program)) {
+            String start = new String(in.readNBytes(4096), UTF_8);
+            return start.startsWith("#!")
+                    && start.contains(bin.resolve("python").toString());
+        }
+    }
+
     private void addProgram(String name, String source) throws IOException {
         Path program = Files.writeString(bin().resolve(name), source);
         Files.setPosixFilePermissions(program, PosixFilePermissions.fromString("rwx------"));
     }
 
     private void borrowPackages() throws IOException {
-        List<String> lines = new ArrayList<>();
-        interpreter.venvPackages().forEach(directory -> lines.add(directory.toString()));
-        boolean hasPip = Stream.concat(interpreter.venvPackages().stream(), interpreter.systemPackages().stream())
-                .anyMatch(directory -> Files.isDirectory(directory.resolve("pip")));
+        for (Path parent : interpreter.venvPackages()) {
+            Files.createSymbolicLink(root.resolve(PARENT_PACKAGES), parent);
+        }
+        List<String> lines =
+                new ArrayList<>(List.of(ADD_LINK.formatted(CACHED_PACKAGES), ADD_LINK.formatted(PARENT_PACKAGES)));
+        boolean hasPip =
+                interpreter.packages().stream().anyMatch(directory -> Files.isDirectory(directory.resolve("pip")));
         if (!hasPip && interpreter.pipWheel() != null) {
             lines.add(interpreter.pipWheel());
         }
-        Files.write(packages().resolve("jetsnake.pth"), lines);
+        Files.write(packages().resolve(PATH_FILE), lines);
     }
 }

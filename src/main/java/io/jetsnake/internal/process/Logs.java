@@ -1,6 +1,11 @@
 package io.jetsnake.internal.process;
 
 import com.hazelcast.logging.ILogger;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Where one stage logs.
@@ -8,20 +13,59 @@ import com.hazelcast.logging.ILogger;
  * @param stage for what Jetsnake has to say
  * @param subprocesses for what Python and the scripts print
  * @param prefix names the job and the stage
+ * @param secrets texts to mask in what subprocesses print
  */
-public record Logs(ILogger stage, ILogger subprocesses, String prefix) {
+public record Logs(ILogger stage, ILogger subprocesses, String prefix, List<String> secrets) {
     /** The official module's category, so that existing logging configurations keep working. */
     public static final String SUBPROCESS_CATEGORY = "com.hazelcast.jet.python";
+
+    private static final String MASK = "****";
+    private static final Pattern USER_IN_URL = Pattern.compile("(?<=://)[^/\\s]+(?=@)");
+    private static final Pattern SECRET_IN_QUERY =
+            Pattern.compile("(?i)([?&][\\w-]{0,40}(?:token|key|secret|password|signature|sig|credential)=)[^&\\s]+");
+    private static final Pattern SECRET_VARIABLE = Pattern.compile("(PIP|UV)_.*(PASSWORD|TOKEN)");
+    /** Masking a shorter text would garble the output and protect nothing. */
+    private static final int MIN_SECRET_LENGTH = 4;
+
+    public Logs hiding(Collection<String> more) {
+        Stream<String> all = Stream.concat(secrets.stream(), more.stream());
+        return new Logs(
+                stage,
+                subprocesses,
+                prefix,
+                all.filter(text -> text.length() >= MIN_SECRET_LENGTH).toList());
+    }
+
+    /** Hides the index passwords among these environment variables. */
+    public Logs hidingPasswordsIn(Map<String, String> variables) {
+        return hiding(variables.entrySet().stream()
+                .filter(variable -> SECRET_VARIABLE.matcher(variable.getKey()).matches())
+                .map(Map.Entry::getValue)
+                .toList());
+    }
+
+    public void info(String message) {
+        stage.info("[" + prefix + "] " + message);
+    }
 
     public void warning(String message) {
         stage.warning("[" + prefix + "] " + message);
     }
 
     public OutputLog outputOf(String process) {
-        return new OutputLog(line -> {
+        return new OutputLog(this::mask, line -> {
             if (subprocesses.isFineEnabled()) {
                 subprocesses.fine("[" + prefix + " " + process + "] " + line);
             }
         });
+    }
+
+    private String mask(String line) {
+        String masked = line.contains("://") ? USER_IN_URL.matcher(line).replaceAll(MASK) : line;
+        masked = masked.contains("?") ? SECRET_IN_QUERY.matcher(masked).replaceAll("$1" + MASK) : masked;
+        for (String secret : secrets) {
+            masked = masked.replace(secret, MASK);
+        }
+        return masked;
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** Cuts a process's output into lines and keeps the last few, in constant memory whatever the process prints. */
 public final class OutputLog {
@@ -14,6 +15,7 @@ public final class OutputLog {
     private static final int TAIL_LINES = 40;
     private static final int TAIL_CHARACTERS = 2 * MAX_LINE;
 
+    private final UnaryOperator<String> mask;
     private final Consumer<String> lines;
     private final byte[] line = new byte[MAX_LINE];
     private final Deque<String> tail = new ArrayDeque<>();
@@ -21,6 +23,12 @@ public final class OutputLog {
     private int tailCharacters;
 
     public OutputLog(Consumer<String> lines) {
+        this(UnaryOperator.identity(), lines);
+    }
+
+    /** Every line goes through the mask before anyone sees it. */
+    OutputLog(UnaryOperator<String> mask, Consumer<String> lines) {
+        this.mask = mask;
         this.lines = lines;
     }
 
@@ -43,7 +51,7 @@ public final class OutputLog {
         if (lineLength == 0) {
             return;
         }
-        String text = new String(line, 0, lineLength, UTF_8);
+        String text = mask.apply(new String(line, 0, lineLength, UTF_8));
         lineLength = 0;
         tail.add(text);
         tailCharacters += text.length();
@@ -51,6 +59,10 @@ public final class OutputLog {
             tailCharacters -= tail.remove().length();
         }
         lines.accept(text);
+    }
+
+    synchronized String lastLine() {
+        return tail.isEmpty() ? "no output yet" : tail.getLast();
     }
 
     /** The last output as a paragraph to add to an error message; empty if there was none. */

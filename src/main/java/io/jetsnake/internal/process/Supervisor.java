@@ -35,6 +35,9 @@ public final class Supervisor implements AutoCloseable {
     /** Covers ending the remaining processes and removing a large environment. */
     private static final Duration SHUTDOWN_WAIT = Duration.ofSeconds(30);
 
+    private static final int FIRST_REPORT_SECONDS = 3;
+    private static final int REPORT_SECONDS = 10;
+
     private final Process process;
     private final WritableByteChannel commands;
     private final Path errorFile;
@@ -75,19 +78,29 @@ public final class Supervisor implements AutoCloseable {
     }
 
     /**
-     * Runs a command to its end, and throws with its last output unless it succeeds. What it leaves running lives
+     * Runs a command to its end, logging its progress if it is slow, and throws with its last output unless it succeeds. What it leaves running lives
      * until this supervisor is closed.
      */
-    public void run(String name, Command command, OutputLog output, Deadline deadline) {
+    public void run(String name, Command command, Logs logs, Deadline deadline) {
         deadline.check(name);
+        OutputLog output = logs.outputOf(name);
         Child child = spawn(command, output, true);
-        Exit exit;
+        long started = System.nanoTime();
+        long nextReport = FIRST_REPORT_SECONDS;
         try {
-            exit = deadline.await(child.exit(), name);
+            while (!Deadline.isDoneWithin(child.exit(), Duration.ofMillis(Deadline.TICK_MILLIS))) {
+                deadline.check(name);
+                long seconds = Duration.ofNanos(System.nanoTime() - started).toSeconds();
+                if (seconds >= nextReport) {
+                    logs.info(name + " has been running for " + seconds + " s: " + output.lastLine());
+                    nextReport = seconds + REPORT_SECONDS;
+                }
+            }
         } catch (Deadline.Passed e) {
             child.kill();
             throw e.with(output.lastOutput());
         }
+        Exit exit = Deadline.resultOf(child.exit());
         if (!exit.isSuccess()) {
             throw new Failure(name + " " + exit.describe() + "." + output.lastOutput());
         }

@@ -52,6 +52,20 @@ public final class Archive {
         }
     }
 
+    /** Does what packing and unpacking would, for files that are already on this machine. */
+    public static void copy(List<ProjectFiles.Entry> entries, Path directory, Deadline deadline) throws IOException {
+        for (ProjectFiles.Entry entry : entries) {
+            Path path = resolveInside(directory, entry.name());
+            if (entry.directory()) {
+                Files.createDirectory(path);
+            } else {
+                try (InputStream content = Files.newInputStream(entry.source())) {
+                    write(content, path, entry.executable(), deadline);
+                }
+            }
+        }
+    }
+
     private static void write(InputStream content, Path file, boolean executable, Deadline deadline)
             throws IOException {
         byte[] buffer = new byte[1 << 16];

@@ -1,8 +1,7 @@
 package io.jetsnake.internal.project;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,13 +31,19 @@ public final class ProjectFiles {
      */
     public record Entry(String name, Path source, boolean directory, boolean executable, long size) {}
 
-    /** A directory's contents, parents first, or else the one file. Links stand for what they point to. */
-    public static List<Entry> of(Path root) throws IOException {
+    /**
+     * A file or a directory tree under the given name, parents first. With an empty name, a directory's contents stand
+     * at the top. Links stand for what they point to.
+     */
+    public static List<Entry> of(Path root, String name) throws IOException {
         ProjectFiles files = new ProjectFiles();
-        if (Files.isDirectory(root)) {
+        if (!Files.isDirectory(root)) {
+            files.addFile(root, name);
+        } else if (name.isEmpty()) {
             files.addContents(root, "", List.of());
         } else {
-            files.addFile(root, root.getFileName().toString());
+            files.entries.add(new Entry(name, root, true, false, 0));
+            files.addContents(root, name + "/", List.of());
         }
         return files.entries;
     }
@@ -81,8 +86,9 @@ public final class ProjectFiles {
         entries.add(new Entry(name, file, false, executable, Files.size(file)));
     }
 
-    private static boolean staysHome(Path path, boolean isDirectory) {
-        String name = path.getFileName().toString();
+    /** Whether it is left out of every project, whatever the ignore file says. */
+    public static boolean staysHome(Path path, boolean isDirectory) {
+        String name = String.valueOf(path.getFileName());
         if (!isDirectory) {
             return name.startsWith(".");
         }
@@ -96,11 +102,8 @@ public final class ProjectFiles {
         if (!Files.isRegularFile(file)) {
             return inherited;
         }
-        String text = new String(Files.readAllBytes(file), UTF_8).replace("\uFEFF", "");
-        if (text.indexOf('\0') >= 0) {
-            throw new Failure(file + " is not UTF-8 text. Save it as UTF-8");
-        }
-        Stream<Rule> own = text.lines()
+        Stream<Rule> own = TextFiles.read(file)
+                .lines()
                 .filter(line -> !line.isBlank() && !line.startsWith("#"))
                 .map(line -> new Rule(prefix, new FastIgnoreRule(line)));
         return Stream.concat(inherited.stream(), own).toList();

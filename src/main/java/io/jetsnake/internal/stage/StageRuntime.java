@@ -1,20 +1,21 @@
 package io.jetsnake.internal.stage;
 
+import com.hazelcast.config.Config;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Util;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import com.hazelcast.logging.LoggingService;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.environment.Deployment;
+import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.process.Logs;
-import io.jetsnake.internal.project.Archive;
 import io.jetsnake.internal.worker.WorkerHost;
 import io.jetsnake.internal.worker.WorkerSlot;
-import java.io.InputStream;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -45,11 +46,21 @@ final class StageRuntime {
         where = "Python stage '" + context.vertexName() + "' on member "
                 + member.getCluster().getLocalMember().getAddress();
         LoggingService logging = member.getLoggingService();
-        logs = new Logs(logging.getLogger("io.jetsnake"), logging.getLogger(Logs.SUBPROCESS_CATEGORY), name);
+        logs = new Logs(logging.getLogger("io.jetsnake"), logging.getLogger(Logs.SUBPROCESS_CATEGORY), name, List.of())
+                .hidingPasswordsIn(System.getenv())
+                .hidingPasswordsIn(spec.environment().variables());
+        Config config = member.getConfig();
+        MemberSettings settings = new MemberSettings(
+                property -> Optional.ofNullable(config.getProperty(property)).orElse(System.getProperty(property)),
+                System.getenv(),
+                config.getJetConfig().isResourceUploadEnabled());
         background = newThreadPool("jetsnake " + name);
-        deployment = CompletableFuture.supplyAsync(() -> deploy(member, context.jobId()), background);
-        CompletableFuture<WorkerHost> host = deployment.thenApply(
-                ready -> new WorkerHost(ready.supervisor(), ready.workerCommand(), ready.socketDirectory()));
+        deployment = CompletableFuture.supplyAsync(() -> deploy(context, settings), background);
+        CompletableFuture<WorkerHost> host = deployment.thenApply(ready -> new WorkerHost(
+                ready.supervisor(),
+                ready::workerCommand,
+                ready.socketDirectory(),
+                Map.of("confined", !settings.uploadEnabled())));
         slots = IntStream.range(0, context.localParallelism())
                 .mapToObj(index -> new WorkerSlot(index, spec.worker(), host, logs, background))
                 .toList();
@@ -70,17 +81,14 @@ final class StageRuntime {
         }
     }
 
-    private Deployment deploy(HazelcastInstance member, long jobId) {
-        Deployment.ProjectSource project = (directory, deadline) -> {
-            try (InputStream archive = JetInternals.openAttachment(member, jobId, spec.project())) {
-                Archive.unpack(archive, directory, deadline);
-            }
-        };
+    private Deployment deploy(ProcessorSupplier.Context context, MemberSettings settings) {
         Deployment.Plan plan = new Deployment.Plan(
-                project,
-                "python3",
-                Path.of(System.getProperty("java.io.tmpdir")),
-                System.getenv(),
+                spec.environment(),
+                spec.worker().module(),
+                context.jobId(),
+                context.localParallelism(),
+                settings,
+                id -> JetInternals.openAttachment(context.hazelcastInstance(), context.jobId(), id),
                 spec.worker().stopTimeout(),
                 logs,
                 background);

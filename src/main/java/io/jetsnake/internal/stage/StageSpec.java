@@ -1,5 +1,6 @@
 package io.jetsnake.internal.stage;
 
+import io.jetsnake.internal.environment.EnvironmentSpec;
 import io.jetsnake.internal.worker.WorkerSpec;
 import java.io.Serializable;
 
@@ -8,7 +9,9 @@ import java.io.Serializable;
  *
  * <p>The cluster stores this with the job, so a suspended job brings it back to a later release. Do not rename it,
  * its parts or their components; a component that is added has to accept null or zero.
- *
- * @param project the id under which the packed project is attached to the job
  */
-public record StageSpec(String project, WorkerSpec worker) implements Serializable {}
+public record StageSpec(EnvironmentSpec environment, WorkerSpec worker) implements Serializable {
+    StageSpec with(EnvironmentSpec other) {
+        return new StageSpec(other, worker);
+    }
+}

@@ -62,6 +62,7 @@ public final class FrameDecoder {
         return (int) size;
     }
 
+    @SuppressWarnings("ByteBufferBackingArray")
     private void moveTo(ByteBuffer target, int held) {
         System.arraycopy(buffer.array(), start, target.array(), 0, held);
         buffer = target.clear().position(held);

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -29,20 +30,20 @@ record Worker(WorkerProcess process, Connection connection) {
     /** Leaves room within the five seconds that a cancel may take. */
     private static final Duration HURRIED_STOP = Duration.ofSeconds(3);
 
-    /** The name must be unique among the host's running workers. */
-    static Worker start(WorkerHost host, String name, WorkerSpec spec, OutputLog output, Deadline deadline)
+    static Worker start(WorkerHost host, int index, WorkerSpec spec, OutputLog output, Deadline deadline)
             throws IOException {
-        Path socket = host.directory().resolve(name + ".sock");
-        Path stackFile = host.directory().resolve(name + ".stack");
+        Path socket = host.directory().resolve(index + ".sock");
+        Path stackFile = host.directory().resolve(index + ".stack");
         Files.deleteIfExists(stackFile);
         try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
                 Selector selector = Selector.open()) {
             server.bind(UnixDomainSocketAddress.of(socket)).configureBlocking(false);
             server.register(selector, SelectionKey.OP_ACCEPT);
-            WorkerProcess process =
-                    new WorkerProcess(host.supervisor().spawn(connectingTo(socket, host.command()), output), stackFile);
+            WorkerProcess process = new WorkerProcess(
+                    host.supervisor().spawn(connectingTo(socket, host.commands().apply(index)), output), stackFile);
             try {
-                return new Handshake(process, spec, selector, deadline).run(server);
+                return new Handshake(process, spec, settings(host, index, spec, stackFile), selector, deadline)
+                        .run(server);
             } catch (Deadline.Passed e) {
                 throw e.wasCancelled() ? e : e.with(process.killAndDescribe());
             }
@@ -76,6 +77,17 @@ record Worker(WorkerProcess process, Connection connection) {
         process.child().kill();
     }
 
+    private static ByteBuffer settings(WorkerHost host, int index, WorkerSpec spec, Path stackFile) {
+        Map<String, Object> settings = new HashMap<>(host.settings());
+        settings.put("worker_index", index);
+        settings.put("module", spec.module());
+        settings.put("function", spec.function());
+        settings.put("max_item_size", spec.maxItemSize());
+        settings.put("memory_limit", spec.memoryLimit());
+        settings.put("stack_file", stackFile.toString());
+        return PickleWriter.frameOf(FrameType.MESSAGE, settings);
+    }
+
     private static Command connectingTo(Path socket, Command command) {
         List<String> arguments = new ArrayList<>(command.arguments());
         arguments.add(socket.toString());
@@ -83,7 +95,8 @@ record Worker(WorkerProcess process, Connection connection) {
     }
 
     /** From the process's start until it says that it is ready. If that fails, the process is ended. */
-    private record Handshake(WorkerProcess process, WorkerSpec spec, Selector selector, Deadline deadline) {
+    private record Handshake(
+            WorkerProcess process, WorkerSpec spec, ByteBuffer settings, Selector selector, Deadline deadline) {
         Worker run(ServerSocketChannel server) throws IOException {
             SocketChannel channel = null;
             try {
@@ -106,7 +119,7 @@ record Worker(WorkerProcess process, Connection connection) {
 
         private void importHandler(Connection connection) throws IOException {
             SelectionKey key = connection.channel().register(selector, SelectionKey.OP_READ);
-            ByteBuffer settings = PickleWriter.frameOf(FrameType.MESSAGE, settings());
+
             while (true) {
                 boolean exited = process.hasExited(); // Before the read, so that last words are not missed.
                 connection.write(settings);
@@ -128,15 +141,6 @@ record Worker(WorkerProcess process, Connection connection) {
             }
             deadline.check(activity);
             selector.select(key -> {}, Deadline.TICK_MILLIS);
-        }
-
-        private Map<String, Object> settings() {
-            return Map.of(
-                    "module", spec.module(),
-                    "function", spec.function(),
-                    "max_item_size", spec.maxItemSize(),
-                    "memory_limit", spec.memoryLimit(),
-                    "stack_file", process.stackFile().toString());
         }
     }
 }

@@ -3,11 +3,15 @@ package io.jetsnake.internal.worker;
 import io.jetsnake.internal.process.Command;
 import io.jetsnake.internal.process.Supervisor;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.IntFunction;
 
 /**
  * What a finished set-up offers for starting workers.
  *
- * @param command lacks only its last argument, the socket to connect to
+ * @param commands for each worker's index; they lack only their last argument, the socket to connect to
  * @param directory private, for sockets and stack dumps
+ * @param settings what every worker is told besides its {@link WorkerSpec}
  */
-public record WorkerHost(Supervisor supervisor, Command command, Path directory) {}
+public record WorkerHost(
+        Supervisor supervisor, IntFunction<Command> commands, Path directory, Map<String, Object> settings) {}

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * cooperative thread may call any method.
  */
 public final class WorkerSlot {
-    private final String name;
+    private final int index;
     private final WorkerSpec spec;
     private final CompletableFuture<WorkerHost> host;
     private final Logs logs;
@@ -27,7 +27,7 @@ public final class WorkerSlot {
 
     /** The first worker starts as soon as the host is there. */
     public WorkerSlot(int index, WorkerSpec spec, CompletableFuture<WorkerHost> host, Logs logs, Executor background) {
-        this.name = "w" + index;
+        this.index = index;
         this.spec = spec;
         this.host = host;
         this.logs = logs;
@@ -68,7 +68,7 @@ public final class WorkerSlot {
     }
 
     void warn(Supplier<String> message) {
-        background.execute(() -> logs.warning("Worker " + name + ": " + message.get()));
+        background.execute(() -> logs.warning("Worker " + index + ": " + message.get()));
     }
 
     WorkerSpec spec() {
@@ -81,7 +81,7 @@ public final class WorkerSlot {
         deadline.sleep(pause, "the pause before a retry");
         deadline.check("starting");
         try {
-            return Worker.start(host.join(), name, spec, logs.outputOf(name), deadline);
+            return Worker.start(host.join(), index, spec, logs.outputOf("worker " + index), deadline);
         } catch (IOException e) {
             throw new Failure("cannot start a Python worker: " + e, e);
         }
@@ -94,7 +94,7 @@ public final class WorkerSlot {
         if (cancelled || worker.process().hasExited()) {
             worker.stopInHurry();
         } else if (!worker.stopInOrder(new Deadline(spec.stopTimeout(), "", () -> cancelled)) && !cancelled) {
-            logs.warning("Worker " + name + " answered everything, but then failed to exit cleanly within "
+            logs.warning("Worker " + index + " answered everything, but then failed to exit cleanly within "
                     + Deadline.describe(spec.stopTimeout()) + "."
                     + worker.process().child().output().lastOutput());
         }

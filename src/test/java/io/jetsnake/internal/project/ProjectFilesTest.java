@@ -29,7 +29,7 @@ class ProjectFilesTest extends WithProject {
         }
         String rules = "\uFEFF*.log\n# a comment\n\n!keep.log\n/top\ndata/\ndocs/**/*.md  \n\\#x\n";
         project.file(".jetsnakeignore", rules.replace("\n", lineEnd)).file("sub/.jetsnakeignore", "/mine\n!b.log");
-        assertThat(ProjectFiles.of(project.root()))
+        assertThat(ProjectFiles.of(project.root(), ""))
                 .filteredOn(entry -> !entry.directory())
                 .map(ProjectFiles.Entry::name)
                 .containsExactly("keep.log", "sub/b.log", "sub/data", "sub/top");
@@ -38,10 +38,11 @@ class ProjectFilesTest extends WithProject {
     @Test
     void aLinkThatLoopsOrDanglesIsRefusedByName() throws IOException {
         Path link = Files.createSymbolicLink(project.root().resolve("again"), project.root());
-        assertThatThrownBy(() -> ProjectFiles.of(project.root())).hasMessageContainingAll("again", "leads back");
+        assertThatThrownBy(() -> ProjectFiles.of(project.root(), "")).hasMessageContainingAll("again", "leads back");
         Files.delete(link);
         Files.createSymbolicLink(link, Path.of("missing"));
-        assertThatThrownBy(() -> ProjectFiles.of(project.root())).hasMessageContainingAll("again", "points to nothing");
+        assertThatThrownBy(() -> ProjectFiles.of(project.root(), ""))
+                .hasMessageContainingAll("again", "points to nothing");
     }
 
     @Test
@@ -53,7 +54,7 @@ class ProjectFilesTest extends WithProject {
 
     @Test
     void aPackedProjectGivesUpItsSpaceOnceNothingHoldsIt() throws IOException {
-        Upload upload = Upload.of(ProjectFiles.of(project.file("a", "1").root()));
+        Upload upload = Upload.of(ProjectFiles.of(project.file("a", "1").root(), ""));
         Path path = Path.of(upload.file().getPath());
         assertThat(path).isNotEmptyFile();
         upload = null;
@@ -74,6 +75,6 @@ class ProjectFilesTest extends WithProject {
     }
 
     private static String hashOf(Project project) throws IOException {
-        return Upload.of(ProjectFiles.of(project.root())).sha256();
+        return Upload.of(ProjectFiles.of(project.root(), "")).sha256();
     }
 }

@@ -1,0 +1,81 @@
+package io.jetsnake;
+
+import io.jetsnake.internal.project.Location;
+import io.jetsnake.internal.project.Source;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the locations that a config is given, and checks those that can be checked from here. */
+final class Locations {
+    private Locations() {}
+
+    static Location directory(String text, String setting) {
+        return withoutUrl(existing(text, setting, Files::isDirectory, "a directory"), setting);
+    }
+
+    static Location file(String text, String setting) {
+        return withoutUrl(existing(text, setting, Files::isRegularFile, "a file"), setting);
+    }
+
+    static Source importable(String text) {
+        String name = lastName(Arguments.text(text, "pythonPath"));
+        if (name.matches("(?s).+\\.(py|zip|whl|egg)")) {
+            // Only a module's name matters, and another might not suit PYTHONPATH.
+            return new Source(name.endsWith(".py") ? name : "archive.zip", file(text, "pythonPath"));
+        }
+        String kinds = "a directory, a .py file or a .zip file";
+        return new Source(
+                "directory", withoutUrl(existing(text, "pythonPath", Files::isDirectory, kinds), "pythonPath"));
+    }
+
+    static Source added(String name, String uri, @Nullable String sha256) {
+        Location location = existing(uri, "uri", Files::exists, "a file or a directory");
+        if (sha256 == null) {
+            return new Source(Arguments.text(name, "name"), location);
+        }
+        Arguments.require(sha256.matches("\\p{XDigit}{64}"), "sha256 must be 64 hexadecimal digits, but is " + sha256);
+        Arguments.require(location.kind() == Location.Kind.HTTP, "A checksum is for an http: or https: URL only");
+        return new Source(Arguments.text(name, "name"), location, sha256.toLowerCase(Locale.ROOT), null);
+    }
+
+    static @Nullable File asFile(@Nullable Location location) {
+        return location != null && location.kind() == Location.Kind.PATH ? new File(location.path()) : null;
+    }
+
+    /** As the user wrote it: a link may point to a file of any name. */
+    static String lastName(String text) {
+        return new File(text.replaceFirst("^(classpath|local):", "")).getName();
+    }
+
+    private static Location withoutUrl(Location location, String setting) {
+        Arguments.require(location.kind() != Location.Kind.HTTP, setting + " cannot be a URL; only addFile takes one");
+        return location;
+    }
+
+    private static Location existing(String text, String setting, Predicate<Path> fits, String expected) {
+        String trimmed = Arguments.text(text, setting);
+        List<FileSystem> jars = new ArrayList<>();
+        try {
+            Location location = Location.parse(trimmed);
+            boolean valid = !location.isUploaded() || fits.test(location.open(jars));
+            for (FileSystem jar : jars) {
+                jar.close();
+            }
+            if (!valid) {
+                throw new InvalidPythonServiceConfigException(
+                        "Invalid " + setting + ": " + location + " is not " + expected);
+            }
+            return location;
+        } catch (IOException e) {
+            throw new InvalidPythonServiceConfigException("Invalid " + setting + " " + trimmed + ": " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package io.jetsnake.internal.environment;
+
+import io.jetsnake.internal.Directories;
+import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.project.Fingerprint;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what a project needs, and gets that into the job's environment: from the cache if it can. */
+final class Dependencies {
+    /** The job's variables that reach the installer, and so are part of the key. Others must not cause a miss. */
+    private static final Pattern INSTALLER_VARIABLE = Pattern.compile(
+            "(PIP|UV|CMAKE|GIT)_.*|(?i:\\w+_proxy)|CC|CXX|(C|CXX|CPP|LD)FLAGS|NETRC|SSL_CERT_FILE|REQUESTS_CA_BUNDLE");
+
+    private static final Pattern PACKAGE_RECORD = Pattern.compile(".*\\.(dist-info|egg-info|egg|egg-link|pth)");
+
+    private final Setup setup;
+    private final Path project;
+    private final @Nullable Path wheels;
+    private final boolean locked;
+    private final Path requirementsFile;
+    private final Requirements requirements;
+    private final Map<String, String> variables = new TreeMap<>();
+
+    Dependencies(Setup setup, PyProject pyProject) throws IOException {
+        this.setup = setup;
+        project = setup.directory().project();
+        wheels = wheelDirectory();
+        Path own = project.resolve("requirements.txt");
+        locked = !Files.exists(own) && Files.exists(project.resolve(PyProject.LOCK_FILE));
+        requirementsFile = Files.exists(own) ? own : setup.directory().root().resolve("requirements.txt");
+        if (!Files.exists(own) && !locked) {
+            Files.write(requirementsFile, pyProject.dependencies().isEmpty() ? allWheels() : pyProject.dependencies());
+        }
+        requirements = Requirements.read(requirementsFile, project, setup.plan().variables());
+        setup.spec().variables().forEach((name, value) -> {
+            if (INSTALLER_VARIABLE.matcher(name).matches()
+                    || requirements.variables().contains(name)) {
+                variables.put(name, value);
+            }
+        });
+    }
+
+    /** Returns a text that changes whenever the packages that the job sees may have. */
+    String provide(VirtualEnvironment venv, Cache cache) throws IOException {
+        if (!locked && requirements.lines().isEmpty()) {
+            return systemFingerprint().key();
+        }
+        String key = key();
+        Optional<Path> cached = requirements.hasEditable()
+                ? Optional.empty()
+                : cache.sealed(
+                        key, "an environment for Python " + setup.interpreter().version(), directory -> {
+                            VirtualEnvironment entry = VirtualEnvironment.create(directory, setup.interpreter());
+                            install(entry);
+                            entry.reduceToPackages();
+                        });
+        if (cached.isEmpty()) {
+            install(venv);
+            return key + setup.plan().jobId();
+        }
+        venv.stackOn(cached.get());
+        return cached.get().toString();
+    }
+
+    private String key() throws IOException {
+        Fingerprint key = systemFingerprint().add("uv " + setup.spec().installWithUv() + ", locked " + locked);
+        requirements.lines().forEach(key::add);
+        variables.forEach((name, value) -> key.add(name).add(value));
+        List<Path> inputs = new ArrayList<>(requirements.localInputs());
+        if (wheels != null) {
+            key.add("no index");
+            inputs.add(wheels);
+        }
+        if (locked) {
+            Stream.concat(
+                            Stream.of(PyProject.FILE, PyProject.LOCK_FILE, "uv.toml"),
+                            PyProject.lockedPaths(project).stream())
+                    .map(project::resolve)
+                    .filter(Files::exists)
+                    .forEach(inputs::add);
+        }
+        for (Path input : inputs) {
+            key.addContent(input, setup.deadline());
+        }
+        return key.key();
+    }
+
+    /** pip leaves out what the system already has, so an entry is good only on top of the same packages. */
+    private Fingerprint systemFingerprint() throws IOException {
+        Fingerprint key = new Fingerprint().add(setup.interpreter().build());
+        List<Path> directories = new ArrayList<>(setup.interpreter().packages());
+        for (String entry :
+                setup.plan().member().variables().getOrDefault("PYTHONPATH", "").split(":", -1)) {
+            if (entry.startsWith("/")) {
+                directories.add(Path.of(entry));
+            }
+        }
+        for (Path directory : directories) {
+            if (Files.isDirectory(directory) && Files.isReadable(directory)) {
+                Directories.list(directory).stream()
+                        .map(entry -> entry.getFileName().toString())
+                        .filter(name -> PACKAGE_RECORD.matcher(name).matches())
+                        .forEach(key::add);
+            }
+        }
+        return key;
+    }
+
+    private void install(VirtualEnvironment target) {
+        Installer installer = new Installer(setup, target, variables, requirements.secrets());
+        setup.logs().info("Installing the project's dependencies");
+        if (locked && wheels == null) {
+            installer.syncLockFile();
+        } else {
+            if (locked) {
+                installer.exportLockFile(requirementsFile);
+            }
+            installer.install(requirementsFile, wheels, locked || setup.spec().installWithUv());
+        }
+        setup.logs().info("Installed the project's dependencies");
+    }
+
+    private @Nullable Path wheelDirectory() {
+        String name = setup.spec().wheelDir();
+        if (name == null) {
+            return null;
+        }
+        Path directory = project.resolve(name).normalize();
+        if (!directory.startsWith(project) || !Files.isDirectory(directory)) {
+            throw new Refusal("the wheel directory '" + name + "' is not a directory within the project");
+        }
+        return directory;
+    }
+
+    private List<String> allWheels() throws IOException {
+        return wheels == null
+                ? List.of()
+                : Directories.list(wheels).stream()
+                        .filter(file -> file.toString().endsWith(".whl"))
+                        .map(file -> "./" + project.relativize(file))
+                        .toList();
+    }
+}

@@ -1,0 +1,115 @@
+package io.jetsnake.internal.environment;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.project.Archive;
+import io.jetsnake.internal.project.Fingerprint;
+import io.jetsnake.internal.project.Location;
+import io.jetsnake.internal.project.ProjectFiles;
+import io.jetsnake.internal.project.Source;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Brings a stage's project and extra files onto this member. */
+record Sources(Setup setup, Cache cache) {
+
+    /** Needs no Python, so it can run while the interpreter starts. */
+    static void copyProject(Deployment.Plan plan, Path directory, Deadline deadline) throws IOException {
+        Source project = plan.spec().project();
+        Files.createDirectory(directory);
+        if (project.location().isUploaded()) {
+            unpack(plan, project, directory, deadline);
+            return;
+        }
+        Path original = onMember(project);
+        if (Files.isDirectory(original) != project.name().isEmpty()) {
+            throw new Refusal(
+                    project.location() + (project.name().isEmpty() ? " is not a directory" : " is not a file"));
+        }
+        Archive.copy(ProjectFiles.of(original, project.name()), directory, deadline);
+    }
+
+    /** Puts each added file into the project directory, under its name. */
+    void addFiles() throws IOException {
+        for (Source file : setup.spec().files()) {
+            if (Files.exists(setup.directory().project().resolve(file.name()), NOFOLLOW_LINKS)) {
+                throw new Refusal("the project already has '" + file.name() + "'. Give addFile another name");
+            }
+            place(file, setup.directory().project());
+        }
+    }
+
+    /** The entries for {@code PYTHONPATH}. */
+    List<Path> addPythonPath() throws IOException {
+        List<Path> entries = new ArrayList<>();
+        for (Source source : setup.spec().pythonPath()) {
+            Path directory = Files.createDirectory(setup.directory().root().resolve("path" + entries.size()));
+            Path placed = place(source, directory);
+            entries.add(source.name().endsWith(".py") && !Files.isDirectory(placed) ? directory : placed);
+        }
+        return entries;
+    }
+
+    private Path place(Source source, Path directory) throws IOException {
+        Path target = directory.resolve(source.name());
+        if (source.location().isUploaded()) {
+            unpack(setup.plan(), source, directory, setup.deadline());
+            return target;
+        }
+        return Files.createSymbolicLink(
+                target, source.location().kind() == Location.Kind.LOCAL ? onMember(source) : download(source));
+    }
+
+    private Path download(Source source) throws IOException {
+        String key = new Fingerprint()
+                .add("download")
+                .add(Objects.requireNonNullElse(
+                        source.sha256(), source.location().path()))
+                .key();
+        Path directory = cache.sealed(key, "the download " + source.location(), entry -> fetch(source, entry))
+                .orElse(null);
+        if (directory == null) {
+            directory = Files.createTempDirectory(setup.directory().root(), "download");
+            fetch(source, directory);
+        }
+        return directory.resolve("file");
+    }
+
+    /** In a child process, which can be killed on a cancel and takes the same proxy settings as pip. */
+    private void fetch(Source source, Path directory) {
+        Map<String, String> variables = new HashMap<>(setup.spec().variables());
+        variables.put("JETSNAKE_URL", source.location().path()); // Anyone can read a command line.
+        variables.put("JETSNAKE_SHA256", Objects.requireNonNullElse(source.sha256(), ""));
+        List<String> arguments = List.of(
+                setup.interpreter().binary().toString(),
+                setup.directory().launcher().toString(),
+                "download",
+                directory.resolve("file").toString());
+        setup.run("the download of " + source.location(), arguments, variables);
+    }
+
+    private static void unpack(Deployment.Plan plan, Source source, Path directory, Deadline deadline)
+            throws IOException {
+        try (InputStream archive = plan.attachments().open(requireNonNull(source.attachment()))) {
+            Archive.unpack(archive, directory, deadline);
+        }
+    }
+
+    private static Path onMember(Source source) {
+        Path path = Path.of(source.location().path());
+        if (!Files.isReadable(path)) {
+            throw new Refusal(source.location() + " does not exist on this member, or its user cannot read it");
+        }
+        return path;
+    }
+}
