@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _socket
 import os
 import pickle
 import struct
@@ -11,11 +12,12 @@ TYPE_CHECKING = False  # Importing typing would add milliseconds to every start.
 if TYPE_CHECKING:
     from typing import Any, Callable, Mapping, Sequence
 
-MESSAGE, READY, BATCH, RESULTS, ERROR, RETIRING, STOP = range(1, 8)
+MESSAGE, READY, BATCH, RESULTS, ERROR, RETIRING, STOP, METRICS = range(1, 9)
 
 HEADER = struct.Struct("<IB")
 
 _MAX_CHUNKS = 512  # writev takes at most 1,024 buffers.
+_SOCKET_BUFFER = 1 << 20
 
 
 class Disconnected(BaseException):
@@ -73,3 +75,20 @@ class Channel:
         except OSError as error:
             raise Disconnected from error
         return data
+
+
+def connect(path: str) -> Channel:
+    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    connection.settimeout(None)  # The handler may have set a default.
+    connection.setsockopt(_socket.SOL_SOCKET, _socket.SO_SNDBUF, _SOCKET_BUFFER)
+    connection.connect(path)
+    fd = connection.detach()
+
+    def disown() -> None:
+        nowhere = os.open(os.devnull, os.O_RDONLY)
+        os.dup2(nowhere, fd, inheritable=False)
+        os.close(nowhere)
+
+    # A process that the handler forks must not be able to take frames or answer them.
+    os.register_at_fork(after_in_child=disown)
+    return Channel(fd, fd)

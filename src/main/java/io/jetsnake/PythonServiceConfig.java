@@ -2,10 +2,15 @@ package io.jetsnake;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.internal.environment.EnvironmentSpec;
 import io.jetsnake.internal.project.Location;
 import io.jetsnake.internal.project.Source;
+import io.jetsnake.internal.stage.PythonStages;
 import io.jetsnake.internal.stage.StageSpec;
+import io.jetsnake.internal.wire.Mismatch;
+import io.jetsnake.internal.wire.ValueWriter;
 import io.jetsnake.internal.worker.WorkerSpec;
 import java.io.File;
 import java.io.Serializable;
@@ -29,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public class PythonServiceConfig implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final String PYTHON_SUFFIX = ".py";
+    private static final int MAX_PARAMETER_SIZE = 1 << 20;
 
     private @Nullable Location baseDir;
     private @Nullable Location handlerFile;
@@ -52,6 +58,10 @@ public class PythonServiceConfig implements Serializable {
     private CacheMode cacheMode = CacheMode.USE;
     private int gpusPerWorker;
     private long maxUploadSize = 2L << 30;
+    private int maxConsecutiveFailures = 1000;
+    private final Map<String, byte[]> parameters = new LinkedHashMap<>();
+    private final Map<String, Class<?>> lookupMaps = new LinkedHashMap<>();
+    private @Nullable PluginAdapter plugin;
 
     /**
      * Checks that a handler is named. Adding a stage does this too.
@@ -286,11 +296,41 @@ public class PythonServiceConfig implements Serializable {
         return this;
     }
 
-    long maxUploadSize() {
-        return maxUploadSize;
+    /**
+     * Has a {@code tryMap} stage fail the job once more than this many items in a row have failed on one worker, since
+     * the fault is then hardly the items'. The default is 1,000.
+     */
+    public PythonServiceConfig setMaxConsecutiveFailures(int failures) {
+        maxConsecutiveFailures = Arguments.atLeast(failures, 0, "maxConsecutiveFailures");
+        return this;
     }
 
-    StageSpec toSpec(int stageMaxBatchSize) {
+    /** Gives the handler a value in {@code jetsnake.context().parameters}. It crosses as an item would, up to 1 MiB. */
+    public PythonServiceConfig setParameter(String name, @Nullable Object value) {
+        try {
+            parameters.put(Arguments.text(name, "name"), ValueWriter.pickle(value, MAX_PARAMETER_SIZE));
+        } catch (Mismatch e) {
+            throw new IllegalArgumentException("The parameter " + name + " cannot cross to Python: " + e.getMessage());
+        }
+        return this;
+    }
+
+    /**
+     * Lets the handler read this map with {@code jetsnake.context().lookup}. The type of its keys is needed because
+     * Hazelcast takes an {@code Integer} and a {@code Long} for different keys, and Python has one {@code int}.
+     */
+    public PythonServiceConfig addLookupMap(String name, Class<?> keyType) {
+        lookupMaps.put(Arguments.text(name, "name"), requireNonNull(keyType, "keyType must not be null"));
+        return this;
+    }
+
+    /** Sets the Java object that the workers can call. It is serialized with the job, and its class must reach the members. */
+    public PythonServiceConfig setPlugin(PythonPlugin plugin) {
+        this.plugin = new PluginAdapter(requireNonNull(plugin, "plugin must not be null"));
+        return this;
+    }
+
+    ProcessorMetaSupplier toVertex(Pipeline pipeline, Step step) {
         String module = requireNonNull(handlerModule);
         EnvironmentSpec environment = new EnvironmentSpec(
                 baseDir != null
@@ -308,15 +348,26 @@ public class PythonServiceConfig implements Serializable {
         WorkerSpec worker = new WorkerSpec(
                 module,
                 handlerFunction,
-                Math.min(maxBatchSize, stageMaxBatchSize),
+                step.kind(),
+                step.resultType(),
+                Math.min(maxBatchSize, step.maxBatchSize()),
                 maxItemSize,
                 callTimeout,
                 slowCallWarning,
                 maxRetries,
+                maxConsecutiveFailures,
                 workerMemoryLimit,
                 setupTimeout,
                 cleanupTimeout);
-        return new StageSpec(environment, worker);
+        StageSpec spec = new StageSpec(
+                environment,
+                worker,
+                System.getProperty("user.name"),
+                parameters,
+                lookupMaps,
+                plugin == null ? null : plugin.id(),
+                step.kind() == WorkerSpec.Kind.TRY_MAP ? PythonResult.Wrapper.INSTANCE : null);
+        return PythonStages.prepare(pipeline, spec, plugin, maxUploadSize);
     }
 
     private PythonServiceConfig addFile(Source file) {

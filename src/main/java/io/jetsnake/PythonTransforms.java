@@ -1,34 +1,32 @@
 package io.jetsnake;
 
 import com.hazelcast.function.FunctionEx;
-import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.pipeline.BatchStage;
-import com.hazelcast.jet.pipeline.Stage;
 import com.hazelcast.jet.pipeline.StreamStage;
-import io.jetsnake.internal.stage.PythonStages;
 
 /**
- * Python stages, to pass to a stage's {@code apply}.
+ * Python stages, to pass to a stage's {@code apply}. Those for batches end in {@code Batch}.
  *
  * <p>Each runs one Python process per unit of local parallelism on every member. A process gets its items once and in
  * order, a batch per call, and results keep their inputs' order and timestamps. The stage bears the method's name.
+ *
+ * <p>The methods with a result type take any input. Records, beans and maps arrive as dicts, other values as their
+ * natural Python types, and results come back the same way. A value that would change on the way is an error.
  */
 public final class PythonTransforms {
-    private static final String MAP = "mapUsingPython";
-    private static final String MAP_BATCH = "mapUsingPythonBatch";
+    private static final int ANY_SIZE = Integer.MAX_VALUE;
 
     private PythonTransforms() {}
 
     /** Maps a stream of strings through a handler that returns one string for each. */
     public static FunctionEx<StreamStage<String>, StreamStage<String>> mapUsingPython(PythonServiceConfig cfg) {
-        return mapUsingPython(cfg, Integer.MAX_VALUE);
+        return mapUsingPython(cfg, ANY_SIZE);
     }
 
     /** Like {@link #mapUsingPython(PythonServiceConfig)}, with at most this many items in a call. */
     public static FunctionEx<StreamStage<String>, StreamStage<String>> mapUsingPython(
             PythonServiceConfig cfg, int maxBatchSize) {
-        Arguments.atLeast(maxBatchSize, 1, "maxBatchSize");
-        return stage -> stage.customTransform(MAP, vertex(stage, cfg, maxBatchSize));
+        return Step.strings(cfg, maxBatchSize)::addTo;
     }
 
     /**
@@ -39,19 +37,40 @@ public final class PythonTransforms {
     @Deprecated
     public static <K> FunctionEx<StreamStage<String>, StreamStage<String>> mapUsingPython(
             FunctionEx<? super String, ? extends K> keyFn, PythonServiceConfig cfg) {
-        return stage -> stage.groupingKey(keyFn).customTransform(MAP, vertex(stage, cfg, Integer.MAX_VALUE));
+        Step step = Step.strings(cfg, ANY_SIZE);
+        return stage -> stage.groupingKey(keyFn).customTransform(step.name(), step.vertex(stage));
+    }
+
+    /** Maps a stream through a handler that returns one result for each item. */
+    public static <T, R> FunctionEx<StreamStage<T>, StreamStage<R>> mapUsingPython(
+            PythonServiceConfig cfg, Class<R> resultType) {
+        return Step.map(cfg, resultType, ANY_SIZE)::addTo;
+    }
+
+    /** The handler returns an iterable of outputs for each item; an empty one drops the item. */
+    public static <T, R> FunctionEx<StreamStage<T>, StreamStage<R>> flatMapUsingPython(
+            PythonServiceConfig cfg, Class<R> resultType) {
+        return Step.flatMap(cfg, resultType, ANY_SIZE)::addTo;
+    }
+
+    /**
+     * Emits each item with its result, or with its failure if the handler raises, crashes or times out on it. To find
+     * that item, the stage calls the handler again on parts of the batch, so the handler may see other items again too.
+     */
+    public static <T, R> FunctionEx<StreamStage<T>, StreamStage<PythonResult<T, R>>> tryMapUsingPython(
+            PythonServiceConfig cfg, Class<R> resultType) {
+        return Step.tryMap(cfg, resultType, ANY_SIZE)::addTo;
     }
 
     /** Maps a batch of strings through a handler that returns one string for each. */
     public static FunctionEx<BatchStage<String>, BatchStage<String>> mapUsingPythonBatch(PythonServiceConfig cfg) {
-        return mapUsingPythonBatch(cfg, Integer.MAX_VALUE);
+        return mapUsingPythonBatch(cfg, ANY_SIZE);
     }
 
     /** Like {@link #mapUsingPythonBatch(PythonServiceConfig)}, with at most this many items in a call. */
     public static FunctionEx<BatchStage<String>, BatchStage<String>> mapUsingPythonBatch(
             PythonServiceConfig cfg, int maxBatchSize) {
-        Arguments.atLeast(maxBatchSize, 1, "maxBatchSize");
-        return stage -> stage.customTransform(MAP_BATCH, vertex(stage, cfg, maxBatchSize));
+        return Step.strings(cfg, maxBatchSize)::addTo;
     }
 
     /**
@@ -62,11 +81,25 @@ public final class PythonTransforms {
     @Deprecated
     public static <K> FunctionEx<BatchStage<String>, BatchStage<String>> mapUsingPythonBatch(
             FunctionEx<? super String, ? extends K> keyFn, PythonServiceConfig cfg) {
-        return stage -> stage.groupingKey(keyFn).customTransform(MAP_BATCH, vertex(stage, cfg, Integer.MAX_VALUE));
+        Step step = Step.strings(cfg, ANY_SIZE);
+        return stage -> stage.groupingKey(keyFn).customTransform(step.batchName(), step.vertex(stage));
     }
 
-    private static ProcessorMetaSupplier vertex(Stage upstream, PythonServiceConfig cfg, int maxBatchSize) {
-        cfg.validate();
-        return PythonStages.prepare(upstream.getPipeline(), cfg.toSpec(maxBatchSize), cfg.maxUploadSize());
+    /** {@link #mapUsingPython(PythonServiceConfig, Class)} for a batch. */
+    public static <T, R> FunctionEx<BatchStage<T>, BatchStage<R>> mapUsingPythonBatch(
+            PythonServiceConfig cfg, Class<R> resultType) {
+        return Step.map(cfg, resultType, ANY_SIZE)::addTo;
+    }
+
+    /** {@link #flatMapUsingPython} for a batch. */
+    public static <T, R> FunctionEx<BatchStage<T>, BatchStage<R>> flatMapUsingPythonBatch(
+            PythonServiceConfig cfg, Class<R> resultType) {
+        return Step.flatMap(cfg, resultType, ANY_SIZE)::addTo;
+    }
+
+    /** {@link #tryMapUsingPython} for a batch. */
+    public static <T, R> FunctionEx<BatchStage<T>, BatchStage<PythonResult<T, R>>> tryMapUsingPythonBatch(
+            PythonServiceConfig cfg, Class<R> resultType) {
+        return Step.tryMap(cfg, resultType, ANY_SIZE)::addTo;
     }
 }

@@ -6,11 +6,21 @@ import os
 import traceback
 
 _OUR_DIRECTORY = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_STANDARD_MACHINERY = ("importlib/__init__.py", "asyncio/base_events.py")
 _MAX_CHARACTERS = 60_000  # Hazelcast copies the text into every exception that wraps ours, and into its logs.
 
 
 class Refusal(Exception):
     """A mistake that its message explains in full; a traceback would show only our own frames."""
+
+
+class Failed:
+    """Takes the place of one item's result. The kind is the name of an exception, or None for a wrong result."""
+
+    def __init__(self, kind: str | None, message: str, details: str) -> None:
+        self.kind = kind
+        self.message = message
+        self.details = details
 
 
 def describe(error: BaseException) -> str:
@@ -26,4 +36,4 @@ def describe(error: BaseException) -> str:
 
 
 def _is_machinery(file: str) -> bool:
-    return file.startswith((_OUR_DIRECTORY, "<frozen importlib")) or file.endswith("importlib/__init__.py")
+    return file.startswith((_OUR_DIRECTORY, "<frozen importlib")) or file.endswith(_STANDARD_MACHINERY)

@@ -32,6 +32,7 @@ class Imports:
         # Forget what we loaded and the project has too, so that the project's imports find the project's modules.
         shadowed = self._own_names() - modules_at_start - {"jetsnake", *sys.builtin_module_names}
         self._hidden = _take_modules(shadowed)
+        self._shadowing: set[str] | None = None
 
     def load(self, module_name: str, function_name: str, confined: bool) -> Any:
         """If confined, the job may have chosen the names but not the code, so only the project's own will do."""
@@ -56,8 +57,12 @@ class Imports:
     @contextlib.contextmanager
     def standard_library_first(self) -> Iterator[None]:
         """For our own work after the handler's import: the standard library imports some of its parts late."""
-        shadowing = {name for name in self._own_names() if self._is_standard(name)}
-        path, projects = list(sys.path), _take_modules(shadowing & self._loaded_from_project())
+        if self._shadowing is None:
+            self._shadowing = {name for name in self._own_names() if self._is_standard(name)}
+        if not self._shadowing:  # Nearly always, and then the handler's threads are not disturbed.
+            yield
+            return
+        path, projects = list(sys.path), _take_modules(self._loaded_from_project(self._shadowing))
         sys.path[:] = self._safe_path
         sys.modules.update(self._hidden)
         try:
@@ -121,8 +126,8 @@ class Imports:
         packages = {name for name in names if os.path.isfile(os.path.join(self._project, name, "__init__.py"))}
         return packages | {name[: -len(".py")] for name in names if name.endswith(".py")}
 
-    def _loaded_from_project(self) -> set[str]:
-        loaded = {name: sys.modules.get(name) for name in self._own_names()}
+    def _loaded_from_project(self, names: set[str]) -> set[str]:
+        loaded = {name: sys.modules.get(name) for name in names}
         return {name for name, module in loaded.items() if self._in_project(getattr(module, "__file__", None) or "")}
 
     def _in_project(self, path: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import signal
 import sys
+import threading
 import time
 
 # How long threads and child processes that the handler left running may take to finish.
@@ -14,21 +15,22 @@ _HURRIED_SECONDS = 1.5  # The member kills a cancelled worker soon after, and th
 
 def prepare_to_leave(orderly: bool) -> None:
     patience = _ORDERLY_SECONDS if orderly else _HURRIED_SECONDS
-    deadline = time.monotonic() + patience
 
     def abandon_threads(*_: object) -> None:
         raise SystemExit("threads that the handler started are still running")
 
-    def before_other_hooks() -> None:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        processes = sys.modules.get("multiprocessing.process")
-        for child in processes.active_children() if processes else []:
-            if not child.daemon:  # multiprocessing's own hook would wait for these for ever.
-                child.join(max(0.0, deadline - time.monotonic()))
-                child.kill()
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupt meant for the handler must not hit a hook.
     # Python joins threads before it runs the hooks; an exception in that wait makes it move on to them.
     signal.signal(signal.SIGALRM, abandon_threads)
     signal.setitimer(signal.ITIMER_REAL, patience)
-    atexit.register(before_other_hooks)
+    atexit.register(signal.setitimer, signal.ITIMER_REAL, 0)
+    if "multiprocessing.util" in sys.modules:
+        threading.Thread(target=_end_leftover_children, args=[patience], daemon=True).start()
+
+
+def _end_leftover_children(patience: float) -> None:
+    """multiprocessing's own exit hook waits for its children for ever. The hooks before it may still need them."""
+    while not sys.modules["multiprocessing.util"].is_exiting():
+        time.sleep(0.05)
+    time.sleep(patience)
+    for child in sys.modules["multiprocessing.process"].active_children():
+        child.kill()

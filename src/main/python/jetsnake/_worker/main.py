@@ -2,108 +2,147 @@
 
 from __future__ import annotations
 
-import _socket
 import contextlib
 import faulthandler
-import logging
 import os
+import pickle
 import signal
-import struct
-from pickle import loads
+import sys
 from time import perf_counter_ns
 
-from jetsnake._frames import BATCH, ERROR, READY, RESULTS, RETIRING, Channel, Disconnected
-from jetsnake._worker import results
+from jetsnake import _context
+from jetsnake._frames import BATCH, ERROR, READY, RETIRING, STOP, Channel, Disconnected, connect
+from jetsnake._worker import logs
+from jetsnake._worker.answering import Answerer
 from jetsnake._worker.errors import Refusal, describe
+from jetsnake._worker.handlers import Handler
 from jetsnake._worker.imports import Imports
 from jetsnake._worker.leaving import prepare_to_leave
 from jetsnake._worker.memory import ResidentMemory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable
+    from typing import Any
 
-_STATISTICS = struct.Struct("<qq")  # nanoseconds in the handler, resident bytes
-_SOCKET_BUFFER = 1 << 20
+    from jetsnake._worker.callbacks import Callbacks
 
 
 class Worker:
-    def __init__(self, channel: Channel, settings: dict[str, Any], imports: Imports) -> None:
+    def __init__(self, channel: Channel, search_path: list[str], modules_at_start: set[str]) -> None:
         self._channel = channel
-        self._settings = settings
-        self._imports = imports
-        self._name = "{module}.{function}".format(**settings)
-        self._memory = ResidentMemory(settings["memory_limit"])
-
-    def run(self) -> bool:
-        """Returns whether the work ended in order, rather than in a fault."""
-        activity = "importing {module!r}".format(**self._settings)
-        try:
-            handler = self._imports.load(
-                self._settings["module"], self._settings["function"], self._settings["confined"]
-            )
-            self._memory.check_room_to_work()
-            self._channel.send(READY, [])
-            activity = self._name
-            self._serve(handler)
-        except Disconnected:
-            raise
-        except BaseException as error:
-            with self._imports.standard_library_first():
-                message = str(error) if isinstance(error, Refusal) else f"{activity} failed:\n{describe(error)}"
-            self._channel.send_value(ERROR, message)
-            return False
-        return True
-
-    def _serve(self, handler: Callable[[list[Any]], object]) -> None:
-        while True:
-            kind, payload = self._channel.receive()
-            if kind != BATCH:
-                return
-            self._answer(handler, payload)
-            if self._memory.over_limit():
-                self._channel.send(RETIRING, [])
-                return
-
-    def _answer(self, handler: Callable[[list[Any]], object], payload: bytes) -> None:
-        items = loads(payload)
-        count = len(items)
-        started = perf_counter_ns()
-        values = results.as_list(handler(items), count, self._name)
-        now = perf_counter_ns()
-        elapsed = now - started
-        resident = self._memory.sample(now)
-        texts = results.as_strings(values, self._name)
-        for chunks in results.encode_in_parts(texts, self._settings["max_item_size"], self._name):
-            self._channel.send(RESULTS, [_STATISTICS.pack(elapsed, resident), *chunks])
-            elapsed = 0
-
-
-def work(socket_path: str, search_path: list[str], modules_at_start: set[str]) -> None:
-    channel = _connect(socket_path)
-    orderly = False
-    with contextlib.suppress(Disconnected, KeyboardInterrupt):
-        settings = channel.receive_value()
+        self._settings = settings = channel.receive_value()
         # faulthandler writes from a signal handler, so it reports even while native code holds the GIL.
         stacks = os.open(settings["stack_file"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         faulthandler.enable(stacks)
         faulthandler.register(signal.SIGUSR2, stacks)
-        logging.basicConfig(level=logging.INFO)
-        orderly = Worker(channel, settings, Imports(os.getcwd(), search_path, modules_at_start)).run()
+        logs.configure()
+        # What only some stages need is imported only for them, and all of it before the project can shadow anything.
+        self._answerer_type = _answerer_type(settings["kind"])
+        self._callbacks = _callbacks(settings)
+        self._context = _make_context(settings, self._callbacks)
+        self._imports = Imports(os.getcwd(), search_path, modules_at_start)
+        self._memory = ResidentMemory(settings["memory_limit"])
+        self._handler: Handler | None = None
+        self._activity = "importing {module!r}".format(**settings)
+
+    def run(self) -> bool:
+        """Returns whether the work ended in order, rather than in a fault."""
+        try:
+            self._serve(self._start())
+        except Disconnected:
+            raise
+        except BaseException as error:
+            with self._imports.standard_library_first():
+                message = str(error) if isinstance(error, Refusal) else f"{self._activity} failed:\n{describe(error)}"
+            self._channel.send_value(ERROR, message)
+            return False
+        return True
+
+    def close_quietly(self) -> None:
+        """For every end but the orderly one, at which the member no longer listens."""
+        try:
+            if self._handler is not None:
+                self._handler.close()
+        except BaseException as error:
+            logs.report(f"closing the handler failed:\n{describe(error)}")
+
+    def _start(self) -> Answerer:
+        settings = self._settings
+        target = self._imports.load(settings["module"], settings["function"], settings["confined"])
+        self._activity = "creating {module}.{function}".format(**settings)
+        self._handler = handler = Handler(target)
+        self._memory.check_room_to_work()
+        self._channel.send_value(READY, handler.wants_columns)
+        return self._answerer_type(
+            self._channel, settings, handler, self._imports, self._memory, self._context._metrics
+        )
+
+    def _serve(self, answerer: Answerer) -> None:
+        self._activity = answerer.name
+        while True:
+            idle_since = perf_counter_ns()
+            kind, payload = self._channel.receive()
+            if kind != BATCH:
+                break
+            answerer.waited = perf_counter_ns() - idle_since
+            answerer.answer(payload)
+            if self._memory.over_limit():
+                self._channel.send(RETIRING, [])
+                return
+        self._activity = "closing " + answerer.name
+        assert self._handler is not None
+        self._handler.close()
+        if self._callbacks is not None:
+            self._callbacks.flush()
+        answerer.report_metrics()
+        self._channel.send(STOP, [])
+
+
+def work(socket_path: str, search_path: list[str], modules_at_start: set[str]) -> None:
+    worker, orderly = None, False
+    with contextlib.suppress(Disconnected, KeyboardInterrupt):
+        worker = Worker(connect(socket_path), search_path, modules_at_start)
+        orderly = worker.run()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupt meant for a call must not hit the clean-up.
+    if worker is not None:
+        worker.close_quietly()
     prepare_to_leave(orderly)
 
 
-def _connect(path: str) -> Channel:
-    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
-    connection.setsockopt(_socket.SOL_SOCKET, _socket.SO_SNDBUF, _SOCKET_BUFFER)
-    connection.connect(path)
-    fd = connection.detach()
+def _answerer_type(kind: str) -> type[Answerer]:
+    if kind == "STRINGS":
+        return Answerer
+    from jetsnake._worker.typed import ANSWERERS
 
-    def disown() -> None:
-        nowhere = os.open(os.devnull, os.O_RDONLY)
-        os.dup2(nowhere, fd, inheritable=False)
-        os.close(nowhere)
+    return ANSWERERS[kind]
 
-    # A process that the handler forks must not be able to take batches or answer them.
-    os.register_at_fork(after_in_child=disown)
-    return Channel(fd, fd)
+
+def _callbacks(settings: dict[str, Any]) -> Callbacks | None:
+    if "callback_socket" not in settings:
+        return None
+    from jetsnake._worker.callbacks import Callbacks
+
+    return Callbacks(settings["callback_socket"], settings["has_plugin"], settings["max_item_size"])
+
+
+def _make_context(settings: dict[str, Any], callbacks: Callbacks | None) -> _context.Context:
+    def nobody(operation: str, argument: Any) -> Any:
+        setter = "addLookupMap" if operation == "lookup" else "setPlugin"
+        raise _context.CallbackError(f"this stage has nothing to {operation}. Call {setter} on its config")
+
+    parameters = {name: pickle.loads(value) for name, value in settings["parameters"].items()}
+    if "jetsnake._from_java" in sys.modules:
+        sys.modules["jetsnake._from_java"].raise_if_unreadable(parameters)
+    facts = {
+        **settings["context"],
+        "host": os.uname().nodename,
+        "local_worker_index": settings["worker_index"],
+        "worker_index": settings["first_worker_index"] + settings["worker_index"],
+        "parameters": parameters,
+        "files": {name: os.path.abspath(name) for name in settings["files"]},
+    }
+    context = _context.Context(callbacks or nobody, facts)
+    context._keeps_failures = settings["kind"] == "TRY_MAP"
+    _context.install(context)
+    os.environ[_context.WORKER_VARIABLE] = "1"
+    return context

@@ -6,20 +6,21 @@ from collections.abc import Mapping
 from itertools import islice
 from operator import countOf
 
+from jetsnake._columns import Columns
 from jetsnake._frames import encode
 from jetsnake._worker.errors import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
 PART_SIZE = 4 << 20  # Java buffers a whole frame, so a larger answer goes in several.
 ITEM_OVERHEAD = 32  # What pickle puts around a single item.
 
 
-def as_list(result: Any, expected: int, handler: str) -> list[Any]:
+def as_list(result: Any, expected: int, handler: str) -> Any:
     """The results in order, exactly one for each input."""
-    if type(result) is list:
+    if type(result) in (list, Columns):
         values = result
     elif isinstance(result, (str, bytes, bytearray, Mapping, set, frozenset)) or not _is_flat_iterable(result):
         advice = " Is a return statement missing?" if result is None else ""
@@ -46,9 +47,20 @@ def as_strings(values: list[Any], handler: str) -> list[str]:
     return [_as_string(value, index, handler) for index, value in enumerate(values)]
 
 
-def encode_in_parts(values: list[Any], max_item_size: int, handler: str, first: int = 0) -> list[list[bytes]]:
+def encode_in_parts(
+    values: Any,
+    max_item_size: int,
+    handler: str,
+    reducers: Mapping[type, Callable[[Any], Any]] | None = None,
+    first: int = 0,
+) -> list[list[bytes]]:
     """One pickled list for each frame. Nothing is returned unless every item is within the limit."""
-    chunks = encode(values)
+    try:
+        chunks = encode(values, reducers)
+    except Exception as error:
+        if len(values) == 1:
+            raise Refusal(f"{handler} returned a value at index {first} that cannot cross to Java: {error}") from None
+        return _encode_in_steps(values, 1, max_item_size, handler, reducers, first)
     size = sum(map(len, chunks))
     if size <= PART_SIZE and size <= max_item_size:
         return [chunks]
@@ -62,10 +74,14 @@ def encode_in_parts(values: list[Any], max_item_size: int, handler: str, first: 
         return [chunks]
     del chunks
     step = max(1, len(values) * min(PART_SIZE, max_item_size) // (2 * size))
+    return _encode_in_steps(values, step, max_item_size, handler, reducers, first)
+
+
+def _encode_in_steps(values: Any, step: int, limit: int, handler: str, reducers: Any, first: int) -> list[list[bytes]]:
     return [
         part
         for start in range(0, len(values), step)
-        for part in encode_in_parts(values[start : start + step], max_item_size, handler, first + start)
+        for part in encode_in_parts(values[start : start + step], limit, handler, reducers, first + start)
     ]
 
 
@@ -88,4 +104,6 @@ def _as_string(value: object, index: int, handler: str) -> str:
             return value.decode()
         except UnicodeDecodeError as error:
             raise Refusal(f"{handler} returned bytes at index {index} that are not UTF-8: {error}") from None
+    if isinstance(value, BaseException):
+        raise value
     raise Refusal(f"{handler} returned {type_name(value)} at index {index}. Each result must be str or UTF-8 bytes")

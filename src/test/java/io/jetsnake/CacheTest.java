@@ -107,6 +107,16 @@ class CacheTest extends WithOwnMember {
     }
 
     @Test
+    void aFileThatAVariableNamesIsPartOfTheKey() {
+        index.publish("model", "2", "two");
+        project.file("requirements.txt", index.indexOption() + "model");
+        assertThat(run(project.file("pins", "model==1").each(VALUE).setEnv("PIP_CONSTRAINT", "pins"), "model"))
+                .containsExactly("one");
+        assertThat(run(project.file("pins", "model==2").each(VALUE).setEnv("PIP_CONSTRAINT", "pins"), "model"))
+                .containsExactly("two");
+    }
+
+    @Test
     void unpinnedRequirementsStayUntilRefreshedAndBypassLeavesTheCacheAlone() throws Exception {
         run(needing("model"), "model");
         index.publish("model", "2", "two");
@@ -195,6 +205,11 @@ class CacheTest extends WithOwnMember {
         assertThat(run(project.each(count).setCacheMode(CacheMode.BYPASS), "a")).containsExactly("1");
         assertThat(run(project.each(count).setEnv("MODEL", "other"), "a")).containsExactly("1");
         assertThat(run(project.file("data", "changed").each(count), "a")).containsExactly("1");
+        Project onMember = new Project(temporary);
+        for (String content : List.of("old", "newer")) {
+            String file = "local:" + onMember.file("train.csv", content).root() + "/train.csv";
+            assertThat(run(project.each(count).addFile("train.csv", file), "a")).containsExactly("1");
+        }
     }
 
     private PythonServiceConfig needing(String requirement) {

@@ -9,6 +9,7 @@ import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
 import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,15 +74,16 @@ class DeathTest extends WithProject {
     }
 
     @Test
-    void killingTheSupervisorFailsTheJobAndEndsItsWorkers() {
+    void killingTheSupervisorFailsTheJobAndEndsItsWorkersAndServices() {
+        project.file("init.sh", "sleep 3600 & echo $! > $OUT/service");
         List<String> results = Jobs.newList();
         Job job = Jobs.startEndless(project.each("f'{os.getppid()} {os.getpid()} {os.getcwd()}'"), results);
         Waiting.await().until(() -> !results.isEmpty());
         String[] facts = results.get(0).split(" ");
         Waiting.kill(facts[0]);
         assertThat(failure(job)).contains("supervisor process was killed");
-        Waiting.untilEnded(List.of(facts[1]));
-        assertThat(java.nio.file.Path.of(facts[2])).doesNotExist();
+        Waiting.untilEnded(List.of(facts[1], project.evidence("service").get(0)));
+        assertThat(Path.of(facts[2])).doesNotExist();
     }
 
     @Test

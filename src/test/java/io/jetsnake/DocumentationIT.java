@@ -24,11 +24,15 @@ class DocumentationIT {
     private static final Pattern BLOCK = Pattern.compile("^```(\\w+)\\n(.*?)^```", Pattern.DOTALL | Pattern.MULTILINE);
 
     static List<String> javaBlocks() throws IOException {
-        return blocks("java");
+        return blocks("java").stream()
+                .filter(block -> !block.startsWith("// src/"))
+                .toList();
     }
 
-    static List<String> pythonBlocks() throws IOException {
-        return blocks("python");
+    static List<String> quotations() throws IOException {
+        return Stream.concat(
+                        blocks("python").stream(), blocks("java").stream().filter(block -> block.startsWith("// src/")))
+                .toList();
     }
 
     static List<String> consoleBlocks() throws IOException {
@@ -74,10 +78,10 @@ class DocumentationIT {
 
     /** A block starts with the path of the file that it quotes. Other tests run those files. */
     @ParameterizedTest(name = "{index}")
-    @MethodSource("pythonBlocks")
-    void pythonQuotesAFileOfTheRepository(String block) throws IOException {
+    @MethodSource("quotations")
+    void aQuotationIsInItsFile(String block) throws IOException {
         String[] parts = block.split("\n", 2);
-        assertThat(Path.of(parts[0].substring("# ".length()))).content().contains(parts[1]);
+        assertThat(Path.of(parts[0].split(" ", 2)[1])).content().containsIgnoringWhitespaces(parts[1]);
     }
 
     /** A block is a command after a dollar sign, and then its output. */

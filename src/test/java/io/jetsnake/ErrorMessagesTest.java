@@ -84,7 +84,7 @@ class ErrorMessagesTest extends WithProject {
         var config = project.each("item * 2").setMaxItemSize(100);
         assertThat(run(config, "é".repeat(25), "é".repeat(25))).containsOnly("é".repeat(50));
         assertThat(failure(config, "é".repeat(51)))
-                .contains("an input of 51 characters is over the limit of 100 bytes");
+                .contains("the input " + "é".repeat(51), "over the limit of 100 bytes");
         assertThat(failure(config, "a", "é".repeat(26))).contains("returned 104 bytes at index 1", "setMaxItemSize");
     }
 

@@ -9,6 +9,7 @@ import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
 import io.jetsnake.support.Shell;
 import io.jetsnake.support.WithProject;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -97,7 +98,7 @@ class HandlerTest extends WithProject {
         assertThat(facts.get(2)).doesNotStartWith(facts.get(0));
         assertThat(facts.get(3)).isEqualTo("inherited");
         assertThat(project.root().resolve("scratch")).doesNotExist();
-        assertThat(java.nio.file.Path.of(facts.get(0)).getParent()).doesNotExist();
+        assertThat(Path.of(facts.get(0)).getParent()).doesNotExist();
     }
 
     @Test
@@ -162,6 +163,17 @@ class HandlerTest extends WithProject {
         assertThat(run(project.handler(source), "a", "b")).containsExactly("A", "B");
         assertThat(run(project.file("model.v2.py", source).module("model.v2"), "a"))
                 .containsExactly("A");
+    }
+
+    @Test
+    void exitHooksCanStillUseTheHandlersChildProcesses() {
+        var config = project.handler("""
+                import atexit, multiprocessing
+                shared = multiprocessing.get_context('fork').Manager().dict(key='value')
+                atexit.register(lambda: print(shared['key'], file=open('$OUT/hook', 'w'), flush=True))
+                """ + Project.ECHO);
+        run(config, "a");
+        assertThat(project.evidence("hook")).containsExactly("value");
     }
 
     @Test

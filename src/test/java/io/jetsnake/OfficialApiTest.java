@@ -3,6 +3,7 @@ package io.jetsnake;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.hazelcast.jet.JetException;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
 import io.jetsnake.support.WithProject;
@@ -71,7 +72,7 @@ class OfficialApiTest extends WithProject {
     @Test
     void anInvalidConfigIsRefusedWhenTheStageIsAdded() {
         assertThat(catchThrowable(() -> Jobs.start(new PythonServiceConfig(), "a")))
-                .isInstanceOf(com.hazelcast.jet.JetException.class)
+                .isInstanceOf(JetException.class)
                 .hasMessageContaining("setHandlerFile");
     }
 

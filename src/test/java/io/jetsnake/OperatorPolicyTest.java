@@ -2,6 +2,7 @@ package io.jetsnake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
 import io.jetsnake.support.WithOwnMember;
 import java.nio.file.Files;
@@ -53,6 +54,9 @@ class OperatorPolicyTest extends WithOwnMember {
         List<UnaryOperator<PythonServiceConfig>> choices = List.of(
                 config -> config.setPythonExecutable("python3"),
                 config -> config.setPrebuiltEnvironment("/usr"),
+                config -> config.setInstaller(Installer.UV),
+                config -> config.setWheelDir("."),
+                config -> config.setCacheMode(CacheMode.REFRESH),
                 config -> config.setEnv("PYTHONSTARTUP", "x"),
                 config -> config.addPythonPath("local:" + project.root()),
                 config -> config.addFile("x", "local:" + project.root()),
@@ -70,8 +74,7 @@ class OperatorPolicyTest extends WithOwnMember {
                 local("/scoring", "subprocess").setHandlerFunction("run"),
                 local("/scoring", "handler").setHandlerFunction("run"),
                 local("/scoring", outside.root() + "/evil"))) {
-            assertThat(io.jetsnake.support.Jobs.failure(start(config, "touch", marker)))
-                    .contains(REFUSED);
+            assertThat(Jobs.failure(start(config, "touch", marker))).contains(REFUSED);
         }
         assertThat(outside.out()).isEmptyDirectory();
     }

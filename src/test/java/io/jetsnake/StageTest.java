@@ -23,6 +23,7 @@ import io.jetsnake.support.WithProject;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
 /** The stage as a part of a pipeline. */
@@ -43,7 +44,7 @@ class StageTest extends WithProject {
                         batch.apply(mapUsingPythonBatch(config, 5)).name(),
                         batch.apply(mapUsingPythonBatch(item -> item, config)).name()))
                 .containsOnly("mapUsingPythonBatch");
-        org.assertj.core.api.Assertions.assertThatThrownBy(() -> run(
+        Assertions.assertThatThrownBy(() -> run(
                         member(),
                         List.of("a"),
                         stage -> stage.apply(mapUsingPythonBatch(config)).setName("scoring")))

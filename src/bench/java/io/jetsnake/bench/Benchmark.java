@@ -21,6 +21,7 @@ public final class Benchmark {
         sections.put("latency", Latency::run);
         sections.put("start", Start::run);
         sections.put("warm-start", WarmStart::run);
+        sections.put("typed", Typed::run);
         sections.put("cancel", Cancel::run);
         sections.put("flood", Flood::run);
         sections.put("codec", member -> Codec.run());

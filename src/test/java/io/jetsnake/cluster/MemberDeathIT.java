@@ -2,10 +2,13 @@ package io.jetsnake.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.hazelcast.jet.Job;
+import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -33,6 +36,27 @@ class MemberDeathIT extends WithProject {
 
             Waiting.untilEnded(everything);
             assertThat(cluster.temporary()).isDirectoryNotContaining("glob:**/jetsnake-run-*");
+        }
+    }
+
+    @Test
+    void aJobOutlivesAMemberWhoseProcessesAreAllTerminatedAtOnce(@TempDir Path directory) throws Exception {
+        var config = project.handler("""
+                import os, time
+                print(file=open('$OUT/started', 'a'), flush=True)
+                def transform_list(items):
+                    while not os.path.exists('$OUT/go'): time.sleep(0.01)
+                    return items
+                """);
+        try (Cluster cluster = new Cluster(Cluster.Layout.MEMBER_CLASS_PATH, directory).start(2)) {
+            Job job = Smoke.submit(cluster, config, Jobs.numbers(100));
+            project.awaitEvidence("started", 2);
+            cluster.member(1).descendants().forEach(ProcessHandle::destroy);
+            cluster.member(1).toHandle().destroy();
+            cluster.awaitSize(1);
+            project.signal("go");
+            job.join();
+            assertThat(cluster.client().<String>getList("results")).containsAll(Jobs.numbers(100));
         }
     }
 }

@@ -5,10 +5,12 @@ import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import io.jetsnake.cli.Loopback;
 import io.jetsnake.support.Ports;
+import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import javax.management.ObjectName;
 
 /** A member in its own JVM: {@code CLUSTER PORT ALL_PORTS...}. It ends when its standard input does. */
@@ -43,14 +45,14 @@ public final class MemberMain {
                         "gcClassHistogram",
                         new Object[] {null},
                         new String[] {String[].class.getName()});
-        return new java.util.TreeMap<>(Map.of(
+        return new TreeMap<>(Map.of(
                 "class loaders",
-                histogram
+                Long.valueOf(histogram
                         .lines()
                         .filter(line -> line.endsWith(".JetClassLoader"))
                         .map(line -> line.strip().split("\\s+")[1])
                         .findFirst()
-                        .orElse("0"),
+                        .orElse("0")),
                 "threads",
                 Thread.getAllStackTraces().keySet().stream()
                         .map(Thread::getName)
@@ -58,7 +60,11 @@ public final class MemberMain {
                         .sorted()
                         .toList()
                         .toString(),
+                "reapers",
+                Thread.getAllStackTraces().keySet().stream()
+                        .filter(thread -> thread.getName().startsWith("process reaper"))
+                        .count(),
                 "descriptors",
-                new java.io.File("/dev/fd").list().length));
+                new File("/dev/fd").list().length));
     }
 }

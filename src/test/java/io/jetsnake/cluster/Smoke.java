@@ -2,6 +2,7 @@ package io.jetsnake.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.hazelcast.jet.Job;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
@@ -43,7 +44,7 @@ final class Smoke {
                 .contains("ValueError: the whole message: é" + "x".repeat(20_000) + " ends here");
     }
 
-    static com.hazelcast.jet.Job submit(Cluster cluster, PythonServiceConfig config, List<String> items) {
+    static Job submit(Cluster cluster, PythonServiceConfig config, List<String> items) {
         return cluster.client()
                 .getJet()
                 .newJob(ClusterJobs.batch(config, items, "results"), cluster.jobConfig(ClusterJobs.class));

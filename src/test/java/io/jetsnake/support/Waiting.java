@@ -14,7 +14,7 @@ public final class Waiting {
     /** The limit only keeps a broken test from hanging. */
     public static ConditionFactory await() {
         return Awaitility.await()
-                .atMost(Duration.ofSeconds(90))
+                .atMost(Duration.ofSeconds(Long.getLong("patience", 90)))
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(20));
     }

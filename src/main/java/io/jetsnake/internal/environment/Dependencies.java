@@ -12,15 +12,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what a project needs, and gets that into the job's environment: from the cache if it can. */
 final class Dependencies {
     /** The job's variables that reach the installer, and so are part of the key. Others must not cause a miss. */
     private static final Pattern INSTALLER_VARIABLE = Pattern.compile(
-            "(PIP|UV|CMAKE|GIT)_.*|(?i:\\w+_proxy)|CC|CXX|(C|CXX|CPP|LD)FLAGS|NETRC|SSL_CERT_FILE|REQUESTS_CA_BUNDLE");
+            "(PIP|UV|CMAKE|GIT)_.*|(?i:\\w+_proxy)|CC|CXX|(C|CXX|CPP|LD)FLAGS|NETRC|SSL_CERT_FILE|REQUESTS_CA_BUNDLE"
+                    + "|HOME|PYTHON(PATH|USERBASE|NOUSERSITE)");
 
+    private static final Pattern NAMES_FILES =
+            Pattern.compile("(PIP|UV)_(.*CONSTRAINT|REQUIREMENT|OVERRIDE|FIND_LINKS|CONFIG_FILE)");
     private static final Pattern PACKAGE_RECORD = Pattern.compile(".*\\.(dist-info|egg-info|egg|egg-link|pth)");
 
     private final Setup setup;
@@ -53,7 +55,7 @@ final class Dependencies {
     /** Returns a text that changes whenever the packages that the job sees may have. */
     String provide(VirtualEnvironment venv, Cache cache) throws IOException {
         if (!locked && requirements.lines().isEmpty()) {
-            return systemFingerprint().key();
+            return systemFingerprint(setup).key();
         }
         String key = key();
         Optional<Path> cached = requirements.hasEditable()
@@ -73,7 +75,7 @@ final class Dependencies {
     }
 
     private String key() throws IOException {
-        Fingerprint key = systemFingerprint().add("uv " + setup.spec().installWithUv() + ", locked " + locked);
+        Fingerprint key = systemFingerprint(setup).add("uv " + setup.spec().installWithUv() + ", locked " + locked);
         requirements.lines().forEach(key::add);
         variables.forEach((name, value) -> key.add(name).add(value));
         List<Path> inputs = new ArrayList<>(requirements.localInputs());
@@ -81,14 +83,17 @@ final class Dependencies {
             key.add("no index");
             inputs.add(wheels);
         }
-        if (locked) {
-            Stream.concat(
-                            Stream.of(PyProject.FILE, PyProject.LOCK_FILE, "uv.toml"),
-                            PyProject.lockedPaths(project).stream())
-                    .map(project::resolve)
-                    .filter(Files::exists)
-                    .forEach(inputs::add);
+        List<String> named = new ArrayList<>(locked ? PyProject.lockedPaths(project) : List.of());
+        if (locked || setup.spec().installWithUv()) {
+            named.addAll(List.of(PyProject.FILE, PyProject.LOCK_FILE, "uv.toml"));
         }
+        variables.forEach((name, value) ->
+                named.addAll(NAMES_FILES.matcher(name).matches() ? List.of(value.split("[\\s,]+")) : List.of()));
+        named.stream()
+                .filter(name -> !name.isEmpty())
+                .map(project::resolve)
+                .filter(Files::exists)
+                .forEach(inputs::add);
         for (Path input : inputs) {
             key.addContent(input, setup.deadline());
         }
@@ -96,11 +101,11 @@ final class Dependencies {
     }
 
     /** pip leaves out what the system already has, so an entry is good only on top of the same packages. */
-    private Fingerprint systemFingerprint() throws IOException {
+    static Fingerprint systemFingerprint(Setup setup) throws IOException {
         Fingerprint key = new Fingerprint().add(setup.interpreter().build());
         List<Path> directories = new ArrayList<>(setup.interpreter().packages());
         for (String entry :
-                setup.plan().member().variables().getOrDefault("PYTHONPATH", "").split(":", -1)) {
+                setup.plan().variables().getOrDefault("PYTHONPATH", "").split(":", -1)) {
             if (entry.startsWith("/")) {
                 directories.add(Path.of(entry));
             }

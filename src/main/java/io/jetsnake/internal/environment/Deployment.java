@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -178,13 +179,19 @@ public final class Deployment implements AutoCloseable {
         Fingerprint inputs = hasInit ? inputsOfInit(deadline) : new Fingerprint();
 
         Cache cache = new Cache(setup);
-        Sources sources = new Sources(setup, cache);
+        Sources sources = new Sources(setup, cache, new ArrayList<>());
         VirtualEnvironment venv =
                 plan.spec.prebuilt() == null ? VirtualEnvironment.create(directory.venv(), setup.interpreter()) : null;
         environment = new ProcessEnvironment(setup, prefix(), sources.addPythonPath());
         sources.addFiles();
-        inputs.add(venv == null ? prefix().toString() : new Dependencies(setup, pyProject).provide(venv, cache));
+        inputs.add(
+                venv == null
+                        ? prefix() + Dependencies.systemFingerprint(setup).key()
+                        : new Dependencies(setup, pyProject).provide(venv, cache));
 
+        for (Path linked : hasInit ? sources.linked() : List.<Path>of()) {
+            inputs.addStamps(linked);
+        }
         Optional<Path> kept = hasInit ? cache.shared(inputs.key(), "files kept by init.sh") : Optional.empty();
         Path keep = kept.isPresent()
                 ? kept.get()

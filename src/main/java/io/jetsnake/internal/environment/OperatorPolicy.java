@@ -24,6 +24,9 @@ final class OperatorPolicy {
         forbid(spec.prebuilt() != null, "choose the environment");
         forbid(!spec.variables().isEmpty(), "set environment variables");
         forbid(!spec.pythonPath().isEmpty(), "add to the search path");
+        forbid(
+                spec.installWithUv() || spec.wheelDir() != null || spec.cacheUse() != EnvironmentSpec.CacheUse.USE,
+                "choose how its dependencies are installed");
         forbid(!spec.files().isEmpty(), "add files");
         forbid(
                 member.projectRoots().stream().noneMatch(root -> isProjectUnder(root, Path.of(project.path()))),

@@ -12,22 +12,35 @@ final class PythonLibrary {
     /** Named one by one, because the resources of a job jar cannot be listed. */
     static final List<String> FILES = List.of(
             "__init__.py",
+            "_batches.py",
+            "_columns.py",
+            "_context.py",
             "_download.py",
             "_frames.py",
+            "_from_java.py",
+            "_items.py",
             "_launch.py",
+            "_metrics.py",
             "_supervisor/__init__.py",
             "_supervisor/facts.py",
             "_supervisor/locks.py",
             "_supervisor/main.py",
             "_supervisor/tree.py",
+            "_to_java.py",
             "_worker/__init__.py",
+            "_worker/answering.py",
+            "_worker/callbacks.py",
             "_worker/errors.py",
             "_worker/handler_file.py",
+            "_worker/handlers.py",
             "_worker/imports.py",
             "_worker/leaving.py",
+            "_worker/logs.py",
             "_worker/main.py",
             "_worker/memory.py",
-            "_worker/results.py");
+            "_worker/results.py",
+            "_worker/typed.py",
+            "testing.py");
 
     private PythonLibrary() {}
 

@@ -20,8 +20,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Brings a stage's project and extra files onto this member. */
-record Sources(Setup setup, Cache cache) {
+/** Brings a stage's project and extra files onto this member.
+ *
+ * @param linked collects what was linked rather than uploaded, which may have changed since the last job
+ */
+record Sources(Setup setup, Cache cache, List<Path> linked) {
 
     /** Needs no Python, so it can run while the interpreter starts. */
     static void copyProject(Deployment.Plan plan, Path directory, Deadline deadline) throws IOException {
@@ -66,8 +69,9 @@ record Sources(Setup setup, Cache cache) {
             unpack(setup.plan(), source, directory, setup.deadline());
             return target;
         }
-        return Files.createSymbolicLink(
-                target, source.location().kind() == Location.Kind.LOCAL ? onMember(source) : download(source));
+        Path original = source.location().kind() == Location.Kind.LOCAL ? onMember(source) : download(source);
+        linked.add(original);
+        return Files.createSymbolicLink(target, original);
     }
 
     private Path download(Source source) throws IOException {

@@ -54,8 +54,8 @@ public record Logs(ILogger stage, ILogger subprocesses, String prefix, List<Stri
 
     public OutputLog outputOf(String process) {
         return new OutputLog(this::mask, line -> {
-            if (subprocesses.isFineEnabled()) {
-                subprocesses.fine("[" + prefix + " " + process + "] " + line);
+            if (subprocesses.isLoggable(line.level())) {
+                subprocesses.log(line.level(), "[" + prefix + " " + process + "] " + line.text());
             }
         });
     }

@@ -16,18 +16,18 @@ public final class OutputLog {
     private static final int TAIL_CHARACTERS = 2 * MAX_LINE;
 
     private final UnaryOperator<String> mask;
-    private final Consumer<String> lines;
+    private final Consumer<LogLine> lines;
     private final byte[] line = new byte[MAX_LINE];
     private final Deque<String> tail = new ArrayDeque<>();
     private int lineLength;
     private int tailCharacters;
 
     public OutputLog(Consumer<String> lines) {
-        this(UnaryOperator.identity(), lines);
+        this(UnaryOperator.identity(), line -> lines.accept(line.text()));
     }
 
     /** Every line goes through the mask before anyone sees it. */
-    OutputLog(UnaryOperator<String> mask, Consumer<String> lines) {
+    OutputLog(UnaryOperator<String> mask, Consumer<LogLine> lines) {
         this.mask = mask;
         this.lines = lines;
     }
@@ -51,14 +51,15 @@ public final class OutputLog {
         if (lineLength == 0) {
             return;
         }
-        String text = mask.apply(new String(line, 0, lineLength, UTF_8));
+        LogLine parsed = LogLine.of(mask.apply(new String(line, 0, lineLength, UTF_8)));
+        String text = parsed.text();
         lineLength = 0;
         tail.add(text);
         tailCharacters += text.length();
         while (tail.size() > TAIL_LINES || tailCharacters > TAIL_CHARACTERS) {
             tailCharacters -= tail.remove().length();
         }
-        lines.accept(text);
+        lines.accept(parsed);
     }
 
     synchronized String lastLine() {

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -45,6 +46,9 @@ public final class Supervisor implements AutoCloseable {
     private final Map<Long, Child> running = new ConcurrentHashMap<>();
     private final Map<Long, OutputLog> outputs = new ConcurrentHashMap<>();
     private final Map<Long, CompletableFuture<Boolean>> lockRequests = new ConcurrentHashMap<>();
+    /** What scripts have left running, in case the supervisor is killed and cannot end it. */
+    private final Set<ProcessHandle> services = ConcurrentHashMap.newKeySet();
+
     private final CompletableFuture<Map<?, ?>> facts = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
@@ -101,6 +105,7 @@ public final class Supervisor implements AutoCloseable {
             throw e.with(output.lastOutput());
         }
         Exit exit = Deadline.resultOf(child.exit());
+        process.children().forEach(services::add);
         if (!exit.isSuccess()) {
             throw new Failure(name + " " + exit.describe() + "." + output.lastOutput());
         }
@@ -208,6 +213,7 @@ public final class Supervisor implements AutoCloseable {
 
     private void abandonEverything() {
         running.values().forEach(Child::lostSupervisor);
+        services.stream().filter(ProcessHandle::isAlive).forEach(Supervisor::destroyTree);
         lockRequests
                 .values()
                 .forEach(request -> request.completeExceptionally(new Failure("the supervisor process was killed")));

@@ -32,6 +32,15 @@ public final class Fingerprint {
         return this;
     }
 
+    /** Like {@link #addContent}, by size and time of change, for what may be too large to read at every start. */
+    public Fingerprint addStamps(Path root) throws IOException {
+        for (ProjectFiles.Entry entry : ProjectFiles.of(root, "")) {
+            add(entry.name() + " " + entry.size() + " "
+                    + (entry.directory() ? "" : Files.getLastModifiedTime(entry.source())));
+        }
+        return this;
+    }
+
     /** 128 bits: the key becomes part of paths, and a shebang has little room. */
     public String key() {
         return Sha256.hex(digest).substring(0, 32);

@@ -12,6 +12,7 @@ import java.io.InputStream;
 import java.util.Map;
 import java.util.Set;
 import java.util.zip.ZipInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Every use of Jet's non-public classes. The version matrix checks them against each supported release. */
 final class JetInternals {
@@ -20,6 +21,10 @@ final class JetInternals {
     /** In a stream with timestamps, Jet hands a custom processor each item in an envelope. */
     static Object payloadOf(Object item) {
         return item instanceof JetEvent<?> event ? event.payload() : item;
+    }
+
+    static boolean hasTimestamp(@Nullable Object item) {
+        return item instanceof JetEvent;
     }
 
     /** Gives a result the timestamp of its input, if that has one. */

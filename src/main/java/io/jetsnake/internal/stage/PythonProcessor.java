@@ -8,9 +8,11 @@ import com.hazelcast.jet.core.Outbox;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.Watermark;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.wire.ItemFailure;
 import io.jetsnake.internal.worker.Answer;
 import io.jetsnake.internal.worker.Dispatcher;
 import io.jetsnake.internal.worker.WorkerSlot;
+import io.jetsnake.internal.worker.WorkerSpec;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -23,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class PythonProcessor implements Processor {
     private static final int MAX_WAITING_WATERMARKS = 4096;
-    private static final Answer NOTHING = new Answer(List.of(), List.of());
 
     /** A watermark, and how many items came before it. */
     private record WaitingWatermark(long position, Watermark watermark) {}
@@ -31,17 +32,28 @@ final class PythonProcessor implements Processor {
     private final WorkerSlot slot;
     private final Dispatcher dispatcher;
     private final String where;
+    private final PluginReporter plugin;
+    private final boolean flat;
+    private final StageSpec.@Nullable ResultWrapper wrapper;
+    private final IdleGuard idleGuard = new IdleGuard();
+    private final JetMeter meter = new JetMeter();
     private final Deque<WaitingWatermark> watermarks = new ArrayDeque<>();
     private @Nullable Outbox outbox;
-    private Answer answer = NOTHING;
+    private Answer answer = Answer.EMPTY;
     private int nextInAnswer;
+    /** In a flat-map stage, the place within the current item's outputs. */
+    private int nextOutput;
+
+    private boolean timestamped;
     private long accepted;
     private long emitted;
-    private boolean stopping;
 
-    PythonProcessor(WorkerSlot slot, String where) {
+    PythonProcessor(StageSpec spec, WorkerSlot slot, String where, PluginReporter plugin) {
         this.slot = slot;
-        this.dispatcher = new Dispatcher(slot, JetInternals::payloadOf);
+        this.dispatcher = new Dispatcher(slot, JetInternals::payloadOf, meter);
+        this.plugin = plugin;
+        this.flat = spec.worker().kind() == WorkerSpec.Kind.FLAT_MAP;
+        this.wrapper = spec.wrapper();
         this.where = where;
     }
 
@@ -52,6 +64,8 @@ final class PythonProcessor implements Processor {
 
     @Override
     public void process(int ordinal, Inbox inbox) {
+        timestamped = JetInternals.hasTimestamp(inbox.peek());
+        idleGuard.observe(timestamped, emitted);
         try {
             // Input first, so that Python works while we emit.
             accept(inbox);
@@ -64,7 +78,9 @@ final class PythonProcessor implements Processor {
 
     @Override
     public boolean tryProcess() {
-        return advance(false);
+        boolean allTaken = advance(idleGuard.holdsInput());
+        idleGuard.observe(timestamped && !isDrained(), emitted);
+        return allTaken && !idleGuard.holdsInput();
     }
 
     @Override
@@ -84,9 +100,7 @@ final class PythonProcessor implements Processor {
 
     @Override
     public boolean complete() {
-        // Even without any input the worker has to start, or a broken project would pass.
-        stopping = stopping || (advance(true) && isDrained() && dispatcher.isRunning());
-        return stopping && dispatcher.stopWorker();
+        return advance(true) && isDrained() && dispatcher.finish() && plugin.finish(meter);
     }
 
     @Override
@@ -122,6 +136,8 @@ final class PythonProcessor implements Processor {
 
     private boolean emit() {
         Outbox out = requireNonNull(outbox);
+        meter.open();
+        plugin.publish(meter);
         while (true) {
             WaitingWatermark next = watermarks.peek();
             if (next != null && next.position == emitted) {
@@ -135,7 +151,7 @@ final class PythonProcessor implements Processor {
                 }
             } else {
                 Answer polled = dispatcher.poll();
-                answer = polled == null ? NOTHING : polled;
+                answer = polled == null ? Answer.EMPTY : polled;
                 nextInAnswer = 0;
                 if (polled == null) {
                     return true;
@@ -148,11 +164,33 @@ final class PythonProcessor implements Processor {
         List<Object> items = answer.items();
         List<?> results = answer.results();
         for (; nextInAnswer < items.size() && emitted < upTo; nextInAnswer++, emitted++) {
-            if (!out.offer(JetInternals.inPlaceOf(items.get(nextInAnswer), results.get(nextInAnswer)))) {
+            Object item = items.get(nextInAnswer);
+            Object result = results.get(nextInAnswer);
+            if (!(flat
+                    ? emitOutputs(out, item, (List<?>) result)
+                    : out.offer(JetInternals.inPlaceOf(item, wrapped(item, result))))) {
                 return false;
             }
         }
         return true;
+    }
+
+    private boolean emitOutputs(Outbox out, Object item, List<?> outputs) {
+        for (; nextOutput < outputs.size(); nextOutput++) {
+            if (!out.offer(JetInternals.inPlaceOf(item, outputs.get(nextOutput)))) {
+                return false;
+            }
+        }
+        nextOutput = 0;
+        return true;
+    }
+
+    private Object wrapped(Object item, Object result) {
+        if (wrapper == null) {
+            return result;
+        }
+        Object input = JetInternals.payloadOf(item);
+        return result instanceof ItemFailure failure ? wrapper.failure(input, failure) : wrapper.success(input, result);
     }
 
     private boolean isDrained() {

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /** The submitter's side of a stage: packs its files, attaches them to the pipeline and describes the vertex. */
 public final class PythonStages {
@@ -25,10 +26,11 @@ public final class PythonStages {
 
     private PythonStages() {}
 
-    public static ProcessorMetaSupplier prepare(Pipeline pipeline, StageSpec spec, long maxUploadSize) {
+    public static ProcessorMetaSupplier prepare(
+            Pipeline pipeline, StageSpec spec, @Nullable Plugin plugin, long maxUploadSize) {
         try {
             EnvironmentSpec attached = attachAll(pipeline, spec.environment(), maxUploadSize);
-            return ProcessorMetaSupplier.of(new PythonSupplier(spec.with(attached)));
+            return new PythonMetaSupplier(spec.with(attached), plugin);
         } catch (IOException | Failure e) {
             throw new JetException("Cannot upload the Python project "
                     + spec.environment().project().location() + ": " + Failure.describe(e));

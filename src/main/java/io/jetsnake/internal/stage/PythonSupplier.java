@@ -7,7 +7,7 @@ import com.hazelcast.jet.core.ProcessorSupplier;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
-/** Ties a {@link StageRuntime} to one execution on one member. Its name and field are stored with the job. */
+/** Ties a {@link StageRuntime} to one execution on one member. */
 final class PythonSupplier implements ProcessorSupplier {
     private static final long serialVersionUID = 1L;
 
@@ -46,7 +46,7 @@ final class PythonSupplier implements ProcessorSupplier {
             started = runtime;
         }
         if (started != null) {
-            started.close();
+            started.close(error == null);
         }
     }
 }

@@ -10,18 +10,18 @@ package io.jetsnake.internal.wire;
  * +----------------+------+-------------------------+
  *
  * The payload of RESULTS:
- * 0                        8                16
- * +------------------------+----------------+--------------+
- * | nanoseconds in handler | resident bytes | pickled list |
- * +------------------------+----------------+--------------+
+ * 0                        8                     16               24
+ * +------------------------+---------------------+----------------+--------------+
+ * | nanoseconds in handler | nanoseconds waiting | resident bytes | pickled list |
+ * +------------------------+---------------------+----------------+--------------+
  * </pre>
  *
  * The type byte counts from 1 in the order below, as in {@code _frames.py}.
  */
 public enum FrameType {
-    /** A pickled value: a worker's settings, or a command to or an event from the supervisor. */
+    /** A pickled value: a worker's settings, a call-back or its answer, or a command to or an event from the supervisor. */
     MESSAGE,
-    /** From a worker: the handler is imported. */
+    /** From a worker: the handler is imported. A pickled boolean says whether it wants columns. */
     READY,
     /** To a worker: the pickled input of one call. */
     BATCH,
@@ -31,8 +31,10 @@ public enum FrameType {
     ERROR,
     /** From a worker: it is over its memory limit, and leaves without starting another batch. */
     RETIRING,
-    /** To a worker: all input is answered. */
-    STOP;
+    /** To a worker: all input is answered. From it: the handler is closed. */
+    STOP,
+    /** From a worker: a pickled pair of dicts, with increments of counters and values of gauges. */
+    METRICS;
 
     static final int HEADER_SIZE = 5;
 

@@ -23,6 +23,20 @@ final class Opcodes {
     static final byte EMPTY_DICT = '}';
     static final byte SETITEM = 's';
     static final byte SETITEMS = 'u';
+    static final byte LONG4 = (byte) 0x8b;
+    static final byte BINFLOAT = 'G';
+    static final byte EMPTY_TUPLE = ')';
+    static final byte TUPLE1 = (byte) 0x85;
+    static final byte TUPLE2 = (byte) 0x86;
+    static final byte TUPLE3 = (byte) 0x87;
+    static final byte TUPLE = 't';
+    static final byte EMPTY_SET = (byte) 0x8f;
+    static final byte ADDITEMS = (byte) 0x90;
+    static final byte FROZENSET = (byte) 0x91;
+    static final byte STACK_GLOBAL = (byte) 0x93;
+    static final byte REDUCE = 'R';
+    static final byte BINPUT = 'q';
+    static final byte BINGET = 'h';
 
     private Opcodes() {}
 }

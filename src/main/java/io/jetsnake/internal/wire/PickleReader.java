@@ -24,7 +24,7 @@ public final class PickleReader {
         this.in = in.order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    /** Integers come back as {@code Long}, or as {@code BigInteger} where they must. */
+    /** Integers come back as {@code Long}, or as {@code BigInteger} where they must; tuples and sets as lists. */
     public static @Nullable Object read(ByteBuffer in) {
         try {
             return new PickleReader(in).run();
@@ -32,6 +32,7 @@ public final class PickleReader {
                 | IndexOutOfBoundsException
                 | IllegalArgumentException
                 | NoSuchElementException
+                | UnsupportedOperationException
                 | ClassCastException e) {
             throw new ProtocolException("a damaged pickle (" + e + ")");
         }
@@ -65,14 +66,34 @@ public final class PickleReader {
             case Opcodes.LONG1 -> stack.add(integer(Byte.toUnsignedInt(in.get())));
             case Opcodes.SHORT_BINBYTES -> stack.add(bytes(Byte.toUnsignedInt(in.get())));
             case Opcodes.BINBYTES -> stack.add(bytes(in.getInt()));
-            case Opcodes.EMPTY_LIST -> stack.add(new ArrayList<>());
+            case Opcodes.EMPTY_LIST, Opcodes.EMPTY_TUPLE, Opcodes.EMPTY_SET -> stack.add(new ArrayList<>());
             case Opcodes.APPEND -> appendFrom(stack.size() - 1);
-            case Opcodes.APPENDS -> appendFrom(marks.pop());
+            case Opcodes.APPENDS, Opcodes.ADDITEMS -> appendFrom(marks.pop());
             case Opcodes.EMPTY_DICT -> stack.add(new LinkedHashMap<>());
             case Opcodes.SETITEM -> putFrom(stack.size() - 2);
             case Opcodes.SETITEMS -> putFrom(marks.pop());
+            case Opcodes.LONG4 -> stack.add(integer(in.getInt()));
+            case Opcodes.BINFLOAT -> stack.add(Double.longBitsToDouble(Long.reverseBytes(in.getLong())));
+            case Opcodes.TUPLE1, Opcodes.TUPLE2, Opcodes.TUPLE3 ->
+                collectFrom(stack.size() - 1 - (opcode - Opcodes.TUPLE1));
+            case Opcodes.TUPLE, Opcodes.FROZENSET -> collectFrom(marks.pop());
+            case Opcodes.STACK_GLOBAL -> {
+                String name = String.valueOf(pop());
+                stack.add(new TaggedValues.Unsupported(TaggedValues.describeGlobal(String.valueOf(pop()), name)));
+            }
+            case Opcodes.REDUCE -> {
+                List<?> arguments = containerBelow(stack.size());
+                pop();
+                TaggedValues.Unsupported function = containerBelow(stack.size());
+                stack.set(stack.size() - 1, TaggedValues.call(function, arguments));
+            }
             default -> throw new ProtocolException("unexpected pickle opcode 0x%02x".formatted(opcode));
         }
+    }
+
+    private void collectFrom(int mark) {
+        stack.add(mark, new ArrayList<>());
+        appendFrom(mark + 1);
     }
 
     private void appendFrom(int mark) {
@@ -104,9 +125,10 @@ public final class PickleReader {
     }
 
     private Object integer(int length) {
+        byte[] littleEndian = bytes(length);
         byte[] bigEndian = new byte[length];
-        for (int i = length - 1; i >= 0; i--) {
-            bigEndian[i] = in.get();
+        for (int i = 0; i < length; i++) {
+            bigEndian[i] = littleEndian[length - 1 - i];
         }
         BigInteger value = length == 0 ? BigInteger.ZERO : new BigInteger(bigEndian);
         return value.bitLength() < Long.SIZE ? (Object) value.longValue() : value;

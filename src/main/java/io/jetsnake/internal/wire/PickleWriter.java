@@ -4,9 +4,11 @@ import static io.jetsnake.internal.wire.FrameType.HEADER_SIZE;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,10 +20,28 @@ public final class PickleWriter {
     private static final int INITIAL_CAPACITY = 1 << 10;
     private static final int KEPT_CAPACITY = 8 << 20;
 
-    private byte[] bytes = new byte[INITIAL_CAPACITY];
+    private static final int MEMO_SIZE = 256;
+
+    /** What a string or bytes take beyond their content. */
+    static final int COUNTED_OVERHEAD = 1 + Integer.BYTES;
+
+    /** Where Python's memo holds the names and functions that this frame has used. */
+    private final Map<Object, Integer> memo = new HashMap<>();
+
+    private byte[] bytes;
     private int size;
 
-    /** A whole frame that holds null, a boolean, an int or long, a string, or lists and maps of those. */
+    private record FunctionName(String name) {}
+
+    public PickleWriter() {
+        this(0);
+    }
+
+    PickleWriter(int expectedSize) {
+        bytes = new byte[expectedSize + INITIAL_CAPACITY];
+    }
+
+    /** A whole frame that holds null, a boolean, an int or long, a string, bytes, or lists and maps of those. */
     public static ByteBuffer frameOf(FrameType type, @Nullable Object value) {
         PickleWriter writer = new PickleWriter();
         writer.begin();
@@ -29,11 +49,21 @@ public final class PickleWriter {
         return writer.finish(type);
     }
 
+    /** For a payload that is already encoded. */
+    public static ByteBuffer header(FrameType type, int payloadSize) {
+        return ByteBuffer.allocate(HEADER_SIZE)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(payloadSize)
+                .put(type.code())
+                .flip();
+    }
+
     /** Starts a frame, overwriting the previous one. */
     public void begin() {
         if (bytes.length > KEPT_CAPACITY) {
             bytes = new byte[INITIAL_CAPACITY];
         }
+        memo.clear();
         size = HEADER_SIZE;
         put(Opcodes.PROTO);
         put((byte) 4);
@@ -45,6 +75,25 @@ public final class PickleWriter {
         INT.set(bytes, 0, size - HEADER_SIZE);
         bytes[Integer.BYTES] = type.code();
         return ByteBuffer.wrap(bytes, 0, size);
+    }
+
+    byte[] finishAsPickle() {
+        put(Opcodes.STOP);
+        return Arrays.copyOfRange(bytes, HEADER_SIZE, size);
+    }
+
+    /** Takes back what was written since the size was this. */
+    void truncate(int earlierSize) {
+        size = earlierSize;
+        memo.clear();
+    }
+
+    /** Adds values from a writer that was never begun. */
+    void append(PickleWriter other) {
+        reserve(other.size);
+        System.arraycopy(other.bytes, 0, bytes, size, other.size);
+        size += other.size;
+        memo.clear(); // The other has used the same places.
     }
 
     public int size() {
@@ -79,6 +128,70 @@ public final class PickleWriter {
         return utf8.length;
     }
 
+    void string(String text) {
+        string(text, Integer.MAX_VALUE);
+    }
+
+    /** A string that is likely to come again, such as a field's name. Python then decodes and hashes it only once. */
+    void name(String name) {
+        if (!recall(name)) {
+            string(name);
+            remember(name);
+        }
+    }
+
+    /** Arguments follow, for a function of {@code _from_java.py}. */
+    void beginCall(String function) {
+        FunctionName key = new FunctionName(function);
+        if (!recall(key)) {
+            string("jetsnake._from_java");
+            string(function);
+            put(Opcodes.STACK_GLOBAL);
+            remember(key);
+        }
+        beginTuple();
+    }
+
+    void endCall() {
+        endTuple();
+        put(Opcodes.REDUCE);
+    }
+
+    void beginTuple() {
+        put(Opcodes.MARK);
+    }
+
+    void endTuple() {
+        put(Opcodes.TUPLE);
+    }
+
+    void bytes(byte[] data) {
+        counted(Opcodes.BINBYTES, data);
+    }
+
+    void array(PrimitiveArrays.Buffer buffer) {
+        beginCall("array");
+        name(buffer.typecode());
+        bytes(buffer.bytes());
+        endCall();
+    }
+
+    void floating(double value) {
+        reserve(1 + Long.BYTES);
+        bytes[size] = Opcodes.BINFLOAT;
+        LONG.set(bytes, size + 1, Long.reverseBytes(Double.doubleToRawLongBits(value)));
+        size += 1 + Long.BYTES;
+    }
+
+    void integer(BigInteger value) {
+        byte[] bigEndian = value.toByteArray();
+        byte[] littleEndian = new byte[bigEndian.length];
+        for (int i = 0; i < bigEndian.length; i++) {
+            littleEndian[i] = bigEndian[bigEndian.length - 1 - i];
+        }
+        counted(Opcodes.LONG4, littleEndian);
+    }
+
     void integer(long value) {
         reserve(2 + Long.BYTES);
         if (value == (int) value) {
@@ -93,11 +206,13 @@ public final class PickleWriter {
         }
     }
 
-    private void plain(@Nullable Object value) {
+    void plain(@Nullable Object value) {
         if (value == null) {
             put(Opcodes.NONE);
         } else if (value instanceof String text) {
-            string(text, Integer.MAX_VALUE);
+            string(text);
+        } else if (value instanceof byte[] data) {
+            bytes(data);
         } else if (value instanceof Boolean flag) {
             put(flag ? Opcodes.NEWTRUE : Opcodes.NEWFALSE);
         } else if (value instanceof Integer || value instanceof Long) {
@@ -113,6 +228,23 @@ public final class PickleWriter {
                 plain(element);
             });
             endDict();
+        }
+    }
+
+    private boolean recall(Object key) {
+        Integer place = memo.get(key);
+        if (place != null) {
+            put(Opcodes.BINGET);
+            put(place.byteValue());
+        }
+        return place != null;
+    }
+
+    private void remember(Object key) {
+        if (memo.size() < MEMO_SIZE) {
+            put(Opcodes.BINPUT);
+            put((byte) memo.size());
+            memo.put(key, memo.size());
         }
     }
 

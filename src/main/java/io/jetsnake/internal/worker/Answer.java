@@ -2,5 +2,10 @@ package io.jetsnake.internal.worker;
 
 import java.util.List;
 
-/** Items as they were offered, and the handler's result for each. */
-public record Answer(List<Object> items, List<?> results) {}
+/**
+ * Items as they were offered, and the result for each. In a flat-map stage a result is a list, and in a stage that
+ * keeps failures it may be an {@code ItemFailure}.
+ */
+public record Answer(List<Object> items, List<?> results) {
+    public static final Answer EMPTY = new Answer(List.of(), List.of());
+}

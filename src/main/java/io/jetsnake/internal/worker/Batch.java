@@ -1,17 +1,33 @@
 package io.jetsnake.internal.worker;
 
+import io.jetsnake.internal.wire.ItemFailure;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The input of one call of the handler. It keeps its items until they are answered, so they can be sent again. */
 final class Batch {
     private final List<Object> items;
     private final ByteBuffer frame;
+    private final @Nullable ItemFailure rejection;
     private int answered;
 
     Batch(List<Object> items, ByteBuffer frame) {
         this.items = items;
         this.frame = frame;
+        this.rejection = null;
+    }
+
+    /** One item that cannot be sent. */
+    Batch(List<Object> items, ItemFailure rejection) {
+        this.items = items;
+        this.frame = ByteBuffer.allocate(0);
+        this.rejection = rejection;
+    }
+
+    @Nullable
+    ItemFailure rejection() {
+        return rejection;
     }
 
     /** What remains of it is yet to be written. */

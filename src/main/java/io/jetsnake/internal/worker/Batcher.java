@@ -1,13 +1,15 @@
 package io.jetsnake.internal.worker;
 
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.wire.FrameType;
-import io.jetsnake.internal.wire.PickleWriter;
+import io.jetsnake.internal.wire.BatchWriter;
+import io.jetsnake.internal.wire.ItemFailure;
+import io.jetsnake.internal.wire.Mismatch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Encodes items into the next batch until that is full, by count or by size. */
 final class Batcher {
@@ -15,21 +17,30 @@ final class Batcher {
     private static final int FULL_BYTES = 96 << 10;
 
     private static final int FULL_COUNT = 1024;
+    /** Each round of the search for a fatal item costs a worker, so it cuts finer than in halves. */
+    private static final int SUSPECT_PARTS = 32;
 
-    private final int fullCount;
-    private final int maxItemSize;
+    private final WorkerSpec spec;
     private final UnaryOperator<Object> payloadOf;
-    /** Items that a lost worker did not answer. They go before any new ones. */
+    private final BatchWriter writer;
+    /** Items that go before any new ones: those that a lost worker did not answer, or one that fitted no batch. */
     private final Deque<Object> backlog = new ArrayDeque<>();
 
     private List<Object> items = new ArrayList<>();
-    private PickleWriter writer = new PickleWriter();
-    private PickleWriter previousWriter = new PickleWriter();
+    private int fullCount;
+    private @Nullable ItemFailure rejection;
+    /** How many of the next items were in a call that lost its worker. */
+    private int suspects;
 
-    Batcher(WorkerSpec spec, UnaryOperator<Object> payloadOf) {
-        this.fullCount = Math.min(spec.maxBatchSize(), FULL_COUNT);
-        this.maxItemSize = spec.maxItemSize();
+    private int suspectsPerBatch;
+
+    Batcher(WorkerSpec spec, boolean columns, UnaryOperator<Object> payloadOf) {
+        this.spec = spec;
         this.payloadOf = payloadOf;
+        this.writer = spec.kind() == WorkerSpec.Kind.STRINGS
+                ? BatchWriter.ofStrings(spec.maxItemSize())
+                : BatchWriter.ofValues(spec.maxItemSize(), columns);
+        startOver();
     }
 
     /** Returns false if there is no room. */
@@ -47,52 +58,60 @@ final class Batcher {
 
     /** Always true while there is a backlog. */
     boolean isFull() {
-        return items.size() >= fullCount || (!items.isEmpty() && writer.size() >= FULL_BYTES);
+        return items.size() >= fullCount || writer.size() >= FULL_BYTES;
     }
 
     /** Closes the batch. Its frame holds until the next call, so it has to be written by then. */
     Batch take() {
-        writer.endList();
-        Batch batch = new Batch(items, writer.finish(FrameType.BATCH));
-        PickleWriter free = previousWriter;
-        previousWriter = writer;
-        writer = free;
+        Batch batch = rejection == null ? new Batch(items, writer.finish()) : new Batch(items, rejection);
+        suspects = Math.max(0, suspects - items.size());
         startOver();
         return batch;
     }
 
-    /** Puts items back, ahead of all that are waiting. */
-    void putBack(List<Object> unanswered) {
+    /** Puts items back, ahead of all that are waiting. The first so many of them go in small batches. */
+    void putBack(List<Object> unanswered, int suspectCount) {
         for (List<Object> earlier : List.of(items, unanswered)) {
             for (int i = earlier.size() - 1; i >= 0; i--) {
                 backlog.addFirst(earlier.get(i));
             }
         }
+        suspects = suspectCount;
+        suspectsPerBatch = (suspectCount + SUSPECT_PARTS - 1) / SUSPECT_PARTS;
+        writer.discard();
         startOver();
     }
 
     private void startOver() {
         items = new ArrayList<>(items.size());
+        rejection = null;
+        fullCount = suspects > 0 ? suspectsPerBatch : Math.min(spec.maxBatchSize(), FULL_COUNT);
         while (!backlog.isEmpty() && !isFull()) {
             add(backlog.remove());
         }
     }
 
     private void add(Object item) {
-        if (items.isEmpty()) {
-            writer.begin();
-            writer.beginList();
-        }
         Object payload = payloadOf.apply(item);
-        if (!(payload instanceof String text)) {
-            throw new Failure(
-                    "this stage takes strings, but got a " + payload.getClass().getName());
+        try {
+            if (writer.add(payload)) {
+                items.add(item);
+                return;
+            }
+        } catch (Mismatch e) {
+            String report = "the input " + Mismatch.excerpt(payload) + " cannot cross to Python: " + e.getMessage();
+            if (!spec.keepsFailures()) {
+                throw new Failure(report);
+            }
+            if (items.isEmpty()) {
+                // It is a batch of its own that is never sent, which keeps its place in the order.
+                rejection = ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report);
+                items.add(item);
+                fullCount = 1;
+                return;
+            }
         }
-        // No string is shorter in bytes than in characters, so most are refused without being encoded.
-        if (text.length() > maxItemSize || writer.string(text, maxItemSize) > maxItemSize) {
-            throw new Failure("an input of " + text.length() + " characters is over the limit of " + maxItemSize
-                    + " bytes for one item. Send less, or raise the limit with setMaxItemSize");
-        }
-        items.add(item);
+        backlog.addFirst(item);
+        fullCount = items.size();
     }
 }

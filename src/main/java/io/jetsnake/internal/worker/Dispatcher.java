@@ -4,7 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.wire.Binder;
 import io.jetsnake.internal.wire.Frame;
+import io.jetsnake.internal.wire.FrameType;
+import io.jetsnake.internal.wire.ItemFailure;
+import io.jetsnake.internal.wire.PickleWriter;
 import io.jetsnake.internal.wire.ProtocolException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -12,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Future;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -29,32 +32,42 @@ public final class Dispatcher {
     private enum State {
         STARTING,
         RUNNING,
-        DIAGNOSING
+        DIAGNOSING,
+        /** The worker is closing its handler. */
+        CLOSING,
+        CLOSED
     }
 
     private final WorkerSlot slot;
     private final WorkerSpec spec;
-    private final Batcher batcher;
+    private final UnaryOperator<Object> payloadOf;
+    private final Meter meter;
+    private final Results results;
     private final CallClock clock;
     private final Retries retries;
     private final Deque<Batch> inFlight = new ArrayDeque<>();
     private long bytesInFlight;
     private State state = State.STARTING;
     private @Nullable Worker worker;
-    private @Nullable Future<String> diagnosis;
+    /** Null until the first worker has said how it wants its batches. */
+    private @Nullable Batcher batcher;
+
+    private @Nullable Future<ItemFailure> diagnosis;
 
     /** The function tells what Python gets to see of an item. */
-    public Dispatcher(WorkerSlot slot, UnaryOperator<Object> payloadOf) {
+    public Dispatcher(WorkerSlot slot, UnaryOperator<Object> payloadOf, Meter meter) {
         this.slot = slot;
         this.spec = slot.spec();
-        this.batcher = new Batcher(spec, payloadOf);
+        this.payloadOf = payloadOf;
+        this.meter = meter;
+        this.results = new Results(spec, payloadOf, meter);
         this.clock = new CallClock(spec);
         this.retries = new Retries(spec.maxRetries());
     }
 
     /** Returns false if there is no room for the item now. */
     public boolean offer(Object item) {
-        return state == State.RUNNING && batcher.offer(item);
+        return state == State.RUNNING && batcher().offer(item);
     }
 
     /**
@@ -69,7 +82,7 @@ public final class Dispatcher {
             if (inFlight.isEmpty()) {
                 clock.restart();
             }
-            Batch batch = batcher.take();
+            Batch batch = batcher().take();
             inFlight.add(batch);
             bytesInFlight += batch.bytes();
             madeRoom = true;
@@ -79,36 +92,33 @@ public final class Dispatcher {
 
     /** The next answer, or null if there is none yet. Not calling this is what holds Python back. */
     public @Nullable Answer poll() {
-        switch (state) {
+        return switch (state) {
             case STARTING -> adoptWorker();
-            case DIAGNOSING -> {
-                if (requireNonNull(diagnosis).isDone()) {
-                    retry(Deadline.resultOf(diagnosis));
-                }
-            }
-            case RUNNING -> {
-                return receive();
-            }
+            case RUNNING, CLOSING -> receive();
+            case DIAGNOSING -> requireNonNull(diagnosis).isDone() ? recover(Deadline.resultOf(diagnosis)) : null;
+            case CLOSED -> null;
+        };
+    }
+
+    /**
+     * For when everything is answered. Returns true once the handler is closed and the worker gone. Even without any
+     * input a worker has to start first, or a broken project would pass.
+     */
+    public boolean finish() {
+        if (state == State.RUNNING) {
+            worker().connection().write(PickleWriter.header(FrameType.STOP, 0));
+            clock.restart();
+            state = State.CLOSING;
         }
-        return null;
-    }
-
-    /** Whether there is a worker that has imported the handler. */
-    public boolean isRunning() {
-        return state == State.RUNNING;
-    }
-
-    /** For when everything is answered. Returns true once the worker is gone; do not poll after the first call. */
-    public boolean stopWorker() {
-        return slot.stop().isDone();
+        return state == State.CLOSED && slot.stop().isDone();
     }
 
     private boolean isDue(boolean flush) {
-        if (batcher.isEmpty()) {
+        if (batcher().isEmpty()) {
             return false;
         }
         return inFlight.isEmpty()
-                || ((flush || batcher.isFull())
+                || ((flush || batcher().isFull())
                         && inFlight.size() < MAX_BATCHES_IN_FLIGHT
                         && bytesInFlight < MAX_BYTES_IN_FLIGHT);
     }
@@ -125,26 +135,32 @@ public final class Dispatcher {
         return !newest.frame().hasRemaining();
     }
 
-    private void adoptWorker() {
+    private @Nullable Answer adoptWorker() {
         Future<Worker> starting = slot.current();
-        if (!starting.isDone()) {
-            return;
-        }
         try {
-            worker = Deadline.resultOf(starting);
-            retries.workerStarted();
-            state = State.RUNNING;
+            if (starting.isDone()) {
+                worker = Deadline.resultOf(starting);
+                batcher = batcher == null ? new Batcher(spec, worker.wantsColumns(), payloadOf) : batcher;
+                retries.workerStarted();
+                state = State.RUNNING;
+            }
         } catch (WorkerDied e) {
-            retry(Failure.describe(e));
+            retry(Failure.describe(e), 0);
         }
+        return null;
     }
 
     private @Nullable Answer receive() {
+        ItemFailure rejection = inFlight.isEmpty() ? null : inFlight.element().rejection();
+        if (rejection != null) {
+            clock.restart();
+            return answer(List.of(rejection));
+        }
         WorkerProcess process = worker().process();
         Connection connection = worker().connection();
         // Both are read before the socket, so that an answer which came in time is never overlooked.
         boolean exited = process.hasExited();
-        if (inFlight.isEmpty() && !exited) {
+        if (state == State.RUNNING && inFlight.isEmpty() && !exited) {
             return null;
         }
         long now = System.nanoTime();
@@ -158,8 +174,9 @@ public final class Dispatcher {
             if (inFlight.isEmpty()) {
                 retries.workerDiedIdle();
             }
-            String activity = inFlight.isEmpty() ? "idle" : "running " + describeCall();
-            diagnose(() -> process.explainDeath(activity));
+            String activity =
+                    state == State.CLOSING ? "closing" : inFlight.isEmpty() ? "idle" : "running " + describeCall();
+            diagnose(slot.explainDeath(process, activity));
         } else {
             watchClock(now, process);
         }
@@ -167,10 +184,16 @@ public final class Dispatcher {
     }
 
     private void watchClock(long now, WorkerProcess process) {
-        if (clock.hasTimedOut(now)) {
+        if (state == State.CLOSING) {
+            if (clock.elapsed(now).compareTo(spec.stopTimeout()) > 0) {
+                throw new Failure("closing " + spec.handlerName() + " did not finish within "
+                        + Deadline.describe(spec.stopTimeout()) + ". Raise the limit with setCleanupTimeout.");
+            }
+        } else if (clock.hasTimedOut(now)) {
             String headline = describeCall() + " did not return within the call timeout of "
                     + Deadline.describe(requireNonNull(spec.callTimeout())) + ", so its worker was killed.";
-            diagnose(() -> headline + process.killAndDescribe());
+            diagnose(slot.inBackground(
+                    () -> ItemFailure.of(ItemFailure.Kind.TIMEOUT, headline + process.killAndDescribe())));
         } else if (clock.takeWarning(now)) {
             String headline = describeCall() + " has been running for " + Deadline.describe(clock.elapsed(now))
                     + (spec.callTimeout() == null ? ". setCallTimeout would end such a call." : ".");
@@ -181,13 +204,19 @@ public final class Dispatcher {
     private @Nullable Answer handle(Frame frame) {
         switch (frame.type()) {
             case RESULTS -> {
-                frame.nextLong();
-                frame.nextLong();
-                return answer(frame.value());
+                return handleResults(frame);
             }
-            case RETIRING -> {
-                slot.warn(() -> "over its memory limit of " + spec.memoryLimit() + " bytes. Starting a new one.");
-                replaceWorker(Duration.ZERO);
+            case METRICS -> {
+                meter.applyChanges((List<?>) requireNonNull(frame.value()));
+                return Answer.EMPTY; // Results follow at once, and null would send the caller away.
+            }
+            case RETIRING, STOP -> {
+                if (state == State.CLOSING) {
+                    state = State.CLOSED;
+                } else {
+                    slot.warn(() -> "over its memory limit of " + spec.memoryLimit() + " bytes. Starting a new one.");
+                    replaceWorker(Duration.ZERO, 0);
+                }
                 return null;
             }
             case ERROR -> throw new Failure(String.valueOf(frame.value()));
@@ -195,37 +224,67 @@ public final class Dispatcher {
         }
     }
 
-    private Answer answer(@Nullable Object value) {
-        Batch oldest = inFlight.peek();
-        if (oldest == null || !(value instanceof List<?> results) || results.size() > oldest.unansweredCount()) {
+    private Answer handleResults(Frame frame) {
+        long handlerNanos = frame.nextLong();
+        long waitingNanos = frame.nextLong();
+        long residentBytes = frame.nextLong();
+        List<?> values = Binder.elementsOf(frame.value());
+        if (inFlight.isEmpty()
+                || values == null
+                || values.size() > inFlight.element().unansweredCount()) {
             throw new ProtocolException("results that fit no batch");
         }
-        Answer answer = new Answer(oldest.answer(results.size()), results);
+        int batches = values.size() == inFlight.element().unansweredCount() ? 1 : 0;
+        meter.answered(values.size(), batches, handlerNanos, waitingNanos, residentBytes);
+        return answer(values);
+    }
+
+    /** For the oldest unanswered items. */
+    private Answer answer(List<?> values) {
+        Batch oldest = inFlight.element();
+        List<Object> items = oldest.answer(values.size());
         if (oldest.unansweredCount() == 0) {
             bytesInFlight -= inFlight.remove().bytes();
             retries.workerAnswered();
         }
-        return answer;
+        return results.of(items, values);
     }
 
-    private void diagnose(Supplier<String> explanation) {
-        diagnosis = slot.inBackground(explanation);
+    private void diagnose(Future<ItemFailure> underWay) {
+        diagnosis = underWay;
         state = State.DIAGNOSING;
     }
 
-    private void retry(String report) {
-        Duration pause = retries.workerLost(report);
-        slot.warn(() -> "lost, starting a new one in " + Deadline.describe(pause) + ": " + report);
-        replaceWorker(pause);
+    /** A stage that keeps failures narrows the blame down to one item, which then gets the retries, and then fails. */
+    private @Nullable Answer recover(ItemFailure loss) {
+        int suspects =
+                spec.keepsFailures() && !inFlight.isEmpty() ? inFlight.element().unansweredCount() : 0;
+        if (suspects == 0 || (suspects == 1 && !retries.areUsedUp())) {
+            retry(loss.details(), suspects);
+            return null;
+        }
+        Answer failed = suspects == 1 ? answer(List.of(loss)) : null;
+        slot.warn(() -> "lost, starting a new one: " + loss.details());
+        replaceWorker(Duration.ZERO, suspects == 1 ? 0 : suspects);
+        return failed;
     }
 
-    private void replaceWorker(Duration pause) {
-        List<Object> unanswered = new ArrayList<>();
-        inFlight.forEach(batch -> unanswered.addAll(batch.unanswered()));
-        inFlight.clear();
-        bytesInFlight = 0;
-        batcher.putBack(unanswered);
+    private void retry(String report, int suspects) {
+        Duration pause = retries.workerLost(report);
+        slot.warn(() -> "lost, starting a new one in " + Deadline.describe(pause) + ": " + report);
+        replaceWorker(pause, suspects);
+    }
+
+    private void replaceWorker(Duration pause, int suspects) {
+        if (state != State.STARTING) {
+            List<Object> unanswered = new ArrayList<>();
+            inFlight.forEach(batch -> unanswered.addAll(batch.unanswered()));
+            inFlight.clear();
+            bytesInFlight = 0;
+            batcher().putBack(unanswered, suspects);
+        }
         slot.replace(pause);
+        meter.workerReplaced();
         state = State.STARTING;
     }
 
@@ -236,5 +295,9 @@ public final class Dispatcher {
 
     private Worker worker() {
         return requireNonNull(worker);
+    }
+
+    private Batcher batcher() {
+        return requireNonNull(batcher);
     }
 }

@@ -32,9 +32,13 @@ final class Retries {
         }
     }
 
+    boolean areUsedUp() {
+        return inARow == max;
+    }
+
     /** Returns the pause before the next worker, or throws the report if there is to be none. */
     Duration workerLost(String report) {
-        if (inARow == max) {
+        if (areUsedUp()) {
             throw new Failure(max == 0 ? report : "giving up after " + max + " retries in a row: " + report);
         }
         return FIRST_PAUSE.multipliedBy(1L << Math.min(inARow++, MAX_DOUBLINGS));

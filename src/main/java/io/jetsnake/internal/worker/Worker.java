@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 
 /** One Python process that has imported the handler. Starting and stopping it wait; using its connection does not. */
-record Worker(WorkerProcess process, Connection connection) {
+record Worker(WorkerProcess process, Connection connection, boolean wantsColumns) {
     /** {@code results.py} cuts an answer into frames of at most this size, unless one item is larger. */
     private static final int PART_SIZE = 4 << 20;
     /** Leaves room within the five seconds that a cancel may take. */
@@ -54,7 +54,7 @@ record Worker(WorkerProcess process, Connection connection) {
 
     /** Lets the process run its exit hooks. Returns whether it ended by itself in time, and without a fault. */
     boolean stopInOrder(Deadline deadline) {
-        connection.write(PickleWriter.frameOf(FrameType.STOP, null));
+
         connection.close();
         try {
             return deadline.await(process.child().exit(), "the Python worker's exit")
@@ -80,6 +80,7 @@ record Worker(WorkerProcess process, Connection connection) {
     private static ByteBuffer settings(WorkerHost host, int index, WorkerSpec spec, Path stackFile) {
         Map<String, Object> settings = new HashMap<>(host.settings());
         settings.put("worker_index", index);
+        settings.put("kind", spec.kind().name());
         settings.put("module", spec.module());
         settings.put("function", spec.function());
         settings.put("max_item_size", spec.maxItemSize());
@@ -104,8 +105,7 @@ record Worker(WorkerProcess process, Connection connection) {
                     awaitEvent("starting", process.hasExited());
                 }
                 Connection connection = new Connection(channel, Math.max(spec.maxItemSize(), PART_SIZE) + PART_SIZE);
-                importHandler(connection);
-                return new Worker(process, connection);
+                return new Worker(process, connection, importHandler(connection));
             } catch (IOException | RuntimeException e) {
                 if (channel != null) {
                     channel.close();
@@ -117,7 +117,8 @@ record Worker(WorkerProcess process, Connection connection) {
             }
         }
 
-        private void importHandler(Connection connection) throws IOException {
+        /** Returns whether the handler wants columns. */
+        private boolean importHandler(Connection connection) throws IOException {
             SelectionKey key = connection.channel().register(selector, SelectionKey.OP_READ);
 
             while (true) {
@@ -128,7 +129,7 @@ record Worker(WorkerProcess process, Connection connection) {
                 if (frame == null) {
                     awaitEvent("importing '" + spec.module() + "'", exited || connection.hasEnded());
                 } else if (frame.type() == FrameType.READY) {
-                    return;
+                    return Boolean.TRUE.equals(frame.value());
                 } else {
                     throw new Failure(String.valueOf(frame.value()));
                 }

@@ -24,6 +24,10 @@ record WorkerProcess(Child child, Path stackFile) {
         return child.exit().isDone();
     }
 
+    boolean wasTerminated() {
+        return hasExited() && "SIGTERM".equals(Deadline.resultOf(child.exit()).signal());
+    }
+
     /** The activity completes "while …". The process is dead afterwards. */
     String explainDeath(String activity) {
         String fate = Deadline.isDoneWithin(child.exit(), EXIT_WAIT)

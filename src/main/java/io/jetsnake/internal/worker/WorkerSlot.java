@@ -3,6 +3,7 @@ package io.jetsnake.internal.worker;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.process.Logs;
+import io.jetsnake.internal.wire.ItemFailure;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * cooperative thread may call any method.
  */
 public final class WorkerSlot {
+    private static final Duration SHUTDOWN_HEAD_START = Duration.ofSeconds(5);
+
     private final int index;
     private final WorkerSpec spec;
     private final CompletableFuture<WorkerHost> host;
@@ -63,8 +66,22 @@ public final class WorkerSlot {
                 background);
     }
 
-    Future<String> inBackground(Supplier<String> diagnosis) {
+    <T> Future<T> inBackground(Supplier<T> diagnosis) {
         return CompletableFuture.supplyAsync(diagnosis, background);
+    }
+
+    /**
+     * A service manager that stops a member signals all its processes at once. Reporting the worker's death would then
+     * fail a job that should restart on the other members, so the member's departure gets a head start.
+     */
+    Future<ItemFailure> explainDeath(WorkerProcess process, String activity) {
+        return inBackground(() -> {
+            String report = process.explainDeath(activity);
+            if (process.wasTerminated()) {
+                new Deadline(spec.startTimeout(), "", () -> cancelled).sleep(SHUTDOWN_HEAD_START, "a pause");
+            }
+            return ItemFailure.of(ItemFailure.Kind.CRASH, report);
+        });
     }
 
     void warn(Supplier<String> message) {

@@ -12,17 +12,32 @@ import org.jspecify.annotations.Nullable;
 public record WorkerSpec(
         String module,
         String function,
+        Kind kind,
+        Class<?> resultType,
         int maxBatchSize,
         int maxItemSize,
         @Nullable Duration callTimeout,
         Duration slowCallWarning,
         int maxRetries,
+        int maxConsecutiveFailures,
         long memoryLimit,
         Duration startTimeout,
         Duration stopTimeout)
         implements Serializable {
 
+    /** The worker knows these names too. */
+    public enum Kind {
+        STRINGS,
+        MAP,
+        FLAT_MAP,
+        TRY_MAP
+    }
+
     String handlerName() {
         return module + "." + function;
+    }
+
+    boolean keepsFailures() {
+        return kind == Kind.TRY_MAP;
     }
 }

@@ -27,6 +27,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
@@ -86,7 +87,7 @@ class PythonProcessorTest extends WithProject {
                             ? "crash" + expected.size()
                             : expected.size() + "x".repeat(random.nextInt(100) == 0 ? 300_000 : 3);
                     inbox.add(JetEvent.jetEvent(time, text));
-                    expected.add(JetEvent.jetEvent(time, text.toUpperCase(java.util.Locale.ROOT)));
+                    expected.add(JetEvent.jetEvent(time, text.toUpperCase(Locale.ROOT)));
                 }
                 repeatUntil(() -> {
                     processor.process(0, inbox);
@@ -132,6 +133,21 @@ class PythonProcessorTest extends WithProject {
         assertThat(intake("x".repeat(100_000))).isBetween(2, 20);
         project.signal("go");
         assertThat(intake("x")).isLessThan(100_000);
+    }
+
+    @Test
+    void afterAStallNoInputIsReadUntilAllIsEmittedSoThatAnIdleMessageCannotOvertake() throws Exception {
+        start(project.handler(GATED), 10);
+        inbox.add(JetEvent.jetEvent(1, "a"));
+        repeatUntil(() -> {
+            processor.process(0, inbox);
+            return inbox.isEmpty();
+        });
+        Waiting.await().until(() -> !processor.tryProcess());
+        project.signal("go");
+        repeatUntil(processor::tryProcess);
+        outbox.drainQueueAndReset(0, emitted, false);
+        assertThat(emitted).containsExactly(JetEvent.jetEvent(1, "a"));
     }
 
     /** Offers items without ever emptying the outbox, and returns how many were taken. */

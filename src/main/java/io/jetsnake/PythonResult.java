@@ -1,0 +1,113 @@
+package io.jetsnake;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.nio.ObjectDataInput;
+import com.hazelcast.nio.ObjectDataOutput;
+import com.hazelcast.nio.serialization.DataSerializable;
+import io.jetsnake.internal.stage.StageSpec;
+import io.jetsnake.internal.wire.ItemFailure;
+import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An input of a {@code tryMap} stage, with its result or with the reason that it has none.
+ *
+ * <p>It can cross members and be stored whenever Hazelcast can serialize its input and its value.
+ */
+public final class PythonResult<T, R> implements DataSerializable {
+    private static final int FORMAT = 1;
+
+    private @Nullable T input;
+    private @Nullable R value;
+    private @Nullable PythonError error;
+
+    /** For Hazelcast's deserialization. */
+    private PythonResult() {}
+
+    private PythonResult(T input, @Nullable R value, @Nullable PythonError error) {
+        this.input = input;
+        this.value = value;
+        this.error = error;
+    }
+
+    /** The Java object that went into the stage. */
+    public T input() {
+        return requireNonNull(input);
+    }
+
+    /** The handler's result, or null for a failure. */
+    public @Nullable R value() {
+        return value;
+    }
+
+    /** Null unless this is a failure. */
+    public @Nullable PythonError error() {
+        return error;
+    }
+
+    public boolean isFailure() {
+        return error != null;
+    }
+
+    @Override
+    public void writeData(ObjectDataOutput out) throws IOException {
+        out.writeByte(FORMAT);
+        out.writeObject(input);
+        out.writeObject(value);
+        out.writeBoolean(error != null);
+        if (error != null) {
+            out.writeStringArray(new String[] {error.kind().name(), error.type(), error.message(), error.details()});
+        }
+    }
+
+    @Override
+    public void readData(ObjectDataInput in) throws IOException {
+        int format = in.readByte();
+        if (format != FORMAT) {
+            throw new IOException("This PythonResult has format " + format + ", from a newer Jetsnake");
+        }
+        input = in.readObject();
+        value = in.readObject();
+        if (in.readBoolean()) {
+            String[] parts = requireNonNull(in.readStringArray());
+            error = new PythonError(PythonError.Kind.valueOf(parts[0]), parts[1], parts[2], parts[3]);
+        }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof PythonResult<?, ?> that
+                && Objects.equals(input, that.input)
+                && Objects.equals(value, that.value)
+                && Objects.equals(error, that.error);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(input, value, error);
+    }
+
+    @Override
+    public String toString() {
+        return input + (error == null ? " -> " + value : " failed: " + error);
+    }
+
+    /** It is stored with the job under this name. */
+    enum Wrapper implements StageSpec.ResultWrapper {
+        INSTANCE;
+
+        @Override
+        public Object success(Object input, Object value) {
+            return new PythonResult<>(input, value, null);
+        }
+
+        @Override
+        public Object failure(Object input, ItemFailure failure) {
+            PythonError.Kind kind = PythonError.Kind.valueOf(failure.kind().name());
+            return new PythonResult<>(
+                    input, null, new PythonError(kind, failure.type(), failure.message(), failure.details()));
+        }
+    }
+}

@@ -1,0 +1,178 @@
+package io.jetsnake.internal.stage;
+
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import com.hazelcast.logging.ILogger;
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.wire.Binder;
+import io.jetsnake.internal.wire.Mismatch;
+import io.jetsnake.internal.wire.PickleReader;
+import io.jetsnake.internal.worker.CallbackServer;
+import io.jetsnake.internal.worker.WorkerSpec;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The one live plugin of an execution. It runs on the job's coordinator, on a thread of its own. */
+final class PluginHost {
+    /** Several stages may have the same plugin. */
+    private static final Map<String, PluginHost> LIVE = new HashMap<>();
+    /** How long a call that is under way at the end may take before it is interrupted, and again before we give up. */
+    private static final Duration CALL_GRACE = Duration.ofSeconds(1);
+
+    private final Plugin plugin;
+    private final ProcessorMetaSupplier.Context context;
+    private final PluginQueues queues;
+    private final WorkerSpec limits;
+    private final ILogger logger;
+    private final Thread thread;
+    private final Binder binder = new Binder();
+    private final Map<String, LongSupplier> metrics = new ConcurrentHashMap<>();
+    private final Map<String, Integer> finishedMembers = new HashMap<>();
+    private final CompletableFuture<Void> served = new CompletableFuture<>();
+    private final CompletableFuture<Void> shutDown = new CompletableFuture<>();
+    private Map<String, String> settings = Map.of();
+    private @Nullable String initFailure;
+    private int users;
+    private volatile boolean stopping;
+
+    private PluginHost(Plugin plugin, ProcessorMetaSupplier.Context context, PluginQueues queues, WorkerSpec limits) {
+        this.plugin = plugin;
+        this.context = context;
+        this.queues = queues;
+        this.limits = limits;
+        this.logger = context.hazelcastInstance().getLoggingService().getLogger(StageRuntime.LOG_CATEGORY);
+        thread = new Thread(this::run, "jetsnake plugin");
+        thread.setDaemon(true);
+        thread.setContextClassLoader(context.classLoader());
+    }
+
+    /** Returns at once. Each call needs its {@link #release()}. */
+    static PluginHost acquire(Plugin plugin, String id, ProcessorMetaSupplier.Context context, WorkerSpec limits) {
+        PluginQueues queues = PluginQueues.of(context, id);
+        synchronized (LIVE) {
+            PluginHost host =
+                    LIVE.computeIfAbsent(queues.name(), name -> new PluginHost(plugin, context, queues, limits));
+            if (host.users++ == 0) {
+                host.thread.start();
+            }
+            return host;
+        }
+    }
+
+    /** The last one waits for the plugin's shutdown. */
+    void release() {
+        synchronized (LIVE) {
+            if (--users > 0) {
+                return;
+            }
+            LIVE.remove(queues.name());
+        }
+        stopping = true;
+        if (!Deadline.isDoneWithin(served, CALL_GRACE)) {
+            thread.interrupt();
+        }
+        if (!Deadline.isDoneWithin(served, CALL_GRACE) || !Deadline.isDoneWithin(shutDown, limits.stopTimeout())) {
+            logger.warning("The plugin has not returned, so the job ends without waiting for its shutdown");
+        }
+        queues.destroy();
+    }
+
+    private void run() {
+        try {
+            initialize();
+            while (!stopping) {
+                List<Object> request = PluginQueues.poll(queues.requests());
+                if (request != null) {
+                    String stage = (String) request.get(1);
+                    List<Object> reply =
+                            new ArrayList<>(handle((String) request.get(0), stage, (byte[]) request.get(3)));
+                    if (!stopping) {
+                        queues.replies(stage, (Integer) request.get(2)).add(reply);
+                    }
+                }
+            }
+        } catch (RuntimeException e) {
+            if (!stopping) {
+                logger.warning("The plugin can no longer be reached", e);
+            }
+        } finally {
+            served.complete(null);
+            shutDown();
+        }
+    }
+
+    private void initialize() {
+        try {
+            settings = new HashMap<>(Map.copyOf(plugin.init(context)));
+            plugin.registerMetrics(metrics::put);
+        } catch (Throwable e) {
+            initFailure = "the plugin could not start: " + stackTrace(e);
+        }
+    }
+
+    @SuppressWarnings("ReturnValueIgnored")
+    private void shutDown() {
+        try {
+            Thread.interrupted(); // That was meant for the call before.
+            plugin.shutdown();
+        } catch (Throwable e) {
+            logger.warning("The plugin's shutdown failed", e);
+        } finally {
+            shutDown.complete(null);
+        }
+    }
+
+    private List<Object> handle(String operation, String stage, byte[] argument) {
+        return switch (operation) {
+            case PluginQueues.INIT ->
+                initFailure == null ? List.of(settings, !metrics.isEmpty()) : List.of(initFailure);
+            case PluginQueues.METRICS -> List.of(readMetrics(), finishedMembers.getOrDefault(stage, 0));
+            case PluginQueues.FINISHED -> List.of(finishedMembers.merge(stage, 1, Integer::sum));
+            default -> List.of(receive(argument, operation.equals(PluginQueues.ASK)));
+        };
+    }
+
+    private byte[] receive(byte[] pickled, boolean awaited) {
+        try {
+            Object answer =
+                    plugin.receive(binder.bind(PickleReader.read(ByteBuffer.wrap(pickled)), Object.class, null));
+            return CallbackServer.success(awaited ? answer : null, limits.maxItemSize());
+        } catch (Throwable e) {
+            String problem = e instanceof Mismatch
+                    ? "the message cannot cross to Java: " + e.getMessage()
+                    : "the plugin threw " + stackTrace(e);
+            if (!awaited) {
+                logger.warning("On a message that nobody waits for, " + problem);
+            }
+            return CallbackServer.failure(problem);
+        }
+    }
+
+    private Map<String, Long> readMetrics() {
+        Map<String, Long> values = new HashMap<>();
+        metrics.forEach((name, source) -> {
+            try {
+                values.put(name, source.getAsLong());
+            } catch (RuntimeException e) {
+                logger.warning("The plugin's metric " + name + " failed, and is no longer read", e);
+                metrics.remove(name);
+            }
+        });
+        return values;
+    }
+
+    private static String stackTrace(Throwable error) {
+        StringWriter text = new StringWriter();
+        error.printStackTrace(new PrintWriter(text));
+        return text.toString().strip();
+    }
+}

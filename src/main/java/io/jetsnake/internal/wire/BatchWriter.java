@@ -1,0 +1,41 @@
+package io.jetsnake.internal.wire;
+
+import java.nio.ByteBuffer;
+
+/** Encodes the items of one batch after another. */
+public interface BatchWriter {
+    /**
+     * Returns false if the item has to start a batch of its own. Then, and after a {@link Mismatch}, the batch is as
+     * it was.
+     */
+    boolean add(Object item);
+
+    /** About how many bytes the batch has so far. */
+    long size();
+
+    /** Ends a batch that is not empty. Its frame holds until the next one is finished. */
+    ByteBuffer finish();
+
+    /** Drops the batch so far. */
+    void discard();
+
+    /** Each batch arrives as a list of strings. */
+    static BatchWriter ofStrings(int maxItemSize) {
+        return new RowWriter((item, out) -> {
+            if (!(item instanceof String text)) {
+                throw new Mismatch("it is no string. For other types, pass the result's class to the stage");
+            }
+            // No string is shorter in bytes than in characters, so most are refused without being encoded.
+            if (text.length() > maxItemSize || out.string(text, maxItemSize) > maxItemSize) {
+                throw ValueWriter.tooLarge(maxItemSize);
+            }
+        });
+    }
+
+    /** Each batch arrives as a list of values, or if so asked and the items are records, as columns. */
+    static BatchWriter ofValues(int maxItemSize, boolean columns) {
+        ValueWriter values = new ValueWriter(maxItemSize);
+        RowWriter rows = new RowWriter(values::write);
+        return columns ? new ColumnWriter(values, rows) : rows;
+    }
+}

@@ -1,0 +1,59 @@
+package io.jetsnake.internal.wire;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** A value that cannot cross as it is. On its way up, it collects the path to the field. */
+public final class Mismatch extends RuntimeException {
+    /** Keeps both languages far from their stack limits, and stops a cycle. */
+    static final int MAX_DEPTH = 100;
+
+    private static final int MAX_STEPS_SHOWN = 12;
+    private static final int MAX_TEXT_SHOWN = 200;
+
+    private final String problem;
+    private final Deque<String> path = new ArrayDeque<>();
+
+    public Mismatch(String problem) {
+        super(null, null, false, false);
+        this.problem = problem;
+    }
+
+    /** The start of any value's text, for a message. */
+    public static String excerpt(Object value) {
+        String text;
+        try {
+            text = String.valueOf(value);
+        } catch (RuntimeException | StackOverflowError e) {
+            text = "a " + value.getClass().getName();
+        }
+        return text.length() <= MAX_TEXT_SHOWN ? text : text.substring(0, MAX_TEXT_SHOWN) + "...";
+    }
+
+    static void checkDepth(int depth) {
+        if (depth > MAX_DEPTH) {
+            throw new Mismatch("it is nested more than " + MAX_DEPTH + " levels deep, or contains itself");
+        }
+    }
+
+    Mismatch inField(Object name) {
+        return within("." + excerpt(name));
+    }
+
+    public Mismatch atIndex(int index) {
+        return within("[" + index + "]");
+    }
+
+    @Override
+    public String getMessage() {
+        return path.isEmpty() ? problem : "field '" + String.join("", path).replaceFirst("^\\.", "") + "': " + problem;
+    }
+
+    private Mismatch within(String step) {
+        path.addFirst(step);
+        if (path.size() > MAX_STEPS_SHOWN) {
+            path.removeLast();
+        }
+        return this;
+    }
+}

@@ -1,0 +1,24 @@
+package io.jetsnake.internal.worker;
+
+import java.util.List;
+import java.util.Map;
+
+/** Hears what one slot's workers do, on the thread that drives the {@link Dispatcher}. */
+public interface Meter {
+    void answered(int items, int batches, long handlerNanos, long waitingNanos, long residentBytes);
+
+    void workerReplaced();
+
+    void itemFailed();
+
+    void incrementCounter(String name, long amount);
+
+    void setGauge(String name, long value);
+
+    /** The content of a {@code METRICS} frame. */
+    default void applyChanges(List<?> changes) {
+        ((Map<?, ?>) changes.get(0))
+                .forEach((name, amount) -> incrementCounter((String) name, ((Number) amount).longValue()));
+        ((Map<?, ?>) changes.get(1)).forEach((name, value) -> setGauge((String) name, ((Number) value).longValue()));
+    }
+}

@@ -1,0 +1,59 @@
+"""Gives functions, classes and their ``async`` forms one shape: call with a batch, close at the end."""
+
+from __future__ import annotations
+
+import sys
+from types import AsyncGeneratorType
+
+from jetsnake._columns import WANTS_COLUMNS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+
+class Handler:
+    def __init__(self, target: Any) -> None:
+        self._loop: Any = None
+        self._close: Callable[[], Any] | None = None
+        if isinstance(target, type) and any("__call__" in vars(base) for base in target.__mro__):
+            target = self._instantiate(target)
+            self._close = getattr(target, "close", None)
+        self._target = target
+        self.wants_columns = hasattr(target, WANTS_COLUMNS) or hasattr(target.__call__, WANTS_COLUMNS)
+
+    def __call__(self, batch: Any) -> Any:
+        result = self._target(batch)
+        return result if type(result) is list else self._settle(result)
+
+    def close(self) -> None:
+        close, self._close = self._close, None
+        if close is not None:
+            self._settle(close())
+
+    def _instantiate(self, kind: type) -> Any:
+        inspect = sys.modules.get("inspect")  # Whoever writes async code has imported it, through asyncio.
+        if inspect is None or not inspect.iscoroutinefunction(kind.__call__):
+            return kind()
+
+        async def within_the_loop() -> Any:  # Clients such as aiohttp's bind to the loop that is running.
+            return kind()
+
+        return self._settle(within_the_loop())
+
+    def _settle(self, result: Any) -> Any:
+        if isinstance(result, AsyncGeneratorType):
+            result = _collect(result)
+        if not hasattr(result, "__await__"):
+            return result
+        if self._loop is None:
+            import asyncio
+
+            # One loop for the worker's life, so that connections survive from batch to batch.
+            self._loop = asyncio.new_event_loop()
+            asyncio.set_event_loop(self._loop)
+        return self._loop.run_until_complete(result)
+
+
+async def _collect(results: Any) -> list[Any]:
+    return [result async for result in results]

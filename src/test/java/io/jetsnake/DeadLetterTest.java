@@ -1,0 +1,110 @@
+package io.jetsnake;
+
+import static io.jetsnake.PythonTransforms.tryMapUsingPythonBatch;
+import static io.jetsnake.support.Jobs.numbers;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jetsnake.support.Jobs;
+import io.jetsnake.support.WithProject;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DeadLetterTest extends WithProject {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    raise KeyError(item)  | EXCEPTION | line 7, in transform_list
+                    sys.exit(1)           | EXCEPTION | SystemExit
+                    os.abort()            | CRASH     | SIGABRT
+                    time.sleep(3600)      | TIMEOUT   | line 7 in transform_list
+                    """)
+    void theGuiltyRecordsAreFoundAndAllOthersSucceedInOrder(String fault, PythonError.Kind kind, String detail) {
+        var config = project.handler("""
+                import os, sys, time
+                def transform_list(items):
+                    for i, item in enumerate(items):
+                        # A replay must not see what an earlier call did to its input.
+                        items[i] += '!'
+                        if item in ('1500', '1501', '2999'):
+                            %s
+                    return items
+                """.formatted(fault));
+        List<PythonResult<String, String>> results =
+                tryMap(config.setCallTimeout(Duration.ofMillis(700)), numbers(3000));
+        assertThat(results).map(PythonResult::input).isEqualTo(numbers(3000));
+        assertThat(results)
+                .filteredOn(result -> !result.isFailure())
+                .allMatch(result -> result.value().equals(result.input() + "!"));
+        assertThat(results)
+                .filteredOn(PythonResult::isFailure)
+                .allMatch(result -> result.error().kind() == kind
+                        && result.error().details().contains(detail))
+                .map(PythonResult::input)
+                .containsExactly("1500", "1501", "2999");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "def transform_list(items):\n    return [note(item) if item != '7' else ValueError(note(item)) for item in items]",
+                "@jetsnake.per_item\ndef transform_list(item):\n    if note(item) == '7': raise ValueError(item)\n    return item",
+                "@jetsnake.per_item\nasync def transform_list(item):\n    if note(item) == '7': raise ValueError(item)\n    return item"
+            })
+    void anExceptionInAnItemsPlaceCostsNoReplay(String handler) {
+        var config = project.handler(
+                "import jetsnake\nlog = open('$OUT/seen', 'a')\ndef note(item):\n    print(item, file=log)\n    return item\n"
+                        + handler);
+        List<PythonResult<String, String>> results = tryMap(config, numbers(100));
+        assertThat(results).filteredOn(PythonResult::isFailure).singleElement().hasToString("7 failed: ValueError: 7");
+        assertThat(project.evidence("seen")).isEqualTo(numbers(100));
+        assertThat(Jobs.failure(config, "7")).contains("ValueError: 7");
+    }
+
+    @Test
+    void aWrongCountOrAnOversizedResultFailsOnlyItsRecord() {
+        var config = project.handler(
+                "def transform_list(items):\n    return [i * 999 if i == '5' else i for i in items if i != '3']");
+        assertThat(tryMap(config.setMaxItemSize(500), numbers(50)))
+                .hasSize(50)
+                .filteredOn(PythonResult::isFailure)
+                .allMatch(result -> result.error().kind() == PythonError.Kind.INVALID_VALUE)
+                .map(PythonResult::input)
+                .containsExactly("3", "5");
+    }
+
+    @Test
+    void withRetriesACrashThatPassesBlamesNobody() {
+        var config = project.each("item if os.path.exists('crashed') else (open('crashed', 'w'), os.abort())");
+        assertThat(tryMap(config.setMaxRetries(1), List.of("a")))
+                .map(PythonResult::value)
+                .containsExactly("a");
+    }
+
+    @Test
+    void theBudgetStopsAJobInWhichEverythingFailsButNotOneWithScatteredFailures() {
+        assertThatThrownBy(() -> tryMap(project.each("1 / 0"), numbers(5000)))
+                .hasMessageContainingAll(
+                        "1001 items in a row have failed", "setMaxConsecutiveFailures", "ZeroDivisionError");
+        assertThat(tryMap(project.each("str(1 / (int(item) % 3 == 0))").setMaxConsecutiveFailures(2), numbers(300)))
+                .filteredOn(PythonResult::isFailure)
+                .hasSize(200);
+    }
+
+    @Test
+    void aBrokenImportIsNoRecordsFault() {
+        assertThatThrownBy(() -> tryMap(project.handler("import os\nos.abort()"), numbers(3)))
+                .hasMessageContaining("while importing");
+    }
+
+    private static List<PythonResult<String, String>> tryMap(PythonServiceConfig config, List<String> items) {
+        return Jobs.run(
+                Jobs.member(),
+                items,
+                stage -> stage.apply(tryMapUsingPythonBatch(config, String.class))
+                        .setLocalParallelism(1));
+    }
+}
