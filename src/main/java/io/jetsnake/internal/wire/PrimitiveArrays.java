@@ -15,6 +15,7 @@ import java.util.List;
 final class PrimitiveArrays {
     private PrimitiveArrays() {}
 
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Buffer(String typecode, byte[] bytes) {}
 
     static Buffer toBuffer(Object array, int maxBytes) {
