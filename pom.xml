@@ -75,6 +75,18 @@
 
     <!-- Only in jetsnake-cli.jar -->
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.23.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -186,7 +198,13 @@
               <outputFile>${project.build.directory}/jetsnake-cli.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
-                <includes><include>info.picocli:*</include></includes>
+                <includes>
+                  <include>info.picocli:*</include>
+                  <include>com.fasterxml.jackson.core:*</include>
+                  <include>org.apache.commons:commons-csv</include>
+                  <include>commons-io:*</include>
+                  <include>commons-codec:*</include>
+                </includes>
               </artifactSet>
               <filters>
                 <filter>
@@ -197,11 +215,16 @@
                   </includes>
                 </filter>
                 <filter>
-                  <artifact>info.picocli:*</artifact>
-                  <excludes><exclude>META-INF/**</exclude></excludes>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>module-info.class</exclude>
+                  </excludes>
                 </filter>
               </filters>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.jetsnake.cli.Main</mainClass>
                   <manifestEntries>

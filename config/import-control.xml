@@ -11,6 +11,7 @@
     <allow pkg="picocli"/>
     <allow pkg="io.jetsnake.cli"/>
     <disallow pkg="io.jetsnake.internal"/>
+    <file name="SubmitCommand"><allow class="com.hazelcast.instance.impl.HazelcastBootstrap"/></file>
   </subpackage>
   <subpackage name="internal">
     <allow pkg="io.jetsnake.internal" exact-match="true"/>

@@ -2,6 +2,7 @@ package io.jetsnake;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.internal.environment.EnvironmentSpec;
@@ -62,6 +63,7 @@ public class PythonServiceConfig implements Serializable {
     private final Map<String, byte[]> parameters = new LinkedHashMap<>();
     private final Map<String, Class<?>> lookupMaps = new LinkedHashMap<>();
     private @Nullable PluginAdapter plugin;
+    private @Nullable FunctionEx<Object, ?> inputFn;
 
     /**
      * Checks that a handler is named. Adding a stage does this too.
@@ -330,6 +332,16 @@ public class PythonServiceConfig implements Serializable {
         return this;
     }
 
+    /**
+     * Has Python get only what this function picks from each item, such as an entry's value. In a {@code tryMap} stage
+     * the whole item stays with the result. The function must be quick, and may be called more than once for an item.
+     */
+    @SuppressWarnings("unchecked")
+    public <T> PythonServiceConfig setInputFn(FunctionEx<T, ?> inputFn) {
+        this.inputFn = (FunctionEx<Object, ?>) requireNonNull(inputFn, "inputFn must not be null");
+        return this;
+    }
+
     ProcessorMetaSupplier toVertex(Pipeline pipeline, Step step) {
         String module = requireNonNull(handlerModule);
         EnvironmentSpec environment = new EnvironmentSpec(
@@ -366,7 +378,8 @@ public class PythonServiceConfig implements Serializable {
                 parameters,
                 lookupMaps,
                 plugin == null ? null : plugin.id(),
-                step.kind() == WorkerSpec.Kind.TRY_MAP ? PythonResult.Wrapper.INSTANCE : null);
+                step.kind() == WorkerSpec.Kind.TRY_MAP ? PythonResult.Wrapper.INSTANCE : null,
+                inputFn);
         return PythonStages.prepare(pipeline, spec, plugin, maxUploadSize);
     }
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from jetsnake._worker.callbacks import Callbacks
+    from jetsnake._worker.profiling import Profiler
 
 
 class Worker:
@@ -40,6 +41,7 @@ class Worker:
         self._answerer_type = _answerer_type(settings["kind"])
         self._callbacks = _callbacks(settings)
         self._context = _make_context(settings, self._callbacks)
+        self._profiler = _profiler(os.environ.get("JETSNAKE_PROFILE", ""))
         self._imports = Imports(os.getcwd(), search_path, modules_at_start)
         self._memory = ResidentMemory(settings["memory_limit"])
         self._handler: Handler | None = None
@@ -73,9 +75,8 @@ class Worker:
         self._handler = handler = Handler(target)
         self._memory.check_room_to_work()
         self._channel.send_value(READY, handler.wants_columns)
-        return self._answerer_type(
-            self._channel, settings, handler, self._imports, self._memory, self._context._metrics
-        )
+        call = handler if self._profiler is None else self._profiler.around(handler)
+        return self._answerer_type(self._channel, settings, call, self._imports, self._memory, self._context._metrics)
 
     def _serve(self, answerer: Answerer) -> None:
         self._activity = answerer.name
@@ -92,6 +93,8 @@ class Worker:
         self._activity = "closing " + answerer.name
         assert self._handler is not None
         self._handler.close()
+        if self._profiler is not None:
+            self._profiler.report()
         if self._callbacks is not None:
             self._callbacks.flush()
         answerer.report_metrics()
@@ -123,6 +126,14 @@ def _callbacks(settings: dict[str, Any]) -> Callbacks | None:
     from jetsnake._worker.callbacks import Callbacks
 
     return Callbacks(settings["callback_socket"], settings["has_plugin"], settings["max_item_size"])
+
+
+def _profiler(destination: str) -> Profiler | None:
+    if not destination:
+        return None
+    from jetsnake._worker.profiling import Profiler
+
+    return Profiler(destination)
 
 
 def _make_context(settings: dict[str, Any], callbacks: Callbacks | None) -> _context.Context:

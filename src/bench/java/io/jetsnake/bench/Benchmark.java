@@ -22,6 +22,8 @@ public final class Benchmark {
         sections.put("start", Start::run);
         sections.put("warm-start", WarmStart::run);
         sections.put("typed", Typed::run);
+        sections.put("command-line", member -> CommandLine.run());
+        sections.put("tune", member -> Tuning.run());
         sections.put("cancel", Cancel::run);
         sections.put("flood", Flood::run);
         sections.put("codec", member -> Codec.run());

@@ -6,7 +6,8 @@ import java.util.stream.IntStream;
 
 /** Items a second from a source that never runs dry. The first fifth of each job is warm-up. */
 final class Throughput extends Harness {
-    private static final int DISTINCT_ITEMS = 1024;
+    /** A power of two, so that the harness picks an item without a division. */
+    static final int DISTINCT_ITEMS = 1024;
 
     private final Object[] inputs;
     private final Object[] expected;
@@ -50,12 +51,12 @@ final class Throughput extends Harness {
 
     @Override
     Object input(long index) {
-        return inputs[(int) (index % inputs.length)];
+        return inputs[(int) index & (DISTINCT_ITEMS - 1)];
     }
 
     @Override
     void receive(long index, Object result) {
-        check(expected[(int) (index % expected.length)], result);
+        check(expected[(int) index & (DISTINCT_ITEMS - 1)], result);
         if (index == first) {
             started = System.nanoTime();
         } else if (index == last) {

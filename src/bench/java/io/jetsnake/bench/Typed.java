@@ -48,7 +48,9 @@ final class Typed {
 
     private static Rounds<String, Throughput> measure(
             HazelcastInstance member, List<String> contenders, PythonServiceConfig config) throws Exception {
-        List<Reading> inputs = IntStream.range(0, 1024).mapToObj(Reading::of).toList();
+        List<Reading> inputs = IntStream.range(0, Throughput.DISTINCT_ITEMS)
+                .mapToObj(Reading::of)
+                .toList();
         List<Double> expected = inputs.stream().map(Reading::sum).toList();
         return Rounds.of(contenders, contender -> {
             Throughput trial = new Throughput(contender.equals(JSON) ? 500_000 : 2_000_000, inputs, expected);

@@ -4,109 +4,127 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
-import java.io.BufferedReader;
+import io.jetsnake.cli.records.Row;
+import io.jetsnake.cli.remote.Lanes;
 import java.io.IOException;
-import java.io.Writer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Streams lines through a job's {@link Lanes}, and writes the results in input order. Only a few chunks are out at a
- * time, so a slow reader of the output holds back the input.
+ * Streams rows through a job's {@link Lanes}, and hands the results on in input order. Only a few chunks are out at a
+ * time, so a slow reader of the output holds back the input, and nothing is overwritten.
  */
 final class Exchange {
-    private static final int CHUNK_LINES = 1024;
-    private static final int CHUNK_CHARACTERS = 256 << 10;
-    private static final int CHUNKS_PER_LANE = 4;
+    private static final int CHUNKS_PER_LANE = 6;
     private static final long POLL_MILLIS = 100;
-    private static final Ticket END = new Ticket(0, 0);
 
-    /** Says that the next so many results come from that lane. */
-    private record Ticket(int lane, int count) {}
+    /** Takes each row in order. */
+    interface Receiver {
+        /** The result is null for a row that could not be read, and a {@code PythonError} for one that failed. */
+        void accept(Row row, @Nullable Object result) throws IOException;
+
+        /** Nothing more comes for the moment. */
+        void flush(int rows) throws IOException;
+    }
+
+    /** Says from which lane these rows' results come. One without rows is the end, or why the input broke off. */
+    private record Ticket(
+            int lane, List<Row> rows, @Nullable Exception failure) {}
 
     private final HazelcastInstance hazelcast;
     private final Lanes lanes;
-    private final int laneCount;
+    private final Job job;
     private final BlockingQueue<Ticket> tickets;
     private final List<Deque<Object>> received;
 
-    Exchange(HazelcastInstance hazelcast, Lanes lanes) {
+    Exchange(HazelcastInstance hazelcast, Lanes lanes, Job job) {
         this.hazelcast = hazelcast;
         this.lanes = lanes;
-        this.laneCount = lanes.perMember();
-        this.tickets = new ArrayBlockingQueue<>(CHUNKS_PER_LANE * laneCount);
-        this.received =
-                Stream.<Deque<Object>>generate(ArrayDeque::new).limit(laneCount).toList();
+        this.job = job;
+        this.tickets = new ArrayBlockingQueue<>(CHUNKS_PER_LANE * lanes.count());
+        this.received = Stream.<Deque<Object>>generate(ArrayDeque::new)
+                .limit(lanes.count())
+                .toList();
     }
 
-    void run(Job job, BufferedReader input, Writer output) throws IOException, InterruptedException {
-        CompletableFuture<Void> fed = new CompletableFuture<>();
-        // A daemon, because nothing can interrupt a read of standard input.
-        Thread feeder = new Thread(() -> feed(input, fed), "jetsnake input");
+    void run(Intake intake, Receiver receiver) throws Exception {
+        Thread feeder = new Thread(() -> feed(intake), "jetsnake feeder");
         feeder.setDaemon(true);
         feeder.start();
-        for (Ticket ticket = null; !END.equals(ticket); ) {
-            ticket = tickets.poll(POLL_MILLIS, MILLISECONDS);
+        while (true) {
+            Ticket ticket = tickets.poll(POLL_MILLIS, MILLISECONDS);
             if (ticket == null) {
-                fed.getNow(null);
                 job.getFuture().getNow(null);
+            } else if (ticket.failure != null) {
+                throw ticket.failure;
+            } else if (ticket.rows.isEmpty()) {
+                job.join();
+                return;
             } else {
-                write(ticket, job, output);
+                for (Row row : ticket.rows) {
+                    receiver.accept(row, row.problem() == null ? nextResult(ticket.lane, receiver) : null);
+                }
+                receiver.flush(ticket.rows.size());
             }
         }
-        job.join();
     }
 
-    private void write(Ticket ticket, Job job, Writer output) throws IOException, InterruptedException {
-        Deque<Object> results = received.get(ticket.lane);
-        while (results.size() < ticket.count) {
-            List<Object> more = lanes.out(hazelcast, ticket.lane).poll(POLL_MILLIS, MILLISECONDS);
-            if (more == null) {
-                job.getFuture().getNow(null);
-            } else {
+    private Object nextResult(int lane, Receiver receiver) throws InterruptedException, IOException {
+        Deque<Object> results = received.get(lane);
+        while (results.isEmpty()) {
+            receiver.flush(0);
+            boolean ended = job.getFuture().isDone();
+            List<Object> more = lanes.out(hazelcast, lane).poll(POLL_MILLIS, MILLISECONDS);
+            if (more != null) {
                 results.addAll(more);
+            } else if (ended) {
+                job.join();
+                throw Stop.failure("the job has ended, but results are missing. Was a queue in the cluster cleared?");
             }
         }
-        for (int i = 0; i < ticket.count; i++) {
-            output.append((String) results.remove()).append('\n');
-        }
-        output.flush();
+        return results.remove();
     }
 
-    private void feed(BufferedReader input, CompletableFuture<Void> fed) {
+    private void feed(Intake intake) {
+        Exception failure = null;
         try {
             int lane = 0;
-            for (List<Object> chunk = readChunk(input); !chunk.isEmpty(); chunk = readChunk(input)) {
-                tickets.put(new Ticket(lane, chunk.size()));
-                lanes.in(hazelcast, lane).add(chunk);
-                lane = (lane + 1) % laneCount;
+            for (List<Row> rows = intake.take(); !rows.isEmpty(); rows = intake.take()) {
+                // Even a short input is spread over all workers.
+                int share = (rows.size() + lanes.count() - 1) / lanes.count();
+                for (int start = 0; start < rows.size(); start += share, lane = (lane + 1) % lanes.count()) {
+                    send(lane, rows.subList(start, Math.min(rows.size(), start + share)));
+                }
             }
-            for (lane = 0; lane < laneCount; lane++) {
+            for (lane = 0; lane < lanes.count(); lane++) {
                 lanes.in(hazelcast, lane).add(new ArrayList<>());
             }
-            tickets.put(END);
-        } catch (IOException | InterruptedException | RuntimeException e) {
-            fed.completeExceptionally(e);
+        } catch (Exception e) {
+            failure = e;
+        }
+        try {
+            tickets.put(new Ticket(0, List.of(), failure));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 
-    private static List<Object> readChunk(BufferedReader input) throws IOException {
-        List<Object> chunk = new ArrayList<>();
-        long characters = 0;
-        while (chunk.size() < CHUNK_LINES && characters < CHUNK_CHARACTERS && (chunk.isEmpty() || input.ready())) {
-            String line = input.readLine();
-            if (line == null) {
-                break;
+    private void send(int lane, List<Row> rows) throws InterruptedException {
+        tickets.put(new Ticket(lane, rows, null));
+        List<Object> values = new ArrayList<>(rows.size());
+        for (Row row : rows) {
+            if (row.problem() == null) {
+                values.add(row.value());
             }
-            chunk.add(line);
-            characters += line.length();
         }
-        return chunk;
+        if (!values.isEmpty() && !Resources.isExiting()) {
+            lanes.in(hazelcast, lane).add(values);
+        }
     }
 }

@@ -1,99 +1,133 @@
 package io.jetsnake.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.hazelcast.core.Hazelcast;
-import com.hazelcast.core.HazelcastInstance;
-import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Job;
-import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.PythonTransforms;
-import java.io.BufferedReader;
-import java.io.BufferedWriter;
-import java.io.File;
-import java.io.FileDescriptor;
-import java.io.FileInputStream;
-import java.io.FileOutputStream;
-import java.io.IOException;
+import io.jetsnake.cli.records.Format;
+import io.jetsnake.cli.remote.Lanes;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.OutputStreamWriter;
-import java.io.Writer;
-import java.nio.charset.CharacterCodingException;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
-@Command(name = "run", description = "Runs a handler over lines of text on an embedded member, and prints the results.")
+@Command(name = "run", description = "Runs a handler over a file or a pipe, or leaves it running between two maps.")
 final class RunCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec command;
+    @Parameters(paramLabel = "PROJECT_OR_FILE", description = HandlerOptions.PROJECT)
+    private String project;
 
-    @Parameters(paramLabel = "PROJECT_OR_FILE", description = "A project directory, or one .py file.")
-    private File project;
+    @Mixin
+    private InputOptions input;
 
-    @Option(names = "--handler", paramLabel = "MODULE[:FUNCTION]", description = "For a file, just :FUNCTION.")
-    private String handler = "";
+    @Option(
+            names = "--output",
+            paramLabel = "FILE",
+            description = "Default: standard output. Replaced only by a run that succeeds.")
+    private @Nullable Path output;
 
-    @Option(names = "--input", paramLabel = "FILE", description = "UTF-8 text. Default: standard input.")
-    private @Nullable File input;
+    @Option(
+            names = "--output-format",
+            paramLabel = "FORMAT",
+            description = "Default: by the output's extension, or the input's format.")
+    private @Nullable Format outputFormat;
 
-    @Option(names = "--parallelism", paramLabel = "N", description = "Python processes. Default: 1.")
+    @Option(
+            names = "--errors",
+            paramLabel = "FILE",
+            description = "Writes a JSON line for each bad record there, and goes on.")
+    private @Nullable Path errors;
+
+    @Option(names = "--parallelism", paramLabel = "N", description = "Python processes on each member. Default: 1.")
     private int parallelism = 1;
 
+    @Option(names = "--max-batch-size", paramLabel = "N", description = "The most records in one call.")
+    private int maxBatchSize = Integer.MAX_VALUE;
+
+    @Option(names = "--profile", description = "Shows where the handler spends its time, on standard error.")
+    private boolean profile;
+
+    @Mixin
+    private ClusterOptions cluster;
+
+    @Mixin
+    private HandlerOptions handler;
+
+    @ArgGroup(exclusive = false, heading = "%nA streaming job that stays on the cluster:%n")
+    private @Nullable DetachedRun detached;
+
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        if (parallelism < 1) {
-            throw new ParameterException(command.commandLine(), "--parallelism must be at least 1");
+    public Integer call() throws Exception {
+        if (parallelism < 1 || maxBatchSize < 1) {
+            throw Stop.mistake("--parallelism and --max-batch-size must be at least 1");
         }
-        Lanes lanes = new Lanes("jetsnake-run", parallelism);
-        Pipeline pipeline = lanes.pipeline(PythonTransforms.mapUsingPythonBatch(config()));
-        InputStream bytes = input == null ? System.in : new FileInputStream(input);
-        Writer output = new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8));
-        BufferedReader lines =
-                withoutByteOrderMark(new BufferedReader(new InputStreamReader(bytes, UTF_8.newDecoder())));
-        HazelcastInstance member = Hazelcast.newHazelcastInstance(Loopback.member());
-        try {
-            Job job = member.getJet().newJob(pipeline);
-            new Exchange(member, lanes).run(job, lines, output);
-        } finally {
-            member.shutdown();
+        PythonServiceConfig config = handler.toConfig(project).setMaxBatchSize(maxBatchSize);
+        try (Resources resources = new Resources()) {
+            if (detached == null) {
+                stream(config, resources);
+            } else if (!cluster.isGiven() || input.file() != null || output != null || errors != null || profile) {
+                throw Stop.mistake(
+                        "--detach needs --cluster, and goes with none of --input, --output, --errors and --profile");
+            } else {
+                detached.start(cluster.connect(resources), config, parallelism);
+            }
         }
         return 0;
     }
 
-    private static BufferedReader withoutByteOrderMark(BufferedReader text) throws IOException {
-        try {
-            text.mark(1);
-            if (text.read() != '\uFEFF') {
-                text.reset();
-            }
-            return text;
-        } catch (CharacterCodingException e) {
-            throw new IOException("the input is not UTF-8 text. Save it as UTF-8");
+    private void stream(PythonServiceConfig config, Resources resources) throws Exception {
+        if (errors != null && (isSameFile(errors, output) || isSameFile(errors, input.file()))) {
+            throw Stop.mistake("--errors needs a file of its own");
+        }
+        Format written = outputFormat != null ? outputFormat : Format.of(output).orElse(input.format());
+        Path file = input.file();
+        InputStream bytes = input.open();
+        Progress progress = resources.open(
+                () -> new Progress(bytes, file == null ? 0 : file.toFile().length(), output == null), Progress::clear);
+        Results results = new Results(
+                OutputFile.open(output, resources),
+                written,
+                errors == null ? null : OutputFile.open(errors, resources),
+                progress);
+        Intake intake = new Intake(() -> input.rows(progress));
+
+        Session session = cluster.connectOrEmbed(resources);
+        Profile profiled = profile ? new Profile(session, config) : null;
+        Lanes lanes = new Lanes(session.uniqueName(), parallelism, parallelism * session.dataMembers());
+        lanes.renewLease(session.hazelcast());
+        ScheduledExecutorService timer =
+                resources.open(Executors::newSingleThreadScheduledExecutor, ScheduledExecutorService::shutdownNow);
+        resources.open(
+                () -> timer.scheduleWithFixedDelay(
+                        () -> lanes.renewLease(session.hazelcast()),
+                        Lanes.RENEW_SECONDS,
+                        Lanes.RENEW_SECONDS,
+                        TimeUnit.SECONDS),
+                renewal -> renewal.cancel(false));
+        Job job = session.run(lanes.pipeline(
+                Stages.python(config, input.format() == Format.LINES && written == Format.LINES, errors != null)));
+        new Exchange(session.hazelcast(), lanes, job).run(intake, results);
+
+        progress.clear();
+        results.commit();
+        if (results.badRecords() > 0) {
+            System.err.println("jetsnake: " + results.badRecords() + " bad record"
+                    + (results.badRecords() == 1 ? " is" : "s are") + " in " + errors);
+        }
+        if (profiled != null) {
+            profiled.print(System.err);
         }
     }
 
-    private PythonServiceConfig config() {
-        String[] parts = handler.split(":", 2);
-        PythonServiceConfig config = new PythonServiceConfig();
-        try {
-            if (!project.isDirectory()) {
-                config.setHandlerFile(project.getPath());
-            } else if (parts[0].isBlank()) {
-                throw new IllegalArgumentException("Name the project's module with --handler MODULE[:FUNCTION]");
-            } else {
-                config.setBaseDir(project.getPath()).setHandlerModule(parts[0]);
-            }
-            return parts.length == 2 ? config.setHandlerFunction(parts[1]) : config;
-        } catch (IllegalArgumentException | JetException e) {
-            throw new ParameterException(command.commandLine(), e.getMessage());
-        }
+    private static boolean isSameFile(Path one, @Nullable Path other) {
+        return other != null
+                && one.toAbsolutePath()
+                        .normalize()
+                        .equals(other.toAbsolutePath().normalize());
     }
 }

@@ -1,34 +1,149 @@
 package io.jetsnake.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.jetsnake.cli.records.Json;
 import io.jetsnake.support.Jobs;
+import io.jetsnake.support.Ports;
+import io.jetsnake.support.Project;
 import io.jetsnake.support.Shell;
+import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
+import java.io.BufferedReader;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+/** The commands that need no cluster. */
 class RunCommandIT extends WithProject {
     private static final String ECHO = "python-handlers/echo.py";
 
-    @Test
-    void linesComeOutInOrderAtAnyParallelism() throws Exception {
-        List<String> lines = Jobs.numbers(50_000);
-        Shell run = jetsnake("\uFEFF" + String.join("\r\n", lines), "run", ECHO, "--parallelism", "3");
-        assertThat(run.output().lines())
-                .isEqualTo(lines.stream().map(line -> "echo-" + line).toList());
-        assertThat(run.err()).isEmpty();
+    private Launcher jetsnake;
+
+    @BeforeEach
+    void createLauncher() {
+        jetsnake = new Launcher(temporary);
     }
 
     @Test
-    void aHandlersFaultShowsItsTracebackAndNoJavaStack() throws Exception {
-        project.each("1 / 0");
-        Shell run = jetsnake("a\n", "run", project.root().toString(), "--handler", "handler");
+    void linesComeOutInOrderAtAnyParallelismAndNoneIsLostToASlowReader() throws Exception {
+        List<String> lines = Jobs.numbers(300_000);
+        Path input = Files.writeString(temporary.resolve("input"), "\uFEFF" + String.join("\r\n", lines));
+        Process process = jetsnake.start("run", ECHO, "--parallelism", 3, "--input", input);
+        try (BufferedReader output = process.inputReader(UTF_8)) {
+            // Until the pipe is full, and the command has had to wait for us.
+            Waiting.await().until(() -> process.getInputStream().available() > 60_000);
+            assertThat(output.lines()
+                            .toList()
+                            .equals(lines.stream().map(line -> "echo-" + line).toList()))
+                    .isTrue();
+            assertThat(process.waitFor()).isZero();
+        } finally {
+            process.destroy();
+        }
+        assertThat(temporary.resolve("stderr")).isEmptyFile();
+    }
+
+    @Test
+    void pipedRowsAreAnsweredAsTheyArriveAndAnInterruptCleansUp() throws Exception {
+        project.file("cleanup.sh", "echo ran > $OUT/cleanup").each("{'n': item['n'], 'pid': os.getpid()}");
+        Process process = jetsnake.start("run", project.root(), "--format", "csv");
+        try (Writer input = process.outputWriter(UTF_8);
+                BufferedReader output = process.inputReader(UTF_8)) {
+            input.append("n\n1\n").flush();
+            assertThat(output.readLine()).isEqualTo("n,pid");
+            assertThat(output.readLine()).startsWith("1,");
+            input.append("2\n").flush();
+            String worker = output.readLine().substring("2,".length());
+
+            // The JVM treats this as it does Ctrl-C, whose signal a build in the background may have set to be ignored.
+            process.toHandle().destroy();
+
+            assertThat(process.waitFor(60, SECONDS)).isTrue();
+            assertThat(Waiting.isRunning(worker)).isFalse();
+        } finally {
+            process.destroy();
+        }
+        assertThat(project.evidence("cleanup")).containsExactly("ran");
+        assertThat(temporary.resolve("local")).isDirectoryNotContaining("glob:**/jetsnake-run-*");
+        assertThat(temporary.resolve("stderr")).isEmptyFile();
+    }
+
+    @Test
+    void badRecordsGoToTheirFileWithTheirLinesAndTheProfileShowsTheHandler() throws Exception {
+        project.handler(
+                "import jetsnake\n@jetsnake.per_item\ndef invert(row):\n    return {**row, 'y': 1 / float(row['x']) * int(jetsnake.context().parameters['k'])}");
+        Path input = Files.writeString(
+                temporary.resolve("in.csv"), "x;note\r\n2;=1+1\r\n\r\n0;\"two\nlines\"\r\n1;too;many\r\n-4;é\r\n");
+        Path output = temporary.resolve("out.csv");
+        Path errors = temporary.resolve("errors.jsonl");
+        Shell run = jetsnake.run(
+                "",
+                "run",
+                project.root(),
+                "--handler",
+                ":invert",
+                "--param",
+                "k=2",
+                "--input",
+                input,
+                "--output",
+                output,
+                "--errors",
+                errors,
+                "--profile");
+
+        assertThat(run.output()).isEmpty();
+        assertThat(run.err()).contains("2 bad records are in", "invert (handler.py:2)");
+        assertThat(output).usingCharset(UTF_8).hasContent("x,note,y\n2,'=1+1,1.0\n-4,é,-0.5");
+        List<String> bad = Files.readAllLines(errors);
+        assertThat(bad).hasSize(2);
+        JsonNode first = Json.MAPPER.readTree(bad.get(0));
+        assertThat(List.of(
+                        first.get("line").asInt(),
+                        first.at("/input/note").asText(),
+                        first.get("kind").asText()))
+                .containsExactly(4, "two\nlines", "exception");
+        assertThat(first.get("error").asText()).startsWith("ZeroDivisionError");
+        assertThat(bad.get(1)).contains("\"line\":6", "\"input\":\"1;too;many\"", "it has 3 fields");
+    }
+
+    @Test
+    void aFailedRunShowsTheTracebackAndKeepsTheOldOutput() throws Exception {
+        project.each("str(1 / (int(item) - 4999))");
+        Path output = Files.writeString(project.out().resolve("kept.txt"), "earlier results");
+        Shell run = jetsnake.run(String.join("\n", Jobs.numbers(5000)), "run", project.root(), "--output", output);
         assertThat(run.code()).isEqualTo(1);
-        assertThat(run.err()).contains("ZeroDivisionError").doesNotContain("\tat ");
+        assertThat(run.err()).contains("ZeroDivisionError").doesNotContain("\tat ", "Exception in");
+        assertThat(output).hasContent("earlier results");
+        assertThat(project.out().toFile().list()).hasSize(1);
+    }
+
+    @Test
+    void mistakesGetOneLineAndTheirOwnExitCode() throws Exception {
+        Map<List<String>, String> mistakes = Map.of(
+                List.of("run", "missing.py"), "is not a file",
+                List.of("run", ECHO, "--input", "missing.txt"), "missing.txt: no such file",
+                List.of("run", ECHO, "--call-timeout", "5"), "is not a time such as",
+                List.of("run", ECHO, "--cluster", "127.0.0.1:port"), "'127.0.0.1:port' is not an address",
+                List.of("run", ECHO, "--format", "jsonl"), "line 1 of the input: it is not one whole JSON value",
+                List.of("submit", "README.md"), "README.md is not a jar");
+        for (var mistake : mistakes.entrySet()) {
+            Shell run = jetsnake.run("{oops", mistake.getKey().toArray());
+            assertThat(run.err()).contains(mistake.getValue()).doesNotContain("\tat ");
+            assertThat(run.code()).as(run.err()).isEqualTo(2);
+        }
+        String nobody = "127.0.0.1:" + Ports.free(1).get(0);
+        Shell run = jetsnake.run("", "jobs", "--cluster", nobody);
+        assertThat(run.code()).isEqualTo(3);
+        assertThat(run.err()).contains(nobody).hasLineCount(1);
     }
 
     @Test
@@ -40,9 +155,52 @@ class RunCommandIT extends WithProject {
         assertThat(run.err()).contains("cannot use 'python3'", "Install Python 3.7 or newer");
     }
 
-    private static Shell jetsnake(String input, String... arguments) throws Exception {
-        List<String> command =
-                Stream.concat(Stream.of("bin/jetsnake"), Stream.of(arguments)).toList();
-        return Shell.run(Map.of(), input.getBytes(UTF_8), command);
+    @Test
+    void checkWarmsTheCacheWhichCanBeListedAndPruned() throws Exception {
+        project.file("init.sh", "touch \"$JETSNAKE_CACHE/model\"").handler(Project.ECHO);
+        assertThat(jetsnake.run("", "check", project.root()).output())
+                .containsPattern("Python +3\\.\\d+")
+                .contains(temporary.resolve("local").toString(), "handler:transform_list is built and imported")
+                .containsPattern("Uploads +on");
+        assertThat(jetsnake.run("", "cache").output()).contains("files kept by init.sh");
+        assertThat(jetsnake.run("", "cache", "prune").output()).contains("is empty");
+    }
+
+    @Test
+    void tuneMeasuresTheCandidatesAndWritesJsonAndAPage() throws Exception {
+        project.file("<b>.py", "import time\ndef transform_list(items):\n    time.sleep(0.02)\n    return items");
+        Path page = temporary.resolve("report.html");
+        Shell run = jetsnake.run(
+                "a\nb\n",
+                "tune",
+                project.root() + "/<b>.py",
+                "--parallelism",
+                1,
+                "--batch-size",
+                "1,64",
+                "--exhaustive",
+                "--repeats",
+                2,
+                "--budget",
+                "12s",
+                "--json",
+                "--profile",
+                "--report",
+                page);
+        JsonNode report = Json.MAPPER.readTree(run.output());
+        assertThat(report.get("measurements")).hasSize(2);
+        assertThat(report.at("/recommended/batchSize").asInt()).isEqualTo(64);
+        assertThat(report.get("bottleneck").asText()).isEqualTo("per_call_overhead");
+        assertThat(report.at("/profile/0/function").asText()).contains("sleep");
+        assertThat(page)
+                .content()
+                .contains("--max-batch-size 64", "Tuning &lt;b&gt;")
+                .doesNotContain("<b>", "http");
+    }
+
+    @Test
+    void completionKnowsTheCommandsAndFlags() throws Exception {
+        assertThat(jetsnake.run("", "generate-completion").output())
+                .contains("complete -F", "tune", "--max-batch-size");
     }
 }

@@ -49,6 +49,14 @@ record CacheEntry(Path directory) {
         Files.move(draft, about(), StandardCopyOption.ATOMIC_MOVE);
     }
 
+    String description() {
+        try {
+            return load(about()).getProperty("description", "");
+        } catch (IOException e) {
+            return "being built or removed";
+        }
+    }
+
     boolean wasBuiltBy(long jobId) throws IOException {
         return Long.toString(jobId).equals(load(about()).getProperty("job"));
     }

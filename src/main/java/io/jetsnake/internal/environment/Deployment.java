@@ -71,8 +71,7 @@ public final class Deployment implements AutoCloseable {
         this.plan = plan;
         directory = RunDirectory.create(plan.member.localDirectories(), plan.logs);
         try {
-            PythonLibrary.install(directory.library());
-            supervisor = startSupervisor(plan, directory);
+            supervisor = directory.startSupervisor(plan.python(), plan.background);
         } catch (IOException | RuntimeException e) {
             directory.delete();
             throw e;
@@ -154,16 +153,6 @@ public final class Deployment implements AutoCloseable {
         } catch (Throwable e) {
             deployment.close();
             throw e;
-        }
-    }
-
-    private static Supervisor startSupervisor(Plan plan, RunDirectory directory) {
-        try {
-            return Supervisor.start(plan.python(), directory.launcher(), directory.root(), plan.background);
-        } catch (IOException e) {
-            throw Interpreter.unusable(
-                    plan.python(),
-                    String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage()));
         }
     }
 

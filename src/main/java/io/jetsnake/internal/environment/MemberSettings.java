@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the operator has decided for this member.
  *
- * @param properties the member's properties, and behind them the JVM's
+ * @param properties the member's properties; the JVM's stand behind them
  * @param variables the member's environment
  */
 public record MemberSettings(
@@ -53,7 +53,7 @@ public record MemberSettings(
     }
 
     private Optional<String> property(String name) {
-        return nonBlank(properties.apply(name));
+        return nonBlank(properties.apply(name)).or(() -> nonBlank(System.getProperty(name)));
     }
 
     private Optional<String> variable(String name) {

@@ -38,6 +38,7 @@ final class PythonLibrary {
             "_worker/logs.py",
             "_worker/main.py",
             "_worker/memory.py",
+            "_worker/profiling.py",
             "_worker/results.py",
             "_worker/typed.py",
             "testing.py");

@@ -19,7 +19,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 
 /**
  * The private directory of one attempt to set up one stage.
@@ -84,6 +86,18 @@ record RunDirectory(Path root, Path sockets) {
     /** The script that starts any of our Python processes. */
     Path launcher() {
         return library().resolve("jetsnake/_launch.py");
+    }
+
+    /** Installs our Python package here, and starts the supervisor from it. */
+    Supervisor startSupervisor(String python, Executor background) throws IOException {
+        PythonLibrary.install(library());
+        try {
+            return Supervisor.start(python, launcher(), root, background);
+        } catch (IOException e) {
+            throw Interpreter.unusable(
+                    python,
+                    String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage()));
+        }
     }
 
     /** The supervisor has the root from its start; a separate directory for sockets it must be told of. */

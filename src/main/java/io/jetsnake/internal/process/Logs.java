@@ -16,6 +16,7 @@ import java.util.stream.Stream;
  * @param secrets texts to mask in what subprocesses print
  */
 public record Logs(ILogger stage, ILogger subprocesses, String prefix, List<String> secrets) {
+    public static final String STAGE_CATEGORY = "io.jetsnake";
     /** The official module's category, so that existing logging configurations keep working. */
     public static final String SUBPROCESS_CATEGORY = "com.hazelcast.jet.python";
 

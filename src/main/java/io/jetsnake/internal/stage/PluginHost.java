@@ -3,6 +3,7 @@ package io.jetsnake.internal.stage;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.logging.ILogger;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.wire.Binder;
 import io.jetsnake.internal.wire.Mismatch;
 import io.jetsnake.internal.wire.PickleReader;
@@ -49,7 +50,7 @@ final class PluginHost {
         this.context = context;
         this.queues = queues;
         this.limits = limits;
-        this.logger = context.hazelcastInstance().getLoggingService().getLogger(StageRuntime.LOG_CATEGORY);
+        this.logger = context.hazelcastInstance().getLoggingService().getLogger(Logs.STAGE_CATEGORY);
         thread = new Thread(this::run, "jetsnake plugin");
         thread.setDaemon(true);
         thread.setContextClassLoader(context.classLoader());

@@ -2,6 +2,7 @@ package io.jetsnake.internal.stage;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Outbox;
@@ -16,6 +17,7 @@ import io.jetsnake.internal.worker.WorkerSpec;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +52,7 @@ final class PythonProcessor implements Processor {
 
     PythonProcessor(StageSpec spec, WorkerSlot slot, String where, PluginReporter plugin) {
         this.slot = slot;
-        this.dispatcher = new Dispatcher(slot, JetInternals::payloadOf, meter);
+        this.dispatcher = new Dispatcher(slot, inputOf(spec.inputFn()), meter);
         this.plugin = plugin;
         this.flat = spec.worker().kind() == WorkerSpec.Kind.FLAT_MAP;
         this.wrapper = spec.wrapper();
@@ -113,6 +115,13 @@ final class PythonProcessor implements Processor {
     @SuppressWarnings("FutureReturnValueIgnored")
     public void close() {
         slot.cancel();
+    }
+
+    private static UnaryOperator<Object> inputOf(@Nullable FunctionEx<Object, ?> inputFn) {
+        return inputFn == null
+                ? JetInternals::payloadOf
+                : item ->
+                        requireNonNull(inputFn.apply(JetInternals.payloadOf(item)), "the input function returned null");
     }
 
     private void accept(Inbox inbox) {

@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -33,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Owns all that one execution of one stage has on this member: threads, the deployment and the workers. */
 final class StageRuntime {
-    static final String LOG_CATEGORY = "io.jetsnake";
 
     /** Every step of the tear-down has its own bound; this one is for a disk or a cluster that does not answer. */
     private static final Duration TEAR_DOWN_SLACK = Duration.ofMinutes(1);
@@ -56,7 +54,11 @@ final class StageRuntime {
         this.context = context;
         String name = jobName() + "/" + context.vertexName();
         LoggingService logging = context.hazelcastInstance().getLoggingService();
-        logs = new Logs(logging.getLogger(LOG_CATEGORY), logging.getLogger(Logs.SUBPROCESS_CATEGORY), name, List.of())
+        logs = new Logs(
+                        logging.getLogger(Logs.STAGE_CATEGORY),
+                        logging.getLogger(Logs.SUBPROCESS_CATEGORY),
+                        name,
+                        List.of())
                 .hidingPasswordsIn(System.getenv())
                 .hidingPasswordsIn(spec.environment().variables());
         background = newThreadPool("jetsnake " + name, context.classLoader());
@@ -91,10 +93,7 @@ final class StageRuntime {
 
     private Deployment deploy(Deadline deadline) {
         Config config = context.hazelcastInstance().getConfig();
-        MemberSettings member = new MemberSettings(
-                property -> Optional.ofNullable(config.getProperty(property)).orElse(System.getProperty(property)),
-                System.getenv(),
-                isUploadEnabled());
+        MemberSettings member = new MemberSettings(config::getProperty, System.getenv(), isUploadEnabled());
         Deployment.Plan plan = new Deployment.Plan(
                 spec.environment(),
                 spec.worker().module(),

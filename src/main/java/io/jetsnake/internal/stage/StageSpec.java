@@ -1,5 +1,6 @@
 package io.jetsnake.internal.stage;
 
+import com.hazelcast.function.FunctionEx;
 import io.jetsnake.internal.environment.EnvironmentSpec;
 import io.jetsnake.internal.wire.ItemFailure;
 import io.jetsnake.internal.worker.WorkerSpec;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param parameters pickled
  * @param lookupMaps the type of each map's keys
  * @param pluginId the same for all stages of a job that share a plugin; null if there is none
+ * @param inputFn picks what Python gets of an item; null for all of it
  * @param wrapper for a stage that emits its failures
  */
 public record StageSpec(
@@ -25,7 +27,8 @@ public record StageSpec(
         Map<String, byte[]> parameters,
         Map<String, Class<?>> lookupMaps,
         @Nullable String pluginId,
-        @Nullable ResultWrapper wrapper)
+        @Nullable ResultWrapper wrapper,
+        @Nullable FunctionEx<Object, ?> inputFn)
         implements Serializable {
 
     /** Makes the public result type, which this layer does not know. */
@@ -41,6 +44,6 @@ public record StageSpec(
     }
 
     StageSpec with(EnvironmentSpec other) {
-        return new StageSpec(other, worker, user, parameters, lookupMaps, pluginId, wrapper);
+        return new StageSpec(other, worker, user, parameters, lookupMaps, pluginId, wrapper, inputFn);
     }
 }

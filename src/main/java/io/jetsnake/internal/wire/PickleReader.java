@@ -38,11 +38,32 @@ public final class PickleReader {
         }
     }
 
+    /** A run of short strings is the common case, and is read without the buffer's own bookkeeping. */
+    @SuppressWarnings("ByteBufferBackingArray")
+    private void readStrings() {
+        byte[] bytes = in.array();
+        int offset = in.arrayOffset();
+        int end = offset + in.limit();
+        int position = offset + in.position();
+        while (position + 2 <= end && bytes[position] == Opcodes.SHORT_BINUNICODE) {
+            int length = Byte.toUnsignedInt(bytes[position + 1]);
+            if (position + 2 + length > end) {
+                break;
+            }
+            stack.add(Utf8.decode(bytes, position + 2, length));
+            position += 2 + length;
+        }
+        in.position(position - offset);
+    }
+
     private @Nullable Object run() {
         while (true) {
             byte opcode = in.get();
             switch (opcode) {
-                case Opcodes.SHORT_BINUNICODE -> stack.add(string(Byte.toUnsignedInt(in.get())));
+                case Opcodes.SHORT_BINUNICODE -> {
+                    stack.add(string(Byte.toUnsignedInt(in.get())));
+                    readStrings();
+                }
                 case Opcodes.BINUNICODE -> stack.add(string(in.getInt()));
                 case Opcodes.STOP -> {
                     return pop();

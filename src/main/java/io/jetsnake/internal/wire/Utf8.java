@@ -3,21 +3,43 @@ package io.jetsnake.internal.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /**
  * UTF-8 as pickle has it: an unpaired surrogate takes three bytes like any other code point. The JDK would replace
  * it, so strings that hold one take a slow path.
  */
 final class Utf8 {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long EACH_BYTE = 0x0101010101010101L;
+
     private Utf8() {}
 
     static byte[] encode(String text) {
-        return hasSurrogate(text) ? encodeWithSurrogates(text) : text.getBytes(UTF_8);
+        byte[] bytes = text.getBytes(UTF_8);
+        // The JDK writes a question mark for an unpaired surrogate, and bytes are quicker to search than characters.
+        return hasQuestionMark(bytes) && hasSurrogate(text) ? encodeWithSurrogates(text) : bytes;
     }
 
     static String decode(byte[] bytes, int offset, int length) {
         String text = new String(bytes, offset, length, UTF_8);
         return text.indexOf('\uFFFD') < 0 ? text : decodeWithSurrogates(bytes, offset, offset + length);
+    }
+
+    /** Eight bytes at a time: a byte that was a question mark is zero after the XOR, and borrows in the subtraction. */
+    private static boolean hasQuestionMark(byte[] bytes) {
+        long found = 0;
+        int i = 0;
+        for (; i <= bytes.length - Long.BYTES; i += Long.BYTES) {
+            long word = (long) WORDS.get(bytes, i) ^ (EACH_BYTE * '?');
+            found |= (word - EACH_BYTE) & ~word;
+        }
+        for (; i < bytes.length; i++) {
+            found |= bytes[i] == '?' ? 0x80 : 0;
+        }
+        return (found & (EACH_BYTE << 7)) != 0;
     }
 
     private static boolean hasSurrogate(String text) {

@@ -50,6 +50,6 @@ final class Batch {
     /** Marks the oldest unanswered items as answered, and returns them. */
     List<Object> answer(int count) {
         answered += count;
-        return items.subList(answered - count, answered);
+        return count == items.size() ? items : items.subList(answered - count, answered);
     }
 }

@@ -1,11 +1,14 @@
-package io.jetsnake.cli;
+package io.jetsnake.cli.remote;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.hazelcast.collection.IQueue;
+import com.hazelcast.core.DistributedObject;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.function.FunctionEx;
+import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Traverser;
 import com.hazelcast.jet.Traversers;
 import com.hazelcast.jet.core.AbstractProcessor;
@@ -15,6 +18,7 @@ import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.Sources;
+import io.jetsnake.PythonResult;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,18 +26,27 @@ import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The job's side of {@link Exchange}. Each Python worker gets a lane: a queue in, a queue out, and processors between
+ * The job's side of {@code jetsnake run}. Each Python worker gets a lane: a queue in, a queue out, and processors between
  * them that never mix with another lane's. So a lane's results come in the order of its input.
  */
-record Lanes(String name, int perMember) implements Serializable {
+public record Lanes(String name, int perMember, int count) implements Serializable {
+    public static final int RENEW_SECONDS = 5;
 
-    <T> Pipeline pipeline(FunctionEx<BatchStage<T>, ? extends BatchStage<?>> python) {
+    /** A job whose command was killed ends itself after this long. */
+    private static final int LEASE_SECONDS = 60;
+
+    public void renewLease(HazelcastInstance hazelcast) {
+        hazelcast.getMap(name + ".lease").set(name, true, LEASE_SECONDS, SECONDS);
+    }
+
+    public <T> Pipeline pipeline(FunctionEx<BatchStage<T>, ? extends BatchStage<?>> python) {
         Pipeline pipeline = Pipeline.create().setPreserveOrder(true);
         BatchStage<T> input = pipeline.readFrom(
                         Sources.<T>batchFromProcessor("input", ProcessorMetaSupplier.of(() -> new Entrance(this))))
                 .setLocalParallelism(perMember);
         // The edge to a real sink would mix the lanes.
         python.apply(input)
+                .setName("python")
                 .setLocalParallelism(perMember)
                 .customTransform("output", () -> new Exit(this))
                 .setLocalParallelism(perMember)
@@ -42,17 +55,28 @@ record Lanes(String name, int perMember) implements Serializable {
     }
 
     /** Chunks of records. An empty chunk is the end. */
-    IQueue<List<Object>> in(HazelcastInstance hazelcast, int lane) {
+    public IQueue<List<Object>> in(HazelcastInstance hazelcast, int lane) {
         return hazelcast.getQueue(name + ".in." + lane);
     }
 
-    IQueue<List<Object>> out(HazelcastInstance hazelcast, int lane) {
+    public IQueue<List<Object>> out(HazelcastInstance hazelcast, int lane) {
         return hazelcast.getQueue(name + ".out." + lane);
+    }
+
+    private void checkLease(HazelcastInstance member) {
+        if (!member.getMap(name + ".lease").containsKey(name)) {
+            member.getDistributedObjects().stream()
+                    .filter(object -> object.getName().startsWith(name))
+                    .forEach(DistributedObject::destroy);
+            throw new JetException(
+                    "the command that started this job has not been heard from for " + LEASE_SECONDS + " s");
+        }
     }
 
     private static final class Entrance extends AbstractProcessor {
         private final Lanes lanes;
         private @Nullable IQueue<List<Object>> queue;
+        private @Nullable HazelcastInstance member;
         private Traverser<Object> chunk = Traversers.empty();
 
         Entrance(Lanes lanes) {
@@ -66,7 +90,11 @@ record Lanes(String name, int perMember) implements Serializable {
 
         @Override
         protected void init(Context context) {
-            queue = lanes.in(context.hazelcastInstance(), context.globalProcessorIndex());
+            if (context.totalParallelism() != lanes.count) {
+                throw new JetException("a member joined or left as the job started. Run it again");
+            }
+            member = context.hazelcastInstance();
+            queue = lanes.in(member, context.globalProcessorIndex());
         }
 
         @Override
@@ -82,6 +110,7 @@ record Lanes(String name, int perMember) implements Serializable {
                 throw new CancellationException();
             }
             if (next == null) {
+                lanes.checkLease(requireNonNull(member));
                 return false;
             }
             chunk = Traversers.traverseIterable(next);
@@ -111,7 +140,11 @@ record Lanes(String name, int perMember) implements Serializable {
         @Override
         public void process(int ordinal, Inbox inbox) {
             List<Object> results = new ArrayList<>(inbox.size());
-            inbox.drainTo(results);
+            // The command still has the inputs, so they need not travel back.
+            inbox.drain(item -> results.add(
+                    item instanceof PythonResult<?, ?> result
+                            ? requireNonNull(result.isFailure() ? result.error() : result.value())
+                            : item));
             requireNonNull(queue).add(results);
         }
     }

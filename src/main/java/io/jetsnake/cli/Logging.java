@@ -1,0 +1,52 @@
+package io.jetsnake.cli;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+
+/** What reaches standard error from an embedded member: Jetsnake's progress and Python's output, not Hazelcast's log. */
+final class Logging {
+    // Held here, because the JDK forgets the level of a logger that nobody holds.
+    private static final Logger STAGE = Logger.getLogger("io.jetsnake");
+    private static final Logger PYTHON = Logger.getLogger("com.hazelcast.jet.python");
+
+    private Logging() {}
+
+    static void quiet() {
+        LogManager.getLogManager().reset();
+        Logger.getLogger("").setLevel(Level.OFF);
+        for (Logger logger : List.of(STAGE, PYTHON)) {
+            logger.setLevel(Level.INFO);
+            logger.addHandler(new Plain());
+        }
+    }
+
+    /** Adds all that the handler, pip and the scripts print. */
+    static void verbose() {
+        PYTHON.setLevel(Level.FINE);
+    }
+
+    /** The JDK's usual log, for a member that runs on its own. */
+    static void full() throws IOException {
+        LogManager.getLogManager().readConfiguration();
+    }
+
+    private static final class Plain extends Handler {
+        @Override
+        public void publish(LogRecord record) {
+            // Without Hazelcast's prefix of address, cluster and version, and ours of job and stage.
+            System.err.println(
+                    record.getMessage().replaceFirst("^\\[[^]]*]:\\d+ \\[[^]]*] \\[[^]]*] (\\[[^]]*] )?", ""));
+        }
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void close() {}
+    }
+}

@@ -1,0 +1,52 @@
+package io.jetsnake.cli;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Callable;
+
+/** Closes what a command holds, newest first: when the command ends, and also on Ctrl-C. */
+public final class Resources implements AutoCloseable {
+    private static volatile boolean exiting;
+
+    private final Deque<AutoCloseable> held = new ArrayDeque<>();
+
+    public Resources() {
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(
+                        () -> {
+                            exiting = true;
+                            close();
+                        },
+                        "jetsnake clean-up"));
+    }
+
+    static boolean isExiting() {
+        return exiting;
+    }
+
+    /** A signal that comes while the resource is being made waits for it, so that it is closed too. */
+    public synchronized <T> T open(Callable<T> maker, Closer<T> closer) throws Exception {
+        if (exiting) {
+            throw Stop.failure("interrupted");
+        }
+        T resource = maker.call();
+        held.push(() -> closer.close(resource));
+        return resource;
+    }
+
+    @Override
+    public synchronized void close() {
+        while (!held.isEmpty()) {
+            try {
+                held.pop().close();
+            } catch (Exception e) {
+                System.err.println("jetsnake: could not clean up: " + Main.reasonOf(e));
+            }
+        }
+    }
+
+    /** Ends one resource. */
+    public interface Closer<T> {
+        void close(T resource) throws Exception;
+    }
+}

@@ -1,0 +1,48 @@
+package io.jetsnake.cli.records;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Plain lines, and JSON Lines. */
+final class LineReader implements RowReader {
+    private final InputText text;
+    private final BufferedReader lines;
+    private final boolean json;
+    private final int skipLines;
+    private long number;
+
+    LineReader(InputText text, boolean json, int skipLines) {
+        this.text = text;
+        this.lines = new BufferedReader(text, 1 << 16);
+        this.json = json;
+        this.skipLines = skipLines;
+    }
+
+    @Override
+    public @Nullable Row next() throws IOException {
+        String line;
+        do {
+            text.startRecord(++number);
+            line = lines.readLine();
+        } while (line != null && (number <= skipLines || (json && line.isBlank())));
+        if (line == null) {
+            return null;
+        }
+        String problem = text.encodingProblem(line);
+        if (json && problem == null) {
+            try {
+                Object value = Json.MAPPER.readValue(line, Object.class);
+                if (value != null) {
+                    return new Row(number, value, line.length(), null);
+                }
+                problem = "null is not a record";
+            } catch (JsonProcessingException e) {
+                problem = "it is not one whole JSON value, as each line must be ("
+                        + e.getOriginalMessage().replaceFirst("(?s)(: | \\().*", "") + ")";
+            }
+        }
+        return new Row(number, line, line.length(), problem);
+    }
+}

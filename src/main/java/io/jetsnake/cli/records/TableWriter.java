@@ -1,0 +1,68 @@
+package io.jetsnake.cli.records;
+
+import java.io.IOException;
+import java.io.Writer;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
+import org.jspecify.annotations.Nullable;
+
+/** The first result's keys are the header. A result that is no dict stands in the column {@code result}. */
+final class TableWriter implements RowWriter {
+    private static final Pattern FORMULA_START = Pattern.compile("^\\s*[=+@-]|^[\\t\\r]");
+    private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d+([.,]\\d*)?|[.,]\\d+)([eE][+-]?\\d+)?");
+
+    private final CSVPrinter printer;
+    private @Nullable Set<Object> columns;
+
+    TableWriter(Writer out, char delimiter) throws IOException {
+        printer = CSVFormat.DEFAULT
+                .builder()
+                .setDelimiter(delimiter)
+                .setRecordSeparator('\n')
+                .get()
+                .print(out);
+    }
+
+    @Override
+    public void write(Object result) throws IOException {
+        Map<?, ?> row = result instanceof Map<?, ?> map ? map : Map.of("result", result);
+        if (columns == null) {
+            columns = new LinkedHashSet<>(row.keySet());
+            print(new ArrayList<>(columns));
+        }
+        if (!columns.containsAll(row.keySet())) {
+            throw new IOException("a result has the keys " + row.keySet() + ", but the first had only " + columns
+                    + ", and those are the table's columns. Return the same keys each time, or write JSON Lines");
+        }
+        print(columns.stream().<@Nullable Object>map(row::get).toList());
+    }
+
+    private void print(List<@Nullable Object> values) throws IOException {
+        for (Object value : values) {
+            printer.print(cell(value));
+        }
+        printer.println();
+    }
+
+    private static String cell(@Nullable Object value) throws IOException {
+        if (value == null) {
+            return "";
+        }
+        if (value instanceof byte[] bytes) {
+            return cell(Base64.getEncoder().encodeToString(bytes));
+        }
+        if (value instanceof Map || value instanceof List || value.getClass().isArray()) {
+            return Json.MAPPER.writeValueAsString(value);
+        }
+        // A spreadsheet would run such text as a formula, and shows it as text after an apostrophe.
+        String text = value.toString();
+        return FORMULA_START.matcher(text).lookingAt() && !NUMBER.matcher(text).matches() ? "'" + text : text;
+    }
+}

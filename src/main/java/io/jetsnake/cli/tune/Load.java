@@ -1,0 +1,89 @@
+package io.jetsnake.cli.tune;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.function.FunctionEx;
+import com.hazelcast.jet.core.AbstractProcessor;
+import com.hazelcast.jet.core.Inbox;
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import com.hazelcast.jet.pipeline.BatchStage;
+import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.Sinks;
+import com.hazelcast.jet.pipeline.Sources;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds the user's records round and round through a {@link Lane} for each worker, until it is told to stop. */
+final class Load {
+    /** The job runs in this JVM, one at a time, so its processors find their load here. */
+    private static volatile @Nullable Load current;
+
+    private final List<Object> records;
+    private final List<Lane> lanes;
+    private volatile boolean stopped;
+
+    Load(List<Object> records, Setting setting) {
+        this.records = records;
+        this.lanes = Stream.generate(() -> new Lane(setting.batchSize()))
+                .limit(setting.parallelism())
+                .toList();
+    }
+
+    Pipeline pipeline(FunctionEx<BatchStage<Object>, ? extends BatchStage<?>> python) {
+        current = this;
+        Pipeline pipeline = Pipeline.create().setPreserveOrder(true);
+        python.apply(pipeline.readFrom(Sources.batchFromProcessor("records", ProcessorMetaSupplier.of(Source::new)))
+                        .setLocalParallelism(lanes.size()))
+                .setName("python")
+                .setLocalParallelism(lanes.size())
+                .customTransform("count", Counter::new)
+                .setLocalParallelism(lanes.size())
+                .writeTo(Sinks.noop());
+        return pipeline;
+    }
+
+    List<Lane> lanes() {
+        return lanes;
+    }
+
+    void stop() {
+        stopped = true;
+    }
+
+    private abstract static class LaneProcessor extends AbstractProcessor {
+        final Load load = requireNonNull(current);
+        int index;
+
+        @Override
+        protected void init(Context context) {
+            index = context.localProcessorIndex();
+        }
+    }
+
+    private static final class Source extends LaneProcessor {
+        private long due;
+        private int next;
+
+        @Override
+        public boolean complete() {
+            if (due == 0 && load.stopped) {
+                return true;
+            }
+            for (due = due > 0 ? due : load.lanes.get(index).takeDue();
+                    due > 0 && tryEmit(load.records.get(next));
+                    due--) {
+                next = next + 1 == load.records.size() ? 0 : next + 1;
+            }
+            return false;
+        }
+    }
+
+    private static final class Counter extends LaneProcessor {
+        @Override
+        public void process(int ordinal, Inbox inbox) {
+            load.lanes.get(index).arrived(inbox.size());
+            inbox.clear();
+        }
+    }
+}

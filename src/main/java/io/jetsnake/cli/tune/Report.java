@@ -1,0 +1,81 @@
+package io.jetsnake.cli.tune;
+
+import io.jetsnake.cli.Profile;
+import io.jetsnake.cli.Table;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** All that a tuning found. The advice is null if nothing is within the bounds. */
+record Report(
+        String handler,
+        int cores,
+        int repeats,
+        boolean ranOutOfTime,
+        List<Measurement> measurements,
+        @Nullable Advice advice,
+        List<Profile.Line> profile) {
+
+    Table table() {
+        Table table = new Table(
+                "", "Workers", "Max batch", "Mean batch", "Items/s", "p50 ms", "p99 ms", "Memory MiB", "Busy");
+        for (Measurement row : measurements) {
+            table.add(
+                    advice != null && row.equals(advice.recommended()) ? "*" : "",
+                    row.setting().parallelism(),
+                    row.setting().batchSize(),
+                    Math.round(row.meanBatch()),
+                    row.itemsPerSecond(),
+                    row.p50Millis(),
+                    row.p99Millis(),
+                    row.memoryMiB(),
+                    Math.round(100 * row.busyShare()) + "%");
+        }
+        return table;
+    }
+
+    String method() {
+        return "Medians of " + repeats + " repeats on " + cores
+                + " cores, with half their range. Latency is at full load."
+                + (ranOutOfTime ? " The time ran out before the search was done; raise --budget." : "");
+    }
+
+    String verdict() {
+        return advice == null
+                ? "No setting is within the bounds."
+                : "Bottleneck: " + advice.bottleneck().label + ". " + advice.bottleneck().explanation;
+    }
+
+    String asText() {
+        StringBuilder text = new StringBuilder()
+                .append(table())
+                .append('\n')
+                .append(method())
+                .append("\n\n")
+                .append(verdict())
+                .append('\n');
+        if (advice != null) {
+            Setting setting = advice.recommended().setting();
+            text.append("\nRecommended (*), the smallest setting within noise of the best:\n")
+                    .append(setting.asJava().indent(2))
+                    .append("or\n")
+                    .append(setting.asFlags().indent(2));
+        }
+        return (profile.isEmpty() ? text : text.append('\n').append(Profile.table(profile))).toString();
+    }
+
+    /** Scripts read these names, so they may be added to but never changed. */
+    Map<String, @Nullable Object> asJson() {
+        Map<String, @Nullable Object> json = new LinkedHashMap<>();
+        json.put("recommended", advice == null ? null : advice.recommended().setting());
+        json.put(
+                "bottleneck", advice == null ? null : advice.bottleneck().name().toLowerCase(Locale.ROOT));
+        json.put("cores", cores);
+        json.put("ranOutOfTime", ranOutOfTime);
+        json.put("measurements", measurements);
+        json.put("profile", profile);
+        return json;
+    }
+}

@@ -1,0 +1,128 @@
+package io.jetsnake.cli.tune;
+
+import com.hazelcast.jet.Job;
+import com.hazelcast.jet.core.metrics.JobMetrics;
+import io.jetsnake.PythonServiceConfig;
+import io.jetsnake.cli.Session;
+import io.jetsnake.cli.Stages;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Measures one setting in a job of its own: a warm-up, and then repeats back to back. */
+record Trial(Session session, List<Object> records, boolean text, Duration window, int repeats) {
+    private static final long POLL_MILLIS = 2;
+
+    private record Repeat(double rate, double p50, double p99, double memoryMiB) {}
+
+    /** Empty if the time ran out first. */
+    Optional<Measurement> run(PythonServiceConfig config, Setting setting, BooleanSupplier outOfTime) throws Exception {
+        Load load = new Load(records, setting);
+        Job job = session.run(load.pipeline(Stages.python(config.setMaxBatchSize(setting.batchSize()), text, false)));
+        List<Repeat> done = new ArrayList<>();
+        // A first call may load a model, so the warm-up starts only after it.
+        boolean inTime = await(
+                        job,
+                        outOfTime,
+                        () -> load.lanes().stream()
+                                .allMatch(lane -> lane.received().count() > 0))
+                && repeat(job, load, outOfTime).isPresent();
+        long started = System.nanoTime();
+        Duration cpuBefore = cpuTime();
+        while (inTime && done.size() < repeats) {
+            inTime = repeat(job, load, outOfTime).map(done::add).isPresent();
+        }
+        double cpuShare = (double) cpuTime().minus(cpuBefore).toNanos()
+                / (System.nanoTime() - started)
+                / Runtime.getRuntime().availableProcessors();
+        if (!inTime) {
+            Session.cancel(job);
+            return Optional.empty();
+        }
+        load.stop();
+        job.join();
+        return Optional.of(summary(setting, done, job.getMetrics(), cpuShare));
+    }
+
+    private static Measurement summary(Setting setting, List<Repeat> done, JobMetrics metrics, double cpuShare) {
+        Spread rate = Spread.of(done.stream().mapToDouble(Repeat::rate));
+        double items = sum(metrics, "pythonItems");
+        double batches = sum(metrics, "pythonBatches");
+        double handlerMillis = sum(metrics, "pythonHandlerTime");
+        return new Measurement(
+                setting,
+                rate,
+                Spread.of(done.stream().mapToDouble(Repeat::p50)),
+                Spread.of(done.stream().mapToDouble(Repeat::p99)),
+                Spread.of(done.stream().mapToDouble(Repeat::memoryMiB)),
+                items / batches,
+                handlerMillis / batches,
+                Math.min(1, handlerMillis / 1000 / items * rate.median() / setting.parallelism()),
+                Math.min(1, cpuShare));
+    }
+
+    /** Each lane's rate is taken from one arrival to another, so a call that straddles the window does not skew it. */
+    private Optional<Repeat> repeat(Job job, Load load, BooleanSupplier outOfTime) throws InterruptedException {
+        List<Lane> lanes = load.lanes();
+        List<Lane.Mark> starts = lanes.stream().map(Lane::received).toList();
+        lanes.forEach(lane -> lane.samples().clear());
+        BooleanSupplier over = () -> IntStream.range(0, lanes.size())
+                .allMatch(i -> lanes.get(i).received().time() - starts.get(i).time() >= window.toNanos()
+                        && !lanes.get(i).samples().isEmpty());
+        if (!await(job, outOfTime, over)) {
+            return Optional.empty();
+        }
+        double rate = 0;
+        List<Lane.Sample> samples = new ArrayList<>();
+        for (int i = 0; i < lanes.size(); i++) {
+            Lane.Mark end = lanes.get(i).received();
+            rate += (end.count() - starts.get(i).count())
+                    * 1e9
+                    / (end.time() - starts.get(i).time());
+            samples.addAll(lanes.get(i).samples());
+        }
+        samples.sort(Comparator.comparingDouble(Lane.Sample::millis));
+        double memory = sum(job.getMetrics(), "pythonResidentMemory") / (1 << 20);
+        return Optional.of(new Repeat(rate, percentile(samples, 0.5), percentile(samples, 0.99), memory));
+    }
+
+    private static double percentile(List<Lane.Sample> sorted, double share) {
+        double left = share * sorted.stream().mapToLong(Lane.Sample::items).sum();
+        int index = 0;
+        for (; left > sorted.get(index).items(); index++) {
+            left -= sorted.get(index).items();
+        }
+        return sorted.get(index).millis();
+    }
+
+    private static boolean await(Job job, BooleanSupplier outOfTime, BooleanSupplier condition)
+            throws InterruptedException {
+        while (!condition.getAsBoolean()) {
+            job.getFuture().getNow(null);
+            if (outOfTime.getAsBoolean()) {
+                return false;
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+        return true;
+    }
+
+    private static Duration cpuTime() {
+        return Stream.concat(
+                        Stream.of(ProcessHandle.current()),
+                        ProcessHandle.current().descendants())
+                .flatMap(process -> process.info().totalCpuDuration().stream())
+                .reduce(Duration.ZERO, Duration::plus);
+    }
+
+    private static double sum(JobMetrics metrics, String name) {
+        return metrics.get(name).stream()
+                .mapToDouble(measurement -> (double) measurement.value())
+                .sum();
+    }
+}

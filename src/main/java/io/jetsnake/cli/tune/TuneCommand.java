@@ -1,0 +1,201 @@
+package io.jetsnake.cli.tune;
+
+import io.jetsnake.PythonServiceConfig;
+import io.jetsnake.cli.HandlerOptions;
+import io.jetsnake.cli.InputOptions;
+import io.jetsnake.cli.OutputFile;
+import io.jetsnake.cli.Profile;
+import io.jetsnake.cli.Resources;
+import io.jetsnake.cli.Session;
+import io.jetsnake.cli.Stop;
+import io.jetsnake.cli.Units;
+import io.jetsnake.cli.records.BadInput;
+import io.jetsnake.cli.records.Format;
+import io.jetsnake.cli.records.Json;
+import io.jetsnake.cli.records.Row;
+import io.jetsnake.cli.records.RowReader;
+import io.jetsnake.cli.remote.EachMember;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The {@code tune} command. */
+@Command(
+        name = "tune",
+        description = "Measures a handler on your records, and recommends a local parallelism and a batch size.")
+public final class TuneCommand implements Callable<Integer> {
+    private static final int MAX_RECORDS = 100_000;
+    private static final int MAX_CHARACTERS = 16 << 20;
+    /** The trials that a search usually takes, among which the budget is shared. */
+    private static final int USUAL_TRIALS = 14;
+
+    private static final int CORES = Runtime.getRuntime().availableProcessors();
+
+    @Parameters(paramLabel = "PROJECT_OR_FILE", description = HandlerOptions.PROJECT)
+    private String project;
+
+    @Mixin
+    private InputOptions input;
+
+    @Option(names = "--budget", paramLabel = "TIME", description = "For the measurements, after set-up. Default: 90s.")
+    private Duration budget = Duration.ofSeconds(90);
+
+    @Option(
+            names = "--max-p99",
+            paramLabel = "TIME",
+            description = "Recommends only a setting with at most this latency.")
+    private @Nullable Duration maxLatency;
+
+    @Option(
+            names = "--max-memory",
+            paramLabel = "SIZE",
+            converter = Units.Size.class,
+            description = "The same for the memory of all workers.")
+    private @Nullable Long maxMemory;
+
+    @Option(
+            names = "--parallelism",
+            split = ",",
+            paramLabel = "N",
+            description = "To try. Default: the cores, and powers of two up to four times that.")
+    private List<Integer> parallelisms = new ArrayList<>();
+
+    @Option(names = "--batch-size", split = ",", paramLabel = "N", description = "To try. Default: 1,4,16,64,256,1024.")
+    private List<Integer> batchSizes = new ArrayList<>();
+
+    @Option(names = "--exhaustive", description = "Tries every combination, in place of a search.")
+    private boolean exhaustive;
+
+    @Option(names = "--repeats", paramLabel = "N", description = "Of each setting. Default: 3.")
+    private int repeats = 3;
+
+    @Option(names = "--report", paramLabel = "FILE.html", description = "Also writes a page with charts.")
+    private @Nullable Path page;
+
+    @Option(names = "--json", description = "Prints JSON, for scripts.")
+    private boolean json;
+
+    @Option(names = "--profile", description = "Also shows where the handler spends its time, in a run of its own.")
+    private boolean profile;
+
+    @Mixin
+    private HandlerOptions handler;
+
+    @Override
+    public Integer call() throws Exception {
+        PythonServiceConfig config = handler.toConfig(project);
+        List<Integer> workers = candidates(
+                parallelisms,
+                IntStream.concat(IntStream.of(CORES), IntStream.iterate(1, n -> n <= 4 * CORES, n -> 2 * n)));
+        List<Integer> sizes = candidates(batchSizes, IntStream.of(1, 4, 16, 64, 256, 1024));
+        if (repeats < 1 || workers.get(0) < 1 || sizes.get(0) < 1) {
+            throw Stop.mistake("--repeats, --parallelism and --batch-size must be at least 1");
+        }
+        List<Object> records = readRecords();
+        try (Resources resources = new Resources()) {
+            OutputFile html = page == null ? null : OutputFile.open(page, resources);
+            Session session = Session.embedded(resources);
+            session.run(EachMember.start(config)).join();
+            Report report = tune(session, config, records, workers, sizes);
+            System.out.print(
+                    json
+                            ? Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(report.asJson()) + "\n"
+                            : report.asText());
+            if (html != null) {
+                html.writer().write(HtmlReport.of(report));
+                html.commit();
+            }
+            if (report.advice() == null) {
+                throw Stop.failure("no setting is within the bounds");
+            }
+        }
+        return 0;
+    }
+
+    private Report tune(
+            Session session,
+            PythonServiceConfig config,
+            List<Object> records,
+            List<Integer> workers,
+            List<Integer> sizes)
+            throws Exception {
+        // A trial is a warm-up and the repeats, and as much again for starting and stopping its workers.
+        Duration window = budget.dividedBy(
+                (exhaustive ? (long) workers.size() * sizes.size() : USUAL_TRIALS) * (repeats + 1) * 2);
+        Trial trial = new Trial(session, records, input.format() == Format.LINES, window, repeats);
+        long started = System.nanoTime();
+        BooleanSupplier outOfTime = () -> System.nanoTime() - started > budget.toNanos();
+        Bounds bounds = new Bounds(
+                maxLatency == null ? Double.POSITIVE_INFINITY : maxLatency.toNanos() / 1e6,
+                maxMemory == null ? Double.POSITIVE_INFINITY : maxMemory / (double) (1 << 20));
+        // Otherwise the first setting would pay for the JVM's compiling.
+        trial.run(
+                config,
+                new Setting(workers.get(0), sizes.get(Math.min(1, sizes.size() - 1))),
+                () -> System.nanoTime() - started > budget.toNanos() / 10);
+        Search search = new Search(workers, sizes, bounds, (double) window.toMillis(), setting -> {
+            Optional<Measurement> result = trial.run(config, setting, outOfTime);
+            result.ifPresent(measured ->
+                    System.err.println(setting.asFlags() + ": " + Spread.rounded(measured.rate()) + " items a second"));
+            return result;
+        });
+        if (exhaustive) {
+            search.exhaustive();
+        } else {
+            search.guided();
+        }
+        if (search.measurements().isEmpty()) {
+            throw Stop.failure("the time ran out before one setting was measured. Raise --budget");
+        }
+        Advice advice = Advice.of(search.measurements(), bounds).orElse(null);
+        List<Profile.Line> lines = List.of();
+        if (profile && advice != null) {
+            Profile profiled = new Profile(session, config);
+            long again = System.nanoTime();
+            trial.run(config, advice.recommended().setting(), () -> System.nanoTime() - again > budget.toNanos());
+            lines = profiled.lines();
+        }
+        String name = config.handlerModule() + ":" + config.handlerFunction();
+        return new Report(name, CORES, repeats, search.ranOutOfTime(), search.measurements(), advice, lines);
+    }
+
+    private List<Object> readRecords() throws IOException {
+        List<Object> records = new ArrayList<>();
+        try (InputStream in = input.open()) {
+            RowReader reader = input.rows(in);
+            long characters = 0;
+            for (Row row = reader.next();
+                    row != null && records.size() < MAX_RECORDS && characters < MAX_CHARACTERS;
+                    row = reader.next()) {
+                if (row.problem() != null) {
+                    throw new BadInput(row.line(), row.problem());
+                }
+                records.add(row.value());
+                characters += row.size();
+            }
+        }
+        if (records.isEmpty()) {
+            throw Stop.mistake("the input has no records. Give typical ones with --input");
+        }
+        return records;
+    }
+
+    private static List<Integer> candidates(List<Integer> given, IntStream defaults) {
+        return (given.isEmpty() ? defaults.boxed() : given.stream())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+}

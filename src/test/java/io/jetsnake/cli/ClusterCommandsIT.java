@@ -1,0 +1,203 @@
+package io.jetsnake.cli;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.config.ProcessingGuarantee;
+import io.jetsnake.support.Jobs;
+import io.jetsnake.support.Ports;
+import io.jetsnake.support.Project;
+import io.jetsnake.support.Shell;
+import io.jetsnake.support.Waiting;
+import io.jetsnake.support.WithProject;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The launcher against two members that it has started itself. */
+class ClusterCommandsIT extends WithProject {
+    private static final String NAME = UUID.randomUUID().toString();
+    private static final List<Integer> PORTS = Ports.free(2);
+    private static final List<String> ADDRESSES =
+            PORTS.stream().map(port -> "127.0.0.1:" + port).toList();
+    private static final List<Process> MEMBERS = new ArrayList<>();
+
+    private static Launcher launcher;
+    private static HazelcastInstance client;
+
+    @BeforeAll
+    static void startMembers(@TempDir Path directory) throws Exception {
+        launcher = new Launcher(directory);
+        for (int port : PORTS) {
+            MEMBERS.add(launcher.start(
+                    "member",
+                    "--port",
+                    port,
+                    "--cluster-name",
+                    NAME,
+                    "--join",
+                    String.join(",", ADDRESSES),
+                    "--journal",
+                    "orders"));
+            assertThat(MEMBERS.get(MEMBERS.size() - 1).inputReader().readLine())
+                    .startsWith("Ready at 127.0.0.1:" + port);
+        }
+        client = ClusterOptions.client(NAME, ADDRESSES);
+    }
+
+    @AfterAll
+    static void stopMembers() throws InterruptedException {
+        if (client != null) {
+            client.shutdown();
+        }
+        for (Process member : MEMBERS) {
+            member.destroyForcibly().waitFor(30, SECONDS);
+        }
+    }
+
+    @Test
+    void runStreamsThroughBothMembersInOrderAndLeavesNothing() throws Exception {
+        project.each("{'n': item, 'in': os.getcwd()}");
+        List<String> numbers = Jobs.numbers(20_000);
+        List<String> lines = jetsnake(
+                        String.join("\n", numbers), "run", project.root(), "--format", "jsonl", "--parallelism", 2)
+                .output()
+                .lines()
+                .toList();
+        assertThat(lines.stream().map(line -> line.split("[:,]")[1]).toList().equals(numbers))
+                .isTrue();
+        assertThat(lines.stream().map(line -> line.split(",")[1]).distinct()).hasSize(2);
+        assertThat(client.getDistributedObjects())
+                .noneMatch(object -> object.getName().startsWith("jetsnake"));
+    }
+
+    @Test
+    void checkReportsEachMemberAndABrokenProject() throws Exception {
+        project.handler("import no_such_library");
+        Shell run = jetsnake("", "check", project.root());
+        assertThat(run.out()).contains(ADDRESSES);
+        assertThat(run.err()).contains("No module named 'no_such_library'");
+        assertThat(run.code()).isEqualTo(1);
+    }
+
+    @Test
+    void aDetachedJobRunsBetweenMapsIsListedAndCanBeCancelled() throws Exception {
+        project.each("100 // item");
+        assertThat(jetsnake("", "run", project.root(), "--from-map", "plain", "--to-map", "results", "--detach")
+                        .err())
+                .contains("has no event journal");
+
+        String id = jetsnake(
+                        "",
+                        "run",
+                        project.root(),
+                        "--from-map",
+                        "orders",
+                        "--to-map",
+                        "results",
+                        "--error-map",
+                        "errors",
+                        "--detach")
+                .output()
+                .strip();
+        client.getMap("orders").putAll(Map.of("a", 4, "b", 0));
+        Waiting.await().untilAsserted(() -> {
+            assertThat(client.getMap("results").get("a")).isEqualTo(25L);
+            assertThat(client.<String, String>getMap("errors").get("b")).contains("ZeroDivisionError");
+        });
+        assertThat(client.getJet().getJob("orders-to-results").getConfig().getProcessingGuarantee())
+                .isEqualTo(ProcessingGuarantee.EXACTLY_ONCE);
+        assertThat(jetsnake("", "jobs").output())
+                .containsPattern(id + " +orders-to-results +RUNNING +python +2 +0 +0% +[12]\\.0 +0");
+
+        jetsnake("", "cancel", "orders-to-results").output();
+        assertThat(client.getJet().getJob("orders-to-results").isUserCancelled())
+                .isTrue();
+        assertThat(jetsnake("", "cancel", id).code()).isEqualTo(2);
+    }
+
+    @Test
+    void submitRunsAJavaJobOnTheClusterOrEmbedded() throws Exception {
+        project.file(
+                        "Suffix.java",
+                        "public class Suffix { public static String add(String text) { return text + \"!\"; } }")
+                .file("Job.java", """
+                        import com.hazelcast.jet.pipeline.*;
+                        public class Job {
+                            public static void main(String[] arguments) {
+                                var config = new io.jetsnake.PythonServiceConfig().setHandlerFile("python-handlers/echo.py");
+                                Pipeline pipeline = Pipeline.create();
+                                pipeline.readFrom(TestSources.items(arguments[0]))
+                                        .apply(io.jetsnake.PythonTransforms.mapUsingPythonBatch(config))
+                                        .map(Suffix::add)
+                                        .writeTo(Sinks.list("submitted"));
+                                var hazelcast = Hazelcast.bootstrappedInstance();
+                                hazelcast.getJet().newJob(pipeline).join();
+                                System.out.println(hazelcast.getList("submitted").get(0));
+                            }
+                        }
+                        """);
+        String root = project.root() + "/";
+        tool("javac", root + "Job.java", root + "Suffix.java");
+        tool("jar", "cfe", root + "job.jar", "Job", "-C", root, "Job.class");
+        tool("jar", "cf", root + "lib.jar", "-C", root, "Suffix.class");
+
+        assertThat(jetsnake("", "submit", root + "job.jar", "--jars", root + "lib.jar", "--size=1")
+                        .output())
+                .isEqualTo("echo---size=1!\n");
+        assertThat(client.getList("submitted")).hasSize(1);
+        assertThat(launcher.run("", "submit", root + "job.jar", "--jars", root + "lib.jar", "b")
+                        .output())
+                .isEqualTo("echo-b!\n");
+    }
+
+    @Test
+    void aMemberWithoutUploadsSaysSoAndRunsLocalProjects() throws Exception {
+        project.handler(Project.ECHO);
+        int port = Ports.free(1).get(0);
+        Process member = launcher.start(
+                "member",
+                "--port",
+                port,
+                "--cluster-name",
+                "locked-" + NAME,
+                "--no-uploads",
+                "--property",
+                "jetsnake.project.roots=" + project.root());
+        try {
+            assertThat(member.inputReader().readLine()).startsWith("Ready");
+            Shell run = launcher.run(
+                    "",
+                    "check",
+                    "local:" + project.root(),
+                    "--cluster",
+                    "127.0.0.1:" + port,
+                    "--cluster-name",
+                    "locked-" + NAME);
+            assertThat(run.output()).containsPattern("Uploads +off").contains("is built and imported");
+        } finally {
+            member.destroyForcibly().waitFor(30, SECONDS);
+        }
+    }
+
+    private static void tool(String name, String... arguments) {
+        assertThat(ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments))
+                .isZero();
+    }
+
+    private static Shell jetsnake(String input, Object... arguments) throws Exception {
+        return launcher.run(
+                input,
+                Stream.concat(Stream.of(arguments), Stream.of("--cluster", ADDRESSES.get(0), "--cluster-name", NAME))
+                        .toArray());
+    }
+}
