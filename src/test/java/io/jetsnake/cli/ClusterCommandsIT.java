@@ -116,8 +116,9 @@ class ClusterCommandsIT extends WithProject {
         });
         assertThat(client.getJet().getJob("orders-to-results").getConfig().getProcessingGuarantee())
                 .isEqualTo(ProcessingGuarantee.EXACTLY_ONCE);
-        assertThat(jetsnake("", "jobs").output())
-                .containsPattern(id + " +orders-to-results +RUNNING +python +2 +0 +0% +[12]\\.0 +0");
+        Waiting.await()
+                .untilAsserted(() -> assertThat(jetsnake("", "jobs").output())
+                        .containsPattern(id + " +orders-to-results +RUNNING +python +2 +0 +0% +[12]\\.0 +0"));
 
         jetsnake("", "cancel", "orders-to-results").output();
         assertThat(client.getJet().getJob("orders-to-results").isUserCancelled())
@@ -147,7 +148,7 @@ class ClusterCommandsIT extends WithProject {
                         }
                         """);
         String root = project.root() + "/";
-        tool("javac", root + "Job.java", root + "Suffix.java");
+        tool("javac", "-cp", System.getProperty("java.class.path"), root + "Job.java", root + "Suffix.java");
         tool("jar", "cfe", root + "job.jar", "Job", "-C", root, "Job.class");
         tool("jar", "cf", root + "lib.jar", "-C", root, "Suffix.class");
 

@@ -38,8 +38,8 @@ class RunCommandIT extends WithProject {
         Path input = Files.writeString(temporary.resolve("input"), "\uFEFF" + String.join("\r\n", lines));
         Process process = jetsnake.start("run", ECHO, "--parallelism", 3, "--input", input);
         try (BufferedReader output = process.inputReader(UTF_8)) {
-            // Until the pipe is full, and the command has had to wait for us.
-            Waiting.await().until(() -> process.getInputStream().available() > 60_000);
+            // The pipe holds little more than this, so the command has to wait for us.
+            Waiting.await().until(() -> process.getInputStream().available() > 30_000);
             assertThat(output.lines()
                             .toList()
                             .equals(lines.stream().map(line -> "echo-" + line).toList()))
@@ -190,6 +190,7 @@ class RunCommandIT extends WithProject {
         JsonNode report = Json.MAPPER.readTree(run.output());
         assertThat(report.get("measurements")).hasSize(2);
         assertThat(report.at("/recommended/batchSize").asInt()).isEqualTo(64);
+        assertThat(report.at("/measurements/0/memoryMiB/min").asDouble()).isPositive();
         assertThat(report.get("bottleneck").asText()).isEqualTo("per_call_overhead");
         assertThat(report.at("/profile/0/function").asText()).contains("sleep");
         assertThat(page)

@@ -1,10 +1,15 @@
 package io.jetsnake.cli.tune;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.metrics.JobMetrics;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.cli.Session;
 import io.jetsnake.cli.Stages;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -52,6 +57,7 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
     private static Measurement summary(Setting setting, List<Repeat> done, JobMetrics metrics, double cpuShare) {
         Spread rate = Spread.of(done.stream().mapToDouble(Repeat::rate));
         double items = sum(metrics, "pythonItems");
+        double finalMiB = sum(metrics, "pythonResidentMemory") / (1 << 20);
         double batches = sum(metrics, "pythonBatches");
         double handlerMillis = sum(metrics, "pythonHandlerTime");
         return new Measurement(
@@ -59,7 +65,7 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
                 rate,
                 Spread.of(done.stream().mapToDouble(Repeat::p50)),
                 Spread.of(done.stream().mapToDouble(Repeat::p99)),
-                Spread.of(done.stream().mapToDouble(Repeat::memoryMiB)),
+                Spread.of(done.stream().mapToDouble(repeat -> repeat.memoryMiB > 0 ? repeat.memoryMiB : finalMiB)),
                 items / batches,
                 handlerMillis / batches,
                 Math.min(1, handlerMillis / 1000 / items * rate.median() / setting.parallelism()),
@@ -87,8 +93,8 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
             samples.addAll(lanes.get(i).samples());
         }
         samples.sort(Comparator.comparingDouble(Lane.Sample::millis));
-        double memory = sum(job.getMetrics(), "pythonResidentMemory") / (1 << 20);
-        return Optional.of(new Repeat(rate, percentile(samples, 0.5), percentile(samples, 0.99), memory));
+
+        return Optional.of(new Repeat(rate, percentile(samples, 0.5), percentile(samples, 0.99), residentMiB()));
     }
 
     private static double percentile(List<Lane.Sample> sorted, double share) {
@@ -110,6 +116,23 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
             Thread.sleep(POLL_MILLIS);
         }
         return true;
+    }
+
+    /** Of all the stage's processes, now; Jet's metrics lag by seconds. Zero where there is no {@code /proc}. */
+    private static double residentMiB() {
+        return ProcessHandle.current()
+                .descendants()
+                .mapToDouble(process -> {
+                    try {
+                        return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status"), ISO_8859_1).stream()
+                                .filter(line -> line.startsWith("VmRSS:"))
+                                .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
+                                .sum();
+                    } catch (IOException e) {
+                        return 0;
+                    }
+                })
+                .sum();
     }
 
     private static Duration cpuTime() {

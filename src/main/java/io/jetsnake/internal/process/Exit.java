@@ -13,7 +13,7 @@ public record Exit(int code, @Nullable String signal) {
 
     /** Completes a sentence that starts with the process's name. */
     public String describe() {
-        if (equals(UNSUPERVISED)) {
+        if (code == UNSUPERVISED.code) {
             return "was stopped because the stage's supervisor process was killed";
         }
         if (signal == null) {

@@ -7,6 +7,7 @@ import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A class with its type arguments worked out. An array's one argument is its element type. */
 record JavaType(Class<?> raw, List<JavaType> arguments) {
@@ -37,6 +38,17 @@ record JavaType(Class<?> raw, List<JavaType> arguments) {
             return resolve(wildcard.getUpperBounds()[0]);
         }
         return type instanceof TypeVariable<?> variable ? valueOf(variable) : of((Class<?>) type);
+    }
+
+    /** Written out, because the JDK's generated one would keep the job's class loader in a cache of its own. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof JavaType that && raw == that.raw && arguments.equals(that.arguments);
+    }
+
+    @Override
+    public int hashCode() {
+        return raw.hashCode() * 31 + arguments.hashCode();
     }
 
     private JavaType valueOf(TypeVariable<?> variable) {

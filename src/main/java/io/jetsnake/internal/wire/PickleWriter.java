@@ -31,8 +31,6 @@ public final class PickleWriter {
     private byte[] bytes;
     private int size;
 
-    private record FunctionName(String name) {}
-
     public PickleWriter() {
         this(0);
     }
@@ -142,7 +140,7 @@ public final class PickleWriter {
 
     /** Arguments follow, for a function of {@code _from_java.py}. */
     void beginCall(String function) {
-        FunctionName key = new FunctionName(function);
+        Object key = List.of(function); // Unlike any name.
         if (!recall(key)) {
             string("jetsnake._from_java");
             string(function);
