@@ -102,6 +102,9 @@ class Worker:
 
 
 def work(socket_path: str, search_path: list[str], modules_at_start: set[str]) -> None:
+    # glibc keeps freed memory up to twice the largest block that it has seen freed. Without this one, it would hand
+    # a batch's memory back to the kernel and fault it in again for the next, at a cost that the benchmark shows.
+    bytes(4 << 20)
     worker, orderly = None, False
     with contextlib.suppress(Disconnected, KeyboardInterrupt):
         worker = Worker(connect(socket_path), search_path, modules_at_start)
