@@ -103,3 +103,10 @@ def test_numpy_handlers_get_one_row_for_each_item():
         same([{"name": "x"}])
     with pytest.raises(ValueError, match="'a' is too large"):
         same([{"a": 2**53 + 1, "b": 0.5}])
+
+
+@pytest.mark.parametrize("column", [[1.5, None], [2**53 + 1, 1.5], [2**63 - 1, None], [2**64, 1], [1, 2.5, None]])
+def test_a_dataframe_changes_no_gap_and_no_number(column):
+    records = [{"x": value} for value in column]
+
+    assert jetsnake.pandas_batch(lambda frame: frame)(records) == records

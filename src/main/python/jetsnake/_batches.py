@@ -37,7 +37,7 @@ def numpy_batch(function: Handler | None = None, *, fields: Sequence[str] | None
     """Hands the batch over as an array with one row for each item.
 
     Numbers give a vector. Arrays of numbers give a matrix, and so do records: a column for each of ``fields``, which
-    by default is all of them in order. Return an array with one row for each item, or a list.
+    by default is all of them in order; for Java maps, name them. Return an array with one row for each item, or a list.
     """
     if function is None:
         return functools.partial(numpy_batch, fields=fields, dtype=dtype)
@@ -88,13 +88,36 @@ def _unwrapped(column: Any) -> Any:
     return [_unwrapped(cell) if isinstance(cell, array.array) else cell for cell in column]
 
 
+def _has_huge_integer(column: Any, limit: int) -> bool:
+    if isinstance(column, array.array):
+        return column.typecode == "q" and max(max(column), -min(column)) > limit
+    return any(type(cell) is int and abs(cell) > limit for cell in column)
+
+
+def _refuse_rounding(matrix: Any, columns: dict[str, Any]) -> None:
+    for name, column in columns.items() if matrix.dtype.kind == "f" else ():
+        if _has_huge_integer(column, _LARGEST_EXACT_FLOAT):
+            raise ValueError(f"the field {name!r} is too large for an array of floats. To round it, pass a dtype")
+
+
 def _to_pandas(batch: Any) -> Any:
+    import numpy
     import pandas
 
     def prepared(column: Any) -> Any:
-        # Left to itself, pandas would make floats of integers with a gap, and round the large ones.
-        if isinstance(column, list) and set(map(type, column)) == {int, type(None)}:
+        # Left to itself, pandas would make floats of such columns, with NaN for None and large integers rounded.
+        kinds = set(map(type, column)) if isinstance(column, list) else set()
+        if (
+            kinds
+            and kinds <= {int, float, type(None)}
+            and _has_huge_integer(column, _LARGEST_EXACT_FLOAT if float in kinds else 2**63 - 1)
+        ):
+            return pandas.Series(column, dtype=object)
+        if kinds == {int, type(None)}:
             return pandas.array(column, dtype="Int64")
+        if type(None) in kinds and kinds - {int} == {float, type(None)}:
+            values = numpy.array([0.0 if cell is None else cell for cell in column], float)
+            return pandas.arrays.FloatingArray(values, numpy.array([cell is None for cell in column]))
         return _unwrapped(column)
 
     columns = {name: prepared(column) for name, column in _columns(batch).items()}
@@ -112,7 +135,11 @@ def _to_numpy(batch: Any, fields: Sequence[str] | None, dtype: Any) -> Any:
 
     records = _records(batch)
     if records is None:
-        return numpy.array(_unwrapped(batch), dtype=dtype)
+        plain = numpy.array(_unwrapped(batch), dtype=dtype)
+        _refuse_rounding(plain, {} if dtype is not None else {_SOLE_COLUMN: batch})
+        return plain
+    if fields is None and not records.ordered:
+        raise TypeError("the keys of maps have no fixed order. Name the columns with numpy_batch(fields=[...])")
     columns = {}
     for name in records.data if fields is None else fields:
         if name not in records.data:
@@ -121,7 +148,5 @@ def _to_numpy(batch: Any, fields: Sequence[str] | None, dtype: Any) -> Any:
         if columns[name].dtype.kind not in "iufb":
             raise TypeError(f"the field {name!r} is not a number in every record. Choose others with fields=[...]")
     matrix = numpy.column_stack(list(columns.values()))
-    for name, column in columns.items() if matrix.dtype.kind == "f" and dtype is None else ():
-        if column.dtype.kind == "i" and max(int(column.max()), -int(column.min())) > _LARGEST_EXACT_FLOAT:
-            raise ValueError(f"the field {name!r} is too large for a matrix of floats. To round it, pass a dtype")
+    _refuse_rounding(matrix, {} if dtype is not None else {name: records.data[name] for name in columns})
     return matrix if dtype is None else matrix.astype(dtype, copy=False)

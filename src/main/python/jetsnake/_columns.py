@@ -19,9 +19,10 @@ WANTS_COLUMNS = "_jetsnake_wants_columns"
 class Columns(_Base):
     """A sequence of dicts, for whoever does not care. Each column is a list or an ``array.array``."""
 
-    def __init__(self, length: int, data: dict[str, Any]) -> None:
+    def __init__(self, length: int, data: dict[str, Any], ordered: bool = True) -> None:
         self._length = length
         self.data = data
+        self.ordered = ordered  # Whether every batch has its columns in this order.
 
     def __len__(self) -> int:
         return self._length
@@ -29,7 +30,7 @@ class Columns(_Base):
     def __getitem__(self, index: Any) -> Any:
         rows = range(self._length)[index]
         picked = {name: column[index] for name, column in self.data.items()}
-        return Columns(len(rows), picked) if isinstance(index, slice) else picked
+        return Columns(len(rows), picked, self.ordered) if isinstance(index, slice) else picked
 
 
 def from_rows(rows: Sequence[Mapping[str, Any]]) -> Columns:

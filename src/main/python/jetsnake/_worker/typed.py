@@ -25,10 +25,12 @@ class TypedAnswerer(Answerer):
             _from_java.raise_if_unreadable(items)
         count = len(items)
         values = results.as_list(_as_sequence(self.handler(items)), count, self.name)
-        return values if isinstance(values, _columns.Columns) else self.review(values)
+        return self.review(values)
 
-    def review(self, values: list[Any]) -> list[Any]:
-        if any(issubclass(kind, BaseException) for kind in set(map(type, values))):
+    def review(self, values: Any) -> Any:
+        if not isinstance(values, _columns.Columns) and any(
+            issubclass(kind, BaseException) for kind in set(map(type, values))
+        ):
             return [self.on_exception(value) if isinstance(value, BaseException) else value for value in values]
         return values
 
@@ -37,7 +39,7 @@ class TypedAnswerer(Answerer):
 
 
 class FlatAnswerer(TypedAnswerer):
-    def review(self, values: list[Any]) -> list[Any]:
+    def review(self, values: Any) -> Any:
         return [self._flattened(value, index) for index, value in enumerate(super().review(values))]
 
     def _flattened(self, value: Any, index: int) -> Any:

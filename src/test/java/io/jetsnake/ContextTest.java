@@ -61,6 +61,9 @@ class ContextTest extends WithProject {
                         project.each(lookup.formatted("[1, 2, 1]")).addLookupMap("features", Integer.class),
                         "features"))
                 .containsExactly("['one', None, 'one']");
+        member().getMap("binary").put(new byte[] {'k'}, "found");
+        assertThat(Jobs.run(project.each(lookup.formatted("[b'k']")).addLookupMap("binary", byte[].class), "binary"))
+                .containsExactly("['found']");
         assertThat(Jobs.failure(
                         project.each(lookup.formatted("[1]")).addLookupMap("features", Integer.class), "private"))
                 .contains("CallbackError", "'private' is not one that the config names");

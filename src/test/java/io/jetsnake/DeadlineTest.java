@@ -6,6 +6,8 @@ import static io.jetsnake.support.Jobs.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.jet.Job;
+import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.test.TestSources;
 import io.jetsnake.support.CapturedLog;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
@@ -40,6 +42,25 @@ class DeadlineTest extends WithProject {
                 """);
         assertThat(run(config.setCallTimeout(SHORT).setMaxBatchSize(1), numbers(8)))
                 .isEqualTo(numbers(8));
+    }
+
+    @Test
+    void anIdleWorkerOutlivesEveryTimeout() {
+        var config = project.each("str(os.getpid())")
+                .setCallTimeout(Duration.ofMillis(700))
+                .setSetupTimeout(SHORT);
+        List<String> pids = Jobs.newList();
+        Pipeline pipeline = Pipeline.create();
+        pipeline.readFrom(TestSources.itemStream(1))
+                .withoutTimestamps()
+                .map(String::valueOf)
+                .apply(PythonTransforms.mapUsingPython(config))
+                .setLocalParallelism(1)
+                .writeTo(Jobs.into(pids));
+        Job job = Jobs.member().getJet().newJob(pipeline);
+        Waiting.await().until(() -> pids.size() >= 4 || job.getFuture().isDone());
+        Jobs.cancel(job);
+        assertThat(pids).containsOnly(pids.get(0));
     }
 
     @Test

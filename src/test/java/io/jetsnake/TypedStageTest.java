@@ -189,6 +189,22 @@ class TypedStageTest extends WithProject {
     }
 
     @Test
+    void aTableIsNoResultForFlatMapAndMapsNeedTheirColumnsNamed() {
+        var tables = project.handler("import jetsnake\ntransform_list = jetsnake.pandas_batch(lambda frame: frame)")
+                .setPythonExecutable(Shell.TOOLS + "/bin/python");
+        List<Map<String, Integer>> maps = List.of(Map.of("a", 1, "b", 2));
+        assertThatThrownBy(() -> run(
+                        member(),
+                        maps,
+                        stage -> stage.apply(flatMapUsingPythonBatch(tables, Object.class))
+                                .setLocalParallelism(1)))
+                .hasMessageContaining("is an iterable of outputs");
+        assertThatThrownBy(
+                        () -> map("transform_list = jetsnake.numpy_batch(lambda matrix: matrix)", maps, Object.class))
+                .hasMessageContaining("no fixed order");
+    }
+
+    @Test
     void aBadRowOfATableIsIsolatedLikeAnyOther() {
         var config = project.handler(
                 "import jetsnake\n@jetsnake.pandas_batch\ndef transform_list(frame):\n    assert (frame.id != 40).all()\n    return frame.label");

@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -87,6 +88,15 @@ class ValuesTest extends WithProject {
             Bean[] beans) {}
 
     record Point(int x, float y) {}
+
+    static class Fragile {
+        public SortedSet<Object> sorted;
+        private double score;
+
+        public double getScore() {
+            return score;
+        }
+    }
 
     static class Bean {
         public long counter;
@@ -277,6 +287,16 @@ class ValuesTest extends WithProject {
             assertThat(results.get(i).error().message()).contains(expected.get(i));
         }
         assertThat(results.get(expected.size()).value()).isEqualTo("ok");
+    }
+
+    @Test
+    void aBeanOrASortedSetThatWouldLoseAValueIsAMismatch() {
+        assertThat(evaluate(
+                        Fragile.class, "dict(score=0.9)", "dict(sorted=[1, 'a'])", "dict(score=0.0, sorted=[2, 1])"))
+                .map(result -> result.isFailure()
+                        ? result.error().message().replaceAll(".*(field '[^']*').*", "$1")
+                        : result.value().sorted.toString())
+                .containsExactly("field 'score'", "field 'sorted[1]'", "[1, 2]");
     }
 
     @Test

@@ -36,6 +36,9 @@ public final class InputOptions {
             description = "Of an input table. Default: what its header uses.")
     private @Nullable Character delimiter;
 
+    @Option(names = "--no-quotes", description = "Quotes in the input table are plain text, as in many TSV files.")
+    private boolean noQuotes;
+
     @Option(names = "--skip-lines", paramLabel = "N", description = "Lines to pass over first, such as a title.")
     private int skipLines;
 
@@ -62,6 +65,6 @@ public final class InputOptions {
         if (delimiter != null && "\"\r\n".indexOf(delimiter) >= 0) {
             throw Stop.mistake("--delimiter cannot be a quote or a line end");
         }
-        return RowReader.open(in, format(), charset, delimiter, skipLines);
+        return RowReader.open(in, format(), charset, delimiter, !noQuotes, skipLines);
     }
 }

@@ -8,6 +8,7 @@ import io.jetsnake.cli.records.Format;
 import io.jetsnake.cli.records.Json;
 import io.jetsnake.cli.records.Row;
 import io.jetsnake.cli.records.RowWriter;
+import io.jetsnake.cli.records.UnwritableResult;
 import java.io.IOException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,8 @@ final class Results implements Exchange.Receiver {
         } else {
             try {
                 writer.write(result);
+            } catch (UnwritableResult e) {
+                reject(new BadRecord(row.line(), row.value(), String.valueOf(e.getMessage()), "invalid_value", ""));
             } catch (IOException e) {
                 throw explained(e, "writing the result of line " + row.line());
             }

@@ -1,6 +1,7 @@
 package io.jetsnake.cli.records;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
 import java.io.FilterReader;
@@ -38,7 +39,7 @@ final class InputText extends FilterReader {
         if (!utf8Mark) {
             in.reset();
         }
-        Charset charset = first >= 0xFE && declared.name().startsWith("UTF") ? UTF_16 : declared;
+        Charset charset = utf8Mark ? UTF_8 : first >= 0xFE && declared.name().startsWith("UTF") ? UTF_16 : declared;
         var decoder = charset.newDecoder()
                 .replaceWith(UNDECODABLE)
                 .onMalformedInput(CodingErrorAction.REPLACE)

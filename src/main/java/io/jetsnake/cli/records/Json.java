@@ -1,6 +1,7 @@
 package io.jetsnake.cli.records;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -24,4 +25,12 @@ public final class Json {
                     .addSerializer(TemporalAmount.class, ToStringSerializer.instance));
 
     private Json() {}
+
+    static String of(Object result) throws UnwritableResult {
+        try {
+            return MAPPER.writeValueAsString(result);
+        } catch (JsonProcessingException e) {
+            throw new UnwritableResult("its result cannot be written as JSON: " + e.getOriginalMessage());
+        }
+    }
 }

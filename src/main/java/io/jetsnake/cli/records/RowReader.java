@@ -12,11 +12,17 @@ public interface RowReader {
     Row next() throws IOException;
 
     /** The delimiter of a table is worked out from its header unless it is given. */
-    static RowReader open(InputStream in, Format format, Charset charset, @Nullable Character delimiter, int skipLines)
+    static RowReader open(
+            InputStream in,
+            Format format,
+            Charset charset,
+            @Nullable Character delimiter,
+            boolean quoted,
+            int skipLines)
             throws IOException {
         InputText text = InputText.of(in, charset);
         return format == Format.LINES || format == Format.JSONL
                 ? new LineReader(text, format == Format.JSONL, skipLines)
-                : TableReader.open(text, format, delimiter, skipLines);
+                : TableReader.open(text, format, delimiter, quoted, skipLines);
     }
 }

@@ -10,10 +10,9 @@ public interface RowWriter {
     static RowWriter open(Writer out, Format format) throws IOException {
         return switch (format) {
             case LINES ->
-                result -> out.append(result instanceof String text ? text : Json.MAPPER.writeValueAsString(result))
+                result -> out.append(result instanceof String text ? text : Json.of(result))
                         .append('\n');
-            case JSONL ->
-                result -> out.append(Json.MAPPER.writeValueAsString(result)).append('\n');
+            case JSONL -> result -> out.append(Json.of(result)).append('\n');
             case CSV, TSV -> new TableWriter(out, format.delimiter());
         };
     }

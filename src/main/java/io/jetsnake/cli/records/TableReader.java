@@ -13,12 +13,14 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
 import org.jspecify.annotations.Nullable;
 
 /** CSV and TSV with a header row. Each row becomes a map of strings; what the strings mean is the handler's to say. */
@@ -41,7 +43,8 @@ final class TableReader implements RowReader {
         this.linesBefore = linesBefore;
     }
 
-    static RowReader open(InputText text, Format format, @Nullable Character given, int skipLines) throws IOException {
+    static RowReader open(InputText text, Format format, @Nullable Character given, boolean quoted, int skipLines)
+            throws IOException {
         BufferedReader in = new BufferedReader(text, 1 << 16);
         Character delimiter = given;
         long before = 0;
@@ -62,6 +65,10 @@ final class TableReader implements RowReader {
                 .builder()
                 .setDelimiter(chosen)
                 .setIgnoreEmptyLines(false)
+                .setQuote(quoted ? (Character) '"' : null)
+                // These two tell an empty line from one with an empty cell in quotes.
+                .setNullString("")
+                .setQuoteMode(QuoteMode.ALL_NON_NULL)
                 .get();
         TableReader reader = new TableReader(text, dialect.parse(whole), chosen, before);
         reader.readHeader();
@@ -149,8 +156,11 @@ final class TableReader implements RowReader {
                 if (!records.hasNext()) {
                     return null;
                 }
-                List<String> fields = List.of(records.next().values());
-                if (!fields.stream().allMatch(String::isBlank)) {
+                String[] cells = records.next().values();
+                List<String> fields = Stream.of(cells)
+                        .map(cell -> Objects.requireNonNullElse(cell, ""))
+                        .toList();
+                if (!fields.stream().allMatch(String::isBlank) || (names.size() == 1 && "".equals(cells[0]))) {
                     return fields;
                 }
             }
@@ -158,7 +168,7 @@ final class TableReader implements RowReader {
             throw e.getCause() instanceof CSVException
                     ? new BadInput(
                             line,
-                            "a quote is not closed, or text follows a closing quote. Within quotes, write one as \"\"")
+                            "a quote is not closed, or text follows a closing quote. Within quotes, write one as \"\". If quotes are plain text in this file, say --no-quotes")
                     : e.getCause();
         }
     }

@@ -38,17 +38,18 @@ final class TableWriter implements RowWriter {
             print(new ArrayList<>(columns));
         }
         if (!columns.containsAll(row.keySet())) {
-            throw new IOException("a result has the keys " + row.keySet() + ", but the first had only " + columns
+            throw new UnwritableResult("its result has the keys " + row.keySet() + ", but the first had only " + columns
                     + ", and those are the table's columns. Return the same keys each time, or write JSON Lines");
         }
         print(columns.stream().<@Nullable Object>map(row::get).toList());
     }
 
     private void print(List<@Nullable Object> values) throws IOException {
+        List<String> cells = new ArrayList<>();
         for (Object value : values) {
-            printer.print(cell(value));
+            cells.add(cell(value));
         }
-        printer.println();
+        printer.printRecord(cells);
     }
 
     private static String cell(@Nullable Object value) throws IOException {
@@ -59,7 +60,7 @@ final class TableWriter implements RowWriter {
             return cell(Base64.getEncoder().encodeToString(bytes));
         }
         if (value instanceof Map || value instanceof List || value.getClass().isArray()) {
-            return Json.MAPPER.writeValueAsString(value);
+            return Json.of(value);
         }
         // A spreadsheet would run such text as a formula, and shows it as text after an apostrophe.
         String text = value.toString();

@@ -3,6 +3,7 @@ package io.jetsnake.internal.stage;
 import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.jet.core.ProcessorSupplier;
+import com.hazelcast.map.IMap;
 import com.hazelcast.security.permission.ActionConstants;
 import com.hazelcast.security.permission.MapPermission;
 import io.jetsnake.internal.wire.Binder;
@@ -51,7 +52,12 @@ record Callbacks(
                         "the key at index " + keys.size() + " does not suit the map '" + name + "': " + e.getMessage());
             }
         }
-        Map<Object, Object> found = context.hazelcastInstance().getMap(name).getAll(new HashSet<>(keys));
+        IMap<Object, Object> map = context.hazelcastInstance().getMap(name);
+        // getAll answers with copies of the keys, which is no use for arrays and other keys that are equal only to
+        // themselves.
+        boolean comparable =
+                keys.isEmpty() || keys.get(0).equals(binder.bind(((List<?>) request.get(1)).get(0), keyType, null));
+        Map<Object, Object> found = comparable && !keyType.isArray() ? map.getAll(new HashSet<>(keys)) : map;
         return CallbackServer.success(
                 keys.stream().map(found::get).toList(), spec.worker().maxItemSize());
     }

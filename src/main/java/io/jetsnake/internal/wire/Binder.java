@@ -15,9 +15,11 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -123,9 +125,7 @@ public final class Binder {
                 .orElseThrow(() -> expected(raw, elements));
         for (int i = 0; i < elements.size(); i++) {
             Object element = element(elements, i, type.argument(0), depth);
-            if (collection instanceof TreeSet
-                    ? !(element instanceof Comparable) || !collection.add(element)
-                    : !collection.add(element)) {
+            if (!fits(() -> collection.add(element))) {
                 throw new Mismatch("a " + raw.getSimpleName() + " would lose " + describe(elements.get(i))).atIndex(i);
             }
         }
@@ -163,7 +163,8 @@ public final class Binder {
         dict.forEach((key, value) -> {
             try {
                 Object boundKey = bind(key, type.argument(0), depth);
-                if ((map instanceof TreeMap && !(boundKey instanceof Comparable)) || map.containsKey(boundKey)) {
+                if (!fits(() -> !map.containsKey(boundKey))
+                        || (map instanceof TreeMap && !(boundKey instanceof Comparable))) {
                     throw new Mismatch("a " + type.raw().getSimpleName() + " would lose this key");
                 }
                 map.put(boundKey, bind(value, type.argument(1), depth));
@@ -202,6 +203,13 @@ public final class Binder {
                 if (bean != null) {
                     property.set(bean, components[i]);
                 }
+                if (bean != null
+                        && property.writer() == null
+                        && !Objects.deepEquals(property.get(bean), components[i])
+                        && target.shape.isStored(property)) {
+                    throw new Mismatch(type.raw().getSimpleName()
+                            + " has no setter of that type for it, so the value would be lost");
+                }
             } catch (Mismatch e) {
                 throw e.inField(property.name());
             }
@@ -216,6 +224,15 @@ public final class Binder {
             throw new Mismatch(type.raw().getSimpleName() + " has no such field, only " + names).inField(extra);
         }
         return bean != null ? bean : target.shape.create(components);
+    }
+
+    /** A sorted collection throws for an element that it cannot compare with its others. */
+    private static boolean fits(BooleanSupplier attempt) {
+        try {
+            return attempt.getAsBoolean();
+        } catch (ClassCastException | NullPointerException e) {
+            return false;
+        }
     }
 
     private static <C> Optional<C> firstThatIs(Class<?> type, Stream<Supplier<C>> candidates) {

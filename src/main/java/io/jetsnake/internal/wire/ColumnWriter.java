@@ -20,6 +20,8 @@ final class ColumnWriter implements BatchWriter {
     private int count;
     private long size;
     private long sizeOfRecord;
+    /** Then the order of the columns is only that of the first map's keys. */
+    private boolean hasMaps;
 
     ColumnWriter(ValueWriter values, RowWriter rows) {
         this.values = values;
@@ -46,6 +48,7 @@ final class ColumnWriter implements BatchWriter {
             throw e;
         }
         count++;
+        hasMaps |= item instanceof Map;
         // Every column takes at least a byte of every row, or records with ever new keys would grow without bound.
         size += sizeOfRecord + columns.size();
         return true;
@@ -71,6 +74,7 @@ final class ColumnWriter implements BatchWriter {
             column.writeTo(out);
         }
         out.endDict();
+        out.plain(!hasMaps);
         out.endCall();
         discard();
         return out.finish(FrameType.BATCH);
@@ -83,6 +87,7 @@ final class ColumnWriter implements BatchWriter {
         byName.clear();
         count = 0;
         size = 0;
+        hasMaps = false;
     }
 
     private void addField(String name, @Nullable Object value) {

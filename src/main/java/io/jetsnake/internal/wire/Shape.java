@@ -81,6 +81,11 @@ record Shape(
         }
     }
 
+    /** Whether the property is state of its own, rather than computed from other properties. */
+    boolean isStored(Property property) {
+        return declaredFields(type).contains(property.name);
+    }
+
     private static Mismatch failed(String action, ReflectiveOperationException e) {
         return new Mismatch(action + " threw " + (e instanceof InvocationTargetException ? e.getCause() : e));
     }

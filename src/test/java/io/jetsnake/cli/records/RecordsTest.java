@@ -60,6 +60,18 @@ class RecordsTest {
     }
 
     @Test
+    void anEmptyCellInQuotesIsARecordAndQuotesCanBePlainText() throws IOException {
+        assertThat(read("text\n\na\n\"\"\n".getBytes(UTF_8), Format.CSV))
+                .map(Row::value)
+                .containsExactly(Map.of("text", "a"), Map.of("text", ""));
+        byte[] plain = "\uFEFFa\tb\n\"Great\" café\t12\"\n".getBytes(UTF_8);
+        assertThat(RowReader.open(new ByteArrayInputStream(plain), Format.TSV, ISO_8859_1, null, false, 0)
+                        .next()
+                        .value())
+                .isEqualTo(Map.of("a", "\"Great\" café", "b", "12\""));
+    }
+
+    @Test
     void aTableThatCannotBeReadOnStopsWithItsLine() {
         assertThatThrownBy(() -> read("a,b\n1,2\n3,\"open\n4,5\n".getBytes(UTF_8), Format.CSV))
                 .hasMessageContainingAll("line 3", "quote");
@@ -77,11 +89,13 @@ class RecordsTest {
         }
         assertThat(out.toString().replace("\"", "").lines())
                 .containsExactly("'=name", "'=A1", "'+1+1", "' @x", "'-2-3", "'\tx", "-1.5", "-2", "[2020-01-02]");
-        assertThatThrownBy(() -> writer.write(Map.of("other", 1))).hasMessageContaining("the first had only");
+        assertThatThrownBy(() -> writer.write(Map.of("other", 1)))
+                .isInstanceOf(UnwritableResult.class)
+                .hasMessageContaining("the first had only");
     }
 
     private static List<Row> read(byte[] bytes, Format format) throws IOException {
-        RowReader reader = RowReader.open(new ByteArrayInputStream(bytes), format, UTF_8, null, 0);
+        RowReader reader = RowReader.open(new ByteArrayInputStream(bytes), format, UTF_8, null, true, 0);
         List<Row> rows = new ArrayList<>();
         for (Row row = reader.next(); row != null; row = reader.next()) {
             rows.add(row);
