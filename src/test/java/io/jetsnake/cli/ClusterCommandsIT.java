@@ -132,7 +132,10 @@ class ClusterCommandsIT extends WithProject {
                         "Suffix.java",
                         "public class Suffix { public static String add(String text) { return text + \"!\"; } }")
                 .file("Job.java", """
+                        import com.hazelcast.core.Hazelcast;
                         import com.hazelcast.jet.pipeline.*;
+                        import com.hazelcast.jet.pipeline.test.TestSources;
+                        import io.jetsnake.*;
                         public class Job {
                             public static void main(String[] arguments) {
                                 var config = new io.jetsnake.PythonServiceConfig().setHandlerFile("python-handlers/echo.py");
