@@ -18,6 +18,7 @@
     <tools.venv>${project.basedir}/.venv</tools.venv>
     <skipTests>false</skipTests>
     <excludedGroups>soak</excludedGroups>
+    <pytest.args/>
     <test.jvm.args>-Xmx3g -XX:TieredStopAtLevel=1</test.jvm.args>
   </properties>
 
@@ -92,6 +93,13 @@
       <version>4.7.7</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <!-- The same version as in pyproject.toml. -->
+      <groupId>net.sf.py4j</groupId>
+      <artifactId>py4j</artifactId>
+      <version>0.10.9.9</version>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -135,6 +143,9 @@
         <includes>
           <include>**/*.py</include>
         </includes>
+        <excludes>
+          <exclude>jetsnake/_driver/**</exclude>
+        </excludes>
       </resource>
     </resources>
     <plugins>
@@ -200,6 +211,7 @@
               <artifactSet>
                 <includes>
                   <include>info.picocli:*</include>
+                  <include>net.sf.py4j:*</include>
                   <include>com.fasterxml.jackson.core:*</include>
                   <include>org.apache.commons:commons-csv</include>
                   <include>commons-io:*</include>
@@ -285,7 +297,7 @@
                   <pattern>org.tomlj</pattern>
                   <shadedPattern>io.jetsnake.internal.shaded.tomlj</shadedPattern>
                 </relocation>
-                </relocations>
+              </relocations>
             </configuration>
           </execution>
         </executions>
@@ -315,7 +327,7 @@
             <configuration>
               <skip>${skipTests}</skip>
               <executable>${tools.venv}/bin/python</executable>
-              <commandlineArgs>-m pytest</commandlineArgs>
+              <commandlineArgs>-m pytest ${pytest.args}</commandlineArgs>
             </configuration>
           </execution>
         </executions>
@@ -368,6 +380,7 @@
       <properties>
         <excludedGroups/>
         <groups>soak</groups>
+        <pytest.args>-m soak</pytest.args>
       </properties>
     </profile>
     <profile>

@@ -7,11 +7,13 @@
   <disallow pkg="com.hazelcast.jet.python"/>
   <disallow pkg="io.jetsnake.cli"/>
   <disallow pkg="picocli"/>
+  <disallow pkg="py4j"/>
   <subpackage name="cli">
     <allow pkg="picocli"/>
+    <allow pkg="py4j"/>
     <allow pkg="io.jetsnake.cli"/>
     <disallow pkg="io.jetsnake.internal"/>
-    <file name="SubmitCommand"><allow class="com.hazelcast.instance.impl.HazelcastBootstrap"/></file>
+    <file name="JarSubmission"><allow class="com.hazelcast.instance.impl.HazelcastBootstrap"/></file>
   </subpackage>
   <subpackage name="internal">
     <allow pkg="io.jetsnake.internal" exact-match="true"/>

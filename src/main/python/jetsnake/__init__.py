@@ -1,4 +1,7 @@
-"""What a handler can import. The package is present in every worker, and works without a JVM in tests."""
+"""Python in Hazelcast Jet: what a handler can import, and :func:`connect`, with which a program drives pipelines.
+
+The handler's part is present in every worker, and works without a JVM in tests.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +11,11 @@ TYPE_CHECKING = False  # Every process of ours imports this package, so its part
 if TYPE_CHECKING:
     from jetsnake._batches import arrow_batch, numpy_batch, pandas_batch
     from jetsnake._context import CallbackError, Context, context
+    from jetsnake._driver.connection import Jet, connect
+    from jetsnake._driver.errors import JetError, JobError
+    from jetsnake._driver.jobs import Job
+    from jetsnake._driver.settings import Settings
+    from jetsnake._driver.stages import Stage
     from jetsnake._items import per_item
     from jetsnake._metrics import Counter, Gauge
 
@@ -16,7 +24,14 @@ __all__ = [
     "Context",
     "Counter",
     "Gauge",
+    "Jet",
+    "JetError",
+    "Job",
+    "JobError",
+    "Settings",
+    "Stage",
     "arrow_batch",
+    "connect",
     "context",
     "numpy_batch",
     "pandas_batch",
@@ -26,6 +41,11 @@ __all__ = [
 _HOMES = {
     "_batches": ("arrow_batch", "numpy_batch", "pandas_batch"),
     "_context": ("CallbackError", "Context", "context"),
+    "_driver.connection": ("Jet", "connect"),
+    "_driver.errors": ("JetError", "JobError"),
+    "_driver.jobs": ("Job",),
+    "_driver.settings": ("Settings",),
+    "_driver.stages": ("Stage",),
     "_items": ("per_item",),
     "_metrics": ("Counter", "Gauge"),
 }

@@ -21,7 +21,7 @@ def pandas_batch(function: Handler) -> Handler:
 
     Return a DataFrame for records, or a Series, an array or a list for plain values. Rows count by position.
     """
-    return _converting(function, _to_pandas)
+    return _converting(function, to_pandas)
 
 
 def arrow_batch(function: Handler) -> Handler:
@@ -100,7 +100,7 @@ def _refuse_rounding(matrix: Any, columns: dict[str, Any]) -> None:
             raise ValueError(f"the field {name!r} is too large for an array of floats. To round it, pass a dtype")
 
 
-def _to_pandas(batch: Any) -> Any:
+def to_pandas(batch: Any) -> Any:
     import numpy
     import pandas
 

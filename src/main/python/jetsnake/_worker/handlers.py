@@ -19,17 +19,17 @@ class Handler:
         if isinstance(target, type) and any("__call__" in vars(base) for base in target.__mro__):
             target = self._instantiate(target)
             self._close = getattr(target, "close", None)
-        self._target = target
+        self.target = target
         self.wants_columns = hasattr(target, WANTS_COLUMNS) or hasattr(target.__call__, WANTS_COLUMNS)
 
     def __call__(self, batch: Any) -> Any:
-        result = self._target(batch)
-        return result if type(result) is list else self._settle(result)
+        result = self.target(batch)
+        return result if type(result) is list else self.settle(result)
 
     def close(self) -> None:
         close, self._close = self._close, None
         if close is not None:
-            self._settle(close())
+            self.settle(close())
 
     def _instantiate(self, kind: type) -> Any:
         inspect = sys.modules.get("inspect")  # Whoever writes async code has imported it, through asyncio.
@@ -39,9 +39,10 @@ class Handler:
         async def within_the_loop() -> Any:  # Clients such as aiohttp's bind to the loop that is running.
             return kind()
 
-        return self._settle(within_the_loop())
+        return self.settle(within_the_loop())
 
-    def _settle(self, result: Any) -> Any:
+    def settle(self, result: Any) -> Any:
+        """Runs what is asynchronous to its end."""
         if isinstance(result, AsyncGeneratorType):
             result = _collect(result)
         if not hasattr(result, "__await__"):

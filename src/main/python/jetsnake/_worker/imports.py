@@ -23,6 +23,8 @@ _OUTSIDE = "resource upload is disabled on this member, so a job may not run {!r
 class Imports:
     """Creating one puts the project first on ``sys.path``."""
 
+    current: Imports
+
     def __init__(self, project: str, search_path: list[str], modules_at_start: set[str]) -> None:
         self._project = project
         self._safe_path = list(sys.path)
@@ -33,6 +35,7 @@ class Imports:
         shadowed = self._own_names() - modules_at_start - {"jetsnake", *sys.builtin_module_names}
         self._hidden = _take_modules(shadowed)
         self._shadowing: set[str] | None = None
+        Imports.current = self
 
     def load(self, module_name: str, function_name: str, confined: bool) -> Any:
         """If confined, the job may have chosen the names but not the code, so only the project's own will do."""

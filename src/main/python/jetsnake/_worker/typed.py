@@ -24,7 +24,7 @@ class TypedAnswerer(Answerer):
         if _from_java.Unreadable.seen:
             _from_java.raise_if_unreadable(items)
         count = len(items)
-        values = results.as_list(_as_sequence(self.handler(items)), count, self.name)
+        values = results.as_list(as_sequence(self.handler(items)), count, self.name)
         return self.review(values)
 
     def review(self, values: Any) -> Any:
@@ -45,7 +45,7 @@ class FlatAnswerer(TypedAnswerer):
     def _flattened(self, value: Any, index: int) -> Any:
         if type(value) is list:
             return value
-        value = _as_sequence(value)
+        value = as_sequence(value)
         if isinstance(value, (str, bytes, Mapping)) or not hasattr(value, "__iter__"):
             raise Refusal(
                 f"{self.name} returned {results.type_name(value)} at index {index}. In a flatMap stage, each result "
@@ -92,7 +92,7 @@ def _message(error: BaseException) -> str:
         return ""
 
 
-def _as_sequence(result: Any) -> Any:
+def as_sequence(result: Any) -> Any:
     """Takes tables and arrays apart by position, keeping what ``tolist`` would lose."""
     if type(result) is list:
         return result

@@ -1,17 +1,20 @@
 package io.jetsnake.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Option;
 
 /** Which cluster a command talks to. */
-final class ClusterOptions {
+public final class ClusterOptions {
     static final String DEFAULT_NAME = "dev";
     static final String LOCAL_MEMBER = Loopback.ADDRESS + ":5701";
 
@@ -35,9 +38,22 @@ final class ClusterOptions {
 
     /** The cluster, by default the one that {@code jetsnake member} starts. */
     Session connect(Resources resources) throws Exception {
-        List<String> targets =
-                isGiven() ? addresses.stream().map(ClusterOptions::checked).toList() : List.of(LOCAL_MEMBER);
-        return new Session(resources.open(() -> client(name, targets), HazelcastInstance::shutdown), resources, true);
+        return connect(isGiven() ? addresses : List.of(LOCAL_MEMBER), name, resources);
+    }
+
+    public static Session connect(List<String> addresses, String clusterName, Resources resources) throws Exception {
+        List<String> targets = addresses.stream().map(ClusterOptions::checked).toList();
+        return new Session(
+                resources.open(() -> client(clusterName, targets), HazelcastInstance::shutdown), resources, true);
+    }
+
+    /** How a Python program learns of these options. */
+    Map<String, String> asVariables() {
+        return Map.of(
+                "JETSNAKE_CLUSTER",
+                addresses.stream().map(ClusterOptions::checked).collect(joining(",")),
+                "JETSNAKE_CLUSTER_NAME",
+                name);
     }
 
     /** With the default port if it has none, or Hazelcast would try several. */

@@ -9,7 +9,7 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
 /** What reaches standard error from an embedded member: Jetsnake's progress and Python's output, not Hazelcast's log. */
-final class Logging {
+public final class Logging {
     // Held here, because the JDK forgets the level of a logger that nobody holds.
     private static final Logger STAGE = Logger.getLogger("io.jetsnake");
     private static final Logger PYTHON = Logger.getLogger("com.hazelcast.jet.python");
@@ -17,6 +17,7 @@ final class Logging {
     private Logging() {}
 
     static void quiet() {
+        System.getProperties().putIfAbsent("hazelcast.logging.type", "jdk");
         LogManager.getLogManager().reset();
         Logger.getLogger("").setLevel(Level.OFF);
         for (Logger logger : List.of(STAGE, PYTHON)) {
@@ -26,7 +27,7 @@ final class Logging {
     }
 
     /** Adds all that the handler, pip and the scripts print. */
-    static void verbose() {
+    public static void verbose() {
         PYTHON.setLevel(Level.FINE);
     }
 

@@ -1,6 +1,7 @@
 package io.jetsnake.cli;
 
 import com.hazelcast.config.Config;
+import com.hazelcast.config.EventJournalConfig;
 import com.hazelcast.config.JoinConfig;
 import java.util.UUID;
 
@@ -23,5 +24,10 @@ public final class Loopback {
         join.getMulticastConfig().setEnabled(false);
         config.getJetConfig().setEnabled(true).setResourceUploadEnabled(true);
         return config;
+    }
+
+    /** The capacity is shared among a map's partitions. Hazelcast's 10,000 would lose updates during a job's restart. */
+    public static EventJournalConfig journal() {
+        return new EventJournalConfig().setEnabled(true).setCapacity(1_000_000);
     }
 }

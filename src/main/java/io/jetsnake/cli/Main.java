@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.client.HazelcastClientNotActiveException;
 import com.hazelcast.core.HazelcastException;
+import io.jetsnake.cli.gateway.GatewayCommand;
 import io.jetsnake.cli.records.BadInput;
 import io.jetsnake.cli.tune.TuneCommand;
 import java.io.IOException;
@@ -45,13 +46,14 @@ import picocli.CommandLine.ScopeType;
             CancelCommand.class,
             MemberCommand.class,
             CacheCommand.class,
+            GatewayCommand.class,
             AutoComplete.GenerateCompletion.class
         })
 public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.getProperties().putIfAbsent("hazelcast.logging.type", "jdk");
+
         Logging.quiet();
         CommandLine command = new CommandLine(new Main())
                 .setCaseInsensitiveEnumValuesAllowed(true)

@@ -18,9 +18,6 @@ import picocli.CommandLine.Option;
 
 @Command(name = "member", description = "Starts a member that is ready for Python jobs, and runs until it is stopped.")
 final class MemberCommand implements Callable<Integer> {
-    /** Shared among the map's partitions. Hazelcast's 10,000 would lose updates during a restart of the job. */
-    private static final int JOURNAL_CAPACITY = 1_000_000;
-
     @Option(names = "--port", paramLabel = "PORT", description = "Default: 5701.")
     private int port = 5701;
 
@@ -91,10 +88,7 @@ final class MemberCommand implements Callable<Integer> {
                     .setMembers(others.stream().map(ClusterOptions::checked).toList());
         }
         config.getJetConfig().setResourceUploadEnabled(!noUploads);
-        journals.forEach(map -> config.getMapConfig(map)
-                .getEventJournalConfig()
-                .setEnabled(true)
-                .setCapacity(JOURNAL_CAPACITY));
+        journals.forEach(map -> config.getMapConfig(map).setEventJournalConfig(Loopback.journal()));
         properties.forEach(config::setProperty);
         return config;
     }

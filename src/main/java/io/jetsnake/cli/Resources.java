@@ -11,13 +11,24 @@ public final class Resources implements AutoCloseable {
     private final Deque<AutoCloseable> held = new ArrayDeque<>();
 
     public Resources() {
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(
-                        () -> {
-                            exiting = true;
-                            close();
-                        },
-                        "jetsnake clean-up"));
+        this(true);
+    }
+
+    private Resources(boolean onSignal) {
+        if (onSignal) {
+            Runtime.getRuntime()
+                    .addShutdownHook(new Thread(
+                            () -> {
+                                exiting = true;
+                                close();
+                            },
+                            "jetsnake clean-up"));
+        }
+    }
+
+    /** For a part that may end before the rest. Whoever opens it has to see to Ctrl-C. */
+    public static Resources nested() {
+        return new Resources(false);
     }
 
     static boolean isExiting() {

@@ -7,9 +7,6 @@ import io.jetsnake.cli.remote.Lanes;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -98,17 +95,7 @@ final class RunCommand implements Callable<Integer> {
 
         Session session = cluster.connectOrEmbed(resources);
         Profile profiled = profile ? new Profile(session, config) : null;
-        Lanes lanes = new Lanes(session.uniqueName(), parallelism, parallelism * session.dataMembers());
-        lanes.renewLease(session.hazelcast());
-        ScheduledExecutorService timer =
-                resources.open(Executors::newSingleThreadScheduledExecutor, ScheduledExecutorService::shutdownNow);
-        resources.open(
-                () -> timer.scheduleWithFixedDelay(
-                        () -> lanes.renewLease(session.hazelcast()),
-                        Lanes.RENEW_SECONDS,
-                        Lanes.RENEW_SECONDS,
-                        TimeUnit.SECONDS),
-                renewal -> renewal.cancel(false));
+        Lanes lanes = new Lanes(session.lease(), parallelism, parallelism * session.dataMembers());
         Job job = session.run(lanes.pipeline(
                 Stages.python(config, input.format() == Format.LINES && written == Format.LINES, errors != null)));
         new Exchange(session.hazelcast(), lanes, job).run(intake, results);

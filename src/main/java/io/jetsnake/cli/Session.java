@@ -1,9 +1,12 @@
 package io.jetsnake.cli;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.hazelcast.cluster.Member;
+import com.hazelcast.config.Config;
 import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Job;
@@ -11,10 +14,13 @@ import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.PythonTransforms;
 import io.jetsnake.cli.remote.Lanes;
+import io.jetsnake.cli.remote.Lease;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.UUID;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -25,10 +31,14 @@ import java.util.function.Supplier;
  */
 public record Session(HazelcastInstance hazelcast, Resources resources, boolean remote) {
     /** A cancel waits for cleanup.sh, which by default may take five minutes. */
-    private static final int CANCEL_MINUTES = 6;
+    public static final int CANCEL_MINUTES = 6;
 
     public static Session embedded(Resources resources) throws Exception {
-        var config = Loopback.member().setProperty("hazelcast.shutdownhook.enabled", "false");
+        return embedded(Loopback.member(), resources);
+    }
+
+    public static Session embedded(Config config, Resources resources) throws Exception {
+        config.setProperty("hazelcast.shutdownhook.enabled", "false");
         config.getNetworkConfig().setPort(0); // Leaves 5701 to "jetsnake member".
         return new Session(
                 resources.open(
@@ -42,11 +52,21 @@ public record Session(HazelcastInstance hazelcast, Resources resources, boolean 
     public String uniqueName() throws Exception {
         return resources.open(() -> "jetsnake.run." + UUID.randomUUID(), prefix -> {
             if (hazelcast.getLifecycleService().isRunning()) {
-                hazelcast.getDistributedObjects().stream()
-                        .filter(object -> object.getName().startsWith(prefix))
-                        .forEach(object -> object.destroy());
+                Lease.destroyAll(hazelcast, prefix);
             }
         });
+    }
+
+    /** It is renewed until the end. */
+    public Lease lease() throws Exception {
+        Lease lease = new Lease(uniqueName());
+        lease.renew(hazelcast);
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+        resources.open(
+                () -> timer.scheduleWithFixedDelay(
+                        () -> renew(lease), Lease.RENEW_SECONDS, Lease.RENEW_SECONDS, SECONDS),
+                renewal -> timer.shutdownNow());
+        return lease;
     }
 
     int dataMembers() {
@@ -55,12 +75,15 @@ public record Session(HazelcastInstance hazelcast, Resources resources, boolean 
                 .count();
     }
 
-    /** Starts a job that ends with the command at the latest. It is not restarted, since its input would be gone. */
+    /** For a job whose input would be gone after a restart. */
+    public static JobConfig withoutRestarts() {
+        return new JobConfig().setAutoScaling(false);
+    }
+
+    /** Starts a job that ends with the command at the latest. */
     public Job run(Pipeline pipeline) throws Exception {
         return resources.open(
-                () -> submit(
-                        pipeline, () -> new JobConfig().setAutoScaling(false).setStoreMetricsAfterJobCompletion(true)),
-                job -> {
+                () -> submit(pipeline, () -> withoutRestarts().setStoreMetricsAfterJobCompletion(true)), job -> {
                     if (hazelcast.getLifecycleService().isRunning()
                             && !job.getStatus().isTerminal()) {
                         cancel(job);
@@ -69,7 +92,7 @@ public record Session(HazelcastInstance hazelcast, Resources resources, boolean 
     }
 
     /** A cluster that takes no uploads may have Jetsnake on its class path, so the job is then tried without it. */
-    Job submit(Pipeline pipeline, Supplier<JobConfig> config) throws IOException {
+    public Job submit(Pipeline pipeline, Supplier<JobConfig> config) throws IOException {
         try {
             return hazelcast
                     .getJet()
@@ -103,6 +126,24 @@ public record Session(HazelcastInstance hazelcast, Resources resources, boolean 
             }
         }
         job.getFuture().handle((done, error) -> null).get(CANCEL_MINUTES, MINUTES);
+    }
+
+    /** For an embedded member, whose jobs cannot outlive it. */
+    public void cancelAll() throws Exception {
+        for (Job job : hazelcast.getJet().getJobs()) {
+            if (!job.getStatus().isTerminal()) {
+                cancel(job);
+            }
+        }
+    }
+
+    /** An exception would end the renewals for good, though the cluster may be back for the next. */
+    private void renew(Lease lease) {
+        try {
+            lease.renew(hazelcast);
+        } catch (HazelcastException e) {
+            System.err.println("jetsnake: the cluster does not answer: " + Main.reasonOf(e));
+        }
     }
 
     static Path library() throws IOException {

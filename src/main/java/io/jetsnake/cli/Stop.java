@@ -3,8 +3,8 @@ package io.jetsnake.cli;
 /** Ends a command with a message and an exit code. */
 public final class Stop extends RuntimeException {
     static final int FAILED = 1;
-    static final int MISTAKE = 2;
-    static final int UNREACHABLE = 3;
+    public static final int MISTAKE = 2;
+    public static final int UNREACHABLE = 3;
     /** As if by SIGPIPE, which is how other programs end when nobody reads their output any more. */
     static final int OUTPUT_CLOSED = 141;
 
@@ -24,7 +24,7 @@ public final class Stop extends RuntimeException {
         return new Stop(FAILED, message);
     }
 
-    int code() {
+    public int code() {
         return code;
     }
 }

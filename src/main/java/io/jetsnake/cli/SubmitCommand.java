@@ -1,56 +1,61 @@
 package io.jetsnake.cli;
 
-import com.hazelcast.core.HazelcastInstance;
-import com.hazelcast.instance.impl.HazelcastBootstrap;
-import com.hazelcast.jet.Job;
+import io.jetsnake.cli.gateway.Runner;
 import java.io.IOException;
-import java.io.InputStream;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Modifier;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletionException;
-import java.util.jar.Attributes;
-import java.util.jar.JarFile;
-import java.util.jar.JarOutputStream;
-import java.util.jar.Manifest;
-import java.util.zip.ZipEntry;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "submit",
-        description =
-                "Runs a Java job, with Jetsnake shipped along. Its main gets the cluster from Hazelcast.bootstrappedInstance().")
+@Command(name = "submit", description = "Runs a Python program or a Java job, with Jetsnake shipped along.")
 final class SubmitCommand implements Callable<Integer> {
-    @Parameters(index = "0", paramLabel = "JOB.jar", description = "The job's classes.")
-    private Path jar;
+    @Parameters(
+            index = "0",
+            paramLabel = "APP.py|JOB.jar",
+            description = "A program gets the cluster from jetsnake.connect(), "
+                    + "and a jar's main from Hazelcast.bootstrappedInstance().")
+    private Path program;
 
     @Parameters(
             index = "1..*",
             paramLabel = "ARGUMENT",
-            description = "For the job's main. Put -- before any that looks like a flag of ours.")
+            description = "For the program. Put -- before any that looks like a flag of ours.")
     private List<String> arguments = new ArrayList<>();
 
-    @Option(names = "--jars", split = ",", paramLabel = "JAR", description = "Further jars that the job needs.")
+    @Option(
+            names = "--py-files",
+            split = ",",
+            paramLabel = "PATH",
+            description = "Directories, .py and .zip files for the program and its workers to import from.")
+    private List<Path> pyFiles = new ArrayList<>();
+
+    @Option(names = "--python", paramLabel = "PROGRAM", description = "The interpreter of the program and its workers.")
+    private @Nullable String python;
+
+    @Option(
+            names = "--driver-python",
+            paramLabel = "PROGRAM",
+            description =
+                    "That of the program alone. Default: --python, JETSNAKE_DRIVER_PYTHON, JETSNAKE_PYTHON, python3.")
+    private @Nullable String driverPython;
+
+    @Option(names = "--jars", split = ",", paramLabel = "JAR", description = "Further jars that a Java job needs.")
     private List<Path> others = new ArrayList<>();
 
     @Option(names = "--class", paramLabel = "NAME", description = "Default: the jar's Main-Class.")
     private @Nullable String mainClass;
 
-    @Option(names = "--name", paramLabel = "NAME", description = "Of the job.")
+    @Option(names = "--name", paramLabel = "NAME", description = "Of a Java job.")
     private @Nullable String name;
 
     @Mixin
@@ -59,114 +64,46 @@ final class SubmitCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         try (Resources resources = new Resources()) {
-            Path bundle = resources.open(() -> Files.createTempFile("jetsnake-submit-", ".jar"), Files::deleteIfExists);
-            String main = bundle(bundle);
-            checkMain(bundle, main);
-            Session session = cluster.connectOrEmbed(resources);
-            // The bootstrap shuts its instance down when main returns, so an embedded member is reached through a
-            // client.
-            HazelcastInstance instance = session.remote()
-                    ? session.hazelcast()
-                    : resources.open(() -> clientOf(session.hazelcast()), HazelcastInstance::shutdown);
-            if (!session.remote()) {
-                resources.open(session::hazelcast, SubmitCommand::cancelAll);
+            if (program.toString().endsWith(".py")) {
+                return runner().run(resources);
             }
-            runMain(instance, bundle, main);
-            if (!session.remote()) {
-                session.hazelcast().getJet().getJobs().stream()
-                        .filter(job -> !job.getStatus().isTerminal() || !job.isUserCancelled())
-                        .forEach(Job::join);
+            if (!pyFiles.isEmpty() || python != null || driverPython != null) {
+                throw Stop.mistake("--py-files, --python and --driver-python are for a .py program");
             }
-        }
-        return 0;
-    }
-
-    /** The bootstrap would exit without a word. */
-    private void checkMain(Path bundle, String main) throws IOException {
-        try (URLClassLoader loader =
-                new URLClassLoader(new URL[] {bundle.toUri().toURL()})) {
-            Class<?> type = loader.loadClass(main);
-            if (!Modifier.isStatic(
-                            type.getDeclaredMethod("main", String[].class).getModifiers())
-                    || !Modifier.isPublic(type.getModifiers())) {
-                throw new NoSuchMethodException();
-            }
-        } catch (ReflectiveOperationException | LinkageError e) {
-            throw Stop.mistake(jar + " has no public class " + main + " with a static main method"
-                    + (e instanceof LinkageError ? " that can be loaded: " + e : ""));
+            new JarSubmission(program, others, mainClass, name, arguments).run(cluster, resources);
+            return 0;
         }
     }
 
-    /** Hazelcast's own way to run a job's main; there is no public one. It ships exactly one jar. */
-    private void runMain(HazelcastInstance instance, Path bundle, String main) throws IOException {
-        try {
-            HazelcastBootstrap.executeJarOnCLI(() -> instance, bundle.toString(), null, name, main, arguments);
-        } catch (ClassNotFoundException | IllegalAccessException e) {
-            throw Stop.mistake("cannot call the main method of " + main + ": " + e);
-        } catch (InvocationTargetException e) {
-            if (e.getCause() instanceof CompletionException failedJob) {
-                throw failedJob;
-            }
-            // This is the user's own program, so its stack is what they need.
-            Objects.requireNonNull(e.getCause()).printStackTrace();
-            throw Stop.failure(main + " failed");
+    private Runner runner() throws IOException {
+        if (!others.isEmpty() || mainClass != null || name != null) {
+            throw Stop.mistake("--jars, --class and --name are for a jar. Put -- before flags that are the program's");
         }
+        List<String> command = new ArrayList<>(List.of(interpreter(), existing(program)));
+        command.addAll(arguments);
+        List<String> files = new ArrayList<>();
+        for (Path file : pyFiles) {
+            files.add(existing(file));
+        }
+        Map<String, String> settings = new HashMap<>(cluster.asVariables());
+        if (python != null) {
+            settings.put("JETSNAKE_WORKER_PYTHON", python);
+        }
+        return new Runner(command, files, settings);
     }
 
-    /** Merges the job's jars with ours, and returns the name of the main class. */
-    private String bundle(Path target) throws IOException {
-        List<Path> parts = new ArrayList<>(List.of(jar));
-        parts.addAll(others);
-        parts.add(Session.library());
-        String main = mainClass;
-        Set<String> seen = new HashSet<>();
-        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(target))) {
-            for (Path part : parts) {
-                try (JarFile in = open(part)) {
-                    Manifest manifest = in.getManifest();
-                    if (main == null && part.equals(jar) && manifest != null) {
-                        main = manifest.getMainAttributes().getValue(Attributes.Name.MAIN_CLASS);
-                    }
-                    copyEntries(in, out, seen);
-                }
-            }
-        }
-        if (main == null) {
-            throw Stop.mistake(jar + " names no Main-Class. Name one with --class");
-        }
-        return main;
+    private String interpreter() {
+        return Stream.of(
+                        driverPython, python, System.getenv("JETSNAKE_DRIVER_PYTHON"), System.getenv("JETSNAKE_PYTHON"))
+                .filter(choice -> choice != null && !choice.isBlank())
+                .findFirst()
+                .orElse("python3");
     }
 
-    private static void copyEntries(JarFile in, JarOutputStream out, Set<String> seen) throws IOException {
-        for (ZipEntry entry : Collections.list(in.entries())) {
-            // A signature would no longer match.
-            if (!entry.getName().matches("META-INF/[^/]*\\.(SF|RSA|DSA|EC)") && seen.add(entry.getName())) {
-                out.putNextEntry(new ZipEntry(entry.getName()));
-                try (InputStream content = in.getInputStream(entry)) {
-                    content.transferTo(out);
-                }
-            }
+    private static String existing(Path file) throws NoSuchFileException {
+        if (!Files.exists(file)) {
+            throw new NoSuchFileException(file.toString());
         }
-    }
-
-    private static JarFile open(Path file) {
-        try {
-            return new JarFile(file.toFile());
-        } catch (IOException e) {
-            throw Stop.mistake(file + (Files.exists(file) ? " is not a jar" : ": no such file"));
-        }
-    }
-
-    private static HazelcastInstance clientOf(HazelcastInstance member) {
-        int port = member.getCluster().getLocalMember().getAddress().getPort();
-        return ClusterOptions.client(member.getConfig().getClusterName(), List.of(Loopback.ADDRESS + ":" + port));
-    }
-
-    private static void cancelAll(HazelcastInstance member) throws Exception {
-        for (Job job : member.getJet().getJobs()) {
-            if (!job.getStatus().isTerminal()) {
-                Session.cancel(job);
-            }
-        }
+        return file.toAbsolutePath().normalize().toString();
     }
 }

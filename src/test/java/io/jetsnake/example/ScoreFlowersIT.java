@@ -29,7 +29,13 @@ class ScoreFlowersIT {
             List<PythonResult<Flower, Score>> deadLetters = member.getList("dead-letters");
             Waiting.await()
                     .atMost(Duration.ofMinutes(4))
-                    .until(() -> job.getFuture().isDone() || (scores.size() >= 2 && deadLetters.stream().map(PythonResult::input).distinct().count() >= 2));
+                    .until(() -> job.getFuture().isDone()
+                            || (scores.size() >= 2
+                                    && deadLetters.stream()
+                                                    .map(PythonResult::input)
+                                                    .distinct()
+                                                    .count()
+                                            >= 2));
             Jobs.cancel(job);
 
             assertThat(scores.keySet()).containsOnly(0, 1);

@@ -34,12 +34,17 @@ public final class EachMember {
     /** Sets the project up and imports its handler, and gives it nothing to do. */
     public static Pipeline start(PythonServiceConfig config) {
         Pipeline pipeline = Pipeline.create();
+        addStart(pipeline, config, "check");
+        return pipeline;
+    }
+
+    /** The same, as one branch of a pipeline. */
+    public static void addStart(Pipeline pipeline, PythonServiceConfig config, String name) {
         BatchStage<String> nothing = pipeline.readFrom(TestSources.items(List.<String>of()));
         nothing.apply(PythonTransforms.mapUsingPythonBatch(config))
-                .setName("check")
+                .setName(name)
                 .setLocalParallelism(1)
                 .writeTo(Sinks.noop());
-        return pipeline;
     }
 
     private static String addressOf(HazelcastInstance member) {

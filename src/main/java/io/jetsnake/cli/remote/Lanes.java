@@ -1,11 +1,8 @@
 package io.jetsnake.cli.remote;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.hazelcast.collection.IQueue;
-import com.hazelcast.core.DistributedObject;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.JetException;
@@ -22,23 +19,13 @@ import io.jetsnake.PythonResult;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The job's side of {@code jetsnake run}. Each Python worker gets a lane: a queue in, a queue out, and processors between
  * them that never mix with another lane's. So a lane's results come in the order of its input.
  */
-public record Lanes(String name, int perMember, int count) implements Serializable {
-    public static final int RENEW_SECONDS = 5;
-
-    /** A job whose command was killed ends itself after this long. */
-    private static final int LEASE_SECONDS = 60;
-
-    public void renewLease(HazelcastInstance hazelcast) {
-        hazelcast.getMap(name + ".lease").set(name, true, LEASE_SECONDS, SECONDS);
-    }
-
+public record Lanes(Lease lease, int perMember, int count) implements Serializable {
     public <T> Pipeline pipeline(FunctionEx<BatchStage<T>, ? extends BatchStage<?>> python) {
         Pipeline pipeline = Pipeline.create().setPreserveOrder(true);
         BatchStage<T> input = pipeline.readFrom(
@@ -56,21 +43,11 @@ public record Lanes(String name, int perMember, int count) implements Serializab
 
     /** Chunks of records. An empty chunk is the end. */
     public IQueue<List<Object>> in(HazelcastInstance hazelcast, int lane) {
-        return hazelcast.getQueue(name + ".in." + lane);
+        return lease.queue(hazelcast, "in." + lane);
     }
 
     public IQueue<List<Object>> out(HazelcastInstance hazelcast, int lane) {
-        return hazelcast.getQueue(name + ".out." + lane);
-    }
-
-    private void checkLease(HazelcastInstance member) {
-        if (!member.getMap(name + ".lease").containsKey(name)) {
-            member.getDistributedObjects().stream()
-                    .filter(object -> object.getName().startsWith(name))
-                    .forEach(DistributedObject::destroy);
-            throw new JetException(
-                    "the command that started this job has not been heard from for " + LEASE_SECONDS + " s");
-        }
+        return lease.queue(hazelcast, "out." + lane);
     }
 
     private static final class Entrance extends AbstractProcessor {
@@ -102,15 +79,8 @@ public record Lanes(String name, int perMember, int count) implements Serializab
             if (!emitFromTraverser(chunk)) {
                 return false;
             }
-            List<Object> next;
-            try {
-                next = requireNonNull(queue).poll(100, MILLISECONDS);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new CancellationException();
-            }
+            List<Object> next = lanes.lease.poll(requireNonNull(member), requireNonNull(queue));
             if (next == null) {
-                lanes.checkLease(requireNonNull(member));
                 return false;
             }
             chunk = Traversers.traverseIterable(next);

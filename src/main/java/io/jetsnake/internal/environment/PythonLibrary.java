@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Our own Python package, which travels in the jar. */
+/** Our own Python package, which travels in the jar, but for the part that drives pipelines. */
 final class PythonLibrary {
     /** Named one by one, because the resources of a job jar cannot be listed. */
     static final List<String> FILES = List.of(
@@ -21,6 +21,8 @@ final class PythonLibrary {
             "_items.py",
             "_launch.py",
             "_metrics.py",
+            "_parcels.py",
+            "_steps.py",
             "_supervisor/__init__.py",
             "_supervisor/facts.py",
             "_supervisor/locks.py",

@@ -13,7 +13,8 @@ class PythonLibraryTest {
     void theListNamesEveryPythonFile() throws IOException {
         Path root = Path.of("src/main/python/jetsnake");
         try (Stream<Path> files = Files.walk(root)) {
-            assertThat(files.map(file -> root.relativize(file).toString()).filter(name -> name.endsWith(".py")))
+            assertThat(files.map(file -> root.relativize(file).toString())
+                            .filter(name -> name.endsWith(".py") && !name.startsWith("_driver/")))
                     .containsExactlyInAnyOrderElementsOf(PythonLibrary.FILES);
         }
     }

@@ -1,0 +1,31 @@
+"""The ``jetsnake`` command that pip installs. It hands over to the JVM."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+
+import cloudpickle
+import py4j
+
+from jetsnake._driver import java
+from jetsnake._driver.errors import JetError
+
+
+def main() -> int:
+    packages = [str(java.PACKAGE), *py4j.__path__, *cloudpickle.__path__]
+    terminals = "".join(str(fd) for fd in (1, 2) if os.isatty(fd))
+    try:
+        command = [
+            *java.command(),
+            f"-Djetsnake.terminals={terminals}",
+            f"-Djetsnake.python.packages={os.pathsep.join(packages)}",
+            *("-jar", java.jar(), *sys.argv[1:]),
+        ]
+    except JetError as error:
+        print(f"jetsnake: {error}", file=sys.stderr)
+        return 1
+    if os.name == "posix":
+        os.execv(command[0], command)
+    return subprocess.call(command)

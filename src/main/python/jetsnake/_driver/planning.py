@@ -1,0 +1,186 @@
+"""Fuses a pipeline's steps into stages, and has Java build them."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import tempfile
+import zipfile
+from dataclasses import dataclass, field
+from typing import Any, Callable
+
+import cloudpickle
+
+from jetsnake import _parcels, _steps
+from jetsnake._driver.gateway import Gateway
+from jetsnake._driver.settings import configure
+
+
+@dataclass(frozen=True)
+class Source:
+    """``read`` is a method of the Java class ``Plan``."""
+
+    read: str
+    arguments: tuple[Any, ...] = ()
+    items: list[Any] | None = None
+
+    @property
+    def is_stream(self) -> bool:
+        return self.read == "readJournal"
+
+
+@dataclass(frozen=True)
+class Step:
+    """It has a pickled function, or the module and name of a project's handler."""
+
+    kind: str
+    name: str
+    settings: dict[str, Any]
+    function: bytes | None = None
+    handler: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Rebalance:
+    key: Step | None
+
+
+@dataclass(frozen=True)
+class Sink:
+    """``gives`` is what the last stage makes of its items, and ``write`` a method of ``Plan``."""
+
+    gives: str
+    write: str = "writeResults"
+    arguments: tuple[Any, ...] = ()
+
+
+@dataclass
+class _Stage:
+    settings: dict[str, Any]
+    takes: str
+    rebalanced: bool
+    steps: list[Step] = field(default_factory=list)
+    gives: str = "parcels"
+
+
+class Plan:
+    def __init__(
+        self, source: Source, operations: tuple[Step | Rebalance, ...], sink: Sink, defaults: dict[str, Any]
+    ) -> None:
+        self.source = source
+        self._sink = sink
+        self._stages = _fuse(source, operations, defaults)
+        self._stages[-1].gives = sink.gives
+        # Java counts and times parcels, so for these settings to hold for items, each item needs a parcel of its own.
+        exact = any({"max_batch_size", "call_timeout"} & stage.settings.keys() for stage in self._stages)
+        self.parcel_size = 1 if exact else _parcels.MAX_ITEMS
+
+    def build(self, gateway: Gateway, plan: Any, lasting: bool) -> None:
+        parallelisms = [stage.settings.get("parallelism", 1) for stage in self._stages]
+        extra = [max(parallelisms)] if self.source.is_stream else []
+        getattr(plan, self.source.read)(*self.source.arguments, *extra)
+        for stage, parallelism in zip(self._stages, parallelisms):
+            if stage.rebalanced:
+                plan.rebalance(stage.takes == "keyed")
+            name = "+".join(step.name for step in stage.steps) or "python"
+            with tempfile.TemporaryDirectory(prefix="jetsnake-steps-") as scratch:
+                config = self._config(gateway, stage, scratch)
+                plan.python(config, name, parallelism)
+                if lasting:
+                    plan.tryFirst(config, name)
+        getattr(plan, self._sink.write)(*self._sink.arguments)
+
+    def _config(self, gateway: Gateway, stage: _Stage, scratch: str) -> Any:
+        description = {
+            "format": _steps.FORMAT,
+            "interpreter": _steps.interpreter(),
+            "takes": stage.takes,
+            "gives": stage.gives,
+            "steps": [
+                {"kind": s.kind, "name": s.name, "function": s.function, "handler": s.handler} for s in stage.steps
+            ],
+            "parameters": stage.settings["parameters"],
+            "max_batch_size": stage.settings.get("max_batch_size", 2**31),
+            # Before another stage, parcels stay as small as they came, or its workers could not share them evenly.
+            "parcel_size": self.parcel_size if stage is self._stages[-1] else 1,
+        }
+        path = os.path.join(scratch, _steps.FILE)
+        with open(path, "wb") as file:
+            pickle.dump(description, file, 4)
+        os.mkdir(os.path.join(scratch, "empty"))
+        config = new_config(gateway, stage.settings, os.path.join(scratch, "empty"))
+        library = os.path.join(scratch, "cloudpickle.zip")
+        _zip_cloudpickle(library)
+        _add_python_path(gateway, config, [library])
+        return config.addFile(_steps.FILE, path).setHandlerModule(_steps.__name__).setHandlerFunction("Steps")
+
+
+def new_config(gateway: Gateway, settings: dict[str, Any], empty_project: str) -> Any:
+    config = gateway.py4j.jvm.io.jetsnake.PythonServiceConfig()
+    project = settings.get("project", empty_project)
+    if project.endswith(".py"):
+        config.setBaseDir(empty_project).addFile(os.path.basename(project), project)
+    else:
+        config.setBaseDir(project)
+    configure(gateway.py4j.jvm, config, settings)
+    _add_python_path(gateway, config, settings.get("python_path", []))
+    return config
+
+
+def frozen(settings: dict[str, Any]) -> dict[str, Any]:
+    """In the form that a step keeps: it no longer changes with the caller's objects, and can be compared."""
+    parameters = pickled(settings.get("parameters", {}), "the parameters")
+    return {"parallelism": 1, **settings, "parameters": parameters}
+
+
+def pickled(value: Callable[..., Any] | dict[str, Any], name: str) -> bytes:
+    try:
+        data: bytes = cloudpickle.dumps(value, 4)
+    except (TypeError, pickle.PicklingError) as error:
+        raise TypeError(
+            f"{name} cannot be sent to the workers: {error}. Create such objects in the worker, "
+            "for example in the __init__ of a class with a __call__ method"
+        ) from None
+    return data
+
+
+def _fuse(source: Source, operations: tuple[Step | Rebalance, ...], defaults: dict[str, Any]) -> list[_Stage]:
+    stages: list[_Stage] = []
+    takes = "values" if source.items is None else "parcels"
+    rebalanced = source.items is not None  # One member reads them, and their positions keep the order.
+    can_fuse = False
+
+    def begin(settings: dict[str, Any]) -> None:
+        nonlocal takes, rebalanced, can_fuse
+        stages.append(_Stage(settings, takes, rebalanced))
+        takes, rebalanced, can_fuse = "parcels", False, True
+
+    for operation in operations:
+        step = operation.key if isinstance(operation, Rebalance) else operation
+        if step is not None:
+            # A key is worked out wherever the items already are.
+            if not can_fuse or (step.kind != "key" and step.settings != stages[-1].settings):
+                begin(step.settings)
+            stages[-1].steps.append(step)
+        if isinstance(operation, Rebalance):
+            rebalanced, can_fuse = True, False
+            if step is not None:
+                stages[-1].gives = takes = "keyed"
+    if not stages or stages[-1].gives == "keyed":
+        begin(frozen(defaults))
+    return stages
+
+
+def _add_python_path(gateway: Gateway, config: Any, paths: list[str]) -> None:
+    array = gateway.py4j.new_array(gateway.py4j.jvm.java.lang.String, len(paths))
+    for index, path in enumerate(paths):
+        array[index] = path
+    config.addPythonPath(array)
+
+
+def _zip_cloudpickle(target: str) -> None:
+    """With no dates in it, because what init.sh keeps in the cache is tied to the content of all that a job ships."""
+    with zipfile.ZipFile(target, "w") as archive:
+        for name in sorted(name for name in os.listdir(cloudpickle.__path__[0]) if name.endswith(".py")):
+            with open(os.path.join(cloudpickle.__path__[0], name), "rb") as module:
+                archive.writestr(zipfile.ZipInfo("cloudpickle/" + name), module.read())

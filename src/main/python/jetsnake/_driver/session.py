@@ -1,0 +1,93 @@
+"""What a connection and all its stages share."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from typing import Any, Callable, Mapping, TypeVar
+
+from jetsnake._driver import planning
+from jetsnake._driver.actions import Action
+from jetsnake._driver.futures import Scheduler
+from jetsnake._driver.gateway import Gateway
+from jetsnake._driver.jobs import Job
+from jetsnake._driver.planning import Plan, Rebalance, Sink, Source, Step
+from jetsnake._driver.settings import PathLike, combine
+
+R = TypeVar("R")
+
+
+class Session:
+    def __init__(self, cluster: str, cluster_name: str, max_jobs: int, verbose: bool, defaults: dict[str, Any]) -> None:
+        self._defaults = defaults
+        self.gateway = Gateway()
+        try:
+            self._check(defaults)
+            with self.gateway.calling():
+                entry = self.gateway.py4j.entry_point
+                if verbose:
+                    entry.beVerbose()
+                # The program's own interpreter has the right version, and the libraries that its functions use.
+                self.driver = entry.connect(cluster, cluster_name) if cluster else entry.embed(sys.executable)
+        except BaseException:
+            self.gateway.close()
+            raise
+        self.scheduler = Scheduler(max_jobs)
+
+    def step(self, kind: str, code: Callable[..., Any] | PathLike, given: Mapping[str, Any]) -> Step:
+        """A mistake is raised here, where the step is written."""
+        if isinstance(code, (str, os.PathLike)):
+            settings = combine(self._defaults, {**given, "project": code})
+            module, function = _handler(settings["project"], settings.pop("handler", ""))
+            step = Step(kind, f"{kind}({module}.{function})", planning.frozen(settings), handler=(module, function))
+        elif not callable(code):
+            raise TypeError(f"{kind}() takes a callable or the path of a project, but got {code!r:.100}")
+        elif "handler" in given:
+            raise TypeError("handler= names a function in a project, and this step already has a callable")
+        else:
+            settings = combine(self._defaults, given)
+            settings.pop("handler", None)
+            name = f"{kind}({getattr(code, '__name__', type(code).__name__)})"
+            step = Step(kind, name, planning.frozen(settings), function=planning.pickled(code, name))
+        if given or step.handler is not None:
+            self._check(settings)
+        return step
+
+    def action(
+        self,
+        source: Source,
+        operations: tuple[Step | Rebalance, ...],
+        sink: Sink,
+        finish: Callable[[list[Any], str], R],
+        **options: Any,
+    ) -> Action[R]:
+        return Action(self.gateway, self.driver, Plan(source, operations, sink, self._defaults), finish, **options)
+
+    def jobs(self) -> list[Job]:
+        with self.gateway.calling():
+            return [Job(self.gateway, self.driver, job) for job in self.driver.hazelcast().getJet().getJobs()]
+
+    def job(self, name_or_id: str) -> Job:
+        with self.gateway.calling():
+            job = self.driver.job(name_or_id)
+            if job is None:
+                raise LookupError(f"there is no job with the name or id {name_or_id!r}")
+            return Job(self.gateway, self.driver, job)
+
+    def _check(self, settings: dict[str, Any]) -> None:
+        with self.gateway.calling(ValueError):
+            planning.new_config(self.gateway, settings, tempfile.gettempdir())
+
+
+def _handler(project: str, handler: str) -> tuple[str, str]:
+    """As on the command line: ``module``, ``module:function`` or ``:function``."""
+    module, _, function = handler.partition(":")
+    if project.endswith(".py"):
+        own = os.path.basename(project)[: -len(".py")]
+        if module not in ("", own):
+            raise ValueError(f"the file is the module, so handler= takes only a function, as in ':{module}'")
+        module = own
+    elif not module and os.path.isdir(project) and not os.path.exists(os.path.join(project, "handler.py")):
+        raise ValueError(f"{project} has no handler.py. Name the module with handler='module:function'")
+    return module or "handler", function or "transform_list"

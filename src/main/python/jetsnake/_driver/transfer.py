@@ -1,0 +1,119 @@
+"""One action's own socket to the JVM, which carries its items and results past Py4J.
+
+The Java class ``DataSocket`` is the other half. Closing our side cancels the job.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import socket
+import struct
+from typing import Any, Iterable
+
+from jetsnake import _parcels
+from jetsnake._driver.errors import JetError, JobError, from_java
+from jetsnake._driver.gateway import GONE, LOOPBACK
+
+_HEADER = struct.Struct(">IB")
+_PARCEL, _DONE, _FAILED = 1, 2, 3
+_READ_SIZE = 1 << 20
+
+
+class Transfer:
+    def __init__(self, port: int, secret: str) -> None:
+        try:
+            self._socket = socket.create_connection((LOOPBACK, port), timeout=60)
+            self._socket.settimeout(None)  # A job may be silent for any time, and can be cancelled.
+            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._socket.sendall(secret.encode())
+        except OSError:
+            raise JetError(GONE) from None
+        self._buffer = bytearray()
+        self._sent = 0
+        self._next_position = 0
+        self._early: dict[int, list[Any]] = {}
+        self._failure: Exception | None = None
+        self.outcome: str | None = None
+        """What the action ended with, once it has."""
+
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
+    def send(self, parcels: Iterable[bytes]) -> None:
+        pending = bytearray()
+        for parcel in parcels:
+            pending += _HEADER.pack(len(parcel), _PARCEL) + parcel
+            self._sent += 1
+            if len(pending) > 1 << 16:
+                self._write(pending)
+                pending.clear()
+        self._write(pending + _HEADER.pack(0, _DONE))
+
+    def receive(self) -> list[Any]:
+        """Waits for bytes, and returns the items that are next in order, which may be none."""
+        data = self._read()
+        if not data:
+            raise self._failure or JetError(GONE)
+        self._buffer += data
+        items: list[Any] = []
+        start = 0
+        while len(self._buffer) - start >= _HEADER.size:
+            size, kind = _HEADER.unpack_from(self._buffer, start)
+            end = start + _HEADER.size + size
+            if end > len(self._buffer):
+                break
+            payload, start = bytes(self._buffer[end - size : end]), end
+            if kind == _PARCEL:
+                self._take(payload, items)
+            elif kind == _FAILED:  # Raised by the next call, so that the items before it are seen.
+                self._failure = from_java(payload.decode(), JobError)
+            elif self._early or 0 < self._next_position < self._sent:
+                raise JobError("the job has ended, but results are missing. Was a queue in the cluster cleared?")
+            else:
+                self.outcome = payload.decode()
+        del self._buffer[:start]
+        return items
+
+    def cancel(self) -> None:
+        """Does nothing to a job that has ended. The JVM closes its side once the job has cleaned up."""
+        with contextlib.suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
+
+    def discard(self) -> bool:
+        """Waits for bytes, and returns whether more may come."""
+        return bool(self._read())
+
+    def end(self) -> None:
+        """Returns once the job has ended and cleaned up."""
+        with self._socket:
+            self.cancel()
+            while self.discard():
+                pass
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _take(self, parcel: bytes, items: list[Any]) -> None:
+        try:
+            position, run = _parcels.unpack(parcel)
+        except (ImportError, AttributeError) as error:
+            raise JobError(f"a result needs code that this program lacks: {error}. Return plain values") from None
+        if position is None:
+            items += run
+            return
+        self._early[position] = run
+        while self._next_position in self._early:
+            items += self._early.pop(self._next_position)
+            self._next_position += 1
+
+    def _read(self) -> bytes:
+        try:
+            return self._socket.recv(_READ_SIZE)
+        except ConnectionError:
+            return b""
+
+    def _write(self, data: bytearray) -> None:
+        try:
+            self._socket.sendall(data)
+        except ConnectionError:
+            raise JetError(GONE) from None

@@ -1,0 +1,42 @@
+"""How items travel between a driving program and its steps: as pickled runs that Java passes on unopened.
+
+So a tuple stays a tuple, ``None`` is an item, and Java's cost is per parcel. A parcel of ``jet.items`` has a position,
+and gives rise to exactly one parcel with that position, by which the program restores the order.
+"""
+
+from __future__ import annotations
+
+import pickle
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterator
+
+MAX_ITEMS = 256  # Enough to hide a parcel's own cost.
+
+_MAX_BYTES = 256 << 10
+_SHARE = 64  # A parcel is at most this fraction of what came before it, so that a short input reaches all workers.
+
+
+def pack(position: int | None, items: list[Any]) -> bytes:
+    import cloudpickle
+
+    parcel: bytes = cloudpickle.dumps((position, items), 4)
+    return parcel
+
+
+def unpack(parcel: bytes) -> tuple[int | None, list[Any]]:
+    return pickle.loads(parcel)  # type: ignore[no-any-return]
+
+
+def split(items: list[Any], max_items: int) -> Iterator[bytes]:
+    start, position, size = 0, 0, 1
+    while start < len(items):
+        parcel = pack(position, items[start : start + size])
+        if len(parcel) > _MAX_BYTES and size > 1:
+            size //= 2
+            continue
+        yield parcel
+        start += size
+        position += 1
+        size = max(1, min(max_items, start // _SHARE, size * _MAX_BYTES // (2 * len(parcel))))

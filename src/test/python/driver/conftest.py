@@ -1,0 +1,24 @@
+import os
+
+import cloudpickle
+import driving
+import pytest
+
+import jetsnake
+
+os.environ.setdefault("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")  # These start soonest.
+cloudpickle.register_pickle_by_value(driving)
+
+
+@pytest.fixture(scope="module")
+def jet(request):
+    cloudpickle.register_pickle_by_value(request.module)  # As if the test were a program's __main__.
+    with jetsnake.connect(max_async_jobs=4) as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def members(tmp_path_factory):
+    started = driving.Members(tmp_path_factory.mktemp("members"))
+    yield started
+    started.stop()

@@ -1,0 +1,92 @@
+"""Helpers for the tests that drive pipelines. They need the jars of ``mvn package``."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[4]
+COMMAND = str(ROOT / "bin" / "jetsnake")
+PATIENCE = float(os.environ.get("PATIENCE", 120))  # Only keeps a broken test from hanging.
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return result
+
+
+def is_running(pid):
+    """A zombie counts as ended: in a container there may be nobody to collect it."""
+    try:
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
+
+
+def descendants(root):
+    """The command line of each, by pid."""
+    found = {}
+    for children in Path(f"/proc/{root}/task").glob("*/children"):
+        with contextlib.suppress(OSError):
+            for pid in map(int, children.read_text().split()):
+                found[pid] = Path(f"/proc/{pid}/cmdline").read_text().replace("\0", " ")
+                found.update(descendants(pid))
+    return found
+
+
+def workers(root=None):
+    return [pid for pid, command in descendants(root or os.getpid()).items() if "_launch.py worker" in command]
+
+
+def pid_in(file):
+    return int(until(lambda: file.exists() and file.read_text()))
+
+
+def stuck(file):
+    """A function that writes its pid into the file, and never returns."""
+    return lambda item: (Path(file).write_text(str(os.getpid())), time.sleep(3600))
+
+
+def environment(**changes):
+    """In which ``python3`` is this interpreter, and imports Jetsnake from the checkout."""
+    path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    return {**os.environ, "PATH": path, "PYTHONPATH": str(ROOT / "src/main/python"), **changes}
+
+
+def run(*command, **options):
+    options.setdefault("env", environment())
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=600, **options)
+
+
+class Members:
+    """Two ``jetsnake member`` processes on loopback."""
+
+    def __init__(self, logs):
+        with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
+            ports = [one.getsockname()[1], other.getsockname()[1]]
+        self.name = uuid.uuid4().hex
+        self.address = ",".join(f"127.0.0.1:{port}" for port in ports)
+        self.processes = []
+        for port in ports:
+            command = [COMMAND, "member", f"--port={port}", f"--join={self.address}", f"--cluster-name={self.name}"]
+            with open(logs / f"{port}.log", "w") as log:
+                member = subprocess.Popen(
+                    [*command, "--journal=*", "--property=hazelcast.partition.count=31"],
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                    env=environment(),
+                )
+            self.processes.append(member)
+            assert member.stdout.readline().startswith(b"Ready")
+
+    def stop(self):
+        for member in self.processes:
+            member.kill()
+            member.communicate(timeout=PATIENCE)

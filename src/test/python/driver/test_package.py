@@ -1,0 +1,55 @@
+"""Installs the package as a user would, and runs the examples of the documentation with it."""
+
+import os
+import shutil
+import sys
+
+import pytest
+from driving import ROOT, run
+
+WORD_LENGTHS = "[('that', 4), ('question', 8)] of 10 words\n"
+
+
+def succeed(*command, **options):
+    done = run(*command, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def wheel(directory):
+    succeed(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", directory, cwd=ROOT)
+    return next(directory.glob("*.whl"))
+
+
+def git_url(directory):
+    shutil.copytree(ROOT, directory, ignore=shutil.ignore_patterns(".git", ".venv", "target", ".*_cache"))
+    for command in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=", "commit", "-m", "All"]):
+        succeed("git", *command, cwd=directory)
+    return f"git+{directory.as_uri()}"
+
+
+@pytest.mark.parametrize("origin", [wheel, pytest.param(git_url, marks=pytest.mark.soak)])
+def test_the_examples_run_both_ways_from_a_clean_installation(origin, members, tmp_path):
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    options = {"cwd": tmp_path, "env": variables}
+    python, command = tmp_path / "venv/bin/python", tmp_path / "venv/bin/jetsnake"
+    succeed(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    succeed(sys.executable, "-m", "pip", "--python", python, "install", origin(tmp_path / "origin"), **options)
+    assert next(tmp_path.glob("venv/lib/*/site-packages/jetsnake/py.typed"))
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+
+    # The python3 that submit finds is not the environment's, and has none of its packages.
+    assert succeed(python, "word_lengths.py", **options) == WORD_LENGTHS
+    assert succeed(command, "submit", "word_lengths.py", **options) == WORD_LENGTHS
+    cluster = [f"--cluster={members.address}", f"--cluster-name={members.name}"]
+    assert succeed(command, "submit", "word_lengths.py", *cluster, **options) == WORD_LENGTHS
+    variables.update(JETSNAKE_CLUSTER=members.address, JETSNAKE_CLUSTER_NAME=members.name)
+    assert succeed(python, "word_lengths.py", **options) == WORD_LENGTHS
+
+    variables["JAVA_HOME"] = str(tmp_path)
+    refused = run(command, "--version", **options)
+    assert refused.returncode == 1 and refused.stderr.startswith("jetsnake: there is no java")
+
+
+def test_the_streaming_example():
+    assert succeed(sys.executable, ROOT / "examples/price_orders.py") == "[('first', 10.0)] RUNNING\n"
