@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[4]
 COMMAND = str(ROOT / "bin" / "jetsnake")
-PATIENCE = float(os.environ.get("PATIENCE", 120))  # Only keeps a broken test from hanging.
+PATIENCE = float(os.environ.get("PATIENCE", "120"))  # Only keeps a broken test from hanging.
 
 
 def until(condition):

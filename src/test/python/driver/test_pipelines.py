@@ -2,6 +2,7 @@ import asyncio
 import dataclasses
 import datetime
 import glob
+import linecache
 import os
 import random
 import sys
@@ -207,6 +208,14 @@ def test_a_failure_shows_the_remote_traceback_and_nothing_of_java(jet):
     assert message.endswith("ZeroDivisionError: division by zero")
     assert not any(noise in message for noise in ("py4j", "java.", "hazelcast", "_steps"))
     assert caught.value.__context__ is None
+
+
+def test_a_traceback_shows_the_lines_of_a_notebook(jet, monkeypatch):
+    source, cell = "def fail(item):\n    raise KeyError(item)\n", {}
+    monkeypatch.setitem(linecache.cache, "<cell-1>", (len(source), None, source.splitlines(True), "<cell-1>"))
+    exec(compile(source, "<cell-1>", "exec"), cell)
+    with pytest.raises(jetsnake.JobError, match=r'File "<cell-1>", line 2, in fail\n    raise KeyError\(item\)\n'):
+        jet.items(1).map(cell["fail"]).collect()
 
 
 @pytest.mark.parametrize(

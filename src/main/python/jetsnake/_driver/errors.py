@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import linecache
 import re
 
 from jetsnake._driver.settings import NAMES_IN_PYTHON
@@ -26,4 +27,14 @@ def from_java(explanation: str, failure: type[Exception]) -> Exception:
     ours, mark, theirs = message.partition("Traceback (most recent call last)")
     ours = re.sub(r"\w+", lambda word: NAMES_IN_PYTHON.get(word[0], word[0]), ours)
     ours = ours.replace("jetsnake._steps.Steps", "the step").replace("--cluster-name", "cluster_name=")
-    return {"mistake": ValueError, "unreachable": JetError}.get(kind, failure)(ours + mark + theirs)
+    return {"mistake": ValueError, "unreachable": JetError}.get(kind, failure)(ours + mark + _with_source(theirs))
+
+
+def _with_source(traceback: str) -> str:
+    """A member has neither the program's file nor its notebook, so their lines are filled in here."""
+
+    def add_line(frame: re.Match[str]) -> str:
+        line = linecache.getline(frame[1], int(frame[2])).strip()
+        return frame[0] + (f"    {line}\n" if line else "")
+
+    return re.sub(r'  File "(.*)", line (\d+), in .*\n(?!    )', add_line, traceback)

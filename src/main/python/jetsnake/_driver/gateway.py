@@ -8,10 +8,10 @@ import queue
 import subprocess
 import sys
 import threading
-from typing import IO, Iterator
+from typing import IO, Any, Iterator
 
-from py4j.java_gateway import GatewayParameters, JavaGateway
-from py4j.protocol import Py4JError, Py4JJavaError, Py4JNetworkError
+from py4j.java_gateway import GatewayClient, GatewayParameters, JavaGateway
+from py4j.protocol import Py4JJavaError, Py4JNetworkError
 
 from jetsnake._driver import java
 from jetsnake._driver.errors import JetError, from_java
@@ -33,31 +33,41 @@ class Gateway:
             self._jvm = _Jvm()
             port, self.secret = self._jvm.await_greeting()
         self.py4j = JavaGateway(gateway_parameters=GatewayParameters(LOOPBACK, port, auth_token=self.secret))
-        self._closed = False
+        self._client = _Client(gateway_parameters=self.py4j.gateway_parameters)
+        self.py4j.set_gateway_client(self._client)
 
     @contextlib.contextmanager
     def calling(self, failure: type[Exception] = JetError) -> Iterator[None]:
         """Around calls to Java: turns Py4J's exceptions into ours."""
-        if self._closed:
+        if not self._client.is_connected:
             raise JetError("this connection is closed")
-        if self._jvm is not None and self._jvm.has_ended():
-            raise JetError(GONE)
         try:
             yield
         except Py4JJavaError as error:
             raise from_java(self.py4j.entry_point.explain(error.java_exception), failure) from None
-        except Py4JError as error:
-            if isinstance(error, Py4JNetworkError) or isinstance(error.__cause__ or error.cause, Py4JNetworkError):
-                raise JetError(GONE) from None
-            raise
+        except Py4JNetworkError:
+            raise JetError(GONE) from None
 
     def close(self) -> None:
-        self._closed = True
-        # Otherwise every Java object that Python lets go of would make Py4J try to connect again.
-        self.py4j._gateway_client.is_connected = False
+        self._client.is_connected = False
         self.py4j.close()
         if self._jvm is not None:
             self._jvm.end()
+
+
+class _Client(GatewayClient):  # type: ignore[misc]
+    def send_command(self, command: str, retry: bool = True, binary: bool = False) -> Any:
+        """Py4J's own would send a broken call again, and log that and every Ctrl-C with a traceback."""
+        if binary:
+            return super().send_command(command, retry, binary)
+        connection = self._get_connection()
+        try:
+            response = connection.send_command(command)
+        except BaseException:
+            connection.close(True)
+            raise
+        self._give_back_connection(connection)
+        return response
 
 
 class _Jvm:
@@ -90,9 +100,6 @@ class _Jvm:
                 raise JetError("the JVM did not start. What it said is on standard error") from None
             raise
         return int(port), secret
-
-    def has_ended(self) -> bool:
-        return self._process.poll() is not None
 
     def end(self) -> None:
         self._lifeline.close()

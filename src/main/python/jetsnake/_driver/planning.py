@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 import pickle
 import tempfile
-import zipfile
 from dataclasses import dataclass, field
-from typing import Any, Callable
-
-import cloudpickle
+from typing import Any
 
 from jetsnake import _parcels, _steps
 from jetsnake._driver.gateway import Gateway
+from jetsnake._driver.pickling import pickled, zip_cloudpickle
 from jetsnake._driver.settings import configure
 
 
@@ -110,7 +108,7 @@ class Plan:
         os.mkdir(os.path.join(scratch, "empty"))
         config = new_config(gateway, stage.settings, os.path.join(scratch, "empty"))
         library = os.path.join(scratch, "cloudpickle.zip")
-        _zip_cloudpickle(library)
+        zip_cloudpickle(library)
         _add_python_path(gateway, config, [library])
         return config.addFile(_steps.FILE, path).setHandlerModule(_steps.__name__).setHandlerFunction("Steps")
 
@@ -131,17 +129,6 @@ def frozen(settings: dict[str, Any]) -> dict[str, Any]:
     """In the form that a step keeps: it no longer changes with the caller's objects, and can be compared."""
     parameters = pickled(settings.get("parameters", {}), "the parameters")
     return {"parallelism": 1, **settings, "parameters": parameters}
-
-
-def pickled(value: Callable[..., Any] | dict[str, Any], name: str) -> bytes:
-    try:
-        data: bytes = cloudpickle.dumps(value, 4)
-    except (TypeError, pickle.PicklingError) as error:
-        raise TypeError(
-            f"{name} cannot be sent to the workers: {error}. Create such objects in the worker, "
-            "for example in the __init__ of a class with a __call__ method"
-        ) from None
-    return data
 
 
 def _fuse(source: Source, operations: tuple[Step | Rebalance, ...], defaults: dict[str, Any]) -> list[_Stage]:
@@ -176,11 +163,3 @@ def _add_python_path(gateway: Gateway, config: Any, paths: list[str]) -> None:
     for index, path in enumerate(paths):
         array[index] = path
     config.addPythonPath(array)
-
-
-def _zip_cloudpickle(target: str) -> None:
-    """With no dates in it, because what init.sh keeps in the cache is tied to the content of all that a job ships."""
-    with zipfile.ZipFile(target, "w") as archive:
-        for name in sorted(name for name in os.listdir(cloudpickle.__path__[0]) if name.endswith(".py")):
-            with open(os.path.join(cloudpickle.__path__[0], name), "rb") as module:
-                archive.writestr(zipfile.ZipInfo("cloudpickle/" + name), module.read())

@@ -12,6 +12,7 @@ from jetsnake._driver.actions import Action
 from jetsnake._driver.futures import Scheduler
 from jetsnake._driver.gateway import Gateway
 from jetsnake._driver.jobs import Job
+from jetsnake._driver.pickling import pickled
 from jetsnake._driver.planning import Plan, Rebalance, Sink, Source, Step
 from jetsnake._driver.settings import PathLike, combine
 
@@ -49,7 +50,7 @@ class Session:
             settings = combine(self._defaults, given)
             settings.pop("handler", None)
             name = f"{kind}({getattr(code, '__name__', type(code).__name__)})"
-            step = Step(kind, name, planning.frozen(settings), function=planning.pickled(code, name))
+            step = Step(kind, name, planning.frozen(settings), function=pickled(code, name))
         if given or step.handler is not None:
             self._check(settings)
         return step
