@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from jetsnake._driver.jobs import Job
     from jetsnake._driver.settings import Settings
     from jetsnake._driver.stages import Stage
+    from jetsnake._hooks import after_fork
     from jetsnake._items import per_item
     from jetsnake._metrics import Counter, Gauge
 
@@ -30,6 +31,7 @@ __all__ = [
     "JobError",
     "Settings",
     "Stage",
+    "after_fork",
     "arrow_batch",
     "connect",
     "context",
@@ -46,6 +48,7 @@ _HOMES = {
     "_driver.jobs": ("Job",),
     "_driver.settings": ("Settings",),
     "_driver.stages": ("Stage",),
+    "_hooks": ("after_fork",),
     "_items": ("per_item",),
     "_metrics": ("Counter", "Gauge"),
 }

@@ -37,14 +37,23 @@ def interpreter() -> str:
 
 
 class Steps:
-    def __init__(self) -> None:
+    _plan: dict[str, Any]
+    _targets: list[Any]
+
+    @classmethod
+    def _jetsnake_load(cls) -> None:
+        """The part that counts as the import, and so happens before a fork."""
         with open(FILE, "rb") as file:
-            self._plan = plan = pickle.load(file)
+            cls._plan = plan = pickle.load(file)
         _check(plan)
         here = context()
         here.files = {name: path for name, path in here.files.items() if name != FILE}
         here.parameters = pickle.loads(plan["parameters"])
-        self._steps = [_Step(step, plan["max_batch_size"]) for step in plan["steps"]]
+        cls._targets = [_load(step) for step in plan["steps"]]
+
+    def __init__(self) -> None:
+        size = self._plan["max_batch_size"]
+        self._steps = [_Step(step, target, size) for step, target in zip(self._plan["steps"], self._targets)]
 
     def __call__(self, inputs: list[Any]) -> list[list[Any]]:
         """All items go through each step together. ``ends`` keeps track of where each input's items end."""
@@ -86,10 +95,10 @@ class Steps:
 
 
 class _Step:
-    def __init__(self, step: dict[str, Any], max_batch_size: int) -> None:
+    def __init__(self, step: dict[str, Any], target: Any, max_batch_size: int) -> None:
         self._kind, self._name = step["kind"], step["name"]
         self._max_batch_size = max_batch_size
-        self.handler = Handler(_load(step))
+        self.handler = Handler(target)
         target = self.handler.target
         self._takes_batches = self._kind == "map_batches" or step["function"] is None
         self._is_async = inspect.iscoroutinefunction(target) or inspect.iscoroutinefunction(type(target).__call__)

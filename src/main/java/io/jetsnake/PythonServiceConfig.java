@@ -43,6 +43,9 @@ public class PythonServiceConfig implements Serializable {
     private String handlerFunction = "transform_list";
     private int maxBatchSize = Integer.MAX_VALUE;
     private int maxItemSize = 256 << 20;
+    private @Nullable Duration latencyTarget;
+    private @Nullable Duration lingerTime;
+    private boolean forkAfterImport;
     private @Nullable Duration callTimeout;
     private Duration slowCallWarning = Duration.ofMinutes(1);
     private Duration setupTimeout = Duration.ofMinutes(30);
@@ -158,6 +161,35 @@ public class PythonServiceConfig implements Serializable {
     /** Sets the most items that one call of the handler may get. By default the stage decides. */
     public PythonServiceConfig setMaxBatchSize(int items) {
         maxBatchSize = Arguments.atLeast(items, 1, "maxBatchSize");
+        return this;
+    }
+
+    /**
+     * Sets how long an item should stay in the stage under full load. The stage learns what the handler's calls cost, and
+     * keeps each to a third of this, unless that would cost over half the throughput. The default is three seconds.
+     */
+    public PythonServiceConfig setLatencyTarget(Duration target) {
+        latencyTarget = Arguments.positive(target, "latencyTarget");
+        return this;
+    }
+
+    /**
+     * Lets a batch that is not full wait this long for more items, though the worker is idle. A snapshot or the end of
+     * the input sends it at once. By default nothing waits.
+     */
+    public PythonServiceConfig setLingerTime(Duration time) {
+        Arguments.require(!time.isNegative(), "lingerTime must not be negative, but is " + time);
+        lingerTime = time;
+        return this;
+    }
+
+    /**
+     * Has each member import the handler once and fork its workers from that process, so that they share a model's
+     * memory and a lost worker is replaced at once. Threads, connections and GPU contexts do not survive a fork: create
+     * them in a {@code jetsnake.after_fork} hook. Needs Linux. Off by default.
+     */
+    public PythonServiceConfig setForkAfterImport(boolean fork) {
+        forkAfterImport = fork;
         return this;
     }
 
@@ -370,7 +402,10 @@ public class PythonServiceConfig implements Serializable {
                 maxConsecutiveFailures,
                 workerMemoryLimit,
                 setupTimeout,
-                cleanupTimeout);
+                cleanupTimeout,
+                latencyTarget,
+                lingerTime,
+                forkAfterImport);
         StageSpec spec = new StageSpec(
                 environment,
                 worker,

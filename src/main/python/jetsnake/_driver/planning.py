@@ -70,7 +70,9 @@ class Plan:
         self._stages = _fuse(source, operations, defaults)
         self._stages[-1].gives = sink.gives
         # Java counts and times parcels, so for these settings to hold for items, each item needs a parcel of its own.
-        exact = any({"max_batch_size", "call_timeout"} & stage.settings.keys() for stage in self._stages)
+        exact = any(
+            {"max_batch_size", "call_timeout", "latency_target"} & stage.settings.keys() for stage in self._stages
+        )
         self.parcel_size = 1 if exact else _parcels.MAX_ITEMS
 
     def build(self, gateway: Gateway, plan: Any, lasting: bool) -> None:

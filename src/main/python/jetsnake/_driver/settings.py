@@ -33,6 +33,9 @@ class Settings(TypedDict, total=False):
     max_upload_size: int
     max_retries: int
     worker_memory_limit: int
+    fork_after_import: bool
+    latency_target: float | timedelta
+    linger_time: float | timedelta
     call_timeout: float | timedelta
     slow_call_warning: float | timedelta
     setup_timeout: float | timedelta
@@ -51,6 +54,9 @@ _SETTERS = {
     "max_upload_size": "setMaxUploadSize",
     "max_retries": "setMaxRetries",
     "worker_memory_limit": "setWorkerMemoryLimit",
+    "fork_after_import": "setForkAfterImport",
+    "latency_target": "setLatencyTarget",
+    "linger_time": "setLingerTime",
     "call_timeout": "setCallTimeout",
     "slow_call_warning": "setSlowCallWarning",
     "setup_timeout": "setSetupTimeout",
@@ -172,6 +178,9 @@ _FORMS: dict[str, Callable[[Any], Any]] = {
     "max_upload_size": _between(1, _LONG),
     "max_retries": _between(0, _INT),
     "worker_memory_limit": _between(1, _LONG),
+    "fork_after_import": _of(bool),
+    "latency_target": _time,
+    "linger_time": _time,
     "call_timeout": _time,
     "slow_call_warning": _time,
     "setup_timeout": _time,

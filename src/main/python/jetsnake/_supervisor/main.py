@@ -63,12 +63,17 @@ class Supervisor:
 
     def _on_spawn(self, child: int, argv: list[str], cwd: str, variables: dict[str, str | None], linger: bool) -> None:
         pid, output = tree.spawn(argv, cwd, variables)
-        self._children[pid] = child
-        self._outputs[output] = child
-        self._poll.register(output, select.POLLIN)
+        self._watch(child, pid, output)
         if linger:
             self._lingering.add(pid)
-        self._report("started", child, pid)
+
+    def _on_adopt(self, child: int, pid: int, output_path: str) -> None:
+        if tree.is_child(pid):
+            self._watch(child, pid, os.open(output_path, os.O_RDONLY | os.O_NONBLOCK))
+        else:
+            self._report("output", child, b"it ended at once, or this Python lacks ctypes, which forking needs\n")
+            self._report("closed", child)
+            self._report("exited", child, 127, None)
 
     def _on_signal(self, child: int, name: str) -> None:
         for pid in self._pids(child):
@@ -86,6 +91,12 @@ class Supervisor:
 
     def _on_own(self, directory: str) -> None:
         self._directories.append(directory)
+
+    def _watch(self, child: int, pid: int, output: int) -> None:
+        self._children[pid] = child
+        self._outputs[output] = child
+        self._poll.register(output, select.POLLIN)
+        self._report("started", child, pid)
 
     def _pids(self, child: int) -> list[int]:
         return [pid for pid, known in self._children.items() if known == child]

@@ -51,6 +51,15 @@ def spawn(argv: list[str], cwd: str, variables: dict[str, str | None]) -> tuple[
     return pid, output
 
 
+def is_child(pid: int) -> bool:
+    """Whether we have yet to reap it."""
+    try:
+        os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
+
+
 def reap() -> list[tuple[int, int]]:
     """Collects the pid and wait status of each child that has ended."""
     ended = []

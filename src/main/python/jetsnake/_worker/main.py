@@ -10,7 +10,7 @@ import signal
 import sys
 from time import perf_counter_ns
 
-from jetsnake import _context
+from jetsnake import _context, _hooks
 from jetsnake._frames import BATCH, ERROR, READY, RETIRING, STOP, Channel, Disconnected, connect
 from jetsnake._worker import logs
 from jetsnake._worker.answering import Answerer
@@ -32,16 +32,14 @@ class Worker:
     def __init__(self, channel: Channel, search_path: list[str], modules_at_start: set[str]) -> None:
         self._channel = channel
         self._settings = settings = channel.receive_value()
-        # faulthandler writes from a signal handler, so it reports even while native code holds the GIL.
-        stacks = os.open(settings["stack_file"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        faulthandler.enable(stacks)
-        faulthandler.register(signal.SIGUSR2, stacks)
+        _report_stacks_to(settings["stack_file"])
         logs.configure()
         # What only some stages need is imported only for them, and all of it before the project can shadow anything.
         self._answerer_type = _answerer_type(settings["kind"])
         self._callbacks = _callbacks(settings)
         self._context = _make_context(settings, self._callbacks)
         self._profiler = _profiler(os.environ.get("JETSNAKE_PROFILE", ""))
+        self._forking = _forking(settings)
         self._imports = Imports(os.getcwd(), search_path, modules_at_start)
         self._memory = ResidentMemory(settings["memory_limit"])
         self._handler: Handler | None = None
@@ -70,13 +68,33 @@ class Worker:
 
     def _start(self) -> Answerer:
         settings = self._settings
+        if self._forking is not None:
+            self._forking.check_platform()
         target = self._imports.load(settings["module"], settings["function"], settings["confined"])
+        if hasattr(target, "_jetsnake_load"):  # A driving program's steps are what it imports.
+            target._jetsnake_load()
+        if self._forking is not None:
+            self._await_fork()
+        self._activity = "an after_fork hook"
+        while _hooks.pending:
+            _hooks.pending.pop(0)()
         self._activity = "creating {module}.{function}".format(**settings)
         self._handler = handler = Handler(target)
         self._memory.check_room_to_work()
         self._channel.send_value(READY, handler.wants_columns)
         call = handler if self._profiler is None else self._profiler.around(handler)
         return self._answerer_type(self._channel, settings, call, self._imports, self._memory, self._context._metrics)
+
+    def _await_fork(self) -> None:
+        """The template stays in here to its end. Each worker comes out, and takes on its own identity."""
+        if self._callbacks is not None:
+            self._callbacks.flush()
+        # What the import counted is reported by the first worker alone.
+        self._channel = connect(self._forking.serve(self._channel, self._context._metrics.take_changes))
+        settings = self._channel.receive_value()
+        _report_stacks_to(settings["stack_file"])
+        self._context.local_worker_index = settings["worker_index"]
+        self._context.worker_index = settings["first_worker_index"] + settings["worker_index"]
 
     def _serve(self, answerer: Answerer) -> None:
         self._activity = answerer.name
@@ -113,6 +131,21 @@ def work(socket_path: str, search_path: list[str], modules_at_start: set[str]) -
     if worker is not None:
         worker.close_quietly()
     prepare_to_leave(orderly)
+
+
+def _report_stacks_to(path: str) -> None:
+    """faulthandler writes from a signal handler, so it reports even while native code holds the GIL."""
+    stacks = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    faulthandler.enable(stacks)
+    faulthandler.register(signal.SIGUSR2, stacks)
+
+
+def _forking(settings: dict[str, Any]) -> Any:
+    if not settings["fork"]:
+        return None
+    from jetsnake._worker import forking
+
+    return forking
 
 
 def _answerer_type(kind: str) -> type[Answerer]:

@@ -3,12 +3,15 @@ package io.jetsnake.bench;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import io.jetsnake.cli.Loopback;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Entry point of {@code bin/benchmark}. */
 public final class Benchmark {
+    static final Path WORK = Path.of("target/benchmark").toAbsolutePath();
+
     private Benchmark() {}
 
     private interface Section {
@@ -17,9 +20,13 @@ public final class Benchmark {
 
     public static void main(String[] arguments) throws Exception {
         Map<String, Section> sections = new LinkedHashMap<>();
-        sections.put("throughput", Throughput::run);
+        sections.put("throughput", Workloads::run);
+        sections.put("scaling", Workloads::scaling);
         sections.put("latency", Latency::run);
         sections.put("start", Start::run);
+        sections.put("idle", Idle::run);
+        sections.put("sharing", Sharing::run);
+        sections.put("collect", Collect::run);
         sections.put("warm-start", WarmStart::run);
         sections.put("typed", Typed::run);
         sections.put("command-line", member -> CommandLine.run());

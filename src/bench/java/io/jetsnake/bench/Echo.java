@@ -14,7 +14,7 @@ enum Echo {
     static final List<Echo> ALL = List.of(values());
     static final String PREFIX = "echo-";
 
-    private static final String HANDLER = "src/bench/python/echo_strings.py";
+    private static final String HANDLER = "src/bench/python/handlers/echo_strings.py";
 
     private final String label;
 

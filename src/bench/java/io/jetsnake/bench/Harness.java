@@ -1,6 +1,7 @@
 package io.jetsnake.bench;
 
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
@@ -16,7 +17,7 @@ abstract class Harness {
     private static volatile Harness current;
 
     private final long count;
-    private long received;
+    private volatile long received;
 
     Harness(long count) {
         this.count = count;
@@ -29,14 +30,22 @@ abstract class Harness {
     abstract void receive(long index, Object result);
 
     final <T> void run(HazelcastInstance member, Function<BatchStage<T>, BatchStage<?>> stage) {
+        start(member, stage).join();
+        if (received != count) {
+            throw new AssertionError(received + " results for " + count + " inputs");
+        }
+    }
+
+    final <T> Job start(HazelcastInstance member, Function<BatchStage<T>, BatchStage<?>> stage) {
         current = this;
         Pipeline pipeline = Pipeline.create();
         stage.apply(pipeline.readFrom(Sources.batchFromProcessor("source", ProcessorMetaSupplier.of(1, Source::new))))
                 .writeTo(Sinks.fromProcessor("sink", ProcessorMetaSupplier.of(1, Sink::new)));
-        member.getJet().newJob(pipeline).join();
-        if (received != count) {
-            throw new AssertionError(received + " results for " + count + " inputs");
-        }
+        return member.getJet().newJob(pipeline);
+    }
+
+    final long received() {
+        return received;
     }
 
     static void check(Object expected, Object result) {
@@ -68,9 +77,11 @@ abstract class Harness {
 
         @Override
         public void process(int ordinal, Inbox inbox) {
+            long index = harness.received;
             for (Object result; (result = inbox.poll()) != null; ) {
-                harness.receive(harness.received++, result);
+                harness.receive(index++, result);
             }
+            harness.received = index;
         }
     }
 }

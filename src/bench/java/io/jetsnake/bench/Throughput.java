@@ -1,66 +1,91 @@
 package io.jetsnake.bench;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.Job;
+import com.hazelcast.jet.pipeline.BatchStage;
+import io.jetsnake.support.Jobs;
+import io.jetsnake.support.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Items a second from a source that never runs dry. The first fifth of each job is warm-up. */
+/** The steady state of a stage behind a source that never runs dry. */
 final class Throughput extends Harness {
-    /** A power of two, so that the harness picks an item without a division. */
-    static final int DISTINCT_ITEMS = 1024;
+    /** Of measuring, after half as much warm-up from the first result on. */
+    static final double SECONDS = Double.parseDouble(System.getProperty("seconds", "2"));
+
+    private static final int SAMPLES = 50;
+    private static final double TICKS_PER_SECOND = 100;
 
     private final Object[] inputs;
     private final Object[] expected;
-    private final long first;
-    private final long last;
-    private long started;
-    private long ended;
 
-    /** The inputs repeat until the count is reached. */
-    Throughput(long count, List<?> inputs, List<?> expected) {
-        super(count);
+    /** The inputs repeat. Their number is a power of two, so that the harness picks one without a division. */
+    Throughput(List<?> inputs, List<?> expected) {
+        super(Long.MAX_VALUE);
         this.inputs = inputs.toArray();
         this.expected = expected.toArray();
-        this.first = count / 5;
-        this.last = count - 1;
     }
 
-    static void run(HazelcastInstance member) throws Exception {
-        echo(member, "16-byte items", "x".repeat(12), 8_000_000);
-        echo(member, "1 KiB items", "x".repeat(1020), 1_500_000);
-    }
-
-    private static void echo(HazelcastInstance member, String title, String padding, long count) throws Exception {
-        List<String> inputs = IntStream.range(0, DISTINCT_ITEMS)
-                .mapToObj(i -> (1000 + i) + padding)
-                .toList();
-        List<String> expected = inputs.stream().map(item -> Echo.PREFIX + item).toList();
-        Rounds<Echo, Throughput> rounds = Rounds.of(Echo.ALL, contender -> {
-            Throughput trial = new Throughput(count, inputs, expected);
-            trial.run(member, contender::after);
-            return trial;
-        });
-        rounds.print(title + ", millions a second", Throughput::millionsPerSecond);
-        rounds.printRatio(Echo.JETSNAKE, Echo.OFFICIAL, Throughput::millionsPerSecond);
-        rounds.printRatio(Echo.JETSNAKE, Echo.JAVA, Throughput::millionsPerSecond);
-    }
-
-    double millionsPerSecond() {
-        return (last - first) * 1e3 / (ended - started);
+    /** Results come in bursts, so the rate is the slope of a line through many samples of their count. */
+    <T> Rate measure(HazelcastInstance member, Function<BatchStage<T>, BatchStage<?>> stage) throws Exception {
+        Job job = start(member, stage);
+        Waiting.await().until(() -> received() > 0 || job.getFuture().isDone());
+        Thread.sleep((long) (SECONDS * 500));
+        double busy = busySeconds();
+        long started = System.nanoTime();
+        double[] times = new double[SAMPLES];
+        double[] counts = new double[SAMPLES];
+        for (int i = 0; i < SAMPLES; i++) {
+            Thread.sleep((long) (SECONDS * 1000 / SAMPLES));
+            times[i] = (System.nanoTime() - started) / 1e9;
+            counts[i] = received();
+        }
+        double cores = (busySeconds() - busy) / times[SAMPLES - 1];
+        job.getFuture().getNow(null);
+        Jobs.cancel(job);
+        double rate = covariance(times, counts) / covariance(times, times);
+        return new Rate(rate, cores / rate * 1e6, "");
     }
 
     @Override
     Object input(long index) {
-        return inputs[(int) index & (DISTINCT_ITEMS - 1)];
+        return inputs[(int) index & (inputs.length - 1)];
     }
 
     @Override
     void receive(long index, Object result) {
-        check(expected[(int) index & (DISTINCT_ITEMS - 1)], result);
-        if (index == first) {
-            started = System.nanoTime();
-        } else if (index == last) {
-            ended = System.nanoTime();
+        Object wanted = expected[(int) index & (inputs.length - 1)];
+        if (!(wanted instanceof float[] vector)) {
+            check(wanted, result);
+        } else if (!Arrays.equals(vector, (float[]) result)) {
+            check(vector.length, ((float[]) result).length);
+            for (int i = 0; i < vector.length; i++) { // A model's last digits depend on the batch.
+                check(true, Math.abs(vector[i] - ((float[]) result)[i]) < 1e-4);
+            }
         }
+    }
+
+    private static double covariance(double[] xs, double[] ys) {
+        double meanX = Arrays.stream(xs).average().orElseThrow();
+        double meanY = Arrays.stream(ys).average().orElseThrow();
+        return IntStream.range(0, xs.length)
+                .mapToDouble(i -> (xs[i] - meanX) * (ys[i] - meanY))
+                .sum();
+    }
+
+    /** Of all cores together, whichever process they worked for. */
+    private static double busySeconds() throws IOException {
+        String[] ticks = Files.readAllLines(Path.of("/proc/stat")).get(0).split(" +");
+        return IntStream.of(1, 2, 3, 6, 7)
+                        .mapToLong(i -> Long.parseLong(ticks[i]))
+                        .sum()
+                / TICKS_PER_SECOND;
     }
 }

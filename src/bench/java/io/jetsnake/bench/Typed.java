@@ -35,31 +35,32 @@ final class Typed {
 
     static void run(HazelcastInstance member) throws Exception {
         var frames = new PythonServiceConfig().setHandlerFile(FRAMES).setHandlerFunction("from_records");
-        Rounds<String, Throughput> rounds = measure(member, List.of(JSON, MAP, TRY_MAP), frames);
-        rounds.print("Records of ten numbers into a DataFrame, millions a second", Throughput::millionsPerSecond);
-        rounds.printRatio(MAP, JSON, Throughput::millionsPerSecond);
-        rounds.printRatio(TRY_MAP, MAP, Throughput::millionsPerSecond);
+        Rounds<String, Rate> rounds = measure(member, List.of(JSON, MAP, TRY_MAP), frames);
+        rounds.print("Records of ten numbers into a DataFrame, millions a second", Typed::millionsPerSecond);
+        rounds.printRatio(MAP, JSON, Typed::millionsPerSecond);
+        rounds.printRatio(TRY_MAP, MAP, Typed::millionsPerSecond);
 
         rounds = measure(
                 member, List.of(MAP, TRY_MAP), new PythonServiceConfig().setHandlerFile("src/bench/python/rows.py"));
-        rounds.print("The same records as dicts, millions a second", Throughput::millionsPerSecond);
-        rounds.printRatio(TRY_MAP, MAP, Throughput::millionsPerSecond);
+        rounds.print("The same records as dicts, millions a second", Typed::millionsPerSecond);
+        rounds.printRatio(TRY_MAP, MAP, Typed::millionsPerSecond);
     }
 
-    private static Rounds<String, Throughput> measure(
+    private static Rounds<String, Rate> measure(
             HazelcastInstance member, List<String> contenders, PythonServiceConfig config) throws Exception {
-        List<Reading> inputs = IntStream.range(0, Throughput.DISTINCT_ITEMS)
-                .mapToObj(Reading::of)
-                .toList();
+        List<Reading> inputs = IntStream.range(0, 1024).mapToObj(Reading::of).toList();
         List<Double> expected = inputs.stream().map(Reading::sum).toList();
-        return Rounds.of(contenders, contender -> {
-            Throughput trial = new Throughput(contender.equals(JSON) ? 500_000 : 2_000_000, inputs, expected);
-            trial.run(
-                    member,
-                    (BatchStage<Reading> stage) ->
-                            stages(stage, contender, config).setLocalParallelism(1));
-            return trial;
-        });
+        return Rounds.of(
+                contenders,
+                contender -> new Throughput(inputs, expected)
+                        .measure(
+                                member,
+                                (BatchStage<Reading> stage) ->
+                                        stages(stage, contender, config).setLocalParallelism(1)));
+    }
+
+    private static double millionsPerSecond(Rate rate) {
+        return rate.itemsPerSecond() / 1e6;
     }
 
     private static BatchStage<Double> stages(BatchStage<Reading> input, String contender, PythonServiceConfig config) {

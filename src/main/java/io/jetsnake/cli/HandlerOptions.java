@@ -73,6 +73,17 @@ public final class HandlerOptions {
     @Option(names = "--gpus-per-worker", paramLabel = "N", description = "Deals the GPUs to the workers.")
     private @Nullable Integer gpus;
 
+    @Option(names = "--latency-target", paramLabel = "TIME", description = "Bounds the batches. Default: 3s.")
+    private @Nullable Duration latencyTarget;
+
+    @Option(names = "--linger-time", paramLabel = "TIME", description = "How long a batch waits to fill. Default: 0s.")
+    private @Nullable Duration lingerTime;
+
+    @Option(
+            names = "--fork-after-import",
+            description = "Forks the workers from one import, so that they share a model.")
+    private boolean fork;
+
     @Option(
             names = "--call-timeout",
             paramLabel = "TIME",
@@ -143,6 +154,9 @@ public final class HandlerOptions {
             ifGiven(wheelDir, config::setWheelDir);
             ifGiven(cacheMode, config::setCacheMode);
             ifGiven(gpus, config::setGpusPerWorker);
+            ifGiven(latencyTarget, config::setLatencyTarget);
+            ifGiven(lingerTime, config::setLingerTime);
+            config.setForkAfterImport(fork);
             ifGiven(callTimeout, config::setCallTimeout);
             ifGiven(slowCallWarning, config::setSlowCallWarning);
             ifGiven(setupTimeout, config::setSetupTimeout);

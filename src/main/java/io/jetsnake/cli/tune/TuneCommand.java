@@ -72,7 +72,11 @@ public final class TuneCommand implements Callable<Integer> {
             description = "To try. Default: the cores, and powers of two up to four times that.")
     private List<Integer> parallelisms = new ArrayList<>();
 
-    @Option(names = "--batch-size", split = ",", paramLabel = "N", description = "To try. Default: 1,4,16,64,256,1024.")
+    @Option(
+            names = "--batch-size",
+            split = ",",
+            paramLabel = "N",
+            description = "To try. Default: 1,4,16 and so on up to 16384.")
     private List<Integer> batchSizes = new ArrayList<>();
 
     @Option(names = "--exhaustive", description = "Tries every combination, in place of a search.")
@@ -99,7 +103,7 @@ public final class TuneCommand implements Callable<Integer> {
         List<Integer> workers = candidates(
                 parallelisms,
                 IntStream.concat(IntStream.of(CORES), IntStream.iterate(1, n -> n <= 4 * CORES, n -> 2 * n)));
-        List<Integer> sizes = candidates(batchSizes, IntStream.of(1, 4, 16, 64, 256, 1024));
+        List<Integer> sizes = candidates(batchSizes, IntStream.of(1, 4, 16, 64, 256, 1024, 4096, 16384));
         if (repeats < 1 || workers.get(0) < 1 || sizes.get(0) < 1) {
             throw Stop.mistake("--repeats, --parallelism and --batch-size must be at least 1");
         }

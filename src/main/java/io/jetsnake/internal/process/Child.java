@@ -15,6 +15,7 @@ public final class Child {
     private final long id;
     private final OutputLog output;
     private final CompletableFuture<Exit> exit = new CompletableFuture<>();
+    private final CompletableFuture<Void> known = new CompletableFuture<>();
     private volatile Optional<ProcessHandle> handle = Optional.empty();
 
     Child(Supervisor supervisor, long id, OutputLog output) {
@@ -45,13 +46,20 @@ public final class Child {
         }
     }
 
+    /** Done once the supervisor has reported on the process. */
+    Future<Void> known() {
+        return known;
+    }
+
     void started(long pid) {
         handle = ProcessHandle.of(pid);
+        known.complete(null);
     }
 
     void exited(Exit how) {
         output.flush();
         exit.complete(how);
+        known.complete(null);
     }
 
     void lostSupervisor() {

@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,6 +80,14 @@ public final class Supervisor implements AutoCloseable {
     /** Starts a process whose process group is killed when it ends. */
     public Child spawn(Command command, OutputLog output) {
         return spawn(command, output, false);
+    }
+
+    /** Takes over a process that has become the supervisor's child, and whose output goes into the named pipe. */
+    public Child adopt(long pid, Path pipe, OutputLog output, Deadline deadline) {
+        Child child = register(output, id -> send("adopt", id, pid, pipe.toString()));
+        // Until then the supervisor would take its end for a stranger's.
+        deadline.await(child.known(), "starting");
+        return child;
     }
 
     /**
@@ -163,11 +172,18 @@ public final class Supervisor implements AutoCloseable {
     }
 
     private Child spawn(Command command, OutputLog output, boolean linger) {
+        return register(
+                output,
+                id -> send(
+                        "spawn", id, command.arguments(), command.directory().toString(), command.variables(), linger));
+    }
+
+    private Child register(OutputLog output, LongConsumer request) {
         long id = ids.incrementAndGet();
         Child child = new Child(this, id, output);
         running.put(id, child);
         outputs.put(id, output);
-        send("spawn", id, command.arguments(), command.directory().toString(), command.variables(), linger);
+        request.accept(id);
         if (ended.isDone()) {
             abandonEverything();
         }

@@ -12,11 +12,13 @@ import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.project.Source;
 import io.jetsnake.internal.worker.CallbackServer;
+import io.jetsnake.internal.worker.Template;
 import io.jetsnake.internal.worker.WorkerHost;
 import io.jetsnake.internal.worker.WorkerSlot;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +46,7 @@ final class StageRuntime {
     private final ExecutorService background;
     private final @Nullable PluginClient plugin;
     private final CompletableFuture<Deployment> deployment;
+    private final @Nullable Template template;
     private final List<WorkerSlot> slots;
     private volatile @Nullable CallbackServer callbacks;
     private volatile boolean closing;
@@ -63,12 +66,12 @@ final class StageRuntime {
                 .hidingPasswordsIn(spec.environment().variables());
         background = newThreadPool("jetsnake " + name, context.classLoader());
         plugin = spec.pluginId() == null ? null : new PluginClient(context, spec.pluginId(), background);
-        Deadline deadline =
-                new Deadline(spec.worker().startTimeout(), "Raise the limit with setSetupTimeout.", () -> closing);
+        Deadline deadline = spec.worker().setupDeadline(() -> closing);
         deployment = CompletableFuture.supplyAsync(() -> deploy(deadline), background);
         CompletableFuture<WorkerHost> host = deployment.thenApplyAsync(ready -> host(ready, deadline), background);
+        template = spec.worker().forkAfterImport() ? new Template(spec.worker(), logs) : null;
         slots = IntStream.range(0, context.localParallelism())
-                .mapToObj(index -> new WorkerSlot(index, spec.worker(), host, logs, background))
+                .mapToObj(index -> new WorkerSlot(index, spec.worker(), host, template, logs, background))
                 .toList();
     }
 
@@ -148,7 +151,12 @@ final class StageRuntime {
     private void tearDown(boolean succeeded) {
         try {
             Duration patience = spec.worker().stopTimeout().plus(TEAR_DOWN_SLACK);
-            for (Future<?> stopped : slots.stream().map(WorkerSlot::cancel).toList()) {
+            List<Future<?>> stopping = new ArrayList<>();
+            slots.forEach(slot -> stopping.add(slot.cancel()));
+            if (template != null) {
+                stopping.add(background.submit(() -> template.close(succeeded)));
+            }
+            for (Future<?> stopped : stopping) {
                 Deadline.isDoneWithin(stopped, patience);
             }
             CallbackServer server = callbacks;

@@ -11,6 +11,7 @@ final class Batch {
     private final ByteBuffer frame;
     private final @Nullable ItemFailure rejection;
     private int answered;
+    private long handlerNanos;
 
     Batch(List<Object> items, ByteBuffer frame) {
         this.items = items;
@@ -37,6 +38,16 @@ final class Batch {
 
     int bytes() {
         return frame.limit();
+    }
+
+    int size() {
+        return items.size();
+    }
+
+    /** Returns the sum so far, since a batch may be answered in parts. */
+    long addHandlerNanos(long nanos) {
+        handlerNanos += nanos;
+        return handlerNanos;
     }
 
     int unansweredCount() {

@@ -1,33 +1,39 @@
 package io.jetsnake.internal.worker;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.wire.BatchWriter;
 import io.jetsnake.internal.wire.ItemFailure;
 import io.jetsnake.internal.wire.Mismatch;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes items into the next batch until that is full, by count or by size. */
 final class Batcher {
-    /** Small enough for the CPU's cache and for several to fit in the socket, large enough to hide a call's cost. */
-    private static final int FULL_BYTES = 96 << 10;
-
-    private static final int FULL_COUNT = 1024;
+    private static final Duration DEFAULT_LATENCY_TARGET = Duration.ofSeconds(3);
     /** Each round of the search for a fatal item costs a worker, so it cuts finer than in halves. */
     private static final int SUSPECT_PARTS = 32;
 
     private final WorkerSpec spec;
     private final UnaryOperator<Object> payloadOf;
     private final BatchWriter writer;
+    private final BatchSizer sizer;
+    private final long lingerNanos;
     /** Items that go before any new ones: those that a lost worker did not answer, or one that fitted no batch. */
     private final Deque<Object> backlog = new ArrayDeque<>();
 
     private List<Object> items = new ArrayList<>();
-    private int fullCount;
+    /** Whether the batch can take no more, whatever its size. */
+    private boolean sealed;
+
+    private long opened;
     private @Nullable ItemFailure rejection;
     /** How many of the next items were in a call that lost its worker. */
     private int suspects;
@@ -40,7 +46,13 @@ final class Batcher {
         this.writer = spec.kind() == WorkerSpec.Kind.STRINGS
                 ? BatchWriter.ofStrings(spec.maxItemSize())
                 : BatchWriter.ofValues(spec.maxItemSize(), columns);
-        startOver();
+        this.sizer = new BatchSizer(
+                spec.maxBatchSize(), Objects.requireNonNullElse(spec.latencyTarget(), DEFAULT_LATENCY_TARGET));
+        this.lingerNanos = spec.linger() == null ? 0 : NANOSECONDS.convert(spec.linger());
+    }
+
+    BatchSizer sizer() {
+        return sizer;
     }
 
     /** Returns false if there is no room. */
@@ -58,7 +70,12 @@ final class Batcher {
 
     /** Always true while there is a backlog. */
     boolean isFull() {
-        return items.size() >= fullCount || writer.size() >= FULL_BYTES;
+        return !backlog.isEmpty() || hasNoRoom();
+    }
+
+    /** Whether the batch should wait for more items, though the worker is idle. */
+    boolean lingers() {
+        return lingerNanos > 0 && !isFull() && System.nanoTime() - opened < lingerNanos;
     }
 
     /** Closes the batch. Its frame holds until the next call, so it has to be written by then. */
@@ -82,16 +99,25 @@ final class Batcher {
         startOver();
     }
 
+    private boolean hasNoRoom() {
+        return sealed
+                || items.size() >= (suspects > 0 ? suspectsPerBatch : sizer.count())
+                || writer.size() >= sizer.bytes();
+    }
+
     private void startOver() {
         items = new ArrayList<>(items.size());
         rejection = null;
-        fullCount = suspects > 0 ? suspectsPerBatch : Math.min(spec.maxBatchSize(), FULL_COUNT);
-        while (!backlog.isEmpty() && !isFull()) {
+        sealed = false;
+        while (!backlog.isEmpty() && !hasNoRoom()) {
             add(backlog.remove());
         }
     }
 
     private void add(Object item) {
+        if (lingerNanos > 0 && items.isEmpty()) {
+            opened = System.nanoTime();
+        }
         Object payload = payloadOf.apply(item);
         try {
             if (writer.add(payload)) {
@@ -107,11 +133,11 @@ final class Batcher {
                 // It is a batch of its own that is never sent, which keeps its place in the order.
                 rejection = ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report);
                 items.add(item);
-                fullCount = 1;
+                sealed = true;
                 return;
             }
         }
         backlog.addFirst(item);
-        fullCount = items.size();
+        sealed = true;
     }
 }

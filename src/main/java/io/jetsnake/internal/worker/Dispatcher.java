@@ -28,6 +28,10 @@ public final class Dispatcher {
     private static final int MAX_BATCHES_IN_FLIGHT = 8;
 
     private static final int MAX_BYTES_IN_FLIGHT = 1 << 20;
+    /** More work in the queue than this would only keep watermarks and snapshots waiting. */
+    private static final double MAX_NANOS_IN_FLIGHT = 10e6;
+    /** One batch may always wait behind the one that runs, unless that is larger than this. */
+    private static final int MAX_BYTES_TO_OVERLAP = 8 << 20;
 
     private enum State {
         STARTING,
@@ -47,6 +51,7 @@ public final class Dispatcher {
     private final Retries retries;
     private final Deque<Batch> inFlight = new ArrayDeque<>();
     private long bytesInFlight;
+    private long itemsInFlight;
     private State state = State.STARTING;
     private @Nullable Worker worker;
     /** Null until the first worker has said how it wants its batches. */
@@ -85,6 +90,7 @@ public final class Dispatcher {
             Batch batch = batcher().take();
             inFlight.add(batch);
             bytesInFlight += batch.bytes();
+            itemsInFlight += batch.size();
             madeRoom = true;
         }
         return madeRoom;
@@ -117,10 +123,19 @@ public final class Dispatcher {
         if (batcher().isEmpty()) {
             return false;
         }
-        return inFlight.isEmpty()
-                || ((flush || batcher().isFull())
-                        && inFlight.size() < MAX_BATCHES_IN_FLIGHT
-                        && bytesInFlight < MAX_BYTES_IN_FLIGHT);
+        if (inFlight.isEmpty()) {
+            return flush || !batcher().lingers();
+        }
+        return (flush || batcher().isFull()) && hasRoomInFlight();
+    }
+
+    private boolean hasRoomInFlight() {
+        if (inFlight.size() == 1) {
+            return bytesInFlight < MAX_BYTES_TO_OVERLAP;
+        }
+        return inFlight.size() < MAX_BATCHES_IN_FLIGHT
+                && bytesInFlight < MAX_BYTES_IN_FLIGHT
+                && batcher().sizer().expectedNanos(inFlight.size(), itemsInFlight) < MAX_NANOS_IN_FLIGHT;
     }
 
     /** Returns whether all batches in flight are fully written. */
@@ -234,8 +249,13 @@ public final class Dispatcher {
                 || values.size() > inFlight.element().unansweredCount()) {
             throw new ProtocolException("results that fit no batch");
         }
-        int batches = values.size() == inFlight.element().unansweredCount() ? 1 : 0;
-        meter.answered(values.size(), batches, handlerNanos, waitingNanos, residentBytes);
+        Batch oldest = inFlight.element();
+        long callNanos = oldest.addHandlerNanos(handlerNanos);
+        boolean whole = values.size() == oldest.unansweredCount();
+        if (whole) {
+            batcher().sizer().learn(oldest.size(), callNanos);
+        }
+        meter.answered(values.size(), whole ? 1 : 0, handlerNanos, waitingNanos, residentBytes);
         return answer(values);
     }
 
@@ -245,6 +265,7 @@ public final class Dispatcher {
         List<Object> items = oldest.answer(values.size());
         if (oldest.unansweredCount() == 0) {
             bytesInFlight -= inFlight.remove().bytes();
+            itemsInFlight -= oldest.size();
             retries.workerAnswered();
         }
         return results.of(items, values);
@@ -281,6 +302,7 @@ public final class Dispatcher {
             inFlight.forEach(batch -> unanswered.addAll(batch.unanswered()));
             inFlight.clear();
             bytesInFlight = 0;
+            itemsInFlight = 0;
             batcher().putBack(unanswered, suspects);
         }
         slot.replace(pause);

@@ -2,6 +2,7 @@ package io.jetsnake.internal.worker;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.process.Child;
 import io.jetsnake.internal.process.Command;
 import io.jetsnake.internal.process.OutputLog;
 import io.jetsnake.internal.wire.Frame;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One Python process that has imported the handler. Starting and stopping it wait; using its connection does not. */
 record Worker(WorkerProcess process, Connection connection, boolean wantsColumns) {
@@ -30,31 +32,73 @@ record Worker(WorkerProcess process, Connection connection, boolean wantsColumns
     /** Leaves room within the five seconds that a cancel may take. */
     private static final Duration HURRIED_STOP = Duration.ofSeconds(3);
 
-    static Worker start(WorkerHost host, int index, WorkerSpec spec, OutputLog output, Deadline deadline)
+    /** Makes a process that will connect to the socket. */
+    interface Launcher {
+        Child launch(Path socket) throws IOException;
+    }
+
+    /** The name is that of its files. If the start fails, the process is ended. */
+    static Worker start(WorkerHost host, String name, int index, WorkerSpec spec, Launcher launcher, Deadline deadline)
             throws IOException {
-        Path socket = host.directory().resolve(index + ".sock");
-        Path stackFile = host.directory().resolve(index + ".stack");
+        Path socket = host.directory().resolve(name + ".sock");
+        Path stackFile = host.directory().resolve(name + ".stack");
         Files.deleteIfExists(stackFile);
-        try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
-                Selector selector = Selector.open()) {
+        try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             server.bind(UnixDomainSocketAddress.of(socket)).configureBlocking(false);
-            server.register(selector, SelectionKey.OP_ACCEPT);
-            WorkerProcess process = new WorkerProcess(
-                    host.supervisor().spawn(connectingTo(socket, host.commands().apply(index)), output), stackFile);
+            WorkerProcess process = new WorkerProcess(launcher.launch(socket), stackFile);
+            SocketChannel channel = null;
             try {
-                return new Handshake(process, spec, settings(host, index, spec, stackFile), selector, deadline)
-                        .run(server);
-            } catch (Deadline.Passed e) {
-                throw e.wasCancelled() ? e : e.with(process.killAndDescribe());
+                channel = accept(server, process, deadline);
+                Connection connection = new Connection(channel, Math.max(spec.maxItemSize(), PART_SIZE) + PART_SIZE);
+                Object wantsColumns = new Worker(process, connection, false)
+                        .ask(settings(host, index, spec, stackFile), "importing '" + spec.module() + "'", deadline);
+                return new Worker(process, connection, Boolean.TRUE.equals(wantsColumns));
+            } catch (IOException | RuntimeException e) {
+                if (channel != null) {
+                    channel.close();
+                }
+                if (e instanceof Deadline.Passed passed && !passed.wasCancelled()) {
+                    throw passed.with(process.killAndDescribe());
+                }
+                stopInHurry(process);
+                throw e;
             }
         } finally {
             Files.deleteIfExists(socket);
         }
     }
 
+    /** Starts a new interpreter. */
+    static Child spawn(WorkerHost host, int index, Path socket, OutputLog output) {
+        Command command = host.commands().apply(index);
+        List<String> arguments = new ArrayList<>(command.arguments());
+        arguments.add(socket.toString());
+        return host.supervisor().spawn(new Command(arguments, command.directory(), command.variables()), output);
+    }
+
+    /** Sends a frame, and waits for the value in the {@code READY} that answers it. The activity completes "while …". */
+    @Nullable
+    Object ask(ByteBuffer request, String activity, Deadline deadline) throws IOException {
+        try (Selector selector = Selector.open()) {
+            SelectionKey key = connection.channel().register(selector, SelectionKey.OP_READ);
+            while (true) {
+                boolean exited = process.hasExited(); // Before the read, so that last words are not missed.
+                connection.write(request);
+                key.interestOps(SelectionKey.OP_READ | (request.hasRemaining() ? SelectionKey.OP_WRITE : 0));
+                Frame frame = connection.poll();
+                if (frame == null) {
+                    awaitEvent(selector, process, activity, exited || connection.hasEnded(), deadline);
+                } else if (frame.type() == FrameType.READY) {
+                    return frame.value();
+                } else {
+                    throw new Failure(String.valueOf(frame.value()));
+                }
+            }
+        }
+    }
+
     /** Lets the process run its exit hooks. Returns whether it ended by itself in time, and without a fault. */
     boolean stopInOrder(Deadline deadline) {
-
         connection.close();
         try {
             return deadline.await(process.child().exit(), "the Python worker's exit")
@@ -85,63 +129,30 @@ record Worker(WorkerProcess process, Connection connection, boolean wantsColumns
         settings.put("function", spec.function());
         settings.put("max_item_size", spec.maxItemSize());
         settings.put("memory_limit", spec.memoryLimit());
+        settings.put("fork", spec.forkAfterImport());
         settings.put("stack_file", stackFile.toString());
         return PickleWriter.frameOf(FrameType.MESSAGE, settings);
     }
 
-    private static Command connectingTo(Path socket, Command command) {
-        List<String> arguments = new ArrayList<>(command.arguments());
-        arguments.add(socket.toString());
-        return new Command(arguments, command.directory(), command.variables());
+    private static SocketChannel accept(ServerSocketChannel server, WorkerProcess process, Deadline deadline)
+            throws IOException {
+        try (Selector selector = Selector.open()) {
+            server.register(selector, SelectionKey.OP_ACCEPT);
+            SocketChannel channel;
+            while ((channel = server.accept()) == null) {
+                awaitEvent(selector, process, "starting", process.hasExited(), deadline);
+            }
+            return channel;
+        }
     }
 
-    /** From the process's start until it says that it is ready. If that fails, the process is ended. */
-    private record Handshake(
-            WorkerProcess process, WorkerSpec spec, ByteBuffer settings, Selector selector, Deadline deadline) {
-        Worker run(ServerSocketChannel server) throws IOException {
-            SocketChannel channel = null;
-            try {
-                while ((channel = server.accept()) == null) {
-                    awaitEvent("starting", process.hasExited());
-                }
-                Connection connection = new Connection(channel, Math.max(spec.maxItemSize(), PART_SIZE) + PART_SIZE);
-                return new Worker(process, connection, importHandler(connection));
-            } catch (IOException | RuntimeException e) {
-                if (channel != null) {
-                    channel.close();
-                }
-                if (!(e instanceof Deadline.Passed passed) || passed.wasCancelled()) {
-                    stopInHurry(process);
-                }
-                throw e;
-            }
+    private static void awaitEvent(
+            Selector selector, WorkerProcess process, String activity, boolean gone, Deadline deadline)
+            throws IOException {
+        if (gone) {
+            throw new WorkerDied(process.explainDeath(activity));
         }
-
-        /** Returns whether the handler wants columns. */
-        private boolean importHandler(Connection connection) throws IOException {
-            SelectionKey key = connection.channel().register(selector, SelectionKey.OP_READ);
-
-            while (true) {
-                boolean exited = process.hasExited(); // Before the read, so that last words are not missed.
-                connection.write(settings);
-                key.interestOps(SelectionKey.OP_READ | (settings.hasRemaining() ? SelectionKey.OP_WRITE : 0));
-                Frame frame = connection.poll();
-                if (frame == null) {
-                    awaitEvent("importing '" + spec.module() + "'", exited || connection.hasEnded());
-                } else if (frame.type() == FrameType.READY) {
-                    return Boolean.TRUE.equals(frame.value());
-                } else {
-                    throw new Failure(String.valueOf(frame.value()));
-                }
-            }
-        }
-
-        private void awaitEvent(String activity, boolean gone) throws IOException {
-            if (gone) {
-                throw new WorkerDied(process.explainDeath(activity));
-            }
-            deadline.check(activity);
-            selector.select(key -> {}, Deadline.TICK_MILLIS);
-        }
+        deadline.check(activity);
+        selector.select(key -> {}, Deadline.TICK_MILLIS);
     }
 }

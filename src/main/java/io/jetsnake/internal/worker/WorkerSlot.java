@@ -3,6 +3,7 @@ package io.jetsnake.internal.worker;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.process.Logs;
+import io.jetsnake.internal.process.OutputLog;
 import io.jetsnake.internal.wire.ItemFailure;
 import java.io.IOException;
 import java.time.Duration;
@@ -24,12 +25,20 @@ public final class WorkerSlot {
     private final CompletableFuture<WorkerHost> host;
     private final Logs logs;
     private final Executor background;
+    private final @Nullable Template template;
     private CompletableFuture<Worker> current;
     private @Nullable CompletableFuture<?> stopped;
     private volatile boolean cancelled;
 
-    /** The first worker starts as soon as the host is there. */
-    public WorkerSlot(int index, WorkerSpec spec, CompletableFuture<WorkerHost> host, Logs logs, Executor background) {
+    /** The first worker starts as soon as the host is there. With a template, workers are forked from that. */
+    public WorkerSlot(
+            int index,
+            WorkerSpec spec,
+            CompletableFuture<WorkerHost> host,
+            @Nullable Template template,
+            Logs logs,
+            Executor background) {
+        this.template = template;
         this.index = index;
         this.spec = spec;
         this.host = host;
@@ -93,12 +102,16 @@ public final class WorkerSlot {
     }
 
     private Worker start(Duration pause) {
-        String advice = "Raise the limit with setSetupTimeout.";
-        Deadline deadline = new Deadline(spec.startTimeout(), advice, () -> cancelled);
+        Deadline deadline = spec.setupDeadline(() -> cancelled);
         deadline.sleep(pause, "the pause before a retry");
         deadline.check("starting");
         try {
-            return Worker.start(host.join(), index, spec, logs.outputOf("worker " + index), deadline);
+            WorkerHost ready = host.join();
+            OutputLog output = logs.outputOf("worker " + index);
+            Worker.Launcher launcher = template == null
+                    ? socket -> Worker.spawn(ready, index, socket, output)
+                    : socket -> template.fork(ready, index, socket, output, deadline);
+            return Worker.start(ready, Integer.toString(index), index, spec, launcher, deadline);
         } catch (IOException e) {
             throw new Failure("cannot start a Python worker: " + e, e);
         }

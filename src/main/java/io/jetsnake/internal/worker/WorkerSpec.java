@@ -1,13 +1,17 @@
 package io.jetsnake.internal.worker;
 
+import io.jetsnake.internal.Deadline;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The settings that concern a stage's workers.
  *
  * @param memoryLimit in bytes; 0 for none
+ * @param latencyTarget null for the default
+ * @param linger null for none
  */
 public record WorkerSpec(
         String module,
@@ -22,7 +26,10 @@ public record WorkerSpec(
         int maxConsecutiveFailures,
         long memoryLimit,
         Duration startTimeout,
-        Duration stopTimeout)
+        Duration stopTimeout,
+        @Nullable Duration latencyTarget,
+        @Nullable Duration linger,
+        boolean forkAfterImport)
         implements Serializable {
 
     /** The worker knows these names too. */
@@ -31,6 +38,10 @@ public record WorkerSpec(
         MAP,
         FLAT_MAP,
         TRY_MAP
+    }
+
+    public Deadline setupDeadline(BooleanSupplier cancelled) {
+        return new Deadline(startTimeout, "Raise the limit with setSetupTimeout.", cancelled);
     }
 
     String handlerName() {

@@ -1,0 +1,51 @@
+package io.jetsnake.bench;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.Sinks;
+import com.hazelcast.jet.pipeline.test.TestSources;
+import io.jetsnake.cli.Loopback;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A million strings from a program's list, through the echo handler, into another list. Python is a client of the member. */
+final class Collect {
+    private static final String JAVA = "Java";
+    private static final String PYTHON = "Python's collect()";
+
+    private Collect() {}
+
+    static void run(HazelcastInstance member) throws Exception {
+        List<String> items =
+                IntStream.range(0, 1_000_000).mapToObj(n -> "item-" + n).toList();
+        String address = Loopback.ADDRESS + ":"
+                + member.getCluster().getLocalMember().getAddress().getPort();
+        try (Rival python =
+                new Rival("python", "collecting.py", address, member.getConfig().getClusterName())) {
+            Rounds<String, Double> rounds = Rounds.of(List.of(JAVA, PYTHON), contender -> {
+                if (contender.equals(JAVA)) {
+                    return fromJava(member, items);
+                }
+                python.request("");
+                return python.answer().get("seconds").asDouble();
+            });
+            rounds.print("A million items there and back, s", seconds -> seconds);
+            rounds.printRatio(PYTHON, JAVA, seconds -> seconds);
+        }
+    }
+
+    private static double fromJava(HazelcastInstance member, List<String> items) {
+        long started = System.nanoTime();
+        Pipeline pipeline = Pipeline.create();
+        Echo.JETSNAKE.after(pipeline.readFrom(TestSources.items(items))).writeTo(Sinks.list("collected"));
+        member.getJet().newJob(pipeline).join();
+        List<String> results = new ArrayList<>(member.getList("collected"));
+        double seconds = (System.nanoTime() - started) / 1e9;
+        member.getList("collected").destroy();
+        Harness.check(
+                true,
+                results.equals(items.stream().map(item -> Echo.PREFIX + item).toList()));
+        return seconds;
+    }
+}

@@ -1,0 +1,108 @@
+"""What the contenders that are Python programs share. Each answers JSON lines from the Java class ``Rival``."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, Callable, Dict, Sequence
+
+from workloads import WORKLOADS, Workload
+
+HERE = Path(__file__).resolve().parent
+SEARCH_PATH = f"{HERE}{os.pathsep}{HERE / 'handlers'}"
+
+Figures = Dict[str, Any]
+Handler = Callable[[Any], Any]
+
+
+def handler_of(workload: Workload) -> Handler:
+    if str(HERE / "handlers") not in sys.path:
+        sys.path.append(str(HERE / "handlers"))
+    return getattr(importlib.import_module(workload.module), workload.function)  # type: ignore[no-any-return]
+
+
+def busy_seconds() -> float:
+    """Of all cores together, whichever process they worked for."""
+    user, nice, system, _, _, irq, soft_irq = map(int, Path("/proc/stat").read_text().split()[1:8])
+    return (user + nice + system + irq + soft_irq) / os.sysconf("SC_CLK_TCK")
+
+
+class Meter:
+    """Calls the handler, and writes the rate into a file once it has run for a warm-up and then so many seconds."""
+
+    def __init__(self, workload: str, seconds: float, file: str) -> None:
+        self.workload, self.seconds, self.file = workload, seconds, file
+        self._handler: Handler | None = None
+        self._count = 0
+        self._due = float("inf")
+        self._start: tuple[float, int, float] | None = None
+        self.done = False
+
+    def __call__(self, items: Any) -> Any:
+        if self._handler is None:
+            self._handler = handler_of(WORKLOADS[self.workload])
+            self._due = time.perf_counter() + self.seconds / 2
+        results = self._handler(items)
+        self._count += len(items)
+        if time.perf_counter() > self._due:
+            self._mark(time.perf_counter())
+        return results
+
+    def _mark(self, now: float) -> None:
+        if self._start is None:
+            self._start, self._due = (now, self._count, busy_seconds()), now + self.seconds
+            return
+        then, count, busy = self._start
+        items = self._count - count
+        figures = {
+            "itemsPerSecond": items / (now - then),
+            "cpuSecondsPerMillion": (busy_seconds() - busy) / items * 1e6,
+        }
+        Path(self.file + ".part").write_text(json.dumps(figures))
+        os.rename(self.file + ".part", self.file)
+        self._due, self.done = float("inf"), True
+
+
+def await_figures(meter: Meter, check: Callable[[], object]) -> None:
+    """``check`` raises if the job has failed."""
+    deadline = time.monotonic() + 120
+    while not os.path.exists(meter.file):
+        check()
+        if time.monotonic() > deadline:
+            raise TimeoutError("no figure after two minutes")
+        time.sleep(0.2)
+    check()
+
+
+def serve(forms_of: Callable[[Workload], Sequence[Any]], run: Callable[[Meter, Any], None]) -> None:
+    """At the first request for a workload, all forms are tried briefly. The fastest is used from then on."""
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    best: dict[str, Any] = {}
+
+    def trial(name: str, form: Any, seconds: float) -> Figures:
+        with tempfile.TemporaryDirectory() as scratch:
+            meter = Meter(name, seconds, f"{scratch}/figures")
+            try:
+                run(meter, form)
+            except Exception as error:
+                print(f"{name} as {form} failed: {error}", file=sys.stderr)
+                return {"itemsPerSecond": 0, "form": f"would not run as {form}; see its log"}
+            return {**json.loads(Path(meter.file).read_text()), "form": str(form)}
+
+    print("{}", file=answers)
+    for line in sys.stdin:
+        request = json.loads(line)
+        name, seconds = request["workload"], request["seconds"]
+        if name not in best:
+            forms = forms_of(WORKLOADS[name])
+            pilots = [trial(name, form, seconds * min(1, 1.5 / len(forms))) for form in forms]
+            figures, best[name] = max(zip(pilots, forms), key=lambda pilot: pilot[0]["itemsPerSecond"])
+        else:
+            figures = trial(name, best[name], seconds)
+        print(json.dumps(figures), file=answers)

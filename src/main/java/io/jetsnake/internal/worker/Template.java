@@ -1,0 +1,66 @@
+package io.jetsnake.internal.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.process.Child;
+import io.jetsnake.internal.process.Logs;
+import io.jetsnake.internal.process.OutputLog;
+import io.jetsnake.internal.wire.FrameType;
+import io.jetsnake.internal.wire.PickleWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The process that imports the handler once for a stage on this member, and forks its workers. It starts when the first
+ * worker is wanted, and again if it has died. Its methods wait.
+ */
+public final class Template {
+    private static final String NAME = "template";
+
+    private final WorkerSpec spec;
+    private final Logs logs;
+    private @Nullable Worker process;
+    private boolean closed;
+
+    public Template(WorkerSpec spec, Logs logs) {
+        this.spec = spec;
+        this.logs = logs;
+    }
+
+    /** Workers that were forked from it are not affected. */
+    public synchronized void close(boolean inOrder) {
+        closed = true;
+        if (process != null && inOrder) {
+            process.stopInOrder(new Deadline(spec.stopTimeout(), "", () -> false));
+        } else if (process != null) {
+            process.stopInHurry();
+        }
+    }
+
+    /** The new process is the supervisor's child like any other, and connects to the socket. */
+    synchronized Child fork(WorkerHost host, int index, Path socket, OutputLog output, Deadline deadline)
+            throws IOException {
+        deadline.check("starting");
+        if (closed) {
+            throw new Failure("the stage has ended");
+        }
+        if (process == null || process.process().hasExited()) {
+            if (process != null) {
+                process.connection().close();
+            }
+            process = Worker.start(
+                    host, NAME, 0, spec, path -> Worker.spawn(host, 0, path, logs.outputOf(NAME)), deadline);
+        }
+        Path pipe = host.directory().resolve(index + ".output");
+        Files.deleteIfExists(pipe);
+        List<Object> request = List.of(
+                socket.toString(), pipe.toString(), host.commands().apply(index).variables());
+        Object pid = process.ask(PickleWriter.frameOf(FrameType.MESSAGE, request), "forking", deadline);
+        return host.supervisor().adopt((Long) requireNonNull(pid), pipe, output, deadline);
+    }
+}
