@@ -7,7 +7,7 @@ The stage is a flat map. What the steps are, and in which form items come and go
 from __future__ import annotations
 
 import contextlib
-import inspect
+import dataclasses
 import pickle
 import platform
 import sys
@@ -85,12 +85,11 @@ class Steps:
 
     def _outputs(self, position: int | None, items: list[Any]) -> list[Any]:
         gives = self._plan["gives"]
-        if gives == "entries":
-            return [_entry(item) for item in items]
-        if gives == "lines":
-            return [_line(item) for item in items]
+        if gives in ("entries", "lines"):
+            outputs = [_entry(item) if gives == "entries" else _line(item) for item in items]
+            return outputs if position is None else [[position, outputs]]
         if gives == "keyed":
-            return [[key, _pack(None, [item])] for key, item in items]
+            return [[_hashed(key), _pack(None, [item])] for key, item in items]
         return [_pack(position, [len(items)] if gives == "count" else items)]
 
 
@@ -99,10 +98,8 @@ class _Step:
         self._kind, self._name = step["kind"], step["name"]
         self._max_batch_size = max_batch_size
         self.handler = Handler(target)
-        target = self.handler.target
         self._takes_batches = self._kind == "map_batches" or step["function"] is None
-        self._is_async = inspect.iscoroutinefunction(target) or inspect.iscoroutinefunction(type(target).__call__)
-
+        
     def __call__(self, items: list[Any]) -> tuple[list[Any], Iterable[int] | None]:
         """The outputs and, unless it is always one, how many of them each item gave."""
         values = self._results(items)
@@ -125,13 +122,10 @@ class _Step:
             if any(issubclass(kind, BaseException) for kind in set(map(type, values))):
                 raise next(value for value in values if isinstance(value, BaseException))
             return values
-        if self._is_async:
-
-            async def call(item: Any) -> Any:
-                return await function(item)
-
-            return self.handler.settle(per_item(call)(items))  # type: ignore[no-any-return]
-        return [function(item) for item in items]  # map() would take a StopIteration for the end.
+        values = [function(item) for item in items]  # map() would take a StopIteration for the end.
+        if any(hasattr(kind, "__await__") for kind in set(map(type, values))):
+            return self.handler.settle(_await_each(values))  # type: ignore[no-any-return]
+        return values
 
     def _flattened(self, value: Any) -> list[Any]:
         value = as_sequence(self.handler.settle(value))
@@ -161,11 +155,38 @@ def _load(step: dict[str, Any]) -> Any:
         return Imports.current.load(module, function, confined=False)
     try:
         return pickle.loads(step["function"])
+    except AttributeError as error:
+        if "__main__" not in str(error):
+            raise
+        raise Refusal(
+            f"{step['name']} uses something of the program's own that is pickled by name only, as functions with "
+            f"functools.cache are ({error}). Move it to a module that you ship, or use a class with __init__"
+        ) from None
     except ModuleNotFoundError as error:
         raise Refusal(
             f"{step['name']} needs the module {error.name!r}, which the worker lacks. Ship your own modules with "
             "python_path= or --py-files, and list libraries in the requirements.txt of a project="
         ) from None
+
+
+def _await_each(values: list[Any]) -> Any:
+    async def awaited(value: Any) -> Any:
+        return await value if hasattr(value, "__await__") else value
+
+    return per_item(awaited)(values)
+
+
+def _hashed(key: Any) -> int:
+    """Equal for equal keys in all workers of a job, which share their hash seed."""
+    if dataclasses.is_dataclass(key) and not isinstance(key, type):
+        key = dataclasses.astuple(key)
+    if isinstance(key, (tuple, list)):
+        return hash(tuple(map(_hashed, key)))
+    if key is None or (isinstance(key, float) and key != key):  # These two hash by their address.
+        return 0
+    if type(key).__hash__ in (None, object.__hash__):
+        raise Refusal(f"the key of rebalance() is {results.type_name(key)}, which has no hash by value")
+    return hash(key)
 
 
 def _pack(position: int | None, items: list[Any]) -> bytes:

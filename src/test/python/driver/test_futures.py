@@ -2,6 +2,7 @@ import asyncio
 import concurrent.futures
 import os
 import queue
+import sys
 import threading
 
 import pytest
@@ -27,6 +28,7 @@ def test_futures_work_with_callbacks_as_completed_and_asyncio(jet, tmp_path):
     futures = [numbers.count_async(), numbers.take_async(2), numbers.map(str).write_files_async(tmp_path)]
     assert all(isinstance(future, concurrent.futures.Future) for future in futures)
     futures[0].add_done_callback(lambda future: called.put(numbers.take(future.result())))
+    futures[1].add_done_callback(lambda future: threading.current_thread().daemon and sys.exit())
     assert set(concurrent.futures.as_completed(futures, PATIENCE)) == set(futures)
     assert [future.result() for future in futures] == [3, [1, 2], None]
     assert called.get(timeout=PATIENCE) == [1, 2, 3]

@@ -4,10 +4,12 @@ import datetime
 import glob
 import linecache
 import os
+import pickle
 import random
 import sys
 import threading
 import time
+from unittest import mock
 
 import pandas
 import pytest
@@ -139,7 +141,7 @@ def test_settings_reach_the_worker(jet, tmp_path):
 
 
 def test_a_key_has_one_worker(jet):
-    pairs = jet.items(range(500)).rebalance(lambda n: ("k", n % 20)).map(lambda n: (n, os.getpid()), parallelism=2)
+    pairs = jet.items(range(500)).rebalance(lambda n: (None, n % 20 * (1.0 if n > 250 else 1))).map(lambda n: (n, os.getpid()), parallelism=2)
     numbers, pids = zip(*pairs.collect(), strict=True)
     assert sorted(numbers) == list(range(500))
     assert len(set(pids)) == 2
@@ -162,8 +164,35 @@ def test_files_are_read_as_people_save_them_and_written(jet, tmp_path):
         jet.read_files(tmp_path).count()
     with pytest.raises(jetsnake.JobError, match="absent does not exist"):
         jet.read_files(tmp_path / "absent").count()
+    with pytest.raises(jetsnake.JobError, match=r"no file in .* matches \*\.csv"):
+        jet.read_files(tmp_path, "*.csv").count()
+    assert jet.read_files(tmp_path / "b.txt", encoding="latin-1").count() == 2
     jet.read_files(tmp_path / "c.dat", encoding="utf-16").map(str.upper).write_files(tmp_path / "out")
     assert [file.read_text() for file in (tmp_path / "out").iterdir()] == ["Ü\n"]
+
+
+def test_items_are_written_in_order_and_two_actions_do_not_share_a_file(jet, tmp_path):
+    numbers = jet.items(range(30_000)).map(str, parallelism=2)
+    numbers.map(lambda text: (int(text) % 3, text), parallelism=2).write_map("last")
+    assert dict(jet.read_map("last").collect()) == {0: "29997", 1: "29998", 2: "29999"}
+    for future in [numbers.write_files_async(tmp_path), numbers.write_files_async(tmp_path)]:
+        future.result()
+    assert jet.read_files(tmp_path).collect() == list(map(str, range(30_000))) * 2
+
+
+def test_a_coroutine_that_a_plain_function_returns_is_awaited(jet):
+    assert jet.items(1, 2).filter(lambda n: asyncio.sleep(0, n > 1)).collect() == [2]
+
+
+def test_a_stream_can_be_rebalanced(jet):
+    jet.items([("k", 1)]).write_map("updates")
+    assert jet.read_journal("updates").rebalance().map(list, parallelism=2).take(1) == [["k", 1]]
+
+
+def test_steps_that_a_release_stored_with_a_job_still_run(jet):
+    stored = pickle.loads((ROOT / "src/test/resources/stored/0.1.0/steps.bin").read_bytes())
+    with mock.patch("jetsnake._driver.planning.pickle.dump", lambda _, file, protocol: pickle.Pickler(file).dump(stored)):
+        assert jet.items("a").map(ROOT / "python-handlers/echo.py", handler=":replaced").collect() == ["echo-a"]
 
 
 def test_take_and_leaving_a_loop_end_the_job(jet):
@@ -225,6 +254,7 @@ def test_a_traceback_shows_the_lines_of_a_notebook(jet, monkeypatch):
         (lambda items: items.flat_map(str).count(), "must return an iterable of outputs"),
         (lambda items: items.map(lambda n: next(iter(()))).count(), "StopIteration"),
         (lambda items: items.map(lambda n: threading.Lock()).collect(), "cannot leave its worker"),
+        (lambda items: items.rebalance(lambda n: object()).count(), "has no hash by value"),
         (lambda items: items.write_map("m"), r"\(key, value\) pairs"),
         (lambda items: items.write_files("target/never"), "json.dumps"),
     ],
@@ -271,7 +301,8 @@ def test_a_function_is_refused_by_another_version_of_python_and_a_project_is_not
         (lambda jet: jet.items([threading.Lock()]).collect(), TypeError, "an item cannot be sent"),
         (lambda jet: jet.read_journal("m").collect(), TypeError, "a stream never ends"),
         (lambda jet: jet.read_journal("m").start("j", to_map="m"), ValueError, "its own results"),
-        (lambda jet: jet.read_files(".", encoding="klingon").count(), ValueError, "no encoding 'klingon'"),
+        (lambda jet: jet.read_files(".", encoding="idna").count(), ValueError, "no encoding 'idna'"),
+        (lambda jet: jet.read_files(".", "**/*.py"), ValueError, "would match nothing"),
         (lambda jet: jet.job("nobody"), LookupError, "no job"),
     ],
 )

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import atexit
+import codecs
 import contextlib
 import os
+import re
 import warnings
 from typing import TYPE_CHECKING, Any, Iterable, Literal, Mapping, NoReturn, Sequence, TypeVar, overload
 
@@ -75,7 +77,11 @@ class Jet:
         self, path: PathLike, glob: str = "*", *, encoding: str = "utf-8", every_member: bool = False
     ) -> Stage[str]:
         """The lines of a file, or of a directory's files. One member reads them, or every member its own."""
-        arguments = os.path.abspath(path), text(glob, "glob"), text(encoding, "encoding"), bool(every_member)
+        if "/" in text(glob, "glob"):
+            raise ValueError(f"glob matches the names in one directory, so {glob!r} would match nothing")
+        # In Java's spelling. A byte order mark is dropped in any case.
+        charset = re.sub("-sig$|-(?=[bl]e$)", "", codecs.lookup(encoding).name)
+        arguments = os.path.abspath(path), glob, charset, bool(every_member)
         return Stage(self._session, Source("readFiles", arguments))
 
     def read_map(self, name: str) -> Stage[tuple[Any, Any]]:

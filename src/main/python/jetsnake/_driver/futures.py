@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import collections
 import contextlib
+import logging
 import selectors
 import socket
 import threading
@@ -62,8 +63,11 @@ class _Task:
 
     def complete(self) -> None:
         """``wait`` and ``as_completed`` see even a cancelled future only now, when its job has cleaned up."""
-        if self.future.set_running_or_notify_cancel() and self.settle is not None:
-            self.settle()
+        try:
+            if self.future.set_running_or_notify_cancel() and self.settle is not None:
+                self.settle()
+        except BaseException:  # A Future lets a callback's SystemExit through, which would end all the others' thread.
+            logging.getLogger("jetsnake").exception("a future's callback failed")
 
 
 class Scheduler:

@@ -69,6 +69,7 @@ class Plan:
         self._sink = sink
         self._stages = _fuse(source, operations, defaults)
         self._stages[-1].gives = sink.gives
+        self._has_positions = source.items is not None and all(stage.takes != "keyed" for stage in self._stages)
         # Java counts and times parcels, so for these settings to hold for items, each item needs a parcel of its own.
         exact = any(
             {"max_batch_size", "call_timeout", "latency_target"} & stage.settings.keys() for stage in self._stages
@@ -77,7 +78,8 @@ class Plan:
 
     def build(self, gateway: Gateway, plan: Any, lasting: bool) -> None:
         parallelisms = [stage.settings.get("parallelism", 1) for stage in self._stages]
-        extra = [max(parallelisms)] if self.source.is_stream else []
+        ordered = not any(stage.rebalanced and stage.takes != "keyed" for stage in self._stages)
+        extra = [ordered, max(parallelisms)] if self.source.is_stream else []
         getattr(plan, self.source.read)(*self.source.arguments, *extra)
         for stage, parallelism in zip(self._stages, parallelisms):
             if stage.rebalanced:
@@ -88,6 +90,8 @@ class Plan:
                 plan.python(config, name, parallelism)
                 if lasting:
                     plan.tryFirst(config, name)
+        if self._has_positions and self._sink.write != "writeResults":  # Those are put in order here.
+            plan.restoreOrder()
         getattr(plan, self._sink.write)(*self._sink.arguments)
 
     def _config(self, gateway: Gateway, stage: _Stage, scratch: str) -> Any:

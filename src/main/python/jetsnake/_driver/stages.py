@@ -91,7 +91,7 @@ class Stage(Generic[T]):
         return self._session.scheduler.submit(self._write(_map_sink(name)))
 
     def write_files(self, directory: PathLike) -> None:
-        """Appends strings as lines to one file on each member."""
+        """Writes strings as lines into new files, one on each member."""
         self._write(_file_sink(directory)).run()
 
     def write_files_async(self, directory: PathLike) -> Future[None]:

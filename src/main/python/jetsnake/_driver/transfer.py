@@ -96,8 +96,8 @@ class Transfer:
     def _take(self, parcel: bytes, items: list[Any]) -> None:
         try:
             position, run = _parcels.unpack(parcel)
-        except (ImportError, AttributeError) as error:
-            raise JobError(f"a result needs code that this program lacks: {error}. Return plain values") from None
+        except Exception as error:
+            raise JobError(f"this program cannot unpickle a result: {error!r}. Return plain values") from None
         if position is None:
             items += run
             return

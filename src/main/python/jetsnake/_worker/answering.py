@@ -49,7 +49,8 @@ class Answerer:
 
     def compute(self, items: Any) -> Any:
         count = len(items)
-        return results.as_strings(results.as_list(self.handler(items), count, self.name), self.name)
+        strings = results.as_strings(results.as_list(self.handler(items), count, self.name), self.name)
+        return results.widened(strings, self._max_item_size)
 
     def timed(self, items: Any) -> Any:
         started = perf_counter_ns()

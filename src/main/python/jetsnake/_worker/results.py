@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 PART_SIZE = 4 << 20  # Java buffers a whole frame, so a larger answer goes in several.
 ITEM_OVERHEAD = 32  # What pickle puts around a single item.
 
+_LONG_TEXT = 256
+
 
 def as_list(result: Any, expected: int, handler: str) -> Any:
     """The results in order, exactly one for each input."""
@@ -45,6 +47,17 @@ def as_strings(values: list[Any], handler: str) -> list[str]:
     if countOf(map(type, values), str) == len(values):
         return values
     return [_as_string(value, index, handler) for index, value in enumerate(values)]
+
+
+def widened(strings: list[str], max_item_size: int) -> list[Any]:
+    """Long text that is not ASCII goes as bytes in UTF-16. Java's ``LongText`` says why."""
+    if len(strings[0]) < _LONG_TEXT or all(map(str.isascii, strings)):  # The first stands for the batch.
+        return strings
+    longest = max_item_size // 4  # The limit is on the size in UTF-8, so a text that may be near it stays as it is.
+    return [
+        text.encode("utf-16", "surrogatepass") if _LONG_TEXT <= len(text) < longest and not text.isascii() else text
+        for text in strings
+    ]
 
 
 def encode_in_parts(

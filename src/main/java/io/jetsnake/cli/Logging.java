@@ -14,14 +14,17 @@ public final class Logging {
     private static final Logger STAGE = Logger.getLogger("io.jetsnake");
     private static final Logger PYTHON = Logger.getLogger("com.hazelcast.jet.python");
 
+    /** Warns of updates that a journal dropped before they were read. */
+    private static final Logger JOURNAL = Logger.getLogger("com.hazelcast.jet.impl.connector.StreamEventJournalP");
+
     private Logging() {}
 
     static void quiet() {
         System.getProperties().putIfAbsent("hazelcast.logging.type", "jdk");
         LogManager.getLogManager().reset();
         Logger.getLogger("").setLevel(Level.OFF);
-        for (Logger logger : List.of(STAGE, PYTHON)) {
-            logger.setLevel(Level.INFO);
+        for (Logger logger : List.of(STAGE, PYTHON, JOURNAL)) {
+            logger.setLevel(logger.equals(JOURNAL) ? Level.WARNING : Level.INFO);
             logger.addHandler(new Plain());
         }
     }

@@ -14,6 +14,7 @@ import io.jetsnake.PythonTransforms;
 import io.jetsnake.cli.remote.Connectors;
 import io.jetsnake.cli.remote.EachMember;
 import io.jetsnake.cli.remote.Parcels;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline as Python builds it: one read, then steps, then one write. */
@@ -42,9 +43,9 @@ public final class Plan {
         advanceTo(pipeline.readFrom(Sources.map(name)));
     }
 
-    /** Updates of one key must not overtake each other, and Jet then allows no stage more processors than the last. */
-    public void readJournal(String name, boolean fromOldest, int parallelism) {
-        advanceTo(pipeline.setPreserveOrder(true)
+    /** Where updates of one key must not overtake each other, Jet allows no stage more processors than the last. */
+    public void readJournal(String name, boolean fromOldest, boolean ordered, int parallelism) {
+        advanceTo(pipeline.setPreserveOrder(ordered)
                 .readFrom(Sources.mapJournal(
                         name,
                         fromOldest
@@ -70,6 +71,10 @@ public final class Plan {
         EachMember.addStart(trial, config, name);
     }
 
+    public void restoreOrder() {
+        advanceTo(Connectors.inOrder(last()));
+    }
+
     public void writeResults() {
         givesResults = true;
         last().writeTo(parcels.sink());
@@ -80,7 +85,10 @@ public final class Plan {
     }
 
     public void writeFiles(String directory) {
-        last().writeTo(Sinks.files(directory));
+        // By the time, so that the files of several actions are read back in their order.
+        String prefix = "part-" + System.currentTimeMillis() + "-"
+                + UUID.randomUUID().toString().substring(0, 8) + "-";
+        last().writeTo(last() instanceof StreamStage ? Sinks.files(directory) : Connectors.newFiles(directory, prefix));
     }
 
     Pipeline pipeline() {

@@ -23,7 +23,7 @@ final class FileLines {
     private final String encoding;
     private @Nullable BufferedReader reader;
 
-    FileLines(Path path, String glob, String encoding) throws IOException {
+    FileLines(Path path, String glob, String encoding, boolean mayFindNone) throws IOException {
         this.encoding = encoding;
         if (!Files.isDirectory(path)) {
             files.add(path);
@@ -35,6 +35,9 @@ final class FileLines {
                                 || !String.valueOf(file.getFileName()).startsWith("."))
                         .sorted()
                         .forEach(files::add);
+            }
+            if (files.isEmpty() && !glob.equals("*") && !mayFindNone) {
+                throw new JetException("no file in " + path + " matches " + glob);
             }
         }
     }

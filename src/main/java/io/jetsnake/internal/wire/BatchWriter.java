@@ -25,8 +25,7 @@ public interface BatchWriter {
             if (!(item instanceof String text)) {
                 throw new Mismatch("it is no string. For other types, pass the result's class to the stage");
             }
-            // No string is shorter in bytes than in characters, so most are refused without being encoded.
-            if (text.length() > maxItemSize || out.string(text, maxItemSize) > maxItemSize) {
+            if (!out.text(text, maxItemSize)) {
                 throw ValueWriter.tooLarge(maxItemSize);
             }
         });

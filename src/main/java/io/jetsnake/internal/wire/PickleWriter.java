@@ -28,6 +28,7 @@ public final class PickleWriter {
     /** Where Python's memo holds the names and functions that this frame has used. */
     private final Map<Object, Integer> memo = new HashMap<>();
 
+    private @Nullable LongText longText;
     private byte[] bytes;
     private int size;
 
@@ -126,6 +127,29 @@ public final class PickleWriter {
         return utf8.length;
     }
 
+    /** Like {@link #string(String, int)} and faster for long ones, but its size in the frame need not be that in UTF-8. */
+    boolean text(String text, int limit) {
+        int length = text.length();
+        if (length < LongText.MIN_LENGTH || length > limit / 3) {
+            // No string is shorter in bytes than in characters, so most are refused without being encoded.
+            return length <= limit && string(text, limit) <= limit;
+        }
+        longText = longText == null ? new LongText() : longText;
+        reserve(COUNTED_OVERHEAD + length);
+        if (longText.copyAscii(text, bytes, size + COUNTED_OVERHEAD)) {
+            endCounted(Opcodes.BINUNICODE, length);
+            return true;
+        }
+        beginCall("builtins", "str");
+        reserve(COUNTED_OVERHEAD + LongText.utf16Size(text));
+        longText.copyUtf16(text, bytes, size + COUNTED_OVERHEAD);
+        endCounted(Opcodes.BINBYTES, LongText.utf16Size(text));
+        name("utf-16");
+        name("surrogatepass");
+        endCall();
+        return true;
+    }
+
     void string(String text) {
         string(text, Integer.MAX_VALUE);
     }
@@ -140,9 +164,13 @@ public final class PickleWriter {
 
     /** Arguments follow, for a function of {@code _from_java.py}. */
     void beginCall(String function) {
+        beginCall("jetsnake._from_java", function);
+    }
+
+    private void beginCall(String module, String function) {
         Object key = List.of(function); // Unlike any name.
         if (!recall(key)) {
-            string("jetsnake._from_java");
+            string(module);
             string(function);
             put(Opcodes.STACK_GLOBAL);
             remember(key);
@@ -247,11 +275,16 @@ public final class PickleWriter {
     }
 
     private void counted(byte opcode, byte[] data) {
-        reserve(1 + Integer.BYTES + data.length);
+        reserve(COUNTED_OVERHEAD + data.length);
+        System.arraycopy(data, 0, bytes, size + COUNTED_OVERHEAD, data.length);
+        endCounted(opcode, data.length);
+    }
+
+    /** For content that is already in its place. */
+    private void endCounted(byte opcode, int length) {
         bytes[size] = opcode;
-        INT.set(bytes, size + 1, data.length);
-        System.arraycopy(data, 0, bytes, size + 1 + Integer.BYTES, data.length);
-        size += 1 + Integer.BYTES + data.length;
+        INT.set(bytes, size + 1, length);
+        size += COUNTED_OVERHEAD + length;
     }
 
     private void put(byte value) {

@@ -3,6 +3,7 @@ package io.jetsnake.internal.worker;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.wire.Binder;
 import io.jetsnake.internal.wire.ItemFailure;
+import io.jetsnake.internal.wire.LongText;
 import io.jetsnake.internal.wire.Mismatch;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,14 @@ final class Results {
 
     Answer of(List<Object> items, List<?> values) {
         if (spec.kind() == WorkerSpec.Kind.STRINGS) {
-            return new Answer(items, values);
+            @SuppressWarnings("unchecked")
+            List<Object> strings = (List<Object>) values;
+            for (int i = 0; i < strings.size(); i++) {
+                if (strings.get(i) instanceof byte[] utf16) {
+                    strings.set(i, LongText.decode(utf16));
+                }
+            }
+            return new Answer(items, strings);
         }
         List<Object> results = new ArrayList<>(values.size());
         for (int i = 0; i < values.size(); i++) {
