@@ -12,7 +12,7 @@ TYPE_CHECKING = False  # Importing typing would add milliseconds to every start.
 if TYPE_CHECKING:
     from typing import Any, Callable, Mapping, Sequence
 
-MESSAGE, READY, BATCH, RESULTS, ERROR, RETIRING, STOP, METRICS = range(1, 9)
+MESSAGE, READY, BATCH, RESULTS, ERROR, RETIRING, STOP, METRICS, SHARED = range(1, 10)
 
 HEADER = struct.Struct("<IB")
 

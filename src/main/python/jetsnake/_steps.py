@@ -99,7 +99,7 @@ class _Step:
         self._max_batch_size = max_batch_size
         self.handler = Handler(target)
         self._takes_batches = self._kind == "map_batches" or step["function"] is None
-        
+
     def __call__(self, items: list[Any]) -> tuple[list[Any], Iterable[int] | None]:
         """The outputs and, unless it is always one, how many of them each item gave."""
         values = self._results(items)
@@ -184,7 +184,7 @@ def _hashed(key: Any) -> int:
         return hash(tuple(map(_hashed, key)))
     if key is None or (isinstance(key, float) and key != key):  # These two hash by their address.
         return 0
-    if type(key).__hash__ in (None, object.__hash__):
+    if getattr(type(key), "__hash__", None) in (None, object.__hash__):
         raise Refusal(f"the key of rebalance() is {results.type_name(key)}, which has no hash by value")
     return hash(key)
 

@@ -141,7 +141,11 @@ def test_settings_reach_the_worker(jet, tmp_path):
 
 
 def test_a_key_has_one_worker(jet):
-    pairs = jet.items(range(500)).rebalance(lambda n: (None, n % 20 * (1.0 if n > 250 else 1))).map(lambda n: (n, os.getpid()), parallelism=2)
+    pairs = (
+        jet.items(range(500))
+        .rebalance(lambda n: (None, n % 20 * (1.0 if n > 250 else 1)))
+        .map(lambda n: (n, os.getpid()), parallelism=2)
+    )
     numbers, pids = zip(*pairs.collect(), strict=True)
     assert sorted(numbers) == list(range(500))
     assert len(set(pids)) == 2
@@ -191,7 +195,9 @@ def test_a_stream_can_be_rebalanced(jet):
 
 def test_steps_that_a_release_stored_with_a_job_still_run(jet):
     stored = pickle.loads((ROOT / "src/test/resources/stored/0.1.0/steps.bin").read_bytes())
-    with mock.patch("jetsnake._driver.planning.pickle.dump", lambda _, file, protocol: pickle.Pickler(file).dump(stored)):
+    with mock.patch(
+        "jetsnake._driver.planning.pickle.dump", lambda _, file, protocol: pickle.Pickler(file).dump(stored)
+    ):
         assert jet.items("a").map(ROOT / "python-handlers/echo.py", handler=":replaced").collect() == ["echo-a"]
 
 

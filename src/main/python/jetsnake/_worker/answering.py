@@ -6,7 +6,7 @@ import struct
 from pickle import loads
 from time import perf_counter_ns
 
-from jetsnake._frames import METRICS, RESULTS
+from jetsnake._frames import METRICS
 from jetsnake._worker import results
 
 TYPE_CHECKING = False
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from jetsnake._metrics import Registry
     from jetsnake._worker.imports import Imports
     from jetsnake._worker.memory import ResidentMemory
+    from jetsnake._worker.sharing import SharedMemory
 
 _STATISTICS = struct.Struct("<qqq")  # nanoseconds in the handler, nanoseconds waiting for input, resident bytes
 _NO_LIMIT = 1 << 40
@@ -28,6 +29,7 @@ class Answerer:
     def __init__(
         self,
         channel: Channel,
+        shared: SharedMemory,
         settings: dict[str, Any],
         handler: Callable[[Any], Any],
         imports: Imports,
@@ -39,6 +41,7 @@ class Answerer:
         self.name = "{module}.{function}".format(**settings)
         self.waited = 0
         self._channel = channel
+        self._shared = shared
         self._max_item_size: int = settings["max_item_size"]
         self._memory = memory
         self._metrics = metrics
@@ -64,7 +67,7 @@ class Answerer:
         self.report_metrics()
         resident = self._memory.sample(perf_counter_ns())
         for chunks in parts:
-            self._channel.send(RESULTS, [_STATISTICS.pack(self._worked, self.waited, resident), *chunks])
+            self._shared.send_results([_STATISTICS.pack(self._worked, self.waited, resident), *chunks])
             self._worked = self.waited = 0
 
     def report_metrics(self) -> None:

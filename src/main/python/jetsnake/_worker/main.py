@@ -19,6 +19,7 @@ from jetsnake._worker.handlers import Handler
 from jetsnake._worker.imports import Imports
 from jetsnake._worker.leaving import prepare_to_leave
 from jetsnake._worker.memory import ResidentMemory
+from jetsnake._worker.sharing import SharedMemory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Worker:
         self._channel = channel
         self._settings = settings = channel.receive_value()
         _report_stacks_to(settings["stack_file"])
+        self._shared = SharedMemory(channel, settings["shared_file"])
         logs.configure()
         # What only some stages need is imported only for them, and all of it before the project can shadow anything.
         self._answerer_type = _answerer_type(settings["kind"])
@@ -83,7 +85,9 @@ class Worker:
         self._memory.check_room_to_work()
         self._channel.send_value(READY, handler.wants_columns)
         call = handler if self._profiler is None else self._profiler.around(handler)
-        return self._answerer_type(self._channel, settings, call, self._imports, self._memory, self._context._metrics)
+        return self._answerer_type(
+            self._channel, self._shared, settings, call, self._imports, self._memory, self._context._metrics
+        )
 
     def _await_fork(self) -> None:
         """The template stays in here to its end. Each worker comes out, and takes on its own identity."""
@@ -93,6 +97,7 @@ class Worker:
         self._channel = connect(self._forking.serve(self._channel, self._context._metrics.take_changes))
         settings = self._channel.receive_value()
         _report_stacks_to(settings["stack_file"])
+        self._shared = SharedMemory(self._channel, settings["shared_file"])
         self._context.local_worker_index = settings["worker_index"]
         self._context.worker_index = settings["first_worker_index"] + settings["worker_index"]
 
@@ -100,7 +105,7 @@ class Worker:
         self._activity = answerer.name
         while True:
             idle_since = perf_counter_ns()
-            kind, payload = self._channel.receive()
+            kind, payload = self._shared.receive()
             if kind != BATCH:
                 break
             answerer.waited = perf_counter_ns() - idle_since

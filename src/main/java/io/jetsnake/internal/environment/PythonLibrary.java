@@ -44,6 +44,7 @@ final class PythonLibrary {
             "_worker/memory.py",
             "_worker/profiling.py",
             "_worker/results.py",
+            "_worker/sharing.py",
             "_worker/typed.py",
             "testing.py");
 

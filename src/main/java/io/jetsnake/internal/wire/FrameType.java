@@ -34,9 +34,11 @@ public enum FrameType {
     /** To a worker: all input is answered. From it: the handler is closed. */
     STOP,
     /** From a worker: a pickled pair of dicts, with increments of counters and values of gauges. */
-    METRICS;
+    METRICS,
+    /** An offset and a size of eight bytes each: where in shared memory the payload of a BATCH or of RESULTS is. */
+    SHARED;
 
-    static final int HEADER_SIZE = 5;
+    public static final int HEADER_SIZE = 5;
 
     private static final FrameType[] ALL = values();
 

@@ -9,13 +9,15 @@ import org.jspecify.annotations.Nullable;
 final class Batch {
     private final List<Object> items;
     private final ByteBuffer frame;
+    private final int bytes;
     private final @Nullable ItemFailure rejection;
     private int answered;
     private long handlerNanos;
 
-    Batch(List<Object> items, ByteBuffer frame) {
+    Batch(List<Object> items, ByteBuffer frame, SharedMemory shared) {
         this.items = items;
-        this.frame = frame;
+        this.bytes = frame.limit();
+        this.frame = shared.offer(frame);
         this.rejection = null;
     }
 
@@ -23,6 +25,7 @@ final class Batch {
     Batch(List<Object> items, ItemFailure rejection) {
         this.items = items;
         this.frame = ByteBuffer.allocate(0);
+        this.bytes = 0;
         this.rejection = rejection;
     }
 
@@ -37,7 +40,7 @@ final class Batch {
     }
 
     int bytes() {
-        return frame.limit();
+        return bytes;
     }
 
     int size() {

@@ -79,8 +79,8 @@ final class Batcher {
     }
 
     /** Closes the batch. Its frame holds until the next call, so it has to be written by then. */
-    Batch take() {
-        Batch batch = rejection == null ? new Batch(items, writer.finish()) : new Batch(items, rejection);
+    Batch take(SharedMemory shared) {
+        Batch batch = rejection == null ? new Batch(items, writer.finish(), shared) : new Batch(items, rejection);
         suspects = Math.max(0, suspects - items.size());
         startOver();
         return batch;

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Dispatcher {
     /** Enough to keep Python busy while Jet's thread is parked or runs other processors. */
-    private static final int MAX_BATCHES_IN_FLIGHT = 8;
+    private static final int MAX_BATCHES_IN_FLIGHT = SharedMemory.SLOTS;
 
     private static final int MAX_BYTES_IN_FLIGHT = 1 << 20;
     /** More work in the queue than this would only keep watermarks and snapshots waiting. */
@@ -87,7 +87,7 @@ public final class Dispatcher {
             if (inFlight.isEmpty()) {
                 clock.restart();
             }
-            Batch batch = batcher().take();
+            Batch batch = batcher().take(worker().shared());
             inFlight.add(batch);
             bytesInFlight += batch.bytes();
             itemsInFlight += batch.size();
@@ -220,6 +220,9 @@ public final class Dispatcher {
         switch (frame.type()) {
             case RESULTS -> {
                 return handleResults(frame);
+            }
+            case SHARED -> {
+                return handleResults(worker().shared().resolve(frame));
             }
             case METRICS -> {
                 meter.applyChanges((List<?>) requireNonNull(frame.value()));

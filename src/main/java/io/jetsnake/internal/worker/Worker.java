@@ -26,7 +26,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One Python process that has imported the handler. Starting and stopping it wait; using its connection does not. */
-record Worker(WorkerProcess process, Connection connection, boolean wantsColumns) {
+record Worker(WorkerProcess process, Connection connection, SharedMemory shared, boolean wantsColumns) {
     /** {@code results.py} cuts an answer into frames of at most this size, unless one item is larger. */
     private static final int PART_SIZE = 4 << 20;
     /** Leaves room within the five seconds that a cancel may take. */
@@ -48,11 +48,16 @@ record Worker(WorkerProcess process, Connection connection, boolean wantsColumns
             WorkerProcess process = new WorkerProcess(launcher.launch(socket), stackFile);
             SocketChannel channel = null;
             try {
+                Path sharedFile = host.directory().resolve(name + ".shared");
+                SharedMemory shared = new SharedMemory(sharedFile);
                 channel = accept(server, process, deadline);
                 Connection connection = new Connection(channel, Math.max(spec.maxItemSize(), PART_SIZE) + PART_SIZE);
-                Object wantsColumns = new Worker(process, connection, false)
-                        .ask(settings(host, index, spec, stackFile), "importing '" + spec.module() + "'", deadline);
-                return new Worker(process, connection, Boolean.TRUE.equals(wantsColumns));
+                Object wantsColumns = new Worker(process, connection, shared, false)
+                        .ask(
+                                settings(host, index, spec, stackFile, sharedFile),
+                                "importing '" + spec.module() + "'",
+                                deadline);
+                return new Worker(process, connection, shared, Boolean.TRUE.equals(wantsColumns));
             } catch (IOException | RuntimeException e) {
                 if (channel != null) {
                     channel.close();
@@ -121,7 +126,7 @@ record Worker(WorkerProcess process, Connection connection, boolean wantsColumns
         process.child().kill();
     }
 
-    private static ByteBuffer settings(WorkerHost host, int index, WorkerSpec spec, Path stackFile) {
+    private static ByteBuffer settings(WorkerHost host, int index, WorkerSpec spec, Path stackFile, Path sharedFile) {
         Map<String, Object> settings = new HashMap<>(host.settings());
         settings.put("worker_index", index);
         settings.put("kind", spec.kind().name());
@@ -131,6 +136,7 @@ record Worker(WorkerProcess process, Connection connection, boolean wantsColumns
         settings.put("memory_limit", spec.memoryLimit());
         settings.put("fork", spec.forkAfterImport());
         settings.put("stack_file", stackFile.toString());
+        settings.put("shared_file", sharedFile.toString());
         return PickleWriter.frameOf(FrameType.MESSAGE, settings);
     }
 

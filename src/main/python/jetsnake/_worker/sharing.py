@@ -1,0 +1,53 @@
+"""Takes batches from memory that is shared with the member, and puts their results there.
+
+That spares the kernel four copies of each. Java's ``SharedMemory`` is the other half.
+"""
+
+from __future__ import annotations
+
+import mmap
+import os
+import struct
+
+from jetsnake._frames import BATCH, RESULTS, SHARED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Sequence
+
+    from jetsnake._frames import Channel
+
+_SLOT_SIZE = 256 << 10
+_MIN_SIZE = 8 << 10
+_POINTER = struct.Struct("<qq")  # offset, size
+
+
+class SharedMemory:
+    def __init__(self, channel: Channel, path: str) -> None:
+        self._channel = channel
+        with open(path, "r+b") as file:
+            self._memory = memoryview(mmap.mmap(file.fileno(), 0))
+        os.unlink(path)
+        self._slot: int | None = None
+
+    def receive(self) -> tuple[int, Any]:
+        """The payload holds until results are sent that are large enough to take its place."""
+        kind, payload = self._channel.receive()
+        self._slot = None
+        if kind != SHARED:
+            return kind, payload
+        offset, size = _POINTER.unpack(payload)
+        self._slot = offset
+        return BATCH, self._memory[offset : offset + size]
+
+    def send_results(self, chunks: Sequence[bytes]) -> None:
+        size = sum(map(len, chunks))
+        if self._slot is None or not _MIN_SIZE <= size <= _SLOT_SIZE:
+            self._channel.send(RESULTS, chunks)
+            return
+        offset = end = self._slot
+        self._slot = None  # The member may not have read these when the next part is ready.
+        for chunk in chunks:
+            start, end = end, end + len(chunk)
+            self._memory[start:end] = chunk
+        self._channel.send(SHARED, [_POINTER.pack(offset, size)])
