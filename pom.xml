@@ -336,6 +336,11 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <!-- These tests mostly wait, for timeouts and for processes. -->
+          <forkCount>2</forkCount>
+          <systemPropertyVariables>
+            <fork>${surefire.forkNumber}</fork>
+          </systemPropertyVariables>
           <environmentVariables>
             <JAVA_MARK>inherited</JAVA_MARK>
           </environmentVariables>

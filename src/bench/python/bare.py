@@ -17,9 +17,11 @@ def batch_sizes(workload: Workload) -> list[int]:
 
 
 def run(meter: Meter, size: int) -> None:
-    batch = list(islice(cycle(WORKLOADS[meter.workload].inputs), size))
+    inputs = WORKLOADS[meter.workload].inputs
+    items = cycle(inputs)
+    batches = cycle([list(islice(items, size)) for _ in range(max(1, len(inputs) // size))])
     while not meter.done:
-        meter(batch)
+        meter(next(batches))
 
 
 def describe() -> None:

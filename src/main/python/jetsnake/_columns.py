@@ -33,6 +33,19 @@ class Columns(_Base):
         return Columns(len(rows), picked, self.ordered) if isinstance(index, slice) else picked
 
 
+class Matrix(_Base):
+    """The rows of a two-dimensional NumPy array of numbers, which cross to Java in one buffer."""
+
+    def __init__(self, array: Any) -> None:
+        self.array = array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, index: Any) -> Any:
+        return Matrix(self.array[index]) if isinstance(index, slice) else self.array[index]
+
+
 def from_rows(rows: Sequence[Mapping[str, Any]]) -> Columns:
     names = {name: None for row in rows for name in row}
     return Columns(len(rows), {name: [row.get(name) for row in rows] for name in names})
@@ -60,12 +73,17 @@ def from_series(series: Any) -> Any:
 
 def from_vector(vector: Any) -> Any:
     """A one-dimensional NumPy array as an ``array.array`` of a type that Java has, or else as a list."""
-    code = _TYPECODES.get(vector.dtype.kind + str(vector.dtype.itemsize))
+    code = typecode_of(vector)
     if hasattr(vector, "mask"):
         return vector.tolist()
     if code is not None:
         return array.array(code, vector.astype(code, copy=False).tobytes())
     return list(vector) if vector.dtype.kind in "Mm" else vector.tolist()  # tolist turns nanoseconds into an int.
+
+
+def typecode_of(numbers: Any) -> str | None:
+    """That of the ``array.array`` which holds a NumPy array's values exactly, and which Java has too."""
+    return None if hasattr(numbers, "mask") else _TYPECODES.get(numbers.dtype.kind + str(numbers.dtype.itemsize))
 
 
 def _from_arrow(column: Any) -> Iterable[Any]:

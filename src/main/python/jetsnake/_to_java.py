@@ -12,7 +12,7 @@ import enum
 import uuid
 from collections import abc
 
-from jetsnake._columns import Columns, from_series, from_vector
+from jetsnake._columns import Columns, Matrix, from_series, from_vector, typecode_of
 from jetsnake._worker.errors import Failed
 
 TYPE_CHECKING = False
@@ -87,6 +87,11 @@ def _ndarray(value: Any) -> tuple[Any, ...]:
     return "plain", value[()] if value.ndim == 0 else from_vector(value) if value.ndim == 1 else list(value)
 
 
+def _matrix(value: Matrix) -> tuple[Any, ...]:
+    code = typecode_of(value.array)
+    return "matrix", code, value.array.astype(code, copy=False).tobytes(), len(value)
+
+
 def _numpy_scalar(value: Any) -> tuple[Any, ...]:
     if value.dtype.kind in "Mm" and type(value.item()) is int:  # A unit that Python's own types lack.
         nanos = value.astype(value.dtype.kind + "8[ns]")
@@ -108,6 +113,7 @@ _BY_NAME: dict[str, Callable[[Any], tuple[Any, ...]]] = {
 
 _BY_BASE: list[tuple[Any, Callable[[Any], tuple[Any, ...]]]] = [
     (Columns, lambda value: ("columns", len(value), value.data)),
+    (Matrix, _matrix),
     (Failed, lambda value: ("failed", value.kind, value.message, value.details)),
     (enum.Enum, _enum),
     (decimal.Decimal, lambda value: ("decimal", str(value))),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import atexit
 import contextlib
-import gc
 import os
 import random
 import sys
@@ -30,8 +29,6 @@ def serve(channel: Channel, after_each: Callable[[], object]) -> str:
     others = [thread.name for thread in threading.enumerate() if thread is not threading.current_thread()]
     if others:
         logs.report(f"the import started threads, which forked workers will not have: {', '.join(others)}")
-    # A collection would write to every object that it visits, and so give each worker its own copy of them.
-    gc.freeze()
     channel.send_value(READY, False)
     while True:
         socket_path, output_path, variables = channel.receive_value()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -75,6 +76,8 @@ class Worker:
         target = self._imports.load(settings["module"], settings["function"], settings["confined"])
         if hasattr(target, "_jetsnake_load"):  # A driving program's steps are what it imports.
             target._jetsnake_load()
+        # Full collections would go through all that was imported, again and again, and in a forked worker copy it too.
+        gc.freeze()
         if self._forking is not None:
             self._await_fork()
         self._activity = "an after_fork hook"
@@ -135,6 +138,7 @@ def work(socket_path: str, search_path: list[str], modules_at_start: set[str]) -
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupt meant for a call must not hit the clean-up.
     if worker is not None:
         worker.close_quietly()
+    gc.unfreeze()  # So that files which only a cycle holds are closed.
     prepare_to_leave(orderly)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import islice
 from operator import countOf
 
-from jetsnake._columns import Columns
+from jetsnake._columns import Columns, Matrix
 from jetsnake._frames import encode
 from jetsnake._worker.errors import Refusal
 
@@ -22,7 +22,7 @@ _LONG_TEXT = 256
 
 def as_list(result: Any, expected: int, handler: str) -> Any:
     """The results in order, exactly one for each input."""
-    if type(result) in (list, Columns):
+    if type(result) in (list, Columns, Matrix):
         values = result
     elif isinstance(result, (str, bytes, bytearray, Mapping, set, frozenset)) or not _is_flat_iterable(result):
         advice = " Is a return statement missing?" if result is None else ""

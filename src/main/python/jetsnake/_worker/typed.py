@@ -28,7 +28,7 @@ class TypedAnswerer(Answerer):
         return self.review(values)
 
     def review(self, values: Any) -> Any:
-        if not isinstance(values, _columns.Columns) and any(
+        if not isinstance(values, (_columns.Columns, _columns.Matrix)) and any(
             issubclass(kind, BaseException) for kind in set(map(type, values))
         ):
             return [self.on_exception(value) if isinstance(value, BaseException) else value for value in values]
@@ -104,5 +104,7 @@ def as_sequence(result: Any) -> Any:
     if hasattr(result, "iloc"):
         return _columns.from_series(result)
     if type(result).__module__.startswith("numpy") and result.ndim > 0:
+        if result.ndim == 2 and type(result).__name__ == "ndarray" and _columns.typecode_of(result):
+            return _columns.Matrix(result)
         return _columns.from_vector(result) if result.ndim == 1 else list(result)
     return result

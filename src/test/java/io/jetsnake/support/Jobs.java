@@ -156,7 +156,7 @@ public final class Jobs {
         /** With a cache from an earlier run, the tests of installing would install nothing. */
         private static String freshDirectory() {
             try {
-                Path directory = Path.of("target/jetsnake");
+                Path directory = Path.of("target/jetsnake" + System.getProperty("fork", ""));
                 Directories.delete(directory);
                 return directory.toString();
             } catch (IOException e) {

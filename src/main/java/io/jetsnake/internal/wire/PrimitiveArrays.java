@@ -9,6 +9,7 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import java.util.AbstractList;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Java's primitive arrays as the type code and the bytes of a Python {@code array.array} on the same machine. */
@@ -52,8 +53,21 @@ final class PrimitiveArrays {
     }
 
     static Object fromBuffer(String typecode, byte[] bytes) {
-        ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
-        int length = bytes.length / itemSize(typecode);
+        return fromBuffer(typecode, bytes, 0, bytes.length);
+    }
+
+    /** A list of so many arrays of one length. */
+    static List<Object> rowsFromBuffer(String typecode, byte[] bytes, int count) {
+        List<Object> rows = new ArrayList<>();
+        for (int row = 0; row < count; row++) {
+            rows.add(fromBuffer(typecode, bytes, row * (bytes.length / count), bytes.length / count));
+        }
+        return rows;
+    }
+
+    private static Object fromBuffer(String typecode, byte[] bytes, int offset, int size) {
+        ByteBuffer buffer = ByteBuffer.wrap(bytes, offset, size).order(ByteOrder.nativeOrder());
+        int length = size / itemSize(typecode);
         return switch (typecode) {
             case "d" ->
                 DoubleBuffer.allocate(length).put(buffer.asDoubleBuffer()).array();

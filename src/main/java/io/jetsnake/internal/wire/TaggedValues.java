@@ -55,6 +55,8 @@ final class TaggedValues {
             case "decimal" -> new BigDecimal(text(parts, 1));
             case "uuid" -> UUID.fromString(text(parts, 1));
             case "array" -> PrimitiveArrays.fromBuffer(text(parts, 1), (byte[]) part(parts, 2));
+            case "matrix" ->
+                PrimitiveArrays.rowsFromBuffer(text(parts, 1), (byte[]) part(parts, 2), (int) number(parts, 3));
             case "date" -> date(parts);
             case "time" ->
                 parts.get(5) == null ? time(parts, 1) : time(parts, 1).atOffset(offset(parts, 5));

@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
  * Learns what a handler's call costs, as a fixed part and a part for each item, and says how large a batch should be.
  *
  * <p>The two parts come from a line through two calls: the smallest or quickest so far, and the latest that was at least
- * twice that size. A batch is then just large enough to make the fixed part negligible, within the latency target.
+ * twice that size. The second call has a single item for that purpose. A batch is then just large enough to make the fixed part negligible, within the latency target.
  */
 final class BatchSizer {
     /** Few, since each may take seconds. More than one, so that a small example is a single call. */
     private static final int FIRST_COUNT = 8;
 
-    private static final int MAX_GROWTH = 8;
+    private static final int MAX_GROWTH = 16;
     private static final int MAX_COUNT = 1 << 16;
     /** The items' part of a call should be this many times its fixed part. */
     private static final int AMORTIZATION = 30;
@@ -38,6 +38,7 @@ final class BatchSizer {
     private @Nullable Call small;
     private @Nullable Call large;
     private int largestSeen;
+    private long calls;
     private double perCall;
     private double perItem = Double.POSITIVE_INFINITY;
     private int count;
@@ -59,6 +60,18 @@ final class BatchSizer {
         return bytes;
     }
 
+    /** Until then, a batch should not be queued: it would be of a size that the next answer corrects. */
+    boolean knowsEnough() {
+        return calls >= 2;
+    }
+
+    /** A batch of this size is on its way. */
+    void sent(int items) {
+        if (calls == 0 && items > 1) {
+            count = 1;
+        }
+    }
+
     /** Infinite until a call has been seen. */
     double expectedNanos(int calls, long items) {
         return calls * perCall + items * perItem;
@@ -67,10 +80,14 @@ final class BatchSizer {
     void learn(int items, long nanos) {
         Call call = new Call(items, (double) Math.max(nanos, 1));
         if (small == null || items <= small.items || nanos <= small.nanos) {
+            if (small != null && small.items >= 2 * items && (large == null || large.items < 2 * small.items)) {
+                large = small;
+            }
             small = call;
         } else if (items >= 2 * small.items) {
             large = call;
         }
+        calls++;
         largestSeen = Math.max(largestSeen, items);
         Call far = large != null && large.items >= 2 * small.items ? large : null;
         // No item can cost more than its share of the latest call, whatever an earlier one suggested.
@@ -88,10 +105,8 @@ final class BatchSizer {
         double work =
                 Math.min(Math.max(AMORTIZATION * perCall, MIN_WORK_NANOS), Math.max(callBudget - perCall, perCall));
         long wanted = Math.max(1, (long) Math.min(work / perItem, (double) MAX_GROWTH * largestSeen));
-        if (far == null && wanted > small.items / 2) {
-            wanted = Math.max(wanted, 2L * small.items); // It takes two different sizes to tell the parts apart.
-        } else if (far == null) {
-            large = small;
+        if (far == null) { // It takes two different sizes to tell the parts apart.
+            wanted = small.items > 1 ? 1 : Math.max(wanted, 2);
         }
         count = (int) Math.min(wanted, maxCount);
         // Moving a byte takes about a nanosecond.

@@ -81,6 +81,7 @@ final class Batcher {
     /** Closes the batch. Its frame holds until the next call, so it has to be written by then. */
     Batch take(SharedMemory shared) {
         Batch batch = rejection == null ? new Batch(items, writer.finish(), shared) : new Batch(items, rejection);
+        sizer.sent(items.size());
         suspects = Math.max(0, suspects - items.size());
         startOver();
         return batch;

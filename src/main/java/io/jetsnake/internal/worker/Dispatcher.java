@@ -131,7 +131,7 @@ public final class Dispatcher {
 
     private boolean hasRoomInFlight() {
         if (inFlight.size() == 1) {
-            return bytesInFlight < MAX_BYTES_TO_OVERLAP;
+            return bytesInFlight < MAX_BYTES_TO_OVERLAP && batcher().sizer().knowsEnough();
         }
         return inFlight.size() < MAX_BATCHES_IN_FLIGHT
                 && bytesInFlight < MAX_BYTES_IN_FLIGHT

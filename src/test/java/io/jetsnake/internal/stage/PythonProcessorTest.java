@@ -115,7 +115,7 @@ class PythonProcessorTest extends WithProject {
     @Test
     void itemsMergeWhilePythonIsBusy() throws Exception {
         start(project.handler(GATED), 1000);
-        for (String item : Jobs.numbers(100)) {
+        for (String item : Jobs.numbers(9)) {
             inbox.add(item);
             repeatUntil(() -> {
                 processor.process(0, inbox);
@@ -124,7 +124,7 @@ class PythonProcessorTest extends WithProject {
         }
         project.signal("go");
         repeatUntil(processor::complete);
-        assertThat(project.evidence("sizes")).containsExactly("1", "99");
+        assertThat(project.evidence("sizes")).containsExactly("1", "8");
     }
 
     @Test

@@ -1,0 +1,82 @@
+package io.jetsnake.internal.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Feeds the sizer the times of made-up handlers, each up to a fifth longer by chance. */
+class BatchSizerTest {
+    private static final Duration DEFAULT = Duration.ofSeconds(3);
+
+    private Random random;
+
+    @ParameterizedTest(name = "{0} ms a call and {1} ms an item, target {2} ms")
+    @CsvSource({
+        "0.01, 0.0001, 3000, 10000, 65536",
+        "3,    0.003,  3000, 15000, 65536",
+        "3,    0.003,  60,   4000,  7000",
+        "0,    50,     3000, 1,     8",
+        "0,    5000,   3000, 1,     1",
+        "1,    2,      3000, 15,    40",
+        "20,   0.6,    3000, 700,   1700",
+        "2000, 1,      3000, 700,   5000"
+    })
+    void theSizeSettlesWhereTheCostsPutIt(double perCall, double perItem, long target, int least, int most) {
+        for (int seed = 0; seed < 50; seed++) {
+            random = new Random(seed);
+            BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, Duration.ofMillis(target));
+            call(sizer, perCall + (seed % 2) * 3000, perItem); // Half of them load something in their first call.
+            assertThat(settle(sizer, perCall, perItem)).as("seed " + seed).isBetween(least, most);
+        }
+    }
+
+    @Test
+    void itFollowsAHandlerThatChanges() {
+        random = new Random(0);
+        BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, DEFAULT);
+        assertThat(settle(sizer, 1, 0.01)).isGreaterThan(3000);
+        assertThat(settle(sizer, 1, 100)).isLessThan(10);
+        assertThat(settle(sizer, 1, 0.01)).isGreaterThan(3000);
+        assertThat(settle(sizer, 500, 0.01)).isGreaterThan(3000);
+    }
+
+    @Test
+    void theUsersMaximumAlwaysHolds() {
+        random = new Random(0);
+        for (int max : new int[] {1, 2, 7, 100}) {
+            BatchSizer sizer = new BatchSizer(max, DEFAULT);
+            for (int i = 0; i < 500; i++) {
+                assertThat(sizer.count()).isBetween(1, max);
+                call(sizer, Math.pow(10, random.nextInt(6) - 2), Math.pow(10, random.nextInt(6) - 4));
+            }
+        }
+    }
+
+    @Test
+    void onlyACostlyCallEarnsBatchesThatOutgrowTheCache() {
+        random = new Random(0);
+        BatchSizer cheap = new BatchSizer(Integer.MAX_VALUE, DEFAULT);
+        BatchSizer costly = new BatchSizer(Integer.MAX_VALUE, DEFAULT);
+        settle(cheap, 0.01, 0.001);
+        settle(costly, 3, 0.001);
+        assertThat(List.of(cheap.bytes(), costly.bytes())).containsExactly(96 << 10, 4 << 20);
+    }
+
+    private int settle(BatchSizer sizer, double perCall, double perItem) {
+        for (int i = 0; i < 40; i++) {
+            call(sizer, perCall, perItem);
+        }
+        return sizer.count();
+    }
+
+    private void call(BatchSizer sizer, double perCall, double perItem) {
+        int count = sizer.count();
+        sizer.sent(count);
+        sizer.learn(count, (long) ((perCall + perItem * count) * 1e6 * (1 + random.nextDouble() / 5)));
+    }
+}
