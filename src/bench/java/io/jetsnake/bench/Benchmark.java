@@ -49,7 +49,12 @@ public final class Benchmark {
                     Runtime.getRuntime().availableProcessors(),
                     Rounds.COUNT);
             for (String name : chosen) {
+                double stolen = Machine.stolenSeconds();
+                long started = System.nanoTime();
                 sections.get(name).run(member);
+                System.out.printf(
+                        "%nDuring '%s', the host withheld %.2f cores on average.%n",
+                        name, (Machine.stolenSeconds() - stolen) * 1e9 / (System.nanoTime() - started));
             }
         } finally {
             member.shutdown();

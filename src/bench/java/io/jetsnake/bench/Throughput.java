@@ -7,9 +7,6 @@ import com.hazelcast.jet.Job;
 import com.hazelcast.jet.pipeline.BatchStage;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Waiting;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -21,7 +18,6 @@ final class Throughput extends Harness {
     static final double SECONDS = Double.parseDouble(System.getProperty("seconds", "2"));
 
     private static final int SAMPLES = 50;
-    private static final double TICKS_PER_SECOND = 100;
 
     private final Object[] inputs;
     private final Object[] expected;
@@ -38,7 +34,7 @@ final class Throughput extends Harness {
         Job job = start(member, stage);
         Waiting.await().until(() -> received() > 0 || job.getFuture().isDone());
         Thread.sleep((long) (SECONDS * 500));
-        double busy = busySeconds();
+        double busy = Machine.busySeconds();
         long started = System.nanoTime();
         double[] times = new double[SAMPLES];
         double[] counts = new double[SAMPLES];
@@ -47,7 +43,7 @@ final class Throughput extends Harness {
             times[i] = (System.nanoTime() - started) / 1e9;
             counts[i] = received();
         }
-        double cores = (busySeconds() - busy) / times[SAMPLES - 1];
+        double cores = (Machine.busySeconds() - busy) / times[SAMPLES - 1];
         job.getFuture().getNow(null);
         Jobs.cancel(job);
         double rate = covariance(times, counts) / covariance(times, times);
@@ -78,14 +74,5 @@ final class Throughput extends Harness {
         return IntStream.range(0, xs.length)
                 .mapToDouble(i -> (xs[i] - meanX) * (ys[i] - meanY))
                 .sum();
-    }
-
-    /** Of all cores together, whichever process they worked for. */
-    private static double busySeconds() throws IOException {
-        String[] ticks = Files.readAllLines(Path.of("/proc/stat")).get(0).split(" +");
-        return IntStream.of(1, 2, 3, 6, 7)
-                        .mapToLong(i -> Long.parseLong(ticks[i]))
-                        .sum()
-                / TICKS_PER_SECOND;
     }
 }
