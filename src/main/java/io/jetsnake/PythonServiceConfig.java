@@ -175,7 +175,8 @@ public class PythonServiceConfig implements Serializable {
 
     /**
      * Lets a batch that is not full wait this long for more items, though the worker is idle. A snapshot or the end of
-     * the input sends it at once. By default nothing waits.
+     * the input sends it at once, and with timestamps it waits half a second at most.
+     * By default nothing waits.
      */
     public PythonServiceConfig setLingerTime(Duration time) {
         Arguments.require(!time.isNegative(), "lingerTime must not be negative, but is " + time);
@@ -185,7 +186,8 @@ public class PythonServiceConfig implements Serializable {
 
     /**
      * Has each member import the handler once and fork its workers from that process, so that they share a model's
-     * memory and a lost worker is replaced at once. Threads, connections and GPU contexts do not survive a fork: create
+     * memory and a lost worker is replaced at once. Threads, connections, GPU contexts and exit hooks do not
+     * survive a fork: create
      * them in a {@code jetsnake.after_fork} hook. Needs Linux. Off by default.
      */
     public PythonServiceConfig setForkAfterImport(boolean fork) {

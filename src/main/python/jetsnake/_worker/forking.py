@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import logging
 import os
 import random
 import sys
 import threading
 import weakref
+from types import ModuleType
 
 from jetsnake._frames import READY, Channel
 from jetsnake._worker import logs
@@ -75,6 +77,7 @@ def _fork_orphan(output_path: str) -> int:
 def _forget_exit_hooks() -> None:
     """What the import set up is the template's to remove. A worker that leaves must not take it from the others."""
     atexit._clear()
+    atexit.register(logging.shutdown)
     weakref.finalize._registry.clear()  # type: ignore[attr-defined]
     weakref.finalize._registered_with_atexit = False  # type: ignore[attr-defined]
 
@@ -88,7 +91,8 @@ def _reseed() -> None:
         sys.modules["torch"].seed()
     project = os.getcwd() + os.sep
     for module in list(sys.modules.values()):
-        names = getattr(module, "__dict__", {})
+        # Plain attribute access would load the modules that are lazy.
+        names = object.__getattribute__(module, "__dict__") if issubclass(type(module), ModuleType) else {}
         for value in list(names.values()) if str(names.get("__file__")).startswith(project) else ():
             if type(value) is random.Random or (numpy_random and type(value) is numpy_random.RandomState):
                 value.seed()

@@ -6,7 +6,6 @@ That spares the kernel four copies of each. Java's ``SharedMemory`` is the other
 from __future__ import annotations
 
 import mmap
-import os
 import struct
 
 from jetsnake._frames import BATCH, RESULTS, SHARED
@@ -27,7 +26,6 @@ class SharedMemory:
         self._channel = channel
         with open(path, "r+b") as file:
             self._memory = memoryview(mmap.mmap(file.fileno(), 0))
-        os.unlink(path)
         self._slot: int | None = None
 
     def receive(self) -> tuple[int, Any]:

@@ -29,8 +29,10 @@ class ForkTest extends WithProject {
                 context, scratch = jetsnake.context(), tempfile.TemporaryDirectory()
                 own, modern = random.Random(), numpy.random.default_rng()
                 atexit.register(note, 'import exits')
+                os.environ['PATH'] += ':/added'
                 @jetsnake.after_fork
                 def begin():
+                    assert os.environ['PATH'].endswith(':/added')
                     atexit.register(note, 'worker exits')
                     for value in random.random(), numpy.random.random(), own.random(), modern.random():
                         note('numbers', value)

@@ -18,7 +18,6 @@ import io.jetsnake.internal.worker.WorkerSlot;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -151,13 +150,11 @@ final class StageRuntime {
     private void tearDown(boolean succeeded) {
         try {
             Duration patience = spec.worker().stopTimeout().plus(TEAR_DOWN_SLACK);
-            List<Future<?>> stopping = new ArrayList<>();
-            slots.forEach(slot -> stopping.add(slot.cancel()));
-            if (template != null) {
-                stopping.add(background.submit(() -> template.close(succeeded)));
-            }
-            for (Future<?> stopped : stopping) {
+            for (Future<?> stopped : slots.stream().map(WorkerSlot::cancel).toList()) {
                 Deadline.isDoneWithin(stopped, patience);
+            }
+            if (template != null) {
+                template.close(succeeded);
             }
             CallbackServer server = callbacks;
             if (server != null) {

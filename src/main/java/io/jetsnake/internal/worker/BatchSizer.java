@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Learns what a handler's call costs, as a fixed part and a part for each item, and says how large a batch should be.
  *
- * <p>The two parts come from a line through two calls: the smallest or quickest so far, and the latest that was at least
+ * <p>The two parts come from a line through two calls: the latest of the smallest size, and the latest that was at least
  * twice that size. The second call has a single item for that purpose. A batch is then just large enough to make the fixed part negligible, within the latency target.
  */
 final class BatchSizer {
@@ -31,10 +31,14 @@ final class BatchSizer {
     /** A fixed part below this is noise. */
     private static final double NEGLIGIBLE_NANOS = 100e3;
 
+    /** While batches are too small to renew the line's far point, one in so many is larger. */
+    private static final int PROBE_INTERVAL = 16;
+
     private record Call(int items, double nanos) {}
 
     private final int maxCount;
     private final double callBudget;
+    private final double timeout;
     private @Nullable Call small;
     private @Nullable Call large;
     private int largestSeen;
@@ -43,10 +47,13 @@ final class BatchSizer {
     private double perItem = Double.POSITIVE_INFINITY;
     private int count;
     private int bytes = MIN_BYTES;
+    /** Whether the next batch should have two items, however large or slow they are. */
+    private boolean probing;
 
-    BatchSizer(int maxCount, Duration latencyTarget) {
+    BatchSizer(int maxCount, Duration latencyTarget, @Nullable Duration callTimeout) {
         this.maxCount = Math.min(maxCount, MAX_COUNT);
         this.callBudget = (double) NANOSECONDS.convert(latencyTarget) / CALLS_OF_LATENCY;
+        this.timeout = callTimeout == null ? Double.POSITIVE_INFINITY : (double) NANOSECONDS.convert(callTimeout);
         this.count = Math.min(maxCount, FIRST_COUNT);
     }
 
@@ -55,9 +62,9 @@ final class BatchSizer {
         return count;
     }
 
-    /** So is one of this size. */
-    int bytes() {
-        return bytes;
+    /** So is one of this size, given how many items it has. */
+    int bytes(int items) {
+        return probing && items < 2 ? MAX_BYTES : bytes;
     }
 
     /** Until then, a batch should not be queued: it would be of a size that the next answer corrects. */
@@ -73,43 +80,49 @@ final class BatchSizer {
     }
 
     /** Infinite until a call has been seen. */
-    double expectedNanos(int calls, long items) {
-        return calls * perCall + items * perItem;
+    double expectedNanos(int batches, long items) {
+        return batches * perCall + items * perItem;
     }
 
     void learn(int items, long nanos) {
         Call call = new Call(items, (double) Math.max(nanos, 1));
-        if (small == null || items <= small.items || nanos <= small.nanos) {
-            if (small != null && small.items >= 2 * items && (large == null || large.items < 2 * small.items)) {
-                large = small;
-            }
-            small = call;
-        } else if (items >= 2 * small.items) {
-            large = call;
-        }
         calls++;
         largestSeen = Math.max(largestSeen, items);
-        Call far = large != null && large.items >= 2 * small.items ? large : null;
-        // No item can cost more than its share of the latest call, whatever an earlier one suggested.
-        perItem = call.nanos / items;
-        perCall = 0;
-        if (far != null) {
-            perItem = Math.min(perItem, Math.max(far.nanos - small.nanos, 1) / (far.items - small.items));
-            perCall = Math.max(0, small.nanos - perItem * small.items);
-            if (items > small.items) {
-                perItem = Math.max(perItem, (call.nanos - perCall) / items);
-            }
-        }
+        Call near = place(call);
+        Call far = large != null && large.items >= 2 * near.items ? large : null;
+        estimate(call, near, far);
 
         // Where the fixed part leaves no room, the target gives way: throughput is never less than half its best.
         double work =
                 Math.min(Math.max(AMORTIZATION * perCall, MIN_WORK_NANOS), Math.max(callBudget - perCall, perCall));
-        long wanted = Math.max(1, (long) Math.min(work / perItem, (double) MAX_GROWTH * largestSeen));
-        if (far == null) { // It takes two different sizes to tell the parts apart.
-            wanted = small.items > 1 ? 1 : Math.max(wanted, 2);
-        }
-        count = (int) Math.min(wanted, maxCount);
+        work = Math.min(work, (timeout - perCall) / 3);
+        long wanted = (long) Math.min(work / perItem, (double) MAX_GROWTH * largestSeen);
+        // It takes two sizes to tell the parts apart, and the very first call may have been slow for other reasons.
+        probing = items == 1 && (far == null || calls % PROBE_INTERVAL == 2) && 3 * call.nanos < timeout;
+        count = (int) Math.min(maxCount, near.items > 1 ? 1 : Math.max(wanted, probing ? 2 : 1));
         // Moving a byte takes about a nanosecond.
         bytes = (int) Math.max(MIN_BYTES, Math.min(MAX_BYTES, AMORTIZATION * (perCall - NEGLIGIBLE_NANOS)));
+    }
+
+    /** Makes the call one of the line's points if it suits, and returns the near point. */
+    private Call place(Call call) {
+        if (small == null || call.items <= small.items) {
+            large = large == null && small != null && small.items >= 2 * call.items ? small : large;
+            small = call;
+        } else {
+            small = new Call(small.items, Math.min(small.nanos, call.nanos)); // Fewer items take no longer.
+            large = call.items >= 2 * small.items ? call : large;
+        }
+        return small;
+    }
+
+    private void estimate(Call latest, Call near, @Nullable Call far) {
+        // No item can cost more than its share of the latest call, whatever an earlier one suggested.
+        perItem = latest.nanos / latest.items;
+        perCall = 0;
+        if (far != null) {
+            perItem = Math.min(perItem, Math.max(far.nanos - near.nanos, 1) / (far.items - near.items));
+            perCall = Math.max(0, near.nanos - perItem * near.items);
+        }
     }
 }

@@ -47,7 +47,9 @@ final class Batcher {
                 ? BatchWriter.ofStrings(spec.maxItemSize())
                 : BatchWriter.ofValues(spec.maxItemSize(), columns);
         this.sizer = new BatchSizer(
-                spec.maxBatchSize(), Objects.requireNonNullElse(spec.latencyTarget(), DEFAULT_LATENCY_TARGET));
+                spec.maxBatchSize(),
+                Objects.requireNonNullElse(spec.latencyTarget(), DEFAULT_LATENCY_TARGET),
+                spec.callTimeout());
         this.lingerNanos = spec.linger() == null ? 0 : NANOSECONDS.convert(spec.linger());
     }
 
@@ -103,7 +105,7 @@ final class Batcher {
     private boolean hasNoRoom() {
         return sealed
                 || items.size() >= (suspects > 0 ? suspectsPerBatch : sizer.count())
-                || writer.size() >= sizer.bytes();
+                || writer.size() >= sizer.bytes(items.size());
     }
 
     private void startOver() {

@@ -30,9 +30,8 @@ final class SharedMemory {
     private byte[] received = new byte[0];
     private int nextSlot;
 
-    /** The worker removes the file once it has mapped it. */
+    /** Only the garbage collector unmaps it, so each replacement of a worker uses the same file again. */
     SharedMemory(Path file) throws IOException {
-        Files.deleteIfExists(file);
         // Written out, because touching a hole in a mapped file on a full disk would be a crash.
         Files.write(file, new byte[SLOTS * SLOT_SIZE]);
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {

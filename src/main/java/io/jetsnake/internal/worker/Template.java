@@ -12,7 +12,10 @@ import io.jetsnake.internal.wire.PickleWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Template {
     private static final String NAME = "template";
+    /** What the workers leave of the five seconds that a cancel may take. */
+    private static final Duration HURRIED_STOP = Duration.ofSeconds(1);
 
     private final WorkerSpec spec;
     private final Logs logs;
@@ -32,13 +37,13 @@ public final class Template {
         this.logs = logs;
     }
 
-    /** Workers that were forked from it are not affected. */
+    /** For when its workers have ended, since its exit hooks may remove what they use. */
     public synchronized void close(boolean inOrder) {
         closed = true;
         if (process != null && inOrder) {
             process.stopInOrder(new Deadline(spec.stopTimeout(), "", () -> false));
         } else if (process != null) {
-            process.stopInHurry();
+            process.stopInHurry(HURRIED_STOP);
         }
     }
 
@@ -58,8 +63,11 @@ public final class Template {
         }
         Path pipe = host.directory().resolve(index + ".output");
         Files.deleteIfExists(pipe);
-        List<Object> request = List.of(
-                socket.toString(), pipe.toString(), host.commands().apply(index).variables());
+        // Only those that are this worker's own, since the import may have changed the others.
+        Map<String, String> variables =
+                new HashMap<>(host.commands().apply(index).variables());
+        variables.entrySet().removeAll(host.commands().apply(0).variables().entrySet());
+        List<Object> request = List.of(socket.toString(), pipe.toString(), variables);
         Object pid = process.ask(PickleWriter.frameOf(FrameType.MESSAGE, request), "forking", deadline);
         return host.supervisor().adopt((Long) requireNonNull(pid), pipe, output, deadline);
     }

@@ -65,7 +65,7 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
                 if (e instanceof Deadline.Passed passed && !passed.wasCancelled()) {
                     throw passed.with(process.killAndDescribe());
                 }
-                stopInHurry(process);
+                stopInHurry(process, HURRIED_STOP);
                 throw e;
             }
         } finally {
@@ -116,13 +116,17 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
 
     /** Interrupts the handler if it is running, and gives the exit hooks a few seconds. */
     void stopInHurry() {
-        connection.close();
-        stopInHurry(process);
+        stopInHurry(HURRIED_STOP);
     }
 
-    private static void stopInHurry(WorkerProcess process) {
+    void stopInHurry(Duration patience) {
+        connection.close();
+        stopInHurry(process, patience);
+    }
+
+    private static void stopInHurry(WorkerProcess process, Duration patience) {
         process.child().signal("SIGINT");
-        Deadline.isDoneWithin(process.child().exit(), HURRIED_STOP);
+        Deadline.isDoneWithin(process.child().exit(), patience);
         process.child().kill();
     }
 

@@ -20,16 +20,17 @@ class BatchSizerTest {
         "0.01, 0.0001, 3000, 10000, 65536",
         "3,    0.003,  3000, 15000, 65536",
         "3,    0.003,  60,   4000,  7000",
-        "0,    50,     3000, 1,     8",
-        "0,    5000,   3000, 1,     1",
+        "0,    50,     3000, 1,     12",
+        "0,    5000,   3000, 1,     2",
         "1,    2,      3000, 15,    40",
         "20,   0.6,    3000, 700,   1700",
+        "100,  0.01,   3000, 50000, 65536",
         "2000, 1,      3000, 700,   5000"
     })
     void theSizeSettlesWhereTheCostsPutIt(double perCall, double perItem, long target, int least, int most) {
         for (int seed = 0; seed < 50; seed++) {
             random = new Random(seed);
-            BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, Duration.ofMillis(target));
+            BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, Duration.ofMillis(target), null);
             call(sizer, perCall + (seed % 2) * 3000, perItem); // Half of them load something in their first call.
             assertThat(settle(sizer, perCall, perItem)).as("seed " + seed).isBetween(least, most);
         }
@@ -38,7 +39,7 @@ class BatchSizerTest {
     @Test
     void itFollowsAHandlerThatChanges() {
         random = new Random(0);
-        BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, DEFAULT);
+        BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, DEFAULT, null);
         assertThat(settle(sizer, 1, 0.01)).isGreaterThan(3000);
         assertThat(settle(sizer, 1, 100)).isLessThan(10);
         assertThat(settle(sizer, 1, 0.01)).isGreaterThan(3000);
@@ -49,7 +50,7 @@ class BatchSizerTest {
     void theUsersMaximumAlwaysHolds() {
         random = new Random(0);
         for (int max : new int[] {1, 2, 7, 100}) {
-            BatchSizer sizer = new BatchSizer(max, DEFAULT);
+            BatchSizer sizer = new BatchSizer(max, DEFAULT, null);
             for (int i = 0; i < 500; i++) {
                 assertThat(sizer.count()).isBetween(1, max);
                 call(sizer, Math.pow(10, random.nextInt(6) - 2), Math.pow(10, random.nextInt(6) - 4));
@@ -60,11 +61,36 @@ class BatchSizerTest {
     @Test
     void onlyACostlyCallEarnsBatchesThatOutgrowTheCache() {
         random = new Random(0);
-        BatchSizer cheap = new BatchSizer(Integer.MAX_VALUE, DEFAULT);
-        BatchSizer costly = new BatchSizer(Integer.MAX_VALUE, DEFAULT);
+        BatchSizer cheap = new BatchSizer(Integer.MAX_VALUE, DEFAULT, null);
+        BatchSizer costly = new BatchSizer(Integer.MAX_VALUE, DEFAULT, null);
         settle(cheap, 0.01, 0.001);
         settle(costly, 3, 0.001);
-        assertThat(List.of(cheap.bytes(), costly.bytes())).containsExactly(96 << 10, 4 << 20);
+        assertThat(List.of(cheap.bytes(9), costly.bytes(9))).containsExactly(96 << 10, 4 << 20);
+    }
+
+    @Test
+    void itemsThatFillABatchAloneAreStillTriedTogether() {
+        BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, DEFAULT, null);
+        int items = 0;
+        for (int call = 0; call < 10; call++) {
+            items = 1;
+            while (items < sizer.count() && items * 150_000 < sizer.bytes(items)) {
+                items++;
+            }
+            sizer.learn(items, 20_000_000 + items * 1_000_000L);
+        }
+        assertThat(items).isGreaterThan(20);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"50, 1", "300, 0.1", "0, 50"})
+    void noBatchGrowsIntoTheCallTimeout(double perCall, double perItem) {
+        random = new Random(0);
+        BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, DEFAULT, Duration.ofMillis(500));
+        for (int i = 0; i < 200; i++) {
+            assertThat(perCall + perItem * sizer.count()).isLessThan(500);
+            call(sizer, perCall, perItem);
+        }
     }
 
     private int settle(BatchSizer sizer, double perCall, double perItem) {
