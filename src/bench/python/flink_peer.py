@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
+import time
 from typing import Any
 
 import pandas
@@ -26,6 +27,9 @@ def run(meter: Meter, form: str) -> None:
         **dict.fromkeys(LOOPBACK, "127.0.0.1"),
         "parallelism.default": 1,
         "pipeline.object-reuse": "true",
+        # On the source's own thread, thread mode hangs in native libraries. These calls take milliseconds anyway.
+        "pipeline.operator-chaining.enabled": sys.argv[1] == "process"
+        or workload.module not in ("embeddings", "forest"),
         "python.execution-mode": sys.argv[1],
         "python.executable": sys.executable,
         "python.metric.enabled": "false",
@@ -62,11 +66,14 @@ def run(meter: Meter, form: str) -> None:
         await_figures(meter, lambda: outcome.done() and outcome.result())
     finally:
         with contextlib.suppress(Exception):
-            job.cancel().result()
-            outcome.result()
+            job.cancel()
+        deadline = time.monotonic() + 60
+        while not outcome.done() and time.monotonic() < deadline:
+            time.sleep(0.1)
 
 
 if __name__ == "__main__":
     os.environ["PYTHONPATH"] = SEARCH_PATH
+    os.environ["_python_worker_execution_mode"] = "process"  # noqa: SIM112 - Or a local job would run in this one.
     os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
     serve(lambda workload: ["pandas UDF", "general UDF"] if sys.argv[1] == "process" else ["general UDF"], run)
