@@ -30,5 +30,5 @@ if __name__ == "__main__":
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.set_xlabel("Items a second, as a multiple of Jetsnake's (further left is slower)")
     axes.grid(color="#e5e5e5")
-    figure.legend(loc="outside upper center", ncols=6, frameon=False)
+    figure.legend(loc="outside upper center", ncols=6, frameon=False, columnspacing=1)
     figure.savefig(sys.argv[2], dpi=100)

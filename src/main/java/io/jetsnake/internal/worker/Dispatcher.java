@@ -11,9 +11,6 @@ import io.jetsnake.internal.wire.ItemFailure;
 import io.jetsnake.internal.wire.PickleWriter;
 import io.jetsnake.internal.wire.ProtocolException;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.function.UnaryOperator;
@@ -24,15 +21,6 @@ import org.jspecify.annotations.Nullable;
  * worker. One thread calls it again and again; no method waits. A fault that ends the job is a {@link Failure}.
  */
 public final class Dispatcher {
-    /** Enough to keep Python busy while Jet's thread is parked or runs other processors. */
-    private static final int MAX_BATCHES_IN_FLIGHT = SharedMemory.SLOTS;
-
-    private static final int MAX_BYTES_IN_FLIGHT = 1 << 20;
-    /** More work in the queue than this would only keep watermarks and snapshots waiting. */
-    private static final double MAX_NANOS_IN_FLIGHT = 10e6;
-    /** One batch may always wait behind the one that runs, unless that is larger than this. */
-    private static final int MAX_BYTES_TO_OVERLAP = 8 << 20;
-
     private enum State {
         STARTING,
         RUNNING,
@@ -49,9 +37,7 @@ public final class Dispatcher {
     private final Results results;
     private final CallClock clock;
     private final Retries retries;
-    private final Deque<Batch> inFlight = new ArrayDeque<>();
-    private long bytesInFlight;
-    private long itemsInFlight;
+    private final InFlight inFlight = new InFlight();
     private State state = State.STARTING;
     private @Nullable Worker worker;
     /** Null until the first worker has said how it wants its batches. */
@@ -89,8 +75,7 @@ public final class Dispatcher {
             }
             Batch batch = batcher().take(worker().shared());
             inFlight.add(batch);
-            bytesInFlight += batch.bytes();
-            itemsInFlight += batch.size();
+
             madeRoom = true;
         }
         return madeRoom;
@@ -126,21 +111,12 @@ public final class Dispatcher {
         if (inFlight.isEmpty()) {
             return flush || !batcher().lingers();
         }
-        return (flush || batcher().isFull()) && hasRoomInFlight();
-    }
-
-    private boolean hasRoomInFlight() {
-        if (inFlight.size() == 1) {
-            return bytesInFlight < MAX_BYTES_TO_OVERLAP && batcher().sizer().knowsEnough();
-        }
-        return inFlight.size() < MAX_BATCHES_IN_FLIGHT
-                && bytesInFlight < MAX_BYTES_IN_FLIGHT
-                && batcher().sizer().expectedNanos(inFlight.size(), itemsInFlight) < MAX_NANOS_IN_FLIGHT;
+        return (flush || batcher().isFull()) && inFlight.hasRoom(batcher().sizer());
     }
 
     /** Returns whether all batches in flight are fully written. */
     private boolean writeNewest() {
-        Batch newest = inFlight.peekLast();
+        Batch newest = inFlight.newest();
         if (newest == null || !newest.frame().hasRemaining()) {
             return true;
         }
@@ -166,7 +142,7 @@ public final class Dispatcher {
     }
 
     private @Nullable Answer receive() {
-        ItemFailure rejection = inFlight.isEmpty() ? null : inFlight.element().rejection();
+        ItemFailure rejection = inFlight.isEmpty() ? null : inFlight.oldest().rejection();
         if (rejection != null) {
             clock.restart();
             return answer(List.of(rejection));
@@ -249,10 +225,10 @@ public final class Dispatcher {
         List<?> values = Binder.elementsOf(frame.value());
         if (inFlight.isEmpty()
                 || values == null
-                || values.size() > inFlight.element().unansweredCount()) {
+                || values.size() > inFlight.oldest().unansweredCount()) {
             throw new ProtocolException("results that fit no batch");
         }
-        Batch oldest = inFlight.element();
+        Batch oldest = inFlight.oldest();
         long callNanos = oldest.addHandlerNanos(handlerNanos);
         boolean whole = values.size() == oldest.unansweredCount();
         if (whole) {
@@ -264,11 +240,10 @@ public final class Dispatcher {
 
     /** For the oldest unanswered items. */
     private Answer answer(List<?> values) {
-        Batch oldest = inFlight.element();
+        Batch oldest = inFlight.oldest();
         List<Object> items = oldest.answer(values.size());
         if (oldest.unansweredCount() == 0) {
-            bytesInFlight -= inFlight.remove().bytes();
-            itemsInFlight -= oldest.size();
+            inFlight.removeOldest();
             retries.workerAnswered();
         }
         return results.of(items, values);
@@ -282,7 +257,7 @@ public final class Dispatcher {
     /** A stage that keeps failures narrows the blame down to one item, which then gets the retries, and then fails. */
     private @Nullable Answer recover(ItemFailure loss) {
         int suspects =
-                spec.keepsFailures() && !inFlight.isEmpty() ? inFlight.element().unansweredCount() : 0;
+                spec.keepsFailures() && !inFlight.isEmpty() ? inFlight.oldest().unansweredCount() : 0;
         if (suspects == 0 || (suspects == 1 && !retries.areUsedUp())) {
             retry(loss.details(), suspects);
             return null;
@@ -301,12 +276,7 @@ public final class Dispatcher {
 
     private void replaceWorker(Duration pause, int suspects) {
         if (state != State.STARTING) {
-            List<Object> unanswered = new ArrayList<>();
-            inFlight.forEach(batch -> unanswered.addAll(batch.unanswered()));
-            inFlight.clear();
-            bytesInFlight = 0;
-            itemsInFlight = 0;
-            batcher().putBack(unanswered, suspects);
+            batcher().putBack(inFlight.takeBack(), suspects);
         }
         slot.replace(pause);
         meter.workerReplaced();
@@ -314,7 +284,7 @@ public final class Dispatcher {
     }
 
     private String describeCall() {
-        int count = inFlight.element().unansweredCount();
+        int count = inFlight.oldest().unansweredCount();
         return spec.handlerName() + " on " + count + (count == 1 ? " item" : " items");
     }
 
