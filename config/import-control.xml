@@ -25,7 +25,7 @@
       <disallow pkg="com.hazelcast.jet.impl"/>
       <disallow pkg="com.hazelcast.jet.python"/>
       <allow pkg="com.hazelcast.jet"/>
-      <file name="JetInternals"><allow pkg="com.hazelcast.jet.impl"/></file>
+      <file name="JetInternals"><allow pkg="com.hazelcast"/></file>
     </subpackage>
     <subpackage name="environment">
       <allow pkg="io.jetsnake.internal.process"/>

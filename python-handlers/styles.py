@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from pathlib import Path
 from typing import Any
 
 import jetsnake
@@ -27,3 +28,13 @@ def add_total(orders: Any) -> Any:
 @jetsnake.numpy_batch(fields=["price", "quantity"])
 def total(matrix: Any) -> Any:
     return matrix.prod(axis=1)
+
+
+@jetsnake.per_item
+def read_features(name: str) -> str:
+    try:
+        return Path(jetsnake.context().parameters["store"], name).read_text()
+    except PermissionError as error:
+        raise jetsnake.Fatal("the job may not read the feature store") from error
+    except TimeoutError as error:
+        raise jetsnake.Retry("the feature store does not answer", after=2) from error

@@ -5,7 +5,7 @@ import numpy
 import pandas
 import pytest
 
-from jetsnake._worker import results
+from jetsnake._worker import encoding, results
 from jetsnake._worker.errors import Refusal, describe
 
 
@@ -16,12 +16,16 @@ def test_things_that_only_look_like_a_sequence_of_results_are_refused(result):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_parts_hold_every_result_in_order_and_stay_small(seed, monkeypatch):
-    monkeypatch.setattr(results, "PART_SIZE", 1000)
+def test_runs_hold_every_result_in_order_and_stay_small(seed, monkeypatch):
+    monkeypatch.setattr(encoding, "RUN_SIZE", 500)
     generator = random.Random(seed)
     values = [str(index) * generator.choice([0, 1, 30, 900]) for index in range(200)]
+    encoder, parts, start = encoding.Encoder("f", 5000, None), [], 0
 
-    parts = [b"".join(chunks) for chunks in results.encode_in_parts(values, 5000, "f")]
+    while start < len(values):
+        count, chunks = encoder.run(values, start)
+        parts.append(b"".join(chunks or encoder.alone(values, start, start)))
+        start += count
 
     assert [value for part in parts for value in pickle.loads(part)] == values
     assert all(len(part) <= 1000 or len(pickle.loads(part)) == 1 for part in parts)

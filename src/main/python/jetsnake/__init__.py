@@ -19,16 +19,19 @@ if TYPE_CHECKING:
     from jetsnake._hooks import after_fork
     from jetsnake._items import per_item
     from jetsnake._metrics import Counter, Gauge
+    from jetsnake._outages import Fatal, Retry
 
 __all__ = [
     "CallbackError",
     "Context",
     "Counter",
+    "Fatal",
     "Gauge",
     "Jet",
     "JetError",
     "Job",
     "JobError",
+    "Retry",
     "Settings",
     "Stage",
     "after_fork",
@@ -51,6 +54,7 @@ _HOMES = {
     "_hooks": ("after_fork",),
     "_items": ("per_item",),
     "_metrics": ("Counter", "Gauge"),
+    "_outages": ("Fatal", "Retry"),
 }
 
 

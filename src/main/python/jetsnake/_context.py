@@ -52,6 +52,7 @@ class Context:
         self._call = call
         self._metrics = Registry()
         self._keeps_failures = False  # Whether the stage takes an exception in an item's place.
+        self._max_item_size = self._memory_limit = 0
 
     def ask(self, message: Any) -> Any:
         """Waits for the plugin's answer. Raises :class:`CallbackError` if the plugin throws."""
@@ -83,11 +84,13 @@ _current: Context | None = None
 
 
 def context() -> Context:
-    """The context of this worker. Outside a job, a blank one with no plugin and no maps."""
+    """The context of this worker, or of the worker that started this process. Outside a job, a blank one."""
     global _current
     if _current is None:
         if WORKER_VARIABLE in os.environ:
-            raise RuntimeError("this is a child process of a worker, which has no context. Pass it what it needs")
+            from jetsnake._worker.contexts import inherit
+
+            return inherit(os.environ[WORKER_VARIABLE])
         _current = Context(_no_member, {})
     return _current
 

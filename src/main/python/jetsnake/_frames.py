@@ -6,13 +6,14 @@ import _socket
 import os
 import pickle
 import struct
+import sys
 from types import SimpleNamespace
 
 TYPE_CHECKING = False  # Importing typing would add milliseconds to every start.
 if TYPE_CHECKING:
     from typing import Any, Callable, Mapping, Sequence
 
-MESSAGE, READY, BATCH, RESULTS, ERROR, RETIRING, STOP, METRICS, SHARED = range(1, 10)
+MESSAGE, READY, BATCH, RESULTS, ERROR, RETIRING, STOP, METRICS, SHARED, OUTPUTS, PAUSE = range(1, 12)
 
 HEADER = struct.Struct("<IB")
 
@@ -24,10 +25,24 @@ class Disconnected(BaseException):
     """The other end is gone. Not an ``Exception``, so that no handler takes it for a fault of its own."""
 
 
-def encode(value: object, reducers: Mapping[type, Callable[[Any], Any]] | None = None) -> list[bytes]:
+class TooLarge(Exception):
+    """A pickle has passed the size that it was allowed."""
+
+
+def encode(
+    value: object, reducers: Mapping[type, Callable[[Any], Any]] | None = None, limit: int = sys.maxsize
+) -> list[bytes]:
     """Pickles a value in the subset that Java reads: protocol 4, without a memo."""
     chunks: list[bytes] = []
-    pickler = pickle.Pickler(SimpleNamespace(write=chunks.append), 4)
+
+    def write(chunk: bytes) -> None:
+        nonlocal limit
+        limit -= len(chunk)
+        if limit < 0:
+            raise TooLarge
+        chunks.append(chunk)
+
+    pickler = pickle.Pickler(SimpleNamespace(write=write), 4)
     pickler.fast = True
     if reducers is not None:
         pickler.dispatch_table = reducers

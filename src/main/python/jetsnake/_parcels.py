@@ -1,16 +1,20 @@
 """How items travel between a driving program and its steps: as pickled runs that Java passes on unopened.
 
-So a tuple stays a tuple, ``None`` is an item, and Java's cost is per parcel. A parcel of ``jet.items`` has a position,
-and gives rise to exactly one parcel with that position, by which the program restores the order.
+So a tuple stays a tuple, ``None`` is an item, and Java's cost is per parcel. A parcel of ``jet.items`` has a position:
+a mark for its start and one for its end, which is the next one's start. What a stage makes of a parcel spans the same
+position, in one parcel or in several, and so the order can be restored.
 """
 
 from __future__ import annotations
 
+import os
 import pickle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterator
+    from typing import Any, Iterator, Optional, Tuple
+
+    Position = Optional[Tuple[object, object]]
 
 MAX_ITEMS = 256  # Enough to hide a parcel's own cost.
 
@@ -18,21 +22,29 @@ _MAX_BYTES = 256 << 10
 _SHARE = 64  # A parcel is at most this fraction of what came before it, so that a short input reaches all workers.
 
 
-def pack(position: int | None, items: list[Any]) -> bytes:
+def pack(position: Position, items: list[Any]) -> bytes:
     import cloudpickle
 
     parcel: bytes = cloudpickle.dumps((position, items), 4)
     return parcel
 
 
-def unpack(parcel: bytes) -> tuple[int | None, list[Any]]:
+def unpack(parcel: bytes) -> tuple[Position, list[Any]]:
     return pickle.loads(parcel)  # type: ignore[no-any-return]
+
+
+def divide(position: Position) -> tuple[Position, Position]:
+    """The positions of two parcels that take the place of one."""
+    if position is None:
+        return None, None
+    middle = os.urandom(12).hex()
+    return (position[0], middle), (middle, position[1])
 
 
 def split(items: list[Any], max_items: int) -> Iterator[bytes]:
     start, position, size = 0, 0, 1
     while start < len(items):
-        parcel = pack(position, items[start : start + size])
+        parcel = pack((position, position + 1), items[start : start + size])
         if len(parcel) > _MAX_BYTES and size > 1:
             size //= 2
             continue

@@ -11,29 +11,46 @@ import dataclasses
 import pickle
 import platform
 import sys
-from collections.abc import Mapping
-from itertools import accumulate, chain, compress
+from bisect import bisect_right
+from itertools import accumulate, chain
 
 from jetsnake import _parcels
 from jetsnake._context import context
-from jetsnake._items import per_item
+from jetsnake._step import Step
+from jetsnake._weights import weight_of_each
 from jetsnake._worker import results
 from jetsnake._worker.errors import Refusal
-from jetsnake._worker.handlers import Handler
 from jetsnake._worker.imports import Imports
-from jetsnake._worker.typed import as_sequence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterable
+    from typing import Any
+
+    from jetsnake._context import Context
+    from jetsnake._parcels import Position
 
 FILE = "jetsnake-steps.pickle"
 FORMAT = 1
+
+_FIRST_ROOM = 8  # items in one pass through the steps, until their weight is known
+_GROWTH = 16
+_PASS_BYTES = 32 << 20
+_PARCEL_BYTES = 1 << 20
 
 
 def interpreter() -> str:
     """Pickled functions hold bytecode, which is good only where this is the same."""
     return "{} {}.{}".format(platform.python_implementation(), *sys.version_info)
+
+
+def read_plan(here: Context) -> dict[str, Any]:
+    """Also gives the context the program's parameters."""
+    with open(here.files[FILE], "rb") as file:
+        plan: dict[str, Any] = pickle.load(file)
+    _check(plan)
+    here.files = {name: path for name, path in here.files.items() if name != FILE}
+    here.parameters = pickle.loads(plan["parameters"])
+    return plan
 
 
 class Steps:
@@ -43,98 +60,90 @@ class Steps:
     @classmethod
     def _jetsnake_load(cls) -> None:
         """The part that counts as the import, and so happens before a fork."""
-        with open(FILE, "rb") as file:
-            cls._plan = plan = pickle.load(file)
-        _check(plan)
-        here = context()
-        here.files = {name: path for name, path in here.files.items() if name != FILE}
-        here.parameters = pickle.loads(plan["parameters"])
-        cls._targets = [_load(step) for step in plan["steps"]]
+        cls._plan = read_plan(context())
+        cls._targets = [_load(step) for step in cls._plan["steps"]]
 
     def __init__(self) -> None:
         size = self._plan["max_batch_size"]
-        self._steps = [_Step(step, target, size) for step, target in zip(self._plan["steps"], self._targets)]
+        self._steps = [Step(step, target, size) for step, target in zip(self._plan["steps"], self._targets)]
+        self._jetsnake_has_close = any(step.handler.has_close for step in self._steps)
+        self._room = _FIRST_ROOM
 
     def __call__(self, inputs: list[Any]) -> list[list[Any]]:
-        """All items go through each step together. ``ends`` keeps track of where each input's items end."""
+        """Java sees neither the items in a parcel nor what one step hands to the next, so this bounds their size."""
         positions, items, ends = self._open(inputs)
-        for step in self._steps:
-            items, sizes = step(items)
-            if sizes is not None:
-                totals = [0, *accumulate(sizes)]
-                ends = [totals[end] for end in ends]
-        size = self._plan["parcel_size"]
-        if positions[0] is None and size > 1:  # Without an order to keep, neighbours can share a parcel.
-            ends = [ends[min(index - index % size + size, len(ends)) - 1] for index in range(len(ends))]
-        return [
-            self._outputs(position, items[start:end]) if end > start or position is not None else []
-            for position, start, end in zip(positions, [0, *ends], ends)
-        ]
+        outputs: list[list[Any]] = []
+        while len(outputs) < len(inputs):
+            first = len(outputs)
+            start = ends[first - 1] if first else 0
+            last = bisect_right(ends, start + self._room, first)
+            if last == first:
+                outputs.append(self._in_pieces(positions[first], items[start : ends[first]]))
+            else:
+                own_ends = [end - start for end in ends[first:last]] if start else ends[first:last]
+                outputs += self._together(positions[first:last], items[start : ends[last - 1]], own_ends)
+        return outputs
 
     def close(self) -> None:
         with contextlib.ExitStack() as stack:
             for step in self._steps:
                 stack.callback(step.handler.close)
 
-    def _open(self, inputs: list[Any]) -> tuple[list[int | None], list[Any], list[int]]:
+    def _open(self, inputs: list[Any]) -> tuple[list[Position], list[Any], list[int]]:
         if self._plan["takes"] == "values":
             return [None] * len(inputs), inputs, list(range(1, len(inputs) + 1))
         parcels = [_parcels.unpack(each[1] if self._plan["takes"] == "keyed" else each) for each in inputs]
         runs = [items for _, items in parcels]
         return [position for position, _ in parcels], list(chain.from_iterable(runs)), list(accumulate(map(len, runs)))
 
-    def _outputs(self, position: int | None, items: list[Any]) -> list[Any]:
+    def _in_pieces(self, position: Position, items: list[Any]) -> list[Any]:
+        """The outputs of one input that has too many items for one pass."""
+        outputs, start = [], 0
+        while start < len(items):
+            piece = items[start : start + self._room]
+            start += len(piece)
+            own, position = _parcels.divide(position) if start < len(items) else (position, None)
+            outputs += self._together([own], piece, [len(piece)])[0]
+        return outputs
+
+    def _together(self, positions: list[Position], items: list[Any], ends: list[int]) -> list[list[Any]]:
+        """All items go through each step together. ``ends`` keeps track of where each input's items end."""
+        count, peak = len(items), 1
+        weight = weight_of_each(items) if not self._steps else 1
+        for step in self._steps:
+            items, sizes = step(items)
+            weight = weight_of_each(items)
+            peak = max(peak, weight * len(items))
+            if sizes is not None:
+                totals = [0, *accumulate(sizes)]
+                ends = [totals[end] for end in ends]
+        if count:
+            self._room = max(1, min(max(self._room, _GROWTH * count), count * _PASS_BYTES // peak))
+        size = self._plan["parcel_size"]
+        if positions[0] is None and size > 1:  # Without an order to keep, neighbours can share a parcel.
+            ends = [ends[min(index - index % size + size, len(ends)) - 1] for index in range(len(ends))]
+        per_parcel = max(1, min(_PARCEL_BYTES, context()._max_item_size // 2) // weight)
+        return [
+            self._outputs(position, items[start:end], per_parcel) if end > start or position is not None else []
+            for position, start, end in zip(positions, [0, *ends], ends)
+        ]
+
+    def _outputs(self, position: Position, items: list[Any], per_parcel: int) -> list[Any]:
         gives = self._plan["gives"]
-        if gives in ("entries", "lines"):
-            outputs = [_entry(item) if gives == "entries" else _line(item) for item in items]
-            return outputs if position is None else [[position, outputs]]
+        if gives == "count":
+            return [_pack(position, [len(items)])]
         if gives == "keyed":
             return [[_hashed(key), _pack(None, [item])] for key, item in items]
-        return [_pack(position, [len(items)] if gives == "count" else items)]
-
-
-class _Step:
-    def __init__(self, step: dict[str, Any], target: Any, max_batch_size: int) -> None:
-        self._kind, self._name = step["kind"], step["name"]
-        self._max_batch_size = max_batch_size
-        self.handler = Handler(target)
-        self._takes_batches = self._kind == "map_batches" or step["function"] is None
-
-    def __call__(self, items: list[Any]) -> tuple[list[Any], Iterable[int] | None]:
-        """The outputs and, unless it is always one, how many of them each item gave."""
-        values = self._results(items)
-        if self._kind == "filter":
-            kept = list(map(bool, values))
-            return list(compress(items, kept)), kept
-        if self._kind == "flat_map":
-            runs = [value if type(value) is list else self._flattened(value) for value in values]
-            return list(chain.from_iterable(runs)), map(len, runs)
-        return (list(zip(values, items)) if self._kind == "key" else values), None
-
-    def _results(self, items: list[Any]) -> list[Any]:
-        function = self.handler.target
-        if self._takes_batches:
-            values: list[Any] = []
-            for start in range(0, len(items), self._max_batch_size):
-                batch = items[start : start + self._max_batch_size]
-                count = len(batch)
-                values += results.as_list(as_sequence(self.handler(batch)), count, self._name)
-            if any(issubclass(kind, BaseException) for kind in set(map(type, values))):
-                raise next(value for value in values if isinstance(value, BaseException))
-            return values
-        values = [function(item) for item in items]  # map() would take a StopIteration for the end.
-        if any(hasattr(kind, "__await__") for kind in set(map(type, values))):
-            return self.handler.settle(_await_each(values))  # type: ignore[no-any-return]
-        return values
-
-    def _flattened(self, value: Any) -> list[Any]:
-        value = as_sequence(self.handler.settle(value))
-        if isinstance(value, (str, bytes, Mapping)) or not hasattr(value, "__iter__"):
-            raise Refusal(
-                f"{self._name} returned {results.type_name(value)}. It must return an iterable of outputs, "
-                "such as [] to drop the item or [output] to keep one"
-            )
-        return list(value)
+        if gives in ("entries", "lines"):
+            items = list(map(_entry if gives == "entries" else _line, items))
+            if position is None:
+                return items
+        outputs = []
+        for start in range(0, len(items) or 1, per_parcel):
+            own, position = _parcels.divide(position) if start + per_parcel < len(items) else (position, None)
+            run = items[start : start + per_parcel]
+            outputs.append(_pack(own, run) if gives == "parcels" else [own, run])
+        return outputs
 
 
 def _check(plan: dict[str, Any]) -> None:
@@ -169,13 +178,6 @@ def _load(step: dict[str, Any]) -> Any:
         ) from None
 
 
-def _await_each(values: list[Any]) -> Any:
-    async def awaited(value: Any) -> Any:
-        return await value if hasattr(value, "__await__") else value
-
-    return per_item(awaited)(values)
-
-
 def _hashed(key: Any) -> int:
     """Equal for equal keys in all workers of a job, which share their hash seed."""
     if dataclasses.is_dataclass(key) and not isinstance(key, type):
@@ -189,7 +191,7 @@ def _hashed(key: Any) -> int:
     return hash(key)
 
 
-def _pack(position: int | None, items: list[Any]) -> bytes:
+def _pack(position: Position, items: list[Any]) -> bytes:
     try:
         return _parcels.pack(position, items)
     except (TypeError, pickle.PicklingError) as error:

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
-import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.GeneralStage;
 import io.jetsnake.internal.environment.EnvironmentSpec;
 import io.jetsnake.internal.project.Location;
 import io.jetsnake.internal.project.Source;
@@ -234,7 +234,7 @@ public class PythonServiceConfig implements Serializable {
     /**
      * Has a worker that dies or times out replaced, up to this many times in a row, and the unanswered items sent to
      * the new one. The handler may then see an item twice and starts with fresh globals; each result is still emitted
-     * once. An exception is never retried. The default is 0.
+     * once. An exception is not retried, unless it is {@code jetsnake.Retry}. The default is 0.
      */
     public PythonServiceConfig setMaxRetries(int retries) {
         maxRetries = Arguments.atLeast(retries, 0, "maxRetries");
@@ -376,7 +376,7 @@ public class PythonServiceConfig implements Serializable {
         return this;
     }
 
-    ProcessorMetaSupplier toVertex(Pipeline pipeline, Step step) {
+    ProcessorMetaSupplier toVertex(GeneralStage<?> upstream, Step step) {
         String module = requireNonNull(handlerModule);
         EnvironmentSpec environment = new EnvironmentSpec(
                 baseDir != null
@@ -416,8 +416,9 @@ public class PythonServiceConfig implements Serializable {
                 lookupMaps,
                 plugin == null ? null : plugin.id(),
                 step.kind() == WorkerSpec.Kind.TRY_MAP ? PythonResult.Wrapper.INSTANCE : null,
-                inputFn);
-        return PythonStages.prepare(pipeline, spec, plugin, maxUploadSize);
+                inputFn,
+                PythonStages.idleTimeoutBefore(upstream));
+        return PythonStages.prepare(upstream.getPipeline(), spec, plugin, maxUploadSize);
     }
 
     private PythonServiceConfig addFile(Source file) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.pipeline.BatchStage;
-import com.hazelcast.jet.pipeline.Stage;
+import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.StreamStage;
 import io.jetsnake.internal.worker.WorkerSpec.Kind;
 import java.io.Serializable;
@@ -47,8 +47,8 @@ record Step(String name, Kind kind, PythonServiceConfig config, Class<?> resultT
         return upstream.customTransform(batchName(), vertex(upstream));
     }
 
-    ProcessorMetaSupplier vertex(Stage upstream) {
+    ProcessorMetaSupplier vertex(GeneralStage<?> upstream) {
         config.validate();
-        return config.toVertex(upstream.getPipeline(), this);
+        return config.toVertex(upstream, this);
     }
 }

@@ -30,8 +30,8 @@ class Transfer:
             raise JetError(GONE) from None
         self._buffer = bytearray()
         self._sent = 0
-        self._next_position = 0
-        self._early: dict[int, list[Any]] = {}
+        self._next_position: object = 0
+        self._early: dict[object, tuple[object, list[Any]]] = {}
         self._failure: Exception | None = None
         self.outcome: str | None = None
         """What the action ended with, once it has."""
@@ -67,7 +67,7 @@ class Transfer:
                 self._take(payload, items)
             elif kind == _FAILED:  # Raised by the next call, so that the items before it are seen.
                 self._failure = from_java(payload.decode(), JobError)
-            elif self._early or 0 < self._next_position < self._sent:
+            elif self._early or self._next_position not in (0, self._sent):
                 raise JobError("the job has ended, but results are missing. Was a queue in the cluster cleared?")
             else:
                 self.outcome = payload.decode()
@@ -101,10 +101,10 @@ class Transfer:
         if position is None:
             items += run
             return
-        self._early[position] = run
+        self._early[position[0]] = position[1], run
         while self._next_position in self._early:
-            items += self._early.pop(self._next_position)
-            self._next_position += 1
+            self._next_position, run = self._early.pop(self._next_position)
+            items += run
 
     def _read(self) -> bytes:
         try:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import struct
 from pickle import loads
-from time import perf_counter_ns
+from time import perf_counter_ns, sleep
 
-from jetsnake._frames import METRICS
+from jetsnake._frames import METRICS, PAUSE
+from jetsnake._outages import Backoff
 from jetsnake._worker import results
+from jetsnake._worker.encoding import Encoder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +21,9 @@ if TYPE_CHECKING:
     from jetsnake._worker.memory import ResidentMemory
     from jetsnake._worker.sharing import SharedMemory
 
-_STATISTICS = struct.Struct("<qqq")  # nanoseconds in the handler, nanoseconds waiting for input, resident bytes
-_NO_LIMIT = 1 << 40
+# Nanoseconds in the handler, on the call with its decoding and encoding, and waiting for input; then resident bytes.
+_STATISTICS = struct.Struct("<qqqq")
+_MAX_REASON = 500  # characters
 
 
 class Answerer:
@@ -38,39 +41,80 @@ class Answerer:
     ) -> None:
         self.handler = handler
         self.imports = imports
+        self.settings = settings
+        self.channel = channel
         self.name = "{module}.{function}".format(**settings)
+        self.encoder = Encoder(self.name, settings["max_item_size"], self.reducers)
+        self.size = 0
+        """How many items the latest batch has."""
+        self.answered = 0
         self.waited = 0
-        self._channel = channel
+        self.worked = 0
         self._shared = shared
-        self._max_item_size: int = settings["max_item_size"]
         self._memory = memory
         self._metrics = metrics
-        self._worked = 0
+        self._busy_since = 0
+        Backoff.install(self._pause)
 
     def answer(self, payload: bytes) -> None:
-        self.reply(self.timed(loads(payload)))
+        self._busy_since = perf_counter_ns()
+        items = loads(payload)
+        self.size, self.answered = len(items), 0
+        backoff = Backoff()
+        while True:
+            before = self.answered
+            try:
+                self.reply(self._timed(items))
+                return
+            except Exception as error:
+                backoff = backoff if self.answered == before else Backoff()
+                backoff.wait(error)
+            items = loads(payload)[self.answered :]  # The handler may have changed the ones that it got.
 
     def compute(self, items: Any) -> Any:
         count = len(items)
         strings = results.as_strings(results.as_list(self.handler(items), count, self.name), self.name)
-        return results.widened(strings, self._max_item_size)
+        return results.widened(strings, self.settings["max_item_size"])
 
-    def timed(self, items: Any) -> Any:
-        started = perf_counter_ns()
-        try:
-            return self.compute(items)
-        finally:
-            self._worked += perf_counter_ns() - started
+    def reply(self, values: Any) -> None:
+        """With the results of the next unanswered items."""
+        start = 0
+        while start < len(values):
+            count, chunks = self.encoder.run(values, start)
+            self.send_results(count, chunks or self.encode_alone(values, start))
+            start += count
 
-    def reply(self, values: Any, limited: bool = True) -> None:
-        parts = results.encode_in_parts(values, self._max_item_size if limited else _NO_LIMIT, self.name, self.reducers)
+    def encode_alone(self, values: Any, start: int) -> list[bytes]:
+        return self.encoder.alone(values, start, self.answered)
+
+    def send_results(self, count: int, chunks: list[bytes]) -> None:
         self.report_metrics()
-        resident = self._memory.sample(perf_counter_ns())
-        for chunks in parts:
-            self._shared.send_results([_STATISTICS.pack(self._worked, self.waited, resident), *chunks])
-            self._worked = self.waited = 0
+        now = perf_counter_ns()
+        statistics = _STATISTICS.pack(self.worked, now - self._busy_since, self.waited, self._memory.sample(now))
+        self._shared.send_results([statistics, *chunks])
+        self.answered += count
+        self.worked = self.waited = 0
+        self._busy_since = perf_counter_ns()  # A member that is slow to read is no cost of the call.
 
     def report_metrics(self) -> None:
         changes = self._metrics.take_changes()
         if changes is not None:
-            self._channel.send_value(METRICS, changes)
+            self.channel.send_value(METRICS, changes)
+
+    def leave_out(self, nanos: int) -> None:
+        """Time that the call has spent waiting, which says nothing about its cost."""
+        self._busy_since += nanos
+
+    def _timed(self, items: Any) -> Any:
+        started, busy_since = perf_counter_ns(), self._busy_since
+        try:
+            return self.compute(items)
+        finally:
+            self.worked += perf_counter_ns() - started - (self._busy_since - busy_since)
+
+    def _pause(self, seconds: float, reason: str) -> None:
+        started = perf_counter_ns()
+        self.report_metrics()
+        self.channel.send_value(PAUSE, [int(seconds * 1000), reason[:_MAX_REASON]])
+        sleep(seconds)
+        self.leave_out(perf_counter_ns() - started)

@@ -8,11 +8,16 @@ import threading
 from jetsnake._context import CallbackError
 from jetsnake._frames import MESSAGE, Channel, Disconnected, connect, encode
 from jetsnake._from_java import Unreadable, raise_if_unreadable
+from jetsnake._outages import Fatal
 from jetsnake._to_java import REDUCERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+
+class Unreachable(CallbackError, Fatal):
+    """The call did not get to the plugin, which is no item's fault."""
 
 
 class Callbacks:
@@ -52,7 +57,7 @@ class Callbacks:
                 raise Disconnected from error
             self._channel = channel
         if not succeeded:
-            raise CallbackError(answer)
+            raise (Unreachable if succeeded is None else CallbackError)(answer)
         if Unreadable.seen:
             raise_if_unreadable(answer)
         return answer

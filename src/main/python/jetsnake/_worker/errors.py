@@ -23,9 +23,21 @@ class Failed:
         self.details = details
 
 
+def explain(error: BaseException, activity: str, batch_size: int) -> str:
+    """Why the worker gives up."""
+    if isinstance(error, Refusal):
+        return str(error)
+    if isinstance(error, MemoryError) and batch_size > 1:
+        advice = "If its memory grows with the batch, limit that with setMaxBatchSize."
+        return f"{activity} ran out of memory on {batch_size} items. {advice}\n{describe(error)}"
+    return f"{activity} failed:\n{describe(error)}"
+
+
 def describe(error: BaseException) -> str:
     """The traceback, from the first frame that is the user's."""
     frames = error.__traceback__
+    if isinstance(error, MemoryError):
+        traceback.clear_frames(frames)  # They hold what filled the memory.
     while frames is not None and _is_machinery(frames.tb_frame.f_code.co_filename):
         frames = frames.tb_next
     text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()

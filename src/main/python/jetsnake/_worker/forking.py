@@ -31,7 +31,7 @@ def serve(channel: Channel, after_each: Callable[[], object]) -> str:
     others = [thread.name for thread in threading.enumerate() if thread is not threading.current_thread()]
     if others:
         logs.report(f"the import started threads, which forked workers will not have: {', '.join(others)}")
-    channel.send_value(READY, False)
+    channel.send_value(READY, {})
     while True:
         socket_path, output_path, variables = channel.receive_value()
         pid = _fork_orphan(output_path)

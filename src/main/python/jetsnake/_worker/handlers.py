@@ -6,6 +6,7 @@ import sys
 from types import AsyncGeneratorType
 
 from jetsnake._columns import WANTS_COLUMNS
+from jetsnake._outages import repeating
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,16 +21,20 @@ class Handler:
             target = self._instantiate(target)
             self._close = getattr(target, "close", None)
         self.target = target
+        self.has_close: bool = getattr(target, "_jetsnake_has_close", self._close is not None)
         self.wants_columns = hasattr(target, WANTS_COLUMNS) or hasattr(target.__call__, WANTS_COLUMNS)
 
     def __call__(self, batch: Any) -> Any:
+        count = len(batch)
         result = self.target(batch)
+        if isinstance(result, AsyncGeneratorType):
+            result = _collect(result, count + 1)  # It may never end, and one too many shows that it is wrong.
         return result if type(result) is list else self.settle(result)
 
     def close(self) -> None:
         close, self._close = self._close, None
         if close is not None:
-            self.settle(close())
+            repeating(lambda: self.settle(close()))
 
     def _instantiate(self, kind: type) -> Any:
         inspect = sys.modules.get("inspect")  # Whoever writes async code has imported it, through asyncio.
@@ -43,8 +48,6 @@ class Handler:
 
     def settle(self, result: Any) -> Any:
         """Runs what is asynchronous to its end."""
-        if isinstance(result, AsyncGeneratorType):
-            result = _collect(result)
         if not hasattr(result, "__await__"):
             return result
         if self._loop is None:
@@ -56,5 +59,10 @@ class Handler:
         return self._loop.run_until_complete(result)
 
 
-async def _collect(results: Any) -> list[Any]:
-    return [result async for result in results]
+async def _collect(results: Any, limit: int) -> list[Any]:
+    collected = []
+    async for result in results:
+        collected.append(result)
+        if len(collected) == limit:
+            break
+    return collected

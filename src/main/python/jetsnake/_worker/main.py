@@ -6,16 +6,14 @@ import contextlib
 import faulthandler
 import gc
 import os
-import pickle
 import signal
-import sys
 from time import perf_counter_ns
 
-from jetsnake import _context, _hooks
+from jetsnake import _hooks
 from jetsnake._frames import BATCH, ERROR, READY, RETIRING, STOP, Channel, Disconnected, connect
-from jetsnake._worker import logs
+from jetsnake._worker import contexts, logs
 from jetsnake._worker.answering import Answerer
-from jetsnake._worker.errors import Refusal, describe
+from jetsnake._worker.errors import describe, explain
 from jetsnake._worker.handlers import Handler
 from jetsnake._worker.imports import Imports
 from jetsnake._worker.leaving import prepare_to_leave
@@ -26,7 +24,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from jetsnake._worker.callbacks import Callbacks
     from jetsnake._worker.profiling import Profiler
 
 
@@ -39,24 +36,27 @@ class Worker:
         logs.configure()
         # What only some stages need is imported only for them, and all of it before the project can shadow anything.
         self._answerer_type = _answerer_type(settings["kind"])
-        self._callbacks = _callbacks(settings)
-        self._context = _make_context(settings, self._callbacks)
+        self._callbacks = contexts.callbacks_for(settings)
+        self._context = contexts.install(settings, self._callbacks)
+        contexts.share_with_children(settings)
         self._profiler = _profiler(os.environ.get("JETSNAKE_PROFILE", ""))
         self._forking = _forking(settings)
         self._imports = Imports(os.getcwd(), search_path, modules_at_start)
         self._memory = ResidentMemory(settings["memory_limit"])
         self._handler: Handler | None = None
+        self._answerer: Answerer | None = None
         self._activity = "importing {module!r}".format(**settings)
 
     def run(self) -> bool:
         """Returns whether the work ended in order, rather than in a fault."""
         try:
-            self._serve(self._start())
+            self._answerer = self._start()
+            self._serve(self._answerer)
         except Disconnected:
             raise
         except BaseException as error:
             with self._imports.standard_library_first():
-                message = str(error) if isinstance(error, Refusal) else f"{self._activity} failed:\n{describe(error)}"
+                message = explain(error, self._activity, 0 if self._answerer is None else self._answerer.size)
             self._channel.send_value(ERROR, message)
             return False
         return True
@@ -86,7 +86,8 @@ class Worker:
         self._activity = "creating {module}.{function}".format(**settings)
         self._handler = handler = Handler(target)
         self._memory.check_room_to_work()
-        self._channel.send_value(READY, handler.wants_columns)
+        settings["limits_outputs"] = not hasattr(target, "_jetsnake_load")  # Steps limit each item in a parcel.
+        self._channel.send_value(READY, {"wants_columns": handler.wants_columns, "has_close": handler.has_close})
         call = handler if self._profiler is None else self._profiler.around(handler)
         return self._answerer_type(
             self._channel, self._shared, settings, call, self._imports, self._memory, self._context._metrics
@@ -103,6 +104,7 @@ class Worker:
         self._shared = SharedMemory(self._channel, settings["shared_file"])
         self._context.local_worker_index = settings["worker_index"]
         self._context.worker_index = settings["first_worker_index"] + settings["worker_index"]
+        contexts.share_with_children(settings)
 
     def _serve(self, answerer: Answerer) -> None:
         self._activity = answerer.name
@@ -115,8 +117,8 @@ class Worker:
             answerer.answer(payload)
             if self._memory.over_limit():
                 self._channel.send(RETIRING, [])
-                return
-        self._activity = "closing " + answerer.name
+                break
+        self._activity, answerer.size = "closing " + answerer.name, 0
         assert self._handler is not None
         self._handler.close()
         if self._profiler is not None:
@@ -160,17 +162,9 @@ def _forking(settings: dict[str, Any]) -> Any:
 def _answerer_type(kind: str) -> type[Answerer]:
     if kind == "STRINGS":
         return Answerer
-    from jetsnake._worker.typed import ANSWERERS
+    from jetsnake._worker import flattening, typed
 
-    return ANSWERERS[kind]
-
-
-def _callbacks(settings: dict[str, Any]) -> Callbacks | None:
-    if "callback_socket" not in settings:
-        return None
-    from jetsnake._worker.callbacks import Callbacks
-
-    return Callbacks(settings["callback_socket"], settings["has_plugin"], settings["max_item_size"])
+    return {"MAP": typed.TypedAnswerer, "FLAT_MAP": flattening.FlatAnswerer, "TRY_MAP": typed.IsolatingAnswerer}[kind]
 
 
 def _profiler(destination: str) -> Profiler | None:
@@ -179,26 +173,3 @@ def _profiler(destination: str) -> Profiler | None:
     from jetsnake._worker.profiling import Profiler
 
     return Profiler(destination)
-
-
-def _make_context(settings: dict[str, Any], callbacks: Callbacks | None) -> _context.Context:
-    def nobody(operation: str, argument: Any) -> Any:
-        setter = "addLookupMap" if operation == "lookup" else "setPlugin"
-        raise _context.CallbackError(f"this stage has nothing to {operation}. Call {setter} on its config")
-
-    parameters = {name: pickle.loads(value) for name, value in settings["parameters"].items()}
-    if "jetsnake._from_java" in sys.modules:
-        sys.modules["jetsnake._from_java"].raise_if_unreadable(parameters)
-    facts = {
-        **settings["context"],
-        "host": os.uname().nodename,
-        "local_worker_index": settings["worker_index"],
-        "worker_index": settings["first_worker_index"] + settings["worker_index"],
-        "parameters": parameters,
-        "files": {name: os.path.abspath(name) for name in settings["files"]},
-    }
-    context = _context.Context(callbacks or nobody, facts)
-    context._keeps_failures = settings["kind"] == "TRY_MAP"
-    _context.install(context)
-    os.environ[_context.WORKER_VARIABLE] = "1"
-    return context

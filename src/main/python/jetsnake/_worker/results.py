@@ -1,4 +1,4 @@
-"""Checks what a handler returned, and encodes it."""
+"""Checks what a handler returned."""
 
 from __future__ import annotations
 
@@ -7,15 +7,12 @@ from itertools import islice
 from operator import countOf
 
 from jetsnake._columns import Columns, Matrix
-from jetsnake._frames import encode
+from jetsnake._outages import Fatal, Retry, outage_in
 from jetsnake._worker.errors import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable
-
-PART_SIZE = 4 << 20  # Java buffers a whole frame, so a larger answer goes in several.
-ITEM_OVERHEAD = 32  # What pickle puts around a single item.
+    from typing import Any
 
 _LONG_TEXT = 256
 
@@ -43,9 +40,19 @@ def as_list(result: Any, expected: int, handler: str) -> Any:
     return values
 
 
+def raise_outage_among(values: list[Any]) -> None:
+    """A ``Fatal`` or a ``Retry`` in an item's place, as ``asyncio.gather`` can leave it, counts as raised."""
+    outages = [outage_in(value) for value in values if isinstance(value, BaseException)]
+    for kind in (Fatal, Retry):
+        for outage in outages:
+            if isinstance(outage, kind):
+                raise outage
+
+
 def as_strings(values: list[Any], handler: str) -> list[str]:
     if countOf(map(type, values), str) == len(values):
         return values
+    raise_outage_among(values)
     return [_as_string(value, index, handler) for index, value in enumerate(values)]
 
 
@@ -57,44 +64,6 @@ def widened(strings: list[str], max_item_size: int) -> list[Any]:
     return [
         text.encode("utf-16", "surrogatepass") if _LONG_TEXT <= len(text) < longest and not text.isascii() else text
         for text in strings
-    ]
-
-
-def encode_in_parts(
-    values: Any,
-    max_item_size: int,
-    handler: str,
-    reducers: Mapping[type, Callable[[Any], Any]] | None = None,
-    first: int = 0,
-) -> list[list[bytes]]:
-    """One pickled list for each frame. Nothing is returned unless every item is within the limit."""
-    try:
-        chunks = encode(values, reducers)
-    except Exception as error:
-        if len(values) == 1:
-            raise Refusal(f"{handler} returned a value at index {first} that cannot cross to Java: {error}") from None
-        return _encode_in_steps(values, 1, max_item_size, handler, reducers, first)
-    size = sum(map(len, chunks))
-    if size <= PART_SIZE and size <= max_item_size:
-        return [chunks]
-    if len(values) == 1:
-        item_size = len(values[0].encode(errors="surrogatepass")) if type(values[0]) is str else size - ITEM_OVERHEAD
-        if item_size > max_item_size:
-            raise Refusal(
-                f"{handler} returned {item_size} bytes at index {first}, over the limit of {max_item_size} bytes "
-                "for one item. Return less, or raise the limit with setMaxItemSize"
-            )
-        return [chunks]
-    del chunks
-    step = max(1, len(values) * min(PART_SIZE, max_item_size) // (2 * size))
-    return _encode_in_steps(values, step, max_item_size, handler, reducers, first)
-
-
-def _encode_in_steps(values: Any, step: int, limit: int, handler: str, reducers: Any, first: int) -> list[list[bytes]]:
-    return [
-        part
-        for start in range(0, len(values), step)
-        for part in encode_in_parts(values[start : start + step], limit, handler, reducers, first + start)
     ]
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Mapping
+import traceback
 
 from jetsnake import _columns, _from_java
-from jetsnake._frames import Disconnected
+from jetsnake._frames import Disconnected, encode
+from jetsnake._outages import outage_in
 from jetsnake._to_java import REDUCERS
 from jetsnake._worker import results
 from jetsnake._worker.answering import Answerer
@@ -31,6 +32,7 @@ class TypedAnswerer(Answerer):
         if not isinstance(values, (_columns.Columns, _columns.Matrix)) and any(
             issubclass(kind, BaseException) for kind in set(map(type, values))
         ):
+            results.raise_outage_among(values)
             return [self.on_exception(value) if isinstance(value, BaseException) else value for value in values]
         return values
 
@@ -38,41 +40,34 @@ class TypedAnswerer(Answerer):
         raise error
 
 
-class FlatAnswerer(TypedAnswerer):
-    def review(self, values: Any) -> Any:
-        return [self._flattened(value, index) for index, value in enumerate(super().review(values))]
-
-    def _flattened(self, value: Any, index: int) -> Any:
-        if type(value) is list:
-            return value
-        value = as_sequence(value)
-        if isinstance(value, (str, bytes, Mapping)) or not hasattr(value, "__iter__"):
-            raise Refusal(
-                f"{self.name} returned {results.type_name(value)} at index {index}. In a flatMap stage, each result "
-                "is an iterable of outputs, such as [] to drop the item or [output] to keep one"
-            )
-        return value if isinstance(value, _columns.Columns) else list(value)
-
-
 class IsolatingAnswerer(TypedAnswerer):
     """Halves a batch that raises until the items that do so stand alone."""
 
     def answer(self, payload: bytes) -> None:
-        items = pickle.loads(payload)
-        count = len(items)
+        payload = bytes(payload)  # Results may take its place before it is needed again.
         try:
-            self.reply(self.timed(items))
+            super().answer(payload)
             return
-        except Disconnected:
-            raise
         except BaseException as error:
-            failure = self._failure(error) if count == 1 else None
+            if isinstance(error, Disconnected) or outage_in(error) is not None:
+                raise
+            failures = [self._failure(error)] if self.size == 1 else []
+            traceback.clear_frames(error.__traceback__)  # The halves may need the memory that they hold.
         # With nothing to say, the frame still tells the member that a new call begins.
-        self.reply([] if failure is None else [failure], limited=False)
-        if failure is None:
-            items = pickle.loads(payload)  # The handler may have changed the ones that it got.
-            for half in (items[: count // 2], items[count // 2 :]):
+        self.send_results(len(failures), encode(failures, self.reducers))
+        if not failures:
+            items = pickle.loads(payload)[self.answered :]  # The handler may have changed the ones that it got.
+            for half in filter(len, (items[: len(items) // 2], items[len(items) // 2 :])):
                 self.answer(pickle.dumps(half, 4))
+
+    def encode_alone(self, values: Any, start: int) -> list[bytes]:
+        if type(values[start]) is Failed:  # Whatever the limit on a result is.
+            self.encoder.learn(1, 0)
+            return encode([values[start]], self.reducers)
+        try:
+            return super().encode_alone(values, start)
+        except Refusal as refusal:
+            return encode([self._failure(refusal)], self.reducers)
 
     def on_exception(self, error: BaseException) -> object:
         with self.imports.standard_library_first():
@@ -80,9 +75,6 @@ class IsolatingAnswerer(TypedAnswerer):
 
     def _failure(self, error: BaseException) -> object:
         return Failed(None, str(error), str(error)) if isinstance(error, Refusal) else self.on_exception(error)
-
-
-ANSWERERS = {"MAP": TypedAnswerer, "FLAT_MAP": FlatAnswerer, "TRY_MAP": IsolatingAnswerer}
 
 
 def _message(error: BaseException) -> str:

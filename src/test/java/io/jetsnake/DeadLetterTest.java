@@ -1,10 +1,11 @@
 package io.jetsnake;
 
-import static io.jetsnake.PythonTransforms.tryMapUsingPythonBatch;
 import static io.jetsnake.support.Jobs.numbers;
+import static io.jetsnake.support.Jobs.tryMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jetsnake.support.CapturedLog;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.WithProject;
 import java.time.Duration;
@@ -100,11 +101,27 @@ class DeadLetterTest extends WithProject {
                 .hasMessageContaining("while importing");
     }
 
-    private static List<PythonResult<String, String>> tryMap(PythonServiceConfig config, List<String> items) {
-        return Jobs.run(
-                Jobs.member(),
-                items,
-                stage -> stage.apply(tryMapUsingPythonBatch(config, String.class))
-                        .setLocalParallelism(1));
+    @Test
+    void deadLettersAreWarnedOfAtOnceAndAtTheEndButNotOneByOne() {
+        try (CapturedLog log = new CapturedLog("io.jetsnake")) {
+            tryMap(project.each("KeyError('no model') if int(item) % 2 else item"), numbers(2000));
+
+            assertThat(log.await("1000 items have failed"))
+                    .contains("WARNING", "KeyError: 'no model'", "jetsnake.Retry");
+            assertThat(log.lines())
+                    .filteredOn(line -> line.contains("no model"))
+                    .hasSizeBetween(2, 20);
+        }
+    }
+
+    @Test
+    void aResultThatCannotCrossCostsItsNeighboursNoReplay() {
+        var config = project.each("print(item, file=open('$OUT/seen', 'a')) or (item * 999 if item == '30' else item)");
+
+        assertThat(tryMap(config.setMaxItemSize(500), numbers(50)))
+                .filteredOn(PythonResult::isFailure)
+                .map(PythonResult::input)
+                .containsExactly("30");
+        assertThat(project.evidence("seen")).isEqualTo(numbers(50));
     }
 }

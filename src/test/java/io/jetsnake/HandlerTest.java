@@ -14,6 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a handler may rely on. */
@@ -163,6 +164,30 @@ class HandlerTest extends WithProject {
         assertThat(run(project.handler(source), "a", "b")).containsExactly("A", "B");
         assertThat(run(project.file("model.v2.py", source).module("model.v2"), "a"))
                 .containsExactly("A");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"fork, false", "spawn, false", "forkserver, false", "forkserver, true"})
+    void aPoolsChildrenHaveTheirWorkersContextFromTheImportOn(String method, boolean forkAfterImport) {
+        var config = project.handler("""
+                import jetsnake, multiprocessing
+                here = jetsnake.context()
+                def describe(item):
+                    return f"{here.parameters['model']} {here.worker_index} {here.lookup('for-children', [item])[0]}"
+                def transform_list(items):
+                    with multiprocessing.get_context('%s').Pool(1) as pool:
+                        return [f'{here.worker_index} {text}' for text in pool.map_async(describe, items).get(60)]
+                """.formatted(method));
+        Jobs.member().getMap("for-children").put("a", "found");
+        config.setParameter("model", "v7")
+                .addLookupMap("for-children", String.class)
+                .setForkAfterImport(forkAfterImport);
+
+        assertThat(run(
+                        Jobs.member(),
+                        List.of("a", "a"),
+                        stage -> Jobs.workers(config, 2).apply(stage.rebalance())))
+                .containsExactlyInAnyOrder("0 v7 0 found", "1 v7 1 found");
     }
 
     @Test

@@ -3,7 +3,9 @@ package io.jetsnake;
 import static io.jetsnake.support.Jobs.member;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.hazelcast.core.DistributedObject;
 import com.hazelcast.jet.Job;
+import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import io.jetsnake.support.CapturedLog;
 import io.jetsnake.support.Jobs;
@@ -58,6 +60,9 @@ class PluginTest extends WithProject {
             if (trouble.equals("hang in " + event)) {
                 Thread.sleep(Long.MAX_VALUE);
             }
+            if (trouble.equals("interrupt in " + event)) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
@@ -96,6 +101,35 @@ class PluginTest extends WithProject {
                     .containsExactly("None");
             assertThat(log.await("no such model")).startsWith("WARNING");
         }
+    }
+
+    @Test
+    void aPluginThatLeavesItsThreadInterruptedGoesOnAnswering() {
+        assertThat(Jobs.run(project.each(ASK).setPlugin(new Recorder("interrupt in a")), "a", "b"))
+                .containsExactly("1", "2");
+    }
+
+    @Test
+    void queuesThatFailOrLoseWhatTheyHoldNeitherEndThePluginNorRepeatAMessage() {
+        var config = project.each("__import__('time').sleep(0.005) or " + ASK).setPlugin(new Recorder(""));
+        List<String> results = Jobs.newList();
+        Job job = Jobs.start(member(), Jobs.numbers(300), Jobs.oneWorker(config), results, new JobConfig());
+
+        for (int round = 1; round <= 4; round++) {
+            int heard = 20 * round;
+            Waiting.await().until(() -> EVENTS.size() > heard);
+            for (DistributedObject object : member().getDistributedObjects()) {
+                if (object.getName().startsWith("jetsnake.plugin." + job.getId()) && round == 1) {
+                    member().getQueue(object.getName()).add("not ours");
+                } else if (object.getName().startsWith("jetsnake.plugin." + job.getId())) {
+                    object.destroy();
+                }
+            }
+        }
+        job.join();
+
+        assertThat(results).isEqualTo(Jobs.numbers(301).subList(1, 301));
+        assertThat(EVENTS.subList(1, EVENTS.size() - 1)).isEqualTo(Jobs.numbers(300));
     }
 
     @Test

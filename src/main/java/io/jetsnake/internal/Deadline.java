@@ -35,6 +35,11 @@ public final class Deadline {
         return new Deadline(limit, "", () -> false);
     }
 
+    /** One that is cancelled with this one, and has its own limit from now. */
+    public Deadline within(Duration shorter) {
+        return new Deadline(shorter, "", cancelled);
+    }
+
     /** Throws {@link Passed} if the activity has to stop. */
     public void check(String activity) {
         if (cancelled.getAsBoolean()) {

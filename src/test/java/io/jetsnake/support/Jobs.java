@@ -14,6 +14,7 @@ import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sink;
 import com.hazelcast.jet.pipeline.SinkBuilder;
 import com.hazelcast.jet.pipeline.test.TestSources;
+import io.jetsnake.PythonResult;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.PythonTransforms;
 import io.jetsnake.cli.Loopback;
@@ -87,6 +88,22 @@ public final class Jobs {
         List<R> copy = new ArrayList<>(results);
         results.clear();
         return copy;
+    }
+
+    public static List<PythonResult<String, String>> tryMap(PythonServiceConfig config, List<String> items) {
+        return run(
+                member(),
+                items,
+                stage -> stage.apply(PythonTransforms.tryMapUsingPythonBatch(config, String.class))
+                        .setLocalParallelism(1));
+    }
+
+    public static <R> List<R> flatMap(PythonServiceConfig config, Class<R> type, List<String> items) {
+        return run(
+                member(),
+                items,
+                stage -> stage.apply(PythonTransforms.<String, R>flatMapUsingPythonBatch(config, type))
+                        .setLocalParallelism(1));
     }
 
     public static Job start(PythonServiceConfig config, String... items) {

@@ -1,22 +1,17 @@
 package io.jetsnake.cli.remote;
 
-import com.hazelcast.jet.Traverser;
-import com.hazelcast.jet.Traversers;
 import com.hazelcast.jet.pipeline.BatchSource;
+import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Sink;
 import com.hazelcast.jet.pipeline.SinkBuilder;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.SourceBuilder;
 import java.io.BufferedWriter;
-import java.io.Serializable;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** The parts of a Python program's pipelines that need code on the members. */
 public final class Connectors {
@@ -44,7 +39,10 @@ public final class Connectors {
 
     /** For items that are lists of a position and a run of outputs. One processor emits the runs in order. */
     public static GeneralStage<Object> inOrder(GeneralStage<Object> stage) {
-        return stage.flatMapStateful(Order::new, Order::add).setName("order");
+        return ((BatchStage<Object>) stage)
+                .groupingKey(pair -> "all")
+                .customTransform("order", InOrder::new)
+                .setLocalParallelism(1);
     }
 
     /** Jet's own sink names its files alike for every job, so that two at once would mix their lines. */
@@ -62,19 +60,5 @@ public final class Connectors {
     /** For items that are lists of a key and a value. */
     public static Sink<Object> map(String name) {
         return Sinks.map(name, pair -> ((List<?>) pair).get(0), pair -> ((List<?>) pair).get(1));
-    }
-
-    private static final class Order implements Serializable {
-        private final Map<Object, List<?>> early = new HashMap<>();
-        private long next;
-
-        Traverser<Object> add(Object pair) {
-            early.put(((List<?>) pair).get(0), (List<?>) ((List<?>) pair).get(1));
-            List<Object> due = new ArrayList<>();
-            for (List<?> run; (run = early.remove(next)) != null; next++) {
-                due.addAll(run);
-            }
-            return Traversers.traverseIterable(due);
-        }
     }
 }

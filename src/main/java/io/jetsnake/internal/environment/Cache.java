@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -25,6 +26,7 @@ final class Cache {
     private final Setup setup;
     private final long maxBytes;
     private final Optional<CacheStore> store;
+    private final List<Path> inUse = new ArrayList<>();
 
     Cache(Setup setup) throws IOException {
         this.setup = setup;
@@ -37,12 +39,22 @@ final class Cache {
 
     /** Content that never changes, built unless it is there. Empty if the caller has to build it elsewhere. */
     Optional<Path> sealed(String key, String description, Builder builder) throws IOException {
-        return obtain(key, description, true, builder);
+        return noteUse(obtain(key, description, true, builder));
     }
 
     /** A directory that its users may change as they like. */
     Optional<Path> shared(String key, String description) throws IOException {
-        return obtain(key, description, false, directory -> {});
+        return noteUse(obtain(key, description, false, directory -> {}));
+    }
+
+    /** All that the two methods above have returned. */
+    List<Path> inUse() {
+        return inUse;
+    }
+
+    private Optional<Path> noteUse(Optional<Path> content) {
+        content.ifPresent(inUse::add);
+        return content;
     }
 
     private Optional<Path> obtain(String key, String description, boolean sealed, Builder builder) throws IOException {

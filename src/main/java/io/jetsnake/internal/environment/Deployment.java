@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,18 +24,25 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A project made ready on this member: its copy, its environment, and the supervisor of its processes. */
 public final class Deployment implements AutoCloseable {
     private static final int ATTEMPTS = 3;
     private static final String INIT = "init.sh";
+    private static final String CLEANUP = "cleanup.sh";
 
     private final Plan plan;
     private final RunDirectory directory;
     private final Supervisor supervisor;
     /** Null until the environment exists, and cleanup.sh can run in it. */
     private @Nullable ProcessEnvironment environment;
+
+    private final List<Path> directories = new ArrayList<>();
+    private final List<Path> writable = new ArrayList<>();
+    /** Kept, because by the time it is due a cleaner of temporary files may have removed it. */
+    private Optional<byte[]> cleanupScript = Optional.empty();
 
     /** The files that came with the job. */
     public interface Attachments {
@@ -71,7 +79,7 @@ public final class Deployment implements AutoCloseable {
         this.plan = plan;
         directory = RunDirectory.create(plan.member.localDirectories(), plan.logs);
         try {
-            supervisor = directory.startSupervisor(plan.python(), plan.background);
+            supervisor = directory.startSupervisor(plan.python(), plan.logs, plan.background);
         } catch (IOException | RuntimeException e) {
             directory.delete();
             throw e;
@@ -116,6 +124,20 @@ public final class Deployment implements AutoCloseable {
                 requireNonNull(environment).forWorker(index));
     }
 
+    public Path projectDirectory() {
+        return directory.project();
+    }
+
+    /** As they are now. */
+    public DeployedFiles files(Deadline deadline) {
+        return new DeployedFiles(directories, writable, deadline);
+    }
+
+    /** Keeps cleaners of temporary files away from what has not been read since then. */
+    public void markUsed(Instant since, Deadline deadline) {
+        Inventory.markUsed(directories, since, deadline);
+    }
+
     /** Removes what crashed members left next to our directory. */
     public void sweep(Deadline deadline) {
         try {
@@ -129,9 +151,11 @@ public final class Deployment implements AutoCloseable {
     @Override
     public void close() {
         try {
+            if (cleanupScript.isPresent() && !Files.exists(directory.project().resolve(CLEANUP))) {
+                Files.write(Files.createDirectories(directory.project()).resolve(CLEANUP), cleanupScript.get());
+            }
             runScript(
-                    "cleanup.sh",
-                    new Deadline(plan.cleanupTimeout, "Raise the limit with setCleanupTimeout.", () -> false));
+                    CLEANUP, new Deadline(plan.cleanupTimeout, "Raise the limit with setCleanupTimeout.", () -> false));
         } catch (IOException | Failure e) {
             plan.logs.warning(Failure.describe(e));
         } finally {
@@ -187,6 +211,12 @@ public final class Deployment implements AutoCloseable {
                 : Files.createDirectory(directory.root().resolve("keep"));
         environment.set("JETSNAKE_CACHE", keep.toString());
         runScript(INIT, deadline);
+
+        Stream.of(directory.root(), directory.sockets()).distinct().forEach(directories::add);
+        directories.addAll(cache.inUse());
+        writable.addAll(List.of(directory.project(), keep));
+        Path cleanup = directory.project().resolve(CLEANUP);
+        cleanupScript = Files.isRegularFile(cleanup) ? Optional.of(Files.readAllBytes(cleanup)) : Optional.empty();
     }
 
     /** What init.sh keeps in the cache is good only for the same project, files and variables. */

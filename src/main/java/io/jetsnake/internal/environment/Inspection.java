@@ -31,8 +31,8 @@ public record Inspection(
         Logs logs = new Logs(logger, logger, "inspection", List.of());
         Deadline deadline = Deadline.after(TIME_LIMIT);
         RunDirectory directory = RunDirectory.create(member.localDirectories(), logs);
-        try (Supervisor supervisor =
-                directory.startSupervisor(member.python(), task -> new Thread(task, "jetsnake inspection").start())) {
+        try (Supervisor supervisor = directory.startSupervisor(
+                member.python(), logs, task -> new Thread(task, "jetsnake inspection").start())) {
             Interpreter interpreter = Interpreter.await(supervisor, member.python(), deadline);
             Optional<CacheStore> cache = CacheStore.open(member, directory, supervisor, logs, deadline);
             List<Cached> entries = new ArrayList<>();

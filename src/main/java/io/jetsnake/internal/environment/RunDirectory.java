@@ -89,10 +89,10 @@ record RunDirectory(Path root, Path sockets) {
     }
 
     /** Installs our Python package here, and starts the supervisor from it. */
-    Supervisor startSupervisor(String python, Executor background) throws IOException {
+    Supervisor startSupervisor(String python, Logs logs, Executor background) throws IOException {
         PythonLibrary.install(library());
         try {
-            return Supervisor.start(python, launcher(), root, background);
+            return Supervisor.start(python, launcher(), root, logs, background);
         } catch (IOException e) {
             throw Interpreter.unusable(
                     python,

@@ -60,7 +60,7 @@ public final class Supervisor implements AutoCloseable {
     }
 
     /** The supervisor takes over the run directory: it locks it now and removes it when it ends. */
-    public static Supervisor start(String python, Path launcher, Path runDirectory, Executor background)
+    public static Supervisor start(String python, Path launcher, Path runDirectory, Logs logs, Executor background)
             throws IOException {
         Path errorFile = runDirectory.resolve("supervisor.log");
         // -S keeps sitecustomize and .pth files from printing into the channel.
@@ -69,6 +69,7 @@ public final class Supervisor implements AutoCloseable {
                 .start();
         Supervisor supervisor = new Supervisor(process, errorFile);
         background.execute(supervisor::listen);
+        background.execute(() -> StopGuard.watch(process, supervisor.ended, logs));
         return supervisor;
     }
 

@@ -13,6 +13,7 @@ final class JetMeter implements Meter {
     private static final String ITEMS = "pythonItems";
     private static final String BATCHES = "pythonBatches";
     private static final String RESTARTS = "pythonRestarts";
+    private static final String REPEATS = "pythonRepeatedCalls";
     private static final String FAILURES = "pythonFailures";
     private static final String HANDLER_TIME = "pythonHandlerTime";
     private static final String WAIT_TIME = "pythonWaitTime";
@@ -23,6 +24,7 @@ final class JetMeter implements Meter {
     private final Map<String, Metric> metrics = new HashMap<>();
     private boolean available;
     private boolean opened;
+    private long restarts;
     private long handlerNanos;
     private long waitingNanos;
 
@@ -33,9 +35,10 @@ final class JetMeter implements Meter {
         }
         opened = true;
         try {
-            List.of(ITEMS, BATCHES, RESTARTS, FAILURES, HANDLER_TIME, WAIT_TIME, MEMORY)
+            List.of(ITEMS, BATCHES, RESTARTS, REPEATS, FAILURES, HANDLER_TIME, WAIT_TIME, MEMORY)
                     .forEach(this::metric);
             available = true;
+            setGauge(RESTARTS, restarts);
         } catch (RuntimeException e) {
             available = false; // Jet's TestSupport runs processors without metrics.
         }
@@ -54,7 +57,12 @@ final class JetMeter implements Meter {
 
     @Override
     public void workerReplaced() {
-        incrementCounter(RESTARTS, 1);
+        setGauge(RESTARTS, ++restarts); // The first ones may come before Jet takes metrics.
+    }
+
+    @Override
+    public void callRepeated() {
+        incrementCounter(REPEATS, 1);
     }
 
     @Override

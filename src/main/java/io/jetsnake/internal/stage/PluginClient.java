@@ -3,6 +3,7 @@ package io.jetsnake.internal.stage;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.worker.CallbackServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,12 +18,13 @@ import java.util.concurrent.locks.ReentrantLock;
 final class PluginClient {
     private static final Duration METRICS_INTERVAL = Duration.ofSeconds(1);
     private static final Duration FINAL_METRICS_INTERVAL = Duration.ofMillis(50);
+    private static final Duration RESEND_INTERVAL = Duration.ofSeconds(2);
     private static final byte[] NOTHING = {};
 
     private final ProcessorSupplier.Context context;
     private final PluginQueues queues;
     private final Executor background;
-    /** The plugin takes one call at a time anyway, and with one under way a reply needs no id. */
+    /** The plugin takes one call at a time anyway. */
     private final Lock turn = new ReentrantLock(true);
 
     private final AtomicInteger workersLeft;
@@ -30,6 +32,7 @@ final class PluginClient {
     private final CompletableFuture<Void> reported = new CompletableFuture<>();
     private volatile Map<String, Long> metrics = Map.of();
     private volatile boolean closed;
+    private long requests;
 
     PluginClient(ProcessorSupplier.Context context, String pluginId, Executor background) {
         this.context = context;
@@ -111,20 +114,32 @@ final class PluginClient {
     private List<Object> exchange(String operation, byte[] argument, Runnable check) {
         turn.lock();
         try {
-            checkOpen();
-            queues.requests()
-                    .add(new ArrayList<>(List.of(operation, context.vertexName(), context.memberIndex(), argument)));
-            while (true) {
-                List<Object> reply = PluginQueues.poll(queues.replies(context.vertexName(), context.memberIndex()));
-                if (reply != null) {
-                    return reply;
-                }
+            List<Object> request = new ArrayList<>(
+                    List.of(operation, context.vertexName(), context.memberIndex(), argument, ++requests));
+            long nextSend = System.nanoTime();
+            boolean sent = false;
+            for (long healthy = nextSend; ; check.run()) {
                 checkOpen();
-                check.run();
+                try {
+                    if (System.nanoTime() - nextSend >= 0) {
+                        // While the plugin is busy, one copy is enough.
+                        if (!sent || queues.requests().isEmpty()) {
+                            queues.requests().add(request);
+                        }
+                        sent = true;
+                        nextSend = System.nanoTime() + RESEND_INTERVAL.toNanos();
+                    }
+                    List<Object> reply = PluginQueues.poll(queues.replies(context.vertexName(), context.memberIndex()));
+                    if (reply != null && reply.get(0).equals(requests)) {
+                        return reply.subList(1, reply.size());
+                    }
+                    healthy = System.nanoTime();
+                } catch (RuntimeException e) {
+                    if (!queues.pauseAfterFault(healthy)) {
+                        throw new CallbackServer.Unreachable("the plugin cannot be reached: " + e);
+                    }
+                }
             }
-        } catch (RuntimeException e) {
-            closed = true; // The reply may still come, and would be taken for the next one's.
-            throw e;
         } finally {
             turn.unlock();
         }
@@ -132,7 +147,7 @@ final class PluginClient {
 
     private void checkOpen() {
         if (closed) {
-            throw new Failure("the plugin can no longer be reached");
+            throw new CallbackServer.Unreachable("the plugin can no longer be reached");
         }
     }
 }

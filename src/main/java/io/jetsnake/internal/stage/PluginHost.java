@@ -1,5 +1,7 @@
 package io.jetsnake.internal.stage;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.logging.ILogger;
 import io.jetsnake.internal.Deadline;
@@ -29,6 +31,9 @@ final class PluginHost {
     /** How long a call that is under way at the end may take before it is interrupted, and again before we give up. */
     private static final Duration CALL_GRACE = Duration.ofSeconds(1);
 
+    /** Faults of the queues that lie further apart than this are separate ones. */
+    private static final Duration CALM = Duration.ofSeconds(10);
+
     private final Plugin plugin;
     private final ProcessorMetaSupplier.Context context;
     private final PluginQueues queues;
@@ -38,6 +43,9 @@ final class PluginHost {
     private final Binder binder = new Binder();
     private final Map<String, LongSupplier> metrics = new ConcurrentHashMap<>();
     private final Map<String, Integer> finishedMembers = new HashMap<>();
+    /** By the stage's name and the member's index. */
+    private final Map<List<Object>, List<Object>> latestReplies = new HashMap<>();
+
     private final CompletableFuture<Void> served = new CompletableFuture<>();
     private final CompletableFuture<Void> shutDown = new CompletableFuture<>();
     private Map<String, String> settings = Map.of();
@@ -90,25 +98,66 @@ final class PluginHost {
     private void run() {
         try {
             initialize();
-            while (!stopping) {
-                List<Object> request = PluginQueues.poll(queues.requests());
-                if (request != null) {
-                    String stage = (String) request.get(1);
-                    List<Object> reply =
-                            new ArrayList<>(handle((String) request.get(0), stage, (byte[]) request.get(3)));
-                    if (!stopping) {
-                        queues.replies(stage, (Integer) request.get(2)).add(reply);
-                    }
-                }
-            }
-        } catch (RuntimeException e) {
-            if (!stopping) {
-                logger.warning("The plugin can no longer be reached", e);
-            }
+            serve();
         } finally {
             served.complete(null);
             shutDown();
         }
+    }
+
+    @SuppressWarnings("ReturnValueIgnored")
+    private void serve() {
+        long failingSince = 0;
+        long lastFault = System.nanoTime() - CALM.toNanos();
+        while (!stopping) {
+            try {
+                Thread.interrupted(); // The plugin's own, which would fail every wait.
+                List<Object> request = PluginQueues.poll(queues.requests());
+                if (request != null) {
+                    answer(request);
+                }
+            } catch (RuntimeException | Error e) {
+                long now = System.nanoTime();
+                failingSince = now - lastFault >= CALM.toNanos() ? now : failingSince;
+                lastFault = now;
+                if (!stopping && !survive(e, failingSince)) {
+                    return;
+                }
+            }
+        }
+    }
+
+    /** The plugin hears a request once, however often it comes. */
+    @SuppressWarnings("ReturnValueIgnored")
+    private void answer(List<Object> request) {
+        String stage = (String) request.get(1);
+        Integer member = (Integer) request.get(2);
+        Long number = (Long) request.get(4);
+        List<Object> reply = latestReplies.get(List.of(stage, member));
+        if (reply == null || (Long) reply.get(0) < number) {
+            reply = new ArrayList<>(List.of(number));
+            reply.addAll(handle((String) request.get(0), stage, (byte[]) request.get(3)));
+            latestReplies.put(List.of(stage, member), reply);
+        }
+        Thread.interrupted();
+        if (!stopping && reply.get(0).equals(number)) {
+            queues.replies(stage, member).add(reply);
+        }
+    }
+
+    @SuppressWarnings("ReturnValueIgnored")
+    private boolean survive(Throwable fault, long failingSince) {
+        Thread.interrupted();
+        if (queues.pauseAfterFault(failingSince)) {
+            logger.warning("A queue of the plugin has failed, and is tried again: " + fault);
+            return true;
+        }
+        if (context.hazelcastInstance().getLifecycleService().isRunning()) {
+            logger.severe("The plugin's queues keep failing, so the job is cancelled", fault);
+            requireNonNull(context.hazelcastInstance().getJet().getJob(context.jobId()))
+                    .cancel();
+        }
+        return false;
     }
 
     private void initialize() {

@@ -6,6 +6,7 @@ import com.hazelcast.cluster.Address;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ final class PythonMetaSupplier implements ProcessorMetaSupplier {
     private final StageSpec spec;
     private final @Nullable Plugin plugin;
     private transient @Nullable PluginHost host;
+    private transient @Nullable CompletableFuture<Void> ended;
 
     PythonMetaSupplier(StageSpec spec, @Nullable Plugin plugin) {
         this.spec = spec;
@@ -32,6 +34,12 @@ final class PythonMetaSupplier implements ProcessorMetaSupplier {
 
     @Override
     public synchronized void init(Context context) {
+        CompletableFuture<Void> end = new CompletableFuture<>();
+        ended = end;
+        StartNotice notice = new StartNotice(context);
+        Thread relay = new Thread(() -> notice.relayTermination(end), "jetsnake start");
+        relay.setDaemon(true);
+        relay.start();
         if (plugin != null) {
             host = PluginHost.acquire(plugin, requireNonNull(spec.pluginId()), context, spec.worker());
         }
@@ -49,6 +57,9 @@ final class PythonMetaSupplier implements ProcessorMetaSupplier {
 
     @Override
     public synchronized void close(@Nullable Throwable error) {
+        if (ended != null) {
+            ended.complete(null);
+        }
         PluginHost held = host;
         host = null;
         if (held != null) {

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class PythonProcessor implements Processor {
     private static final int MAX_WAITING_WATERMARKS = 4096;
 
+    /** The outbox ends a call that emits. This ends one that finds only items without outputs. */
+    private static final int MAX_ANSWERS_PER_CALL = 16;
+
     /** A watermark, and how many items came before it. */
     private record WaitingWatermark(long position, Watermark watermark) {}
 
@@ -38,6 +41,7 @@ final class PythonProcessor implements Processor {
     private final boolean flat;
     private final StageSpec.@Nullable ResultWrapper wrapper;
     private final IdleGuard idleGuard = new IdleGuard();
+    private final StallWarning stallWarning;
     private final JetMeter meter = new JetMeter();
     private final Deque<WaitingWatermark> watermarks = new ArrayDeque<>();
     private @Nullable Outbox outbox;
@@ -47,6 +51,7 @@ final class PythonProcessor implements Processor {
     private int nextOutput;
 
     private boolean timestamped;
+    private boolean inputWaiting;
     private long accepted;
     private long emitted;
 
@@ -57,6 +62,16 @@ final class PythonProcessor implements Processor {
         this.flat = spec.worker().kind() == WorkerSpec.Kind.FLAT_MAP;
         this.wrapper = spec.wrapper();
         this.where = where;
+        this.stallWarning = new StallWarning(spec.sourceIdleTimeout(), slot::warn);
+    }
+
+    /** For before Jet has the processor. Returns true once the worker has imported the handler. */
+    boolean start() {
+        try {
+            return dispatcher.start();
+        } catch (Failure e) {
+            throw explained(e);
+        }
     }
 
     @Override
@@ -73,6 +88,7 @@ final class PythonProcessor implements Processor {
             accept(inbox);
             emit();
             accept(inbox);
+            inputWaiting = !inbox.isEmpty();
         } catch (Failure e) {
             throw explained(e);
         }
@@ -147,7 +163,8 @@ final class PythonProcessor implements Processor {
         Outbox out = requireNonNull(outbox);
         meter.open();
         plugin.publish(meter);
-        while (true) {
+        stallWarning.observe(timestamped && (inputWaiting || !isDrained()), emitted);
+        for (int answers = 0; ; ) {
             WaitingWatermark next = watermarks.peek();
             if (next != null && next.position == emitted) {
                 if (!out.offer(next.watermark)) {
@@ -159,7 +176,7 @@ final class PythonProcessor implements Processor {
                     return false;
                 }
             } else {
-                Answer polled = dispatcher.poll();
+                Answer polled = answers++ < MAX_ANSWERS_PER_CALL ? dispatcher.poll() : null;
                 answer = polled == null ? Answer.EMPTY : polled;
                 nextInAnswer = 0;
                 if (polled == null) {
@@ -172,7 +189,7 @@ final class PythonProcessor implements Processor {
     private boolean emitResults(Outbox out, long upTo) {
         List<Object> items = answer.items();
         List<?> results = answer.results();
-        for (; nextInAnswer < items.size() && emitted < upTo; nextInAnswer++, emitted++) {
+        for (; nextInAnswer < items.size() && emitted < upTo; nextInAnswer++) {
             Object item = items.get(nextInAnswer);
             Object result = results.get(nextInAnswer);
             if (!(flat
@@ -180,6 +197,7 @@ final class PythonProcessor implements Processor {
                     : out.offer(JetInternals.inPlaceOf(item, wrapped(item, result))))) {
                 return false;
             }
+            emitted += answer.unfinished() && nextInAnswer == items.size() - 1 ? 0 : 1;
         }
         return true;
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.environment.EnvironmentSpec;
@@ -12,6 +13,7 @@ import io.jetsnake.internal.project.Source;
 import io.jetsnake.internal.project.Upload;
 import java.io.IOException;
 import java.nio.file.FileSystem;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,6 +37,11 @@ public final class PythonStages {
             throw new JetException("Cannot upload the Python project "
                     + spec.environment().project().location() + ": " + Failure.describe(e));
         }
+    }
+
+    /** For {@link StageSpec#sourceIdleTimeout}. */
+    public static Duration idleTimeoutBefore(GeneralStage<?> upstream) {
+        return JetInternals.idleTimeoutBefore(upstream);
     }
 
     private static EnvironmentSpec attachAll(Pipeline pipeline, EnvironmentSpec spec, long maxUploadSize)

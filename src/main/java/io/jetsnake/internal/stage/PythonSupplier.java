@@ -2,9 +2,11 @@ package io.jetsnake.internal.stage;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import java.util.Collection;
+import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** Ties a {@link StageRuntime} to one execution on one member. */
@@ -13,23 +15,31 @@ final class PythonSupplier implements ProcessorSupplier {
 
     private final StageSpec spec;
     private transient @Nullable StageRuntime runtime;
+    private transient @Nullable HazelcastInstance member;
     private transient boolean closed;
 
     PythonSupplier(StageSpec spec) {
         this.spec = spec;
     }
 
-    /** It only starts a thread, so it need not queue behind other jobs for Jet's few blocking threads. */
     @Override
     public boolean initIsCooperative() {
-        return true;
+        return false;
     }
 
+    /** Jet starts no processor on any member before this has returned on all. So no source reads what would be lost. */
     @Override
-    public synchronized void init(Context context) {
-        if (!closed) {
-            runtime = new StageRuntime(spec, context);
+    public void init(Context context) {
+        StageRuntime started;
+        synchronized (this) {
+            if (closed) {
+                throw new CancellationException();
+            }
+            member = context.hazelcastInstance();
+            started = new StageRuntime(spec, context);
+            runtime = started;
         }
+        JetInternals.block(context.hazelcastInstance(), started::awaitWorkers);
     }
 
     @Override
@@ -46,7 +56,7 @@ final class PythonSupplier implements ProcessorSupplier {
             started = runtime;
         }
         if (started != null) {
-            started.close(error == null);
+            JetInternals.block(requireNonNull(member), () -> started.close(error == null));
         }
     }
 }

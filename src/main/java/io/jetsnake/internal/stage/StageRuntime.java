@@ -2,26 +2,22 @@ package io.jetsnake.internal.stage;
 
 import com.hazelcast.cluster.Address;
 import com.hazelcast.config.Config;
+import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Util;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import com.hazelcast.logging.LoggingService;
 import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.environment.Deployment;
 import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.project.Source;
-import io.jetsnake.internal.worker.CallbackServer;
-import io.jetsnake.internal.worker.Template;
-import io.jetsnake.internal.worker.WorkerHost;
 import io.jetsnake.internal.worker.WorkerSlot;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -36,18 +32,16 @@ final class StageRuntime {
 
     /** Every step of the tear-down has its own bound; this one is for a disk or a cluster that does not answer. */
     private static final Duration TEAR_DOWN_SLACK = Duration.ofMinutes(1);
-    /** For the workers' last messages after a cancel or a failure, within the five seconds that a cancel may take. */
-    private static final Duration HURRIED_DELIVERY = Duration.ofMillis(300);
 
     private final StageSpec spec;
     private final ProcessorSupplier.Context context;
     private final Logs logs;
     private final ExecutorService background;
     private final @Nullable PluginClient plugin;
-    private final CompletableFuture<Deployment> deployment;
-    private final @Nullable Template template;
+    private final StageHosts hosts;
     private final List<WorkerSlot> slots;
-    private volatile @Nullable CallbackServer callbacks;
+    private final List<PythonProcessor> processors;
+
     private volatile boolean closing;
 
     /** Returns at once; set-up goes on in the background. */
@@ -65,26 +59,53 @@ final class StageRuntime {
                 .hidingPasswordsIn(spec.environment().variables());
         background = newThreadPool("jetsnake " + name, context.classLoader());
         plugin = spec.pluginId() == null ? null : new PluginClient(context, spec.pluginId(), background);
-        Deadline deadline = spec.worker().setupDeadline(() -> closing);
-        deployment = CompletableFuture.supplyAsync(() -> deploy(deadline), background);
-        CompletableFuture<WorkerHost> host = deployment.thenApplyAsync(ready -> host(ready, deadline), background);
-        template = spec.worker().forkAfterImport() ? new Template(spec.worker(), logs) : null;
+        boolean callsBack = plugin != null || !spec.lookupMaps().isEmpty();
+        hosts = new StageHosts(spec, plan(), callsBack ? new Callbacks(spec, context, plugin) : null, this::settings);
+        CompletableFuture<StageHosts> setUp = CompletableFuture.supplyAsync(hosts::setUp, background);
         slots = IntStream.range(0, context.localParallelism())
-                .mapToObj(index -> new WorkerSlot(index, spec.worker(), host, template, logs, background))
+                .mapToObj(index -> new WorkerSlot(index, spec.worker(), setUp, logs, background))
                 .toList();
-    }
-
-    List<PythonProcessor> processors() {
         String where = "Python stage '" + context.vertexName() + "' on member " + address();
-        return IntStream.range(0, slots.size())
+        processors = IntStream.range(0, slots.size())
                 .mapToObj(index ->
                         new PythonProcessor(spec, slots.get(index), where, new PluginReporter(plugin, index == 0)))
                 .toList();
     }
 
+    /** Waits until every worker has imported the handler, or the start is called off here or elsewhere. */
+    void awaitWorkers() {
+        StartNotice notice = new StartNotice(context);
+        while (true) {
+            int starting = -1;
+            try {
+                for (int index = 0; index < processors.size(); index++) {
+                    starting = processors.get(index).start() ? starting : index;
+                }
+            } catch (JetException e) {
+                if (!closing) {
+                    notice.postFailure(e);
+                    throw e;
+                }
+            }
+            if (closing) { // A member has left, and Jet decides whether the job starts again.
+                throw new CancellationException();
+            }
+            if (starting < 0) {
+                return;
+            }
+            slots.get(starting).awaitStart(Duration.ofMillis(Deadline.TICK_MILLIS));
+            notice.throwIfPosted();
+        }
+    }
+
+    List<PythonProcessor> processors() {
+        return processors;
+    }
+
     /** Stops the workers, runs cleanup.sh and removes everything. An interrupt ends the wait but not the work. */
     void close(boolean succeeded) {
         closing = true;
+        hosts.cancel();
         Future<?> tearDown = background.submit(() -> tearDown(succeeded));
         if (Deadline.isDoneWithin(tearDown, spec.worker().stopTimeout().plus(TEAR_DOWN_SLACK))) {
             Deadline.resultOf(tearDown);
@@ -93,10 +114,10 @@ final class StageRuntime {
         }
     }
 
-    private Deployment deploy(Deadline deadline) {
+    private Deployment.Plan plan() {
         Config config = context.hazelcastInstance().getConfig();
         MemberSettings member = new MemberSettings(config::getProperty, System.getenv(), isUploadEnabled());
-        Deployment.Plan plan = new Deployment.Plan(
+        return new Deployment.Plan(
                 spec.environment(),
                 spec.worker().module(),
                 context.jobId(),
@@ -106,12 +127,9 @@ final class StageRuntime {
                 spec.worker().stopTimeout(),
                 logs,
                 background);
-        Deployment ready = Deployment.create(plan, deadline);
-        background.execute(() -> ready.sweep(deadline));
-        return ready;
     }
 
-    private WorkerHost host(Deployment ready, Deadline deadline) {
+    private Map<String, Object> settings(Deadline deadline) {
         Map<String, Object> settings = new HashMap<>();
         settings.put("confined", !isUploadEnabled());
         settings.put("has_plugin", plugin != null);
@@ -130,21 +148,7 @@ final class StageRuntime {
                         "worker_count", context.totalParallelism(),
                         "local_worker_count", context.localParallelism(),
                         "plugin_settings", plugin == null ? Map.of() : plugin.start(deadline)));
-        if (plugin != null || !spec.lookupMaps().isEmpty()) {
-            Path socket = ready.socketDirectory().resolve("calls.sock");
-            settings.put("callback_socket", socket.toString());
-            try {
-                callbacks = new CallbackServer(
-                        socket,
-                        new Callbacks(spec, context, plugin),
-                        spec.worker().maxItemSize(),
-                        logs,
-                        background);
-            } catch (IOException e) {
-                throw new Failure("cannot listen for call-backs: " + e, e);
-            }
-        }
-        return new WorkerHost(ready.supervisor(), ready::workerCommand, ready.socketDirectory(), settings);
+        return settings;
     }
 
     private void tearDown(boolean succeeded) {
@@ -153,19 +157,7 @@ final class StageRuntime {
             for (Future<?> stopped : slots.stream().map(WorkerSlot::cancel).toList()) {
                 Deadline.isDoneWithin(stopped, patience);
             }
-            if (template != null) {
-                template.close(succeeded);
-            }
-            CallbackServer server = callbacks;
-            if (server != null) {
-                server.close(succeeded ? spec.worker().stopTimeout() : HURRIED_DELIVERY);
-            }
-            // A set-up that is still running notices that it is cancelled, and cleans up after itself.
-            Future<?> removed = deployment.thenAcceptAsync(Deployment::close, background);
-            if (plugin != null) {
-                plugin.close();
-            }
-            Deadline.isDoneWithin(removed, patience);
+            hosts.close(succeeded, plugin == null ? () -> {} : plugin::close);
         } finally {
             background.shutdown();
         }

@@ -5,6 +5,7 @@ import io.jetsnake.internal.environment.EnvironmentSpec;
 import io.jetsnake.internal.wire.ItemFailure;
 import io.jetsnake.internal.worker.WorkerSpec;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param pluginId the same for all stages of a job that share a plugin; null if there is none
  * @param inputFn picks what Python gets of an item; null for all of it
  * @param wrapper for a stage that emits its failures
+ * @param sourceIdleTimeout after which a source takes a partition for idle; zero for never, null for Jet's default
  */
 public record StageSpec(
         EnvironmentSpec environment,
@@ -28,7 +30,8 @@ public record StageSpec(
         Map<String, Class<?>> lookupMaps,
         @Nullable String pluginId,
         @Nullable ResultWrapper wrapper,
-        @Nullable FunctionEx<Object, ?> inputFn)
+        @Nullable FunctionEx<Object, ?> inputFn,
+        @Nullable Duration sourceIdleTimeout)
         implements Serializable {
 
     /** Makes the public result type, which this layer does not know. */
@@ -44,6 +47,7 @@ public record StageSpec(
     }
 
     StageSpec with(EnvironmentSpec other) {
-        return new StageSpec(other, worker, user, parameters, lookupMaps, pluginId, wrapper, inputFn);
+        return new StageSpec(
+                other, worker, user, parameters, lookupMaps, pluginId, wrapper, inputFn, sourceIdleTimeout);
     }
 }

@@ -10,10 +10,10 @@ package io.jetsnake.internal.wire;
  * +----------------+------+-------------------------+
  *
  * The payload of RESULTS:
- * 0                        8                     16               24
- * +------------------------+---------------------+----------------+--------------+
- * | nanoseconds in handler | nanoseconds waiting | resident bytes | pickled list |
- * +------------------------+---------------------+----------------+--------------+
+ * 0                        8                     16                    24               32
+ * +------------------------+---------------------+---------------------+----------------+--------------+
+ * | nanoseconds in handler | nanoseconds in call | nanoseconds waiting | resident bytes | pickled list |
+ * +------------------------+---------------------+---------------------+----------------+--------------+
  * </pre>
  *
  * The type byte counts from 1 in the order below, as in {@code _frames.py}.
@@ -21,7 +21,7 @@ package io.jetsnake.internal.wire;
 public enum FrameType {
     /** A pickled value: a worker's settings, a call-back or its answer, or a command to or an event from the supervisor. */
     MESSAGE,
-    /** From a worker: the handler is imported. A pickled boolean says whether it wants columns. */
+    /** From a worker: the handler is imported. A pickled dict says whether it wants columns, and has a close(). */
     READY,
     /** To a worker: the pickled input of one call. */
     BATCH,
@@ -29,14 +29,18 @@ public enum FrameType {
     RESULTS,
     /** From a worker: a pickled string that says why it gives up. */
     ERROR,
-    /** From a worker: it is over its memory limit, and leaves without starting another batch. */
+    /** From a worker: it is over its memory limit, starts no other batch, and goes on as after a STOP. */
     RETIRING,
     /** To a worker: all input is answered. From it: the handler is closed. */
     STOP,
     /** From a worker: a pickled pair of dicts, with increments of counters and values of gauges. */
     METRICS,
     /** An offset and a size of eight bytes each: where in shared memory the payload of a BATCH or of RESULTS is. */
-    SHARED;
+    SHARED,
+    /** From a worker: a pickled list of outputs of the oldest unanswered item, which its result will add to. */
+    OUTPUTS,
+    /** From a worker: a pickled pair of milliseconds and a reason. It waits that long, and then repeats its call. */
+    PAUSE;
 
     public static final int HEADER_SIZE = 5;
 

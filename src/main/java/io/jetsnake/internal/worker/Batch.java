@@ -12,7 +12,9 @@ final class Batch {
     private final int bytes;
     private final @Nullable ItemFailure rejection;
     private int answered;
-    private long handlerNanos;
+    private long callNanos;
+    private long resultBytes;
+    private boolean midItem;
 
     Batch(List<Object> items, ByteBuffer frame, SharedMemory shared) {
         this.items = items;
@@ -47,10 +49,33 @@ final class Batch {
         return items.size();
     }
 
-    /** Returns the sum so far, since a batch may be answered in parts. */
-    long addHandlerNanos(long nanos) {
-        handlerNanos += nanos;
-        return handlerNanos;
+    /** They add up, since a batch may be answered in parts. */
+    void addCosts(long nanos, long bytesOfResults) {
+        callNanos += nanos;
+        resultBytes += bytesOfResults;
+    }
+
+    long callNanos() {
+        return callNanos;
+    }
+
+    long resultBytes() {
+        return resultBytes;
+    }
+
+    int answeredCount() {
+        return answered;
+    }
+
+    /** Whether some outputs of the oldest unanswered item have come, but not all. */
+    boolean isMidItem() {
+        return midItem;
+    }
+
+    /** Returns the oldest unanswered item, which stays so. */
+    List<Object> answerInPart() {
+        midItem = true;
+        return items.subList(answered, answered + 1);
     }
 
     int unansweredCount() {
@@ -64,6 +89,7 @@ final class Batch {
     /** Marks the oldest unanswered items as answered, and returns them. */
     List<Object> answer(int count) {
         answered += count;
+        midItem &= count == 0;
         return count == items.size() ? items : items.subList(answered - count, answered);
     }
 }

@@ -6,7 +6,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Learns what a handler's call costs, as a fixed part and a part for each item, and says how large a batch should be.
+ * Learns what a handler's call costs in time and in results' size. It says how large a batch should be.
+ * The time has a fixed part and a part for each item.
  *
  * <p>The two parts come from a line through two calls: the latest of the smallest size, and the latest that was at least
  * twice that size. The second call has a single item for that purpose. A batch is then just large enough to make the fixed part negligible, within the latency target.
@@ -28,6 +29,12 @@ final class BatchSizer {
     private static final int MIN_BYTES = 96 << 10;
 
     private static final int MAX_BYTES = 4 << 20;
+    /** The worker holds a call's results all at once, as objects that take several times this. */
+    private static final int MAX_RESULT_BYTES = 8 << 20;
+
+    /** A size that lost a worker is avoided, at first by half. After so many calls, that bound doubles. */
+    private static final int CALLS_TO_RELAX = 64;
+
     /** A fixed part below this is noise. */
     private static final double NEGLIGIBLE_NANOS = 100e3;
 
@@ -45,6 +52,8 @@ final class BatchSizer {
     private long calls;
     private double perCall;
     private double perItem = Double.POSITIVE_INFINITY;
+    private double resultBytesPerItem;
+    private int ceiling = MAX_COUNT;
     private int count;
     private int bytes = MIN_BYTES;
     /** Whether the next batch should have two items, however large or slow they are. */
@@ -84,7 +93,23 @@ final class BatchSizer {
         return batches * perCall + items * perItem;
     }
 
-    void learn(int items, long nanos) {
+    /** A call with this many items has lost its worker. The costs may have changed, so they are learnt anew. */
+    void forget(int items) {
+        if (items > largestSeen && items > FIRST_COUNT) {
+            ceiling = items / 2;
+        }
+        small = null;
+        large = null;
+        largestSeen = 0;
+        calls = 0;
+        perCall = 0;
+        perItem = Double.POSITIVE_INFINITY;
+        probing = false;
+        count = 1;
+    }
+
+    /** The time is the worker's, from decoding the batch to encoding its last result. */
+    void learn(int items, long nanos, long resultBytes) {
         Call call = new Call(items, (double) Math.max(nanos, 1));
         calls++;
         largestSeen = Math.max(largestSeen, items);
@@ -97,9 +122,13 @@ final class BatchSizer {
                 Math.min(Math.max(AMORTIZATION * perCall, MIN_WORK_NANOS), Math.max(callBudget - perCall, perCall));
         work = Math.min(work, (timeout - perCall) / 3);
         long wanted = (long) Math.min(work / perItem, (double) MAX_GROWTH * largestSeen);
+        // One call with small results, such as a single item's, must not erase the memory of large ones.
+        resultBytesPerItem = Math.max((double) resultBytes / items, resultBytesPerItem * 3 / 4);
+        ceiling = calls % CALLS_TO_RELAX == 0 ? Math.min(2 * ceiling, MAX_COUNT) : ceiling;
+        double most = Math.max(1, Math.min(Math.min(maxCount, ceiling), MAX_RESULT_BYTES / resultBytesPerItem));
         // It takes two sizes to tell the parts apart, and the very first call may have been slow for other reasons.
         probing = items == 1 && (far == null || calls % PROBE_INTERVAL == 2) && 3 * call.nanos < timeout;
-        count = (int) Math.min(maxCount, near.items > 1 ? 1 : Math.max(wanted, probing ? 2 : 1));
+        count = (int) Math.min(most, (double) (near.items > 1 ? 1 : Math.max(wanted, probing ? 2 : 1)));
         // Moving a byte takes about a nanosecond.
         bytes = (int) Math.max(MIN_BYTES, Math.min(MAX_BYTES, AMORTIZATION * (perCall - NEGLIGIBLE_NANOS)));
     }

@@ -96,6 +96,9 @@ final class Batcher {
                 backlog.addFirst(earlier.get(i));
             }
         }
+        if (suspectCount > 0) {
+            sizer.forget(suspectCount);
+        }
         suspects = suspectCount;
         suspectsPerBatch = (suspectCount + SUSPECT_PARTS - 1) / SUSPECT_PARTS;
         writer.discard();
@@ -104,7 +107,7 @@ final class Batcher {
 
     private boolean hasNoRoom() {
         return sealed
-                || items.size() >= (suspects > 0 ? suspectsPerBatch : sizer.count())
+                || items.size() >= (suspects > 0 ? Math.min(suspectsPerBatch, sizer.count()) : sizer.count())
                 || writer.size() >= sizer.bytes(items.size());
     }
 

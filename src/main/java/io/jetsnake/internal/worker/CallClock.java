@@ -24,7 +24,12 @@ final class CallClock {
     }
 
     void restart() {
-        started = System.nanoTime();
+        restartAfter(Duration.ZERO);
+    }
+
+    /** For a call that will be repeated after a pause. */
+    void restartAfter(Duration pause) {
+        started = System.nanoTime() + pause.toNanos();
         nextWarning = firstWarning;
     }
 

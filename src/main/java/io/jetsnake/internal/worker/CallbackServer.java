@@ -36,6 +36,13 @@ public final class CallbackServer {
         byte[] call(String operation, byte[] pickledArgument);
     }
 
+    /** A call that never got to where it was meant for. No item is to blame, so it fails the job. */
+    public static final class Unreachable extends Failure {
+        public Unreachable(String message) {
+            super(message);
+        }
+    }
+
     private final ServerSocketChannel server;
     private final Service service;
     private final int maxMessageSize;
@@ -129,6 +136,9 @@ public final class CallbackServer {
         } catch (RuntimeException e) {
             if (operation.equals("send")) {
                 logs.warning("A message to the plugin was not delivered: " + Failure.describe(e));
+            }
+            if (e instanceof Unreachable) {
+                return ValueWriter.pickle(Arrays.asList(null, e.getMessage()), Integer.MAX_VALUE);
             }
             return failure(e instanceof Mismatch mismatch ? mismatch.getMessage() : Failure.describe(e));
         }

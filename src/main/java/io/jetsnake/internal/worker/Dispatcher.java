@@ -25,7 +25,9 @@ public final class Dispatcher {
         STARTING,
         RUNNING,
         DIAGNOSING,
-        /** The worker is closing its handler. */
+        /** The worker is closing its handler, to make way for another. */
+        RETIRING,
+        /** The worker is closing its handler, since all is answered. */
         CLOSING,
         CLOSED
     }
@@ -34,16 +36,20 @@ public final class Dispatcher {
     private final WorkerSpec spec;
     private final UnaryOperator<Object> payloadOf;
     private final Meter meter;
+    private final DeadLetters deadLetters;
     private final Results results;
     private final CallClock clock;
     private final Retries retries;
     private final InFlight inFlight = new InFlight();
+    private final Throttle pauses = new Throttle();
+
     private State state = State.STARTING;
     private @Nullable Worker worker;
     /** Null until the first worker has said how it wants its batches. */
     private @Nullable Batcher batcher;
 
     private @Nullable Future<ItemFailure> diagnosis;
+    private boolean lostWhileClosing;
 
     /** The function tells what Python gets to see of an item. */
     public Dispatcher(WorkerSlot slot, UnaryOperator<Object> payloadOf, Meter meter) {
@@ -51,9 +57,18 @@ public final class Dispatcher {
         this.spec = slot.spec();
         this.payloadOf = payloadOf;
         this.meter = meter;
-        this.results = new Results(spec, payloadOf, meter);
+        this.deadLetters = new DeadLetters(slot, meter);
+        this.results = new Results(spec, payloadOf, deadLetters);
         this.clock = new CallClock(spec);
         this.retries = new Retries(spec.maxRetries());
+    }
+
+    /** Returns true once the first worker has imported the handler. */
+    public boolean start() {
+        if (state == State.STARTING) {
+            adoptWorker();
+        }
+        return state == State.RUNNING;
     }
 
     /** Returns false if there is no room for the item now. */
@@ -81,22 +96,19 @@ public final class Dispatcher {
         return madeRoom;
     }
 
-    /** The next answer, or null if there is none yet. Not calling this is what holds Python back. */
+    /** The next answer, which may be empty, or null if nothing has come. Not calling this is what holds Python back. */
     public @Nullable Answer poll() {
-        return switch (state) {
-            case STARTING -> adoptWorker();
-            case RUNNING, CLOSING -> receive();
-            case DIAGNOSING -> requireNonNull(diagnosis).isDone() ? recover(Deadline.resultOf(diagnosis)) : null;
-            case CLOSED -> null;
-        };
+        deadLetters.warnIfDue(false);
+        boolean progressed = !results.isEmpty() || advance();
+        return !results.isEmpty() ? results.take() : progressed ? Answer.EMPTY : null;
     }
 
     /**
-     * For when everything is answered. Returns true once the handler is closed and the worker gone. Even without any
-     * input a worker has to start first, or a broken project would pass.
+     * For when everything is answered. Returns true once the handler is closed and the worker gone.
      */
     public boolean finish() {
         if (state == State.RUNNING) {
+            deadLetters.warnIfDue(true);
             worker().connection().write(PickleWriter.header(FrameType.STOP, 0));
             clock.restart();
             state = State.CLOSING;
@@ -126,7 +138,21 @@ public final class Dispatcher {
         return !newest.frame().hasRemaining();
     }
 
-    private @Nullable Answer adoptWorker() {
+    /** Returns whether a frame has come. */
+    private boolean advance() {
+        if (state == State.STARTING) {
+            adoptWorker();
+        } else if (state == State.DIAGNOSING) {
+            if (requireNonNull(diagnosis).isDone()) {
+                recover(Deadline.resultOf(diagnosis));
+            }
+        } else if (state != State.CLOSED) {
+            return receive();
+        }
+        return false;
+    }
+
+    private void adoptWorker() {
         Future<Worker> starting = slot.current();
         try {
             if (starting.isDone()) {
@@ -138,44 +164,46 @@ public final class Dispatcher {
         } catch (WorkerDied e) {
             retry(Failure.describe(e), 0);
         }
-        return null;
     }
 
-    private @Nullable Answer receive() {
+    private boolean receive() {
         ItemFailure rejection = inFlight.isEmpty() ? null : inFlight.oldest().rejection();
         if (rejection != null) {
             clock.restart();
-            return answer(List.of(rejection));
+            answer(List.of(rejection));
+            return true;
         }
         WorkerProcess process = worker().process();
         Connection connection = worker().connection();
         // Both are read before the socket, so that an answer which came in time is never overlooked.
         boolean exited = process.hasExited();
         if (state == State.RUNNING && inFlight.isEmpty() && !exited) {
-            return null;
+            return false;
         }
         long now = System.nanoTime();
         long receivedBefore = connection.bytesReceived();
         Frame frame = connection.poll();
         if (frame != null || connection.bytesReceived() > receivedBefore) {
             clock.restart();
-            return frame == null ? null : handle(frame);
-        }
-        if (exited || connection.hasEnded()) {
+            if (frame != null) {
+                handle(frame);
+            }
+        } else if (exited || connection.hasEnded()) {
             if (inFlight.isEmpty()) {
                 retries.workerDiedIdle();
             }
-            String activity =
-                    state == State.CLOSING ? "closing" : inFlight.isEmpty() ? "idle" : "running " + describeCall();
+            String activity = state != State.RUNNING
+                    ? "closing " + spec.handlerName()
+                    : inFlight.isEmpty() ? "idle" : "running " + describeCall();
             diagnose(slot.explainDeath(process, activity));
         } else {
             watchClock(now, process);
         }
-        return null;
+        return frame != null;
     }
 
     private void watchClock(long now, WorkerProcess process) {
-        if (state == State.CLOSING) {
+        if (state != State.RUNNING) {
             if (clock.elapsed(now).compareTo(spec.stopTimeout()) > 0) {
                 throw new Failure("closing " + spec.handlerName() + " did not finish within "
                         + Deadline.describe(spec.stopTimeout()) + ". Raise the limit with setCleanupTimeout.");
@@ -188,40 +216,37 @@ public final class Dispatcher {
         } else if (clock.takeWarning(now)) {
             String headline = describeCall() + " has been running for " + Deadline.describe(clock.elapsed(now))
                     + (spec.callTimeout() == null ? ". setCallTimeout would end such a call." : ".");
-            slot.warn(() -> headline + process.dumpStack());
+            slot.warnWithStack(headline, process);
         }
     }
 
-    private @Nullable Answer handle(Frame frame) {
+    private void handle(Frame frame) {
         switch (frame.type()) {
-            case RESULTS -> {
-                return handleResults(frame);
-            }
-            case SHARED -> {
-                return handleResults(worker().shared().resolve(frame));
-            }
-            case METRICS -> {
-                meter.applyChanges((List<?>) requireNonNull(frame.value()));
-                return Answer.EMPTY; // Results follow at once, and null would send the caller away.
-            }
-            case RETIRING, STOP -> {
+            case RESULTS -> handleResults(frame);
+            case SHARED -> handleResults(worker().shared().resolve(frame));
+            case OUTPUTS -> handleOutputs(frame);
+            case METRICS -> meter.applyChanges((List<?>) requireNonNull(frame.value()));
+            case PAUSE -> handlePause((List<?>) requireNonNull(frame.value()));
+            case RETIRING -> state = state == State.RUNNING ? State.RETIRING : state;
+            case STOP -> {
                 if (state == State.CLOSING) {
                     state = State.CLOSED;
                 } else {
-                    slot.warn(() -> "over its memory limit of " + spec.memoryLimit() + " bytes. Starting a new one.");
+                    slot.warn("over its memory limit of " + spec.memoryLimit() + " bytes. Starting a new one.");
                     replaceWorker(Duration.ZERO, 0);
                 }
-                return null;
             }
             case ERROR -> throw new Failure(String.valueOf(frame.value()));
             default -> throw new ProtocolException("a " + frame.type() + " frame in place of results");
         }
     }
 
-    private Answer handleResults(Frame frame) {
+    private void handleResults(Frame frame) {
         long handlerNanos = frame.nextLong();
+        long callNanos = frame.nextLong();
         long waitingNanos = frame.nextLong();
         long residentBytes = frame.nextLong();
+        int bytes = frame.payload().remaining();
         List<?> values = Binder.elementsOf(frame.value());
         if (inFlight.isEmpty()
                 || values == null
@@ -229,49 +254,83 @@ public final class Dispatcher {
             throw new ProtocolException("results that fit no batch");
         }
         Batch oldest = inFlight.oldest();
-        long callNanos = oldest.addHandlerNanos(handlerNanos);
+        oldest.addCosts(callNanos, bytes);
         boolean whole = values.size() == oldest.unansweredCount();
         if (whole) {
-            batcher().sizer().learn(oldest.size(), callNanos);
+            batcher().sizer().learn(oldest.size(), oldest.callNanos(), oldest.resultBytes());
         }
         meter.answered(values.size(), whole ? 1 : 0, handlerNanos, waitingNanos, residentBytes);
-        return answer(values);
+        answer(values);
+    }
+
+    private void handleOutputs(Frame frame) {
+        Batch oldest = inFlight.oldest();
+        oldest.addCosts(0, frame.payload().remaining());
+        results.add(
+                new Answer(oldest.answerInPart(), List.of(requireNonNull(frame.value())), true),
+                oldest.answeredCount());
+    }
+
+    private void handlePause(List<?> details) {
+        Duration pause = Duration.ofMillis((Long) details.get(0));
+        clock.restartAfter(pause);
+        meter.callRepeated();
+        pauses.count();
+        if (pauses.takeTurn(false)) {
+            slot.warn(spec.handlerName() + " raised Retry(" + details.get(1) + "), and is called again in "
+                    + Deadline.describe(pause) + ". Repeats so far: " + pauses.total());
+        }
     }
 
     /** For the oldest unanswered items. */
-    private Answer answer(List<?> values) {
+    private void answer(List<?> values) {
         Batch oldest = inFlight.oldest();
-        List<Object> items = oldest.answer(values.size());
+        int index = oldest.answeredCount();
+        results.add(new Answer(oldest.answer(values.size()), values, false), index);
         if (oldest.unansweredCount() == 0) {
             inFlight.removeOldest();
             retries.workerAnswered();
         }
-        return results.of(items, values);
     }
 
     private void diagnose(Future<ItemFailure> underWay) {
         diagnosis = underWay;
+        lostWhileClosing = state != State.RUNNING;
         state = State.DIAGNOSING;
     }
 
     /** A stage that keeps failures narrows the blame down to one item, which then gets the retries, and then fails. */
-    private @Nullable Answer recover(ItemFailure loss) {
-        int suspects =
-                spec.keepsFailures() && !inFlight.isEmpty() ? inFlight.oldest().unansweredCount() : 0;
-        if (suspects == 0 || (suspects == 1 && !retries.areUsedUp())) {
-            retry(loss.details(), suspects);
-            return null;
+    private void recover(ItemFailure loss) {
+        if (lostWhileClosing && worker().hasClose()) {
+            throw new Failure(loss.details() + "\nThis is not retried, since a new worker has nothing left to flush.");
         }
-        Answer failed = suspects == 1 ? answer(List.of(loss)) : null;
-        slot.warn(() -> "lost, starting a new one: " + loss.details());
+        if (!inFlight.isEmpty() && inFlight.oldest().isMidItem()) {
+            throw new Failure(
+                    loss.details() + "\nThis is not retried, since some of an item's outputs are emitted already.");
+        }
+        int suspects =
+                lostWhileClosing || inFlight.isEmpty() ? 0 : inFlight.oldest().unansweredCount();
+        if (!spec.keepsFailures() || suspects == 0 || (suspects == 1 && !retries.areUsedUp())) {
+            retry(loss.details(), suspects);
+            return;
+        }
+        if (suspects == 1) {
+            answer(List.of(loss));
+        }
+        warnOfLoss("", loss.details());
         replaceWorker(Duration.ZERO, suspects == 1 ? 0 : suspects);
-        return failed;
     }
 
     private void retry(String report, int suspects) {
         Duration pause = retries.workerLost(report);
-        slot.warn(() -> "lost, starting a new one in " + Deadline.describe(pause) + ": " + report);
+        warnOfLoss(" in " + Deadline.describe(pause), report);
         replaceWorker(pause, suspects);
+    }
+
+    private void warnOfLoss(String when, String report) {
+        boolean unclosed = state != State.STARTING && worker().hasClose();
+        slot.warn("lost" + (unclosed ? " with all that close() would have flushed" : "") + ", starting a new one" + when
+                + ": " + report);
     }
 
     private void replaceWorker(Duration pause, int suspects) {

@@ -9,6 +9,8 @@ public interface Meter {
 
     void workerReplaced();
 
+    void callRepeated();
+
     void itemFailed();
 
     void incrementCounter(String name, long amount);

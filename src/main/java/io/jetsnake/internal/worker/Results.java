@@ -11,73 +11,132 @@ import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a worker's values into the stage's results, and keeps the budget of failures. */
+/** Turns a worker's values into the stage's results, a bounded number at a time. */
 final class Results {
+    /** Binding this many takes well under the millisecond that a cooperative call should. */
+    static final int MAX_BOUND = 256;
+
     private final WorkerSpec spec;
     private final UnaryOperator<Object> payloadOf;
-    private final Meter meter;
+    private final DeadLetters deadLetters;
     private final Binder binder = new Binder();
-    private int failuresInARow;
 
-    Results(WorkerSpec spec, UnaryOperator<Object> payloadOf, Meter meter) {
+    private Answer unbound = Answer.EMPTY;
+    private int firstIndex;
+    private int next;
+    /** In a flat-map stage, the place within the next item's values, and within all its outputs. */
+    private int nextValue;
+
+    private int outputIndex;
+
+    Results(WorkerSpec spec, UnaryOperator<Object> payloadOf, DeadLetters deadLetters) {
         this.spec = spec;
         this.payloadOf = payloadOf;
-        this.meter = meter;
+        this.deadLetters = deadLetters;
     }
 
-    Answer of(List<Object> items, List<?> values) {
-        if (spec.kind() == WorkerSpec.Kind.STRINGS) {
-            @SuppressWarnings("unchecked")
-            List<Object> strings = (List<Object>) values;
-            for (int i = 0; i < strings.size(); i++) {
-                if (strings.get(i) instanceof byte[] utf16) {
-                    strings.set(i, LongText.decode(utf16));
-                }
-            }
-            return new Answer(items, strings);
+    /** Only when {@link #isEmpty()}. The index is that of the first item in its batch. */
+    void add(Answer values, int index) {
+        unbound = values;
+        firstIndex = index;
+        next = 0;
+    }
+
+    boolean isEmpty() {
+        return next == unbound.items().size();
+    }
+
+    Answer take() {
+        Answer bound = switch (spec.kind()) {
+            case STRINGS -> takeStrings();
+            case FLAT_MAP -> takeOutputs();
+            case MAP, TRY_MAP -> takeValues();
+        };
+        if (isEmpty()) {
+            add(Answer.EMPTY, 0);
         }
-        List<Object> results = new ArrayList<>(values.size());
-        for (int i = 0; i < values.size(); i++) {
-            Object result = convert(values.get(i), items.get(i), i);
+        return bound;
+    }
+
+    private Answer takeStrings() {
+        @SuppressWarnings("unchecked")
+        List<Object> strings = (List<Object>) unbound.results();
+        for (int i = 0; i < strings.size(); i++) {
+            if (strings.get(i) instanceof byte[] utf16) {
+                strings.set(i, LongText.decode(utf16));
+            }
+        }
+        next = strings.size();
+        return unbound;
+    }
+
+    private Answer takeValues() {
+        int first = next;
+        int end = Math.min(unbound.items().size(), first + MAX_BOUND);
+        List<Object> results = new ArrayList<>(end - first);
+        for (; next < end; next++) {
+            Object result = convert(unbound.results().get(next));
             if (result instanceof ItemFailure failure) {
-                count(failure);
+                deadLetters.itemFailed(failure);
             } else {
-                failuresInARow = 0;
+                deadLetters.itemSucceeded();
             }
             results.add(result);
         }
-        return new Answer(items, results);
+        return new Answer(unbound.items().subList(first, end), results, false);
     }
 
-    private Object convert(@Nullable Object value, Object item, int index) {
+    private Answer takeOutputs() {
+        int first = next;
+        List<List<Object>> results = new ArrayList<>();
+        boolean unfinished = false;
+        for (int room = MAX_BOUND; room > 0 && !isEmpty(); ) {
+            List<?> values = (List<?>) Objects.requireNonNull(unbound.results().get(next));
+            int count = Math.min(room, values.size() - nextValue);
+            results.add(outputs(values, count));
+            room -= Math.max(count, 1);
+            unfinished = nextValue < values.size() || unbound.unfinished();
+            if (nextValue == values.size()) {
+                next++;
+                nextValue = 0;
+            }
+            outputIndex = unfinished ? outputIndex : 0;
+        }
+        return new Answer(unbound.items().subList(first, first + results.size()), results, unfinished);
+    }
+
+    private Object convert(@Nullable Object value) {
         if (value instanceof ItemFailure) {
             return value;
         }
-        Object input = payloadOf.apply(item);
+        Object input = payloadOf.apply(unbound.items().get(next));
         try {
-            return spec.kind() == WorkerSpec.Kind.FLAT_MAP
-                    ? outputs((List<?>) Objects.requireNonNull(value), input)
-                    : output(value, input);
+            return output(value, input);
         } catch (Mismatch e) {
-            String report = "the result of " + spec.handlerName() + " at index " + index + ", for the input "
-                    + Mismatch.excerpt(input) + ", is no " + spec.resultType().getSimpleName() + ": " + e.getMessage();
             if (!spec.keepsFailures()) {
-                throw new Failure(report);
+                throw new Failure(report(e, input));
             }
-            return ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report);
+            return ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report(e, input));
         }
     }
 
-    private List<Object> outputs(List<?> values, Object input) {
-        List<Object> outputs = new ArrayList<>(values.size());
+    private List<Object> outputs(List<?> values, int count) {
+        Object input = payloadOf.apply(unbound.items().get(next));
+        List<Object> outputs = new ArrayList<>(count);
         try {
-            for (Object value : values) {
-                outputs.add(output(value, input));
+            for (; outputs.size() < count; nextValue++, outputIndex++) {
+                outputs.add(output(values.get(nextValue), input));
             }
         } catch (Mismatch e) {
-            throw e.atIndex(outputs.size());
+            throw new Failure(report(e.atIndex(outputIndex), input));
         }
         return outputs;
+    }
+
+    private String report(Mismatch mismatch, Object input) {
+        return "the result of " + spec.handlerName() + " at index " + (firstIndex + next) + ", for the input "
+                + Mismatch.excerpt(input) + ", is no " + spec.resultType().getSimpleName() + ": "
+                + mismatch.getMessage();
     }
 
     private Object output(@Nullable Object value, Object input) {
@@ -87,13 +146,5 @@ final class Results {
                     "it is None, and Jet has no null items. To drop an item, use a flatMap stage and return []");
         }
         return output;
-    }
-
-    private void count(ItemFailure failure) {
-        meter.itemFailed();
-        if (++failuresInARow > spec.maxConsecutiveFailures()) {
-            throw new Failure(failuresInARow + " items in a row have failed, which is more than "
-                    + "setMaxConsecutiveFailures allows. The last:\n" + failure.details());
-        }
     }
 }

@@ -5,12 +5,12 @@ import io.jetsnake.internal.wire.FrameType;
 import io.jetsnake.internal.wire.PickleWriter;
 import io.jetsnake.internal.wire.ProtocolException;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 
 /**
  * A file that the member and one worker have both mapped. A batch of middling size goes through one of its slots, and its
@@ -18,7 +18,7 @@ import java.nio.file.StandardOpenOption;
  *
  * <p>Slots are used in turn. Since batches are answered in order and there is a slot for each in flight, it is free.
  */
-final class SharedMemory {
+final class SharedMemory implements AutoCloseable {
     static final int SLOTS = 8;
 
     /** These two are in {@code sharing.py} as well. */
@@ -26,16 +26,35 @@ final class SharedMemory {
 
     private static final int MIN_SIZE = 8 << 10;
 
+    private final RandomAccessFile file;
     private final ByteBuffer memory;
     private byte[] received = new byte[0];
     private int nextSlot;
 
-    /** Only the garbage collector unmaps it, so each replacement of a worker uses the same file again. */
-    SharedMemory(Path file) throws IOException {
-        // Written out, because touching a hole in a mapped file on a full disk would be a crash.
-        Files.write(file, new byte[SLOTS * SLOT_SIZE]);
-        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-            memory = channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size());
+    SharedMemory(Path path) throws IOException {
+        file = new RandomAccessFile(path.toFile(), "rw");
+        try {
+            // Written out, because touching a hole in a mapped file on a full disk would be a crash.
+            file.write(new byte[SLOTS * SLOT_SIZE]);
+            memory = file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, SLOTS * SLOT_SIZE);
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /**
+     * For when the worker is gone and nothing will be read or offered any more. Only the garbage collector unmaps the
+     * file, and until then removing it would not free its space, so it is emptied.
+     */
+    @Override
+    public void close() {
+        try (file) {
+            if (file.getChannel().isOpen()) {
+                file.setLength(0);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

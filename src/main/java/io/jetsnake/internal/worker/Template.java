@@ -13,19 +13,24 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The process that imports the handler once for a stage on this member, and forks its workers. It starts when the first
- * worker is wanted, and again if it has died. Its methods wait.
+ * worker is wanted, and again if it has died or hangs. Its methods wait.
  */
 public final class Template {
     private static final String NAME = "template";
     /** What the workers leave of the five seconds that a cancel may take. */
     private static final Duration HURRIED_STOP = Duration.ofSeconds(1);
+
+    /** Copying the page tables of a large model can take a second or two. */
+    private static final Duration FORK_WAIT = Duration.ofSeconds(10);
 
     private final WorkerSpec spec;
     private final Logs logs;
@@ -40,6 +45,9 @@ public final class Template {
     /** For when its workers have ended, since its exit hooks may remove what they use. */
     public synchronized void close(boolean inOrder) {
         closed = true;
+        if (process != null) {
+            process.process().child().signal("SIGCONT");
+        }
         if (process != null && inOrder) {
             process.stopInOrder(new Deadline(spec.stopTimeout(), "", () -> false));
         } else if (process != null) {
@@ -54,14 +62,35 @@ public final class Template {
         if (closed) {
             throw new Failure("the stage has ended");
         }
-        if (process == null || process.process().hasExited()) {
-            if (process != null) {
-                process.connection().close();
+        Path pipe = pipeOf(host, index);
+        if (process != null && !process.process().hasExited()) {
+            Duration patience =
+                    Collections.min(List.of(FORK_WAIT, Objects.requireNonNullElse(spec.callTimeout(), FORK_WAIT)));
+            try {
+                return host.supervisor()
+                        .adopt(ask(process, host, index, socket, deadline.within(patience)), pipe, output, deadline);
+            } catch (Deadline.Passed | WorkerDied e) {
+                deadline.check("forking");
+                logs.warning("The template is lost, starting a new one: " + e.getMessage()
+                        + process.process().killAndDescribe());
             }
-            process = Worker.start(
-                    host, NAME, 0, spec, path -> Worker.spawn(host, 0, path, logs.outputOf(NAME)), deadline);
         }
-        Path pipe = host.directory().resolve(index + ".output");
+        if (process != null) {
+            process.stopInHurry(Duration.ZERO);
+        }
+        process = Worker.start(host, NAME, 0, spec, path -> Worker.spawn(host, 0, path, logs.outputOf(NAME)), deadline);
+        return host.supervisor().adopt(ask(process, host, index, socket, deadline), pipe, output, deadline);
+    }
+
+    private static Path pipeOf(WorkerHost host, int index) {
+        return host.directory().resolve(index + ".output");
+    }
+
+    /** Returns the new worker's pid. */
+    private static long ask(Worker process, WorkerHost host, int index, Path socket, Deadline deadline)
+            throws IOException {
+        process.process().child().signal("SIGCONT");
+        Path pipe = pipeOf(host, index);
         Files.deleteIfExists(pipe);
         // Only those that are this worker's own, since the import may have changed the others.
         Map<String, String> variables =
@@ -69,6 +98,6 @@ public final class Template {
         variables.entrySet().removeAll(host.commands().apply(0).variables().entrySet());
         List<Object> request = List.of(socket.toString(), pipe.toString(), variables);
         Object pid = process.ask(PickleWriter.frameOf(FrameType.MESSAGE, request), "forking", deadline);
-        return host.supervisor().adopt((Long) requireNonNull(pid), pipe, output, deadline);
+        return (Long) requireNonNull(pid);
     }
 }

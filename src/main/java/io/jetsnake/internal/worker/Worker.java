@@ -1,5 +1,7 @@
 package io.jetsnake.internal.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.process.Child;
@@ -26,8 +28,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One Python process that has imported the handler. Starting and stopping it wait; using its connection does not. */
-record Worker(WorkerProcess process, Connection connection, SharedMemory shared, boolean wantsColumns) {
-    /** {@code results.py} cuts an answer into frames of at most this size, unless one item is larger. */
+record Worker(WorkerProcess process, Connection connection, SharedMemory shared, Map<?, ?> traits) {
+    /** {@code encoding.py} cuts an answer into frames well below this size, unless one item is larger. */
     private static final int PART_SIZE = 4 << 20;
     /** Leaves room within the five seconds that a cancel may take. */
     private static final Duration HURRIED_STOP = Duration.ofSeconds(3);
@@ -47,26 +49,29 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
             server.bind(UnixDomainSocketAddress.of(socket)).configureBlocking(false);
             WorkerProcess process = new WorkerProcess(launcher.launch(socket), stackFile);
             SocketChannel channel = null;
+            SharedMemory shared = null;
             try {
-                Path sharedFile = host.directory().resolve(name + ".shared");
-                SharedMemory shared = new SharedMemory(sharedFile);
+                shared = new SharedMemory(host.directory().resolve(name + ".shared"));
                 channel = accept(server, process, deadline);
                 Connection connection = new Connection(channel, Math.max(spec.maxItemSize(), PART_SIZE) + PART_SIZE);
-                Object wantsColumns = new Worker(process, connection, shared, false)
-                        .ask(
-                                settings(host, index, spec, stackFile, sharedFile),
-                                "importing '" + spec.module() + "'",
-                                deadline);
-                return new Worker(process, connection, shared, Boolean.TRUE.equals(wantsColumns));
+                Object traits = new Worker(process, connection, shared, Map.of())
+                        .ask(settings(host, name, index, spec), "importing '" + spec.module() + "'", deadline);
+                return new Worker(process, connection, shared, (Map<?, ?>) requireNonNull(traits));
             } catch (IOException | RuntimeException e) {
                 if (channel != null) {
                     channel.close();
                 }
-                if (e instanceof Deadline.Passed passed && !passed.wasCancelled()) {
-                    throw passed.with(process.killAndDescribe());
+                try {
+                    if (e instanceof Deadline.Passed passed && !passed.wasCancelled()) {
+                        throw passed.with(process.killAndDescribe());
+                    }
+                    stopInHurry(process, HURRIED_STOP);
+                    throw e;
+                } finally {
+                    if (shared != null) {
+                        shared.close();
+                    }
                 }
-                stopInHurry(process, HURRIED_STOP);
-                throw e;
             }
         } finally {
             Files.deleteIfExists(socket);
@@ -79,6 +84,15 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
         List<String> arguments = new ArrayList<>(command.arguments());
         arguments.add(socket.toString());
         return host.supervisor().spawn(new Command(arguments, command.directory(), command.variables()), output);
+    }
+
+    boolean wantsColumns() {
+        return Boolean.TRUE.equals(traits.get("wants_columns"));
+    }
+
+    /** Whether the handler has a {@code close()}, and so may hold data that only that would write. */
+    boolean hasClose() {
+        return Boolean.TRUE.equals(traits.get("has_close"));
     }
 
     /** Sends a frame, and waits for the value in the {@code READY} that answers it. The activity completes "while …". */
@@ -111,6 +125,8 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
         } catch (Deadline.Passed e) {
             stopInHurry();
             return false;
+        } finally {
+            shared.close();
         }
     }
 
@@ -122,6 +138,7 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
     void stopInHurry(Duration patience) {
         connection.close();
         stopInHurry(process, patience);
+        shared.close();
     }
 
     private static void stopInHurry(WorkerProcess process, Duration patience) {
@@ -130,7 +147,7 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
         process.child().kill();
     }
 
-    private static ByteBuffer settings(WorkerHost host, int index, WorkerSpec spec, Path stackFile, Path sharedFile) {
+    private static ByteBuffer settings(WorkerHost host, String name, int index, WorkerSpec spec) {
         Map<String, Object> settings = new HashMap<>(host.settings());
         settings.put("worker_index", index);
         settings.put("kind", spec.kind().name());
@@ -139,8 +156,10 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
         settings.put("max_item_size", spec.maxItemSize());
         settings.put("memory_limit", spec.memoryLimit());
         settings.put("fork", spec.forkAfterImport());
-        settings.put("stack_file", stackFile.toString());
-        settings.put("shared_file", sharedFile.toString());
+        for (String file : List.of("stack", "shared", "context")) {
+            settings.put(
+                    file + "_file", host.directory().resolve(name + "." + file).toString());
+        }
         return PickleWriter.frameOf(FrameType.MESSAGE, settings);
     }
 

@@ -22,29 +22,32 @@ public final class WorkerSlot {
 
     private final int index;
     private final WorkerSpec spec;
-    private final CompletableFuture<WorkerHost> host;
+    private final CompletableFuture<? extends WorkerHosts> hosts;
     private final Logs logs;
     private final Executor background;
-    private final @Nullable Template template;
+
     private CompletableFuture<Worker> current;
     private @Nullable CompletableFuture<?> stopped;
     private volatile boolean cancelled;
 
-    /** The first worker starts as soon as the host is there. With a template, workers are forked from that. */
+    /** The first worker starts as soon as set-up has succeeded. */
     public WorkerSlot(
             int index,
             WorkerSpec spec,
-            CompletableFuture<WorkerHost> host,
-            @Nullable Template template,
+            CompletableFuture<? extends WorkerHosts> hosts,
             Logs logs,
             Executor background) {
-        this.template = template;
         this.index = index;
         this.spec = spec;
-        this.host = host;
+        this.hosts = hosts;
         this.logs = logs;
         this.background = background;
-        this.current = host.thenApplyAsync(ready -> start(Duration.ZERO), background);
+        this.current = hosts.thenApplyAsync(ready -> start(ready.first()), background);
+    }
+
+    /** Waits a moment for the worker that is starting, whether or not it succeeds. */
+    public void awaitStart(Duration patience) {
+        Deadline.isDoneWithin(current(), patience);
     }
 
     /** Ends the worker in a hurry, whatever it is doing. The future is done once it is gone. */
@@ -70,7 +73,7 @@ public final class WorkerSlot {
         current = current.handleAsync(
                 (worker, failure) -> {
                     end(worker);
-                    return start(pause);
+                    return startAnother(pause);
                 },
                 background);
     }
@@ -93,28 +96,56 @@ public final class WorkerSlot {
         });
     }
 
-    void warn(Supplier<String> message) {
-        background.execute(() -> logs.warning("Worker " + index + ": " + message.get()));
+    public void warn(String message) {
+        background.execute(() -> logs.warning("Worker " + index + ": " + message));
+    }
+
+    void warnWithStack(String message, WorkerProcess process) {
+        background.execute(() -> warn(message + process.dumpStack()));
     }
 
     WorkerSpec spec() {
         return spec;
     }
 
-    private Worker start(Duration pause) {
-        Deadline deadline = spec.setupDeadline(() -> cancelled);
-        deadline.sleep(pause, "the pause before a retry");
-        deadline.check("starting");
+    private Worker startAnother(Duration pause) {
+        deadline().sleep(pause, "the pause before a retry");
+        WorkerHosts ready = hosts.join();
+        WorkerHost host = ready.forReplacement(deadline());
+        Worker worker;
         try {
-            WorkerHost ready = host.join();
-            OutputLog output = logs.outputOf("worker " + index);
-            Worker.Launcher launcher = template == null
-                    ? socket -> Worker.spawn(ready, index, socket, output)
-                    : socket -> template.fork(ready, index, socket, output, deadline);
-            return Worker.start(ready, Integer.toString(index), index, spec, launcher, deadline);
+            worker = start(host);
+        } catch (Deadline.Passed e) {
+            throw e;
+        } catch (Failure e) {
+            worker = start(ready.insteadOf(host, deadline()).orElseThrow(() -> e));
+        }
+        try {
+            ready.checkSameFiles();
+        } catch (Failure e) {
+            worker.stopInHurry();
+            throw e;
+        }
+        return worker;
+    }
+
+    private Worker start(WorkerHost host) {
+        Deadline deadline = deadline();
+        deadline.check("starting");
+        OutputLog output = logs.outputOf("worker " + index);
+        Template template = host.template();
+        Worker.Launcher launcher = template == null
+                ? socket -> Worker.spawn(host, index, socket, output)
+                : socket -> template.fork(host, index, socket, output, deadline);
+        try {
+            return Worker.start(host, Integer.toString(index), index, spec, launcher, deadline);
         } catch (IOException e) {
             throw new Failure("cannot start a Python worker: " + e, e);
         }
+    }
+
+    private Deadline deadline() {
+        return spec.setupDeadline(() -> cancelled);
     }
 
     private @Nullable Void end(@Nullable Worker worker) {

@@ -44,6 +44,11 @@ public record WorkerSpec(
         return new Deadline(startTimeout, "Raise the limit with setSetupTimeout.", cancelled);
     }
 
+    /** Whether a worker may start long after the set-up. */
+    public boolean replacesWorkers() {
+        return maxRetries > 0 || memoryLimit > 0 || keepsFailures();
+    }
+
     String handlerName() {
         return module + "." + function;
     }

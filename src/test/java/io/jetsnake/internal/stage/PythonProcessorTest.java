@@ -1,7 +1,9 @@
 package io.jetsnake.internal.stage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import com.hazelcast.jet.core.Watermark;
@@ -14,6 +16,7 @@ import com.hazelcast.jet.impl.JobRepository;
 import com.hazelcast.jet.impl.deployment.IMapOutputStream;
 import com.hazelcast.jet.impl.pipeline.PipelineImpl;
 import com.hazelcast.jet.impl.util.IOUtil;
+import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.test.TestSources;
@@ -29,12 +32,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Drives the processor as Jet would, call by call, in front of a real worker. */
 class PythonProcessorTest extends WithProject {
@@ -150,6 +155,66 @@ class PythonProcessorTest extends WithProject {
         assertThat(emitted).containsExactly(JetEvent.jetEvent(1, "a"));
     }
 
+    /** Counts how many have been bound. */
+    public record Counted(int value) {
+        static final AtomicInteger MADE = new AtomicInteger();
+
+        public Counted {
+            MADE.incrementAndGet();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void resultsAreBoundOnlyAsFastAsTheyLeave(boolean flat) throws Exception {
+        var config = project.handler(
+                "import time\ndef transform_list(items):\n    time.sleep(0.02)\n    return [%s for item in items]"
+                        .formatted(flat ? "[{'value': 1}] * 3" : "{'value': 1}"));
+        start(
+                flat
+                        ? PythonTransforms.flatMapUsingPythonBatch(config, Counted.class)
+                        : PythonTransforms.mapUsingPythonBatch(config, Counted.class),
+                100);
+        Counted.MADE.set(0);
+        inbox.addAll(Jobs.numbers(30_000));
+
+        repeatUntil(() -> {
+            int before = Counted.MADE.get();
+            if (!inbox.isEmpty()) {
+                processor.process(0, inbox);
+            }
+            boolean done = inbox.isEmpty() && processor.complete();
+            assertThat(Counted.MADE.get() - before).as("bound in one call").isLessThan(1000);
+            return done;
+        });
+        assertThat(Counted.MADE).hasValue(flat ? 90_000 : 30_000);
+    }
+
+    @Test
+    void aWatermarkWaitsForAllOutputsOfALongResultAndAWorkerLostMidWayIsNotRetried() throws Exception {
+        var config = project.handler("""
+                import os
+                print(os.getpid(), file=open('$OUT/pid', 'a'), flush=True)
+                def transform_list(items): return [map(str, range(int(item))) for item in items]
+                """);
+        start(PythonTransforms.flatMapUsingPythonBatch(config.setMaxRetries(3), String.class), 1000);
+        inbox.add("50000");
+        repeatUntil(() -> {
+            processor.process(0, inbox);
+            return inbox.isEmpty();
+        });
+        repeatUntil(() -> processor.tryProcessWatermark(new Watermark(1)));
+        repeatUntil(processor::saveToSnapshot);
+        outbox.drainQueueAndReset(0, emitted, false);
+        assertThat(emitted.indexOf(new Watermark(1))).isEqualTo(50_000);
+
+        inbox.add("3000000");
+        processor.process(0, inbox);
+        repeatUntil(() -> !processor.tryProcess());
+        Waiting.kill(project.evidence("pid").get(0));
+        assertThatThrownBy(() -> repeatUntil(processor::complete)).hasMessageContaining("outputs are emitted already");
+    }
+
     /** Offers items without ever emptying the outbox, and returns how many were taken. */
     private int intake(String item) {
         int[] offered = {0};
@@ -181,9 +246,14 @@ class PythonProcessorTest extends WithProject {
     }
 
     private void start(PythonServiceConfig config, int outboxCapacity) throws Exception {
+        start(PythonTransforms.mapUsingPythonBatch(config), outboxCapacity);
+    }
+
+    private <R> void start(FunctionEx<BatchStage<String>, BatchStage<R>> stage, int outboxCapacity) throws Exception {
         Pipeline pipeline = Pipeline.create();
         pipeline.readFrom(TestSources.items("unused"))
-                .apply(PythonTransforms.mapUsingPythonBatch(config))
+                .apply(stage)
+                .setName("python")
                 .writeTo(Sinks.noop());
         long jobId = new Random().nextLong();
         for (var file : ((PipelineImpl) pipeline).attachedFiles().entrySet()) {
@@ -196,7 +266,7 @@ class PythonProcessorTest extends WithProject {
         }
         var address = Jobs.member().getCluster().getLocalMember().getAddress();
         supplier = pipeline.toDag()
-                .getVertex("mapUsingPythonBatch")
+                .getVertex("python")
                 .getMetaSupplier()
                 .get(List.of(address))
                 .apply(address);

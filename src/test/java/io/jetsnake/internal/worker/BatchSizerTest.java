@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -77,7 +78,7 @@ class BatchSizerTest {
             while (items < sizer.count() && items * 150_000 < sizer.bytes(items)) {
                 items++;
             }
-            sizer.learn(items, 20_000_000 + items * 1_000_000L);
+            sizer.learn(items, 20_000_000 + items * 1_000_000L, 0);
         }
         assertThat(items).isGreaterThan(20);
     }
@@ -93,6 +94,30 @@ class BatchSizerTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"200000, 41", "50000000, 1"})
+    void largeResultsBoundTheBatchWhateverTheCallCosts(long resultSize, int most) {
+        BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, DEFAULT, null);
+        for (int call = 0; call < 100; call++) {
+            int count = sizer.count();
+            sizer.learn(count, 10_000_000 + count * 1000L, count * resultSize);
+            assertThat(sizer.count()).isBetween(1, most);
+        }
+        assertThat(sizer.count()).isEqualTo(most);
+    }
+
+    @Test
+    void aSizeThatLostItsWorkerIsAvoidedForAWhile() {
+        random = new Random(0);
+        BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, DEFAULT, null);
+        sizer.forget(2000);
+
+        assertThat(sizer.count()).isEqualTo(1);
+        assertThat(settle(sizer, 3, 0.003)).isEqualTo(1000);
+        IntStream.range(0, 10).forEach(round -> settle(sizer, 3, 0.003));
+        assertThat(sizer.count()).isGreaterThan(15_000);
+    }
+
     private int settle(BatchSizer sizer, double perCall, double perItem) {
         for (int i = 0; i < 40; i++) {
             call(sizer, perCall, perItem);
@@ -103,6 +128,6 @@ class BatchSizerTest {
     private void call(BatchSizer sizer, double perCall, double perItem) {
         int count = sizer.count();
         sizer.sent(count);
-        sizer.learn(count, (long) ((perCall + perItem * count) * 1e6 * (1 + random.nextDouble() / 5)));
+        sizer.learn(count, (long) ((perCall + perItem * count) * 1e6 * (1 + random.nextDouble() / 5)), 10L * count);
     }
 }

@@ -1,0 +1,45 @@
+package io.jetsnake.internal.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.wire.ItemFailure;
+import org.jspecify.annotations.Nullable;
+
+/** Counts one slot's failed items, warns of them, and keeps their budget. */
+final class DeadLetters {
+    private final WorkerSlot slot;
+    private final Meter meter;
+    private final Throttle warnings = new Throttle();
+    private @Nullable ItemFailure latest;
+    private int inARow;
+
+    DeadLetters(WorkerSlot slot, Meter meter) {
+        this.slot = slot;
+        this.meter = meter;
+    }
+
+    void itemSucceeded() {
+        inARow = 0;
+    }
+
+    void itemFailed(ItemFailure failure) {
+        meter.itemFailed();
+        if (++inARow > slot.spec().maxConsecutiveFailures()) {
+            throw new Failure(inARow + " items in a row have failed, which is more than "
+                    + "setMaxConsecutiveFailures allows. The last:\n" + failure.details());
+        }
+        latest = failure;
+        warnings.count();
+    }
+
+    void warnIfDue(boolean ending) {
+        if (warnings.takeTurn(ending)) {
+            ItemFailure failure = requireNonNull(latest);
+            long total = warnings.total();
+            slot.warn(total + (total == 1 ? " item has" : " items have") + " failed " + (ending ? "in all" : "so far")
+                    + ", the latest with " + (failure.type().isEmpty() ? "" : failure.type() + ": ") + failure.message()
+                    + "\nFor a fault that is not the item's, raise jetsnake.Retry or jetsnake.Fatal.");
+        }
+    }
+}
