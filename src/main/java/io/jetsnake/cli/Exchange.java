@@ -60,11 +60,13 @@ final class Exchange {
         while (true) {
             Ticket ticket = tickets.poll(POLL_MILLIS, MILLISECONDS);
             if (ticket == null) {
-                job.getFuture().getNow(null);
+                if (job.getFuture().isDone()) {
+                    Session.join(job);
+                }
             } else if (ticket.failure != null) {
                 throw ticket.failure;
             } else if (ticket.rows.isEmpty()) {
-                job.join();
+                Session.join(job);
                 return;
             } else {
                 for (Row row : ticket.rows) {
@@ -84,7 +86,7 @@ final class Exchange {
             if (more != null) {
                 results.addAll(more);
             } else if (ended) {
-                job.join();
+                Session.join(job);
                 throw Stop.failure("the job has ended, but results are missing. Was a queue in the cluster cleared?");
             }
         }

@@ -33,7 +33,12 @@ public final class LastingJobs {
     public static Job start(
             Session session, Pipeline pipeline, String name, ProcessingGuarantee guarantee, BooleanSupplier givenUp)
             throws Exception {
-        Job job = session.submit(pipeline, () -> new JobConfig().setName(name).setProcessingGuarantee(guarantee));
+        Job job = session.submit(pipeline, () -> {
+            JobConfig config = new JobConfig().setName(name).setProcessingGuarantee(guarantee);
+            // Otherwise a restart before the first snapshot has a source choose its starting point anew.
+            config.setRequireSnapshotBeforeProcessing(guarantee != ProcessingGuarantee.NONE);
+            return config;
+        });
         for (int waited = 0; waited < START_SECONDS; waited += WATCH_SECONDS) {
             try {
                 job.getFuture().get(WATCH_SECONDS, SECONDS);

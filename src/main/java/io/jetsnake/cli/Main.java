@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.client.HazelcastClientNotActiveException;
 import com.hazelcast.core.HazelcastException;
+import com.hazelcast.core.MemberLeftException;
+import com.hazelcast.jet.core.TopologyChangedException;
+import com.hazelcast.spi.exception.TargetDisconnectedException;
 import io.jetsnake.cli.gateway.GatewayCommand;
 import io.jetsnake.cli.records.BadInput;
 import io.jetsnake.cli.tune.TuneCommand;
@@ -12,8 +15,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -75,7 +80,14 @@ public final class Main {
         if (cause instanceof CancellationException) {
             return "the job was cancelled";
         }
-        return cause.getMessage() == null ? cause.toString() : cause.getMessage();
+        String reason = cause.getMessage() == null ? cause.toString() : cause.getMessage();
+        boolean memberGone = Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+                .anyMatch(each -> each instanceof TargetDisconnectedException
+                        || each instanceof TopologyChangedException
+                        || each instanceof MemberLeftException);
+        return memberGone
+                ? "a member shut down, died or lost its connection, so run it again (" + reason + ")"
+                : reason;
     }
 
     private static int reportUsage(CommandLine.ParameterException error, String[] arguments) {

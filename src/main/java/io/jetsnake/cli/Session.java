@@ -11,6 +11,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
+import com.hazelcast.jet.config.JobConfigArguments;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.PythonTransforms;
 import io.jetsnake.cli.remote.Lanes;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.UUID;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Predicate;
@@ -75,9 +77,22 @@ public record Session(HazelcastInstance hazelcast, Resources resources, boolean 
                 .count();
     }
 
-    /** For a job whose input would be gone after a restart. */
+    /**
+     * For a job whose input would be gone after a restart, or read twice. Without auto-scaling it fails if a member dies.
+     * The argument has Jet cancel it in place of a suspension or a restart, which a member's orderly shutdown is too.
+     */
     public static JobConfig withoutRestarts() {
-        return new JobConfig().setAutoScaling(false);
+        return new JobConfig().setAutoScaling(false).setArgument(JobConfigArguments.KEY_JOB_IS_SUSPENDABLE, false);
+    }
+
+    /** Waits for a job {@link #withoutRestarts}, and throws unless it has succeeded. */
+    public static void join(Job job) {
+        try {
+            job.join();
+        } catch (CancellationException e) {
+            throw Stop.failure("the job was cancelled before its end: by an operator's cancel, suspend or restart, or "
+                    + "because a member shut down. It cannot go on from where it was, so run it again");
+        }
     }
 
     /** Starts a job that ends with the command at the latest. */

@@ -37,6 +37,8 @@ final class Action {
     private final ServerSocket server;
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile @Nullable DataSocket socket;
+    private long listsSent;
+    private long listsReceived;
     private volatile boolean cancelled;
     private volatile @Nullable RuntimeException intakeFailure;
 
@@ -77,7 +79,8 @@ final class Action {
                 done = future.isDone();
                 idle = !forwardResults(done ? 0 : POLL_MILLIS);
             }
-            future.join();
+            Session.join(job);
+            checkNothingIsMissing();
         } finally {
             if (!job.getFuture().isDone()) {
                 Session.cancel(job);
@@ -108,6 +111,15 @@ final class Action {
         }
     }
 
+    /** A queue loses what it holds if it is cleared, or if it has no backup and its member dies. */
+    private synchronized void checkNothingIsMissing() {
+        Parcels parcels = plan.parcels();
+        if ((plan.takesItems() && parcels.listsTaken(session.hazelcast()) != listsSent)
+                || (plan.givesResults() && parcels.listsGiven(session.hazelcast()) != listsReceived)) {
+            throw Stop.failure("the job has ended, but items are missing. Was a queue in the cluster cleared?");
+        }
+    }
+
     private void perform(FunctionEx<Action, String> work, DataSocket python) throws IOException {
         String outcome;
         boolean succeeded = false;
@@ -131,6 +143,7 @@ final class Action {
         }
         List<byte[]> parcels = plan.parcels().out(session.hazelcast()).poll(patienceMillis, MILLISECONDS);
         if (parcels != null) {
+            listsReceived++;
             requireNonNull(socket).send(parcels);
         }
         return parcels != null;
@@ -165,6 +178,7 @@ final class Action {
     private synchronized void enqueue(List<byte[]> parcels) {
         try {
             if (plan.takesItems() && !cancelled) {
+                listsSent++;
                 plan.parcels().in(session.hazelcast()).add(parcels);
             }
         } catch (RuntimeException e) {
@@ -181,6 +195,7 @@ final class Action {
         if (plan.givesResults()) {
             plan.parcels().out(session.hazelcast()).destroy();
         }
+        plan.parcels().forgetCounts(session.hazelcast());
     }
 
     private static Thread daemon(String name, Runnable task) {

@@ -7,6 +7,7 @@ import com.hazelcast.collection.IQueue;
 import com.hazelcast.core.DistributedObject;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
+import com.hazelcast.map.IMap;
 import java.io.Serializable;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,11 @@ public record Lease(String name) implements Serializable {
 
     public void renew(HazelcastInstance hazelcast) {
         hazelcast.getMap(name + ".lease").set(name, true, LIFE_SECONDS, SECONDS);
+    }
+
+    /** Where jobs leave what their owner checks their queues against. */
+    IMap<String, Long> counts(HazelcastInstance hazelcast) {
+        return hazelcast.getMap(name + ".counts");
     }
 
     <T> IQueue<T> queue(HazelcastInstance hazelcast, String suffix) {

@@ -11,9 +11,15 @@ import com.hazelcast.jet.pipeline.BatchSource;
 import com.hazelcast.jet.pipeline.Sink;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.SourceBuilder;
+import com.hazelcast.map.IMap;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,16 +47,35 @@ public record Parcels(Lease lease, long number) implements Serializable {
         return parcels >= 4096 || bytes >= LIST_BYTES;
     }
 
+    /** How many lists the job has taken, the empty one included; -1 unless it has completed. */
+    public long listsTaken(HazelcastInstance hazelcast) {
+        return lease.counts(hazelcast).getOrDefault(number + ".in", -1L);
+    }
+
+    /** How many lists the job has put out; -1 unless it has completed. */
+    public long listsGiven(HazelcastInstance hazelcast) {
+        IMap<String, Long> counts = lease.counts(hazelcast);
+        Long members = counts.get(number + ".members");
+        if (members == null) {
+            return -1;
+        }
+        Set<String> keys = LongStream.range(0, members)
+                .mapToObj(index -> number + ".out." + index)
+                .collect(Collectors.toSet());
+        Collection<Long> given = counts.getAll(keys).values();
+        return given.size() < members
+                ? -1
+                : given.stream().mapToLong(Long::longValue).sum();
+    }
+
+    public void forgetCounts(HazelcastInstance hazelcast) {
+        IMap<String, Long> counts = lease.counts(hazelcast);
+        counts.keySet().stream().filter(key -> key.startsWith(number + ".")).forEach(counts::delete);
+    }
+
     public BatchSource<byte[]> source() {
-        return SourceBuilder.batch("items", context -> context.hazelcastInstance())
-                .<byte[]>fillBufferFn((member, buffer) -> {
-                    List<byte[]> next = lease.poll(member, in(member));
-                    if (next != null && next.isEmpty()) {
-                        buffer.close();
-                    } else if (next != null) {
-                        next.forEach(buffer::add);
-                    }
-                })
+        return SourceBuilder.batch("items", context -> new Supply(this, context.hazelcastInstance()))
+                .<byte[]>fillBufferFn(Supply::fill)
                 .build();
     }
 
@@ -58,9 +83,36 @@ public record Parcels(Lease lease, long number) implements Serializable {
         return Sinks.fromProcessor("results", ProcessorMetaSupplier.of(1, () -> new Delivery(this)));
     }
 
+    private static final class Supply {
+        private final Parcels parcels;
+        private final HazelcastInstance member;
+        private long taken;
+
+        Supply(Parcels parcels, HazelcastInstance member) {
+            this.parcels = parcels;
+            this.member = member;
+        }
+
+        void fill(SourceBuilder.SourceBuffer<byte[]> buffer) {
+            List<byte[]> next = parcels.lease.poll(member, parcels.in(member));
+            if (next == null) {
+                return;
+            }
+            taken++;
+            next.forEach(buffer::add);
+            if (next.isEmpty()) {
+                parcels.lease.counts(member).set(parcels.number + ".in", taken);
+                buffer.close();
+            }
+        }
+    }
+
     private static final class Delivery extends AbstractProcessor {
         private final Parcels parcels;
         private @Nullable HazelcastInstance member;
+        private int index;
+        private int members;
+        private long given;
         private long checked = System.nanoTime();
 
         Delivery(Parcels parcels) {
@@ -75,6 +127,8 @@ public record Parcels(Lease lease, long number) implements Serializable {
         @Override
         protected void init(Context context) {
             member = context.hazelcastInstance();
+            index = context.globalProcessorIndex();
+            members = context.totalParallelism();
         }
 
         @Override
@@ -98,7 +152,17 @@ public record Parcels(Lease lease, long number) implements Serializable {
                     bytes += parcel.length;
                 }
                 queue.add(list);
+                given++;
             }
+        }
+
+        @Override
+        public boolean complete() {
+            parcels.lease
+                    .counts(requireNonNull(member))
+                    .putAll(Map.of(
+                            parcels.number + ".members", (long) members, parcels.number + ".out." + index, given));
+            return true;
         }
     }
 }
