@@ -8,7 +8,7 @@ import inspect
 from typing import Any, Callable, Sequence, overload
 
 from jetsnake._context import keeps_failures
-from jetsnake._outages import Backoff, Retry, outage_in, repeating_each
+from jetsnake._outages import Backoff, Retry, outage_in, repeating_each, unless_outage
 from jetsnake._weights import drain
 
 _DEFAULT_CONCURRENCY = 32
@@ -71,7 +71,7 @@ def _concurrent(function: Handler, concurrency: int) -> Handler:
             while waiting and not postponed:  # A service that is down gets no further requests.
                 index, item = waiting.popleft()
                 try:
-                    results[index] = await call(item)
+                    results[index] = unless_outage(await call(item))
                 except Exception as error:
                     if isinstance(outage_in(error), Retry):
                         postponed[index] = item, error

@@ -89,6 +89,13 @@ class Backoff:
         Backoff._pause(self._last, str(retry) or ("" if cause is None else f"{type(cause).__name__}: {cause}"))
 
 
+def unless_outage(result: R) -> R:
+    """One in an item's place, as ``asyncio.gather`` can leave it, counts as raised."""
+    if isinstance(result, BaseException) and outage_in(result) is not None:
+        raise result
+    return result
+
+
 def repeating(call: Callable[[], R]) -> R:
     """Makes the call until it no longer raises :class:`Retry`."""
     backoff = Backoff()
@@ -106,7 +113,7 @@ def repeating_each(function: Callable[[Any], R], items: Iterable[Any]) -> list[R
         backoff = None
         while True:
             try:
-                results.append(function(item))
+                results.append(unless_outage(function(item)))
                 break
             except Exception as error:
                 backoff = backoff or Backoff()

@@ -8,7 +8,7 @@ from itertools import chain, compress
 from types import AsyncGeneratorType
 
 from jetsnake._items import per_item
-from jetsnake._outages import repeating, repeating_each
+from jetsnake._outages import repeating, repeating_each, unless_outage
 from jetsnake._weights import drain, drain_async
 from jetsnake._worker import results
 from jetsnake._worker.errors import Refusal
@@ -58,7 +58,7 @@ class Step:
         function = self.handler.target
 
         def flat(item: Any) -> Any:  # A generator's body runs only as it is read, and may raise Retry then.
-            value = function(item)
+            value = unless_outage(function(item))
             return value if type(value) is list or hasattr(value, "__await__") else self._flattened(value)
 
         values = repeating_each(flat if self._kind == "flat_map" else function, items)

@@ -30,8 +30,7 @@ if TYPE_CHECKING:
     from jetsnake._parcels import Position
 
 FILE = "jetsnake-steps.pickle"
-FORMAT = 1
-
+FORMAT = 2  # In format 1, a position was one number, and so could not be divided.
 _FIRST_ROOM = 8  # items in one pass through the steps, until their weight is known
 _GROWTH = 16
 _PASS_BYTES = 32 << 20
@@ -68,6 +67,7 @@ class Steps:
         self._steps = [Step(step, target, size) for step, target in zip(self._plan["steps"], self._targets)]
         self._jetsnake_has_close = any(step.handler.has_close for step in self._steps)
         self._room = _FIRST_ROOM
+        self._indivisible = False
 
     def __call__(self, inputs: list[Any]) -> list[list[Any]]:
         """Java sees neither the items in a parcel nor what one step hands to the next, so this bounds their size."""
@@ -77,6 +77,7 @@ class Steps:
             first = len(outputs)
             start = ends[first - 1] if first else 0
             last = bisect_right(ends, start + self._room, first)
+            last = first + 1 if last == first and self._indivisible else last
             if last == first:
                 outputs.append(self._in_pieces(positions[first], items[start : ends[first]]))
             else:
@@ -94,6 +95,7 @@ class Steps:
             return [None] * len(inputs), inputs, list(range(1, len(inputs) + 1))
         parcels = [_parcels.unpack(each[1] if self._plan["takes"] == "keyed" else each) for each in inputs]
         runs = [items for _, items in parcels]
+        self._indivisible = not isinstance(parcels[0][0], (tuple, type(None)))
         return [position for position, _ in parcels], list(chain.from_iterable(runs)), list(accumulate(map(len, runs)))
 
     def _in_pieces(self, position: Position, items: list[Any]) -> list[Any]:
@@ -123,6 +125,7 @@ class Steps:
         if positions[0] is None and size > 1:  # Without an order to keep, neighbours can share a parcel.
             ends = [ends[min(index - index % size + size, len(ends)) - 1] for index in range(len(ends))]
         per_parcel = max(1, min(_PARCEL_BYTES, context()._max_item_size // 2) // weight)
+        per_parcel = sys.maxsize if self._indivisible else per_parcel
         return [
             self._outputs(position, items[start:end], per_parcel) if end > start or position is not None else []
             for position, start, end in zip(positions, [0, *ends], ends)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from itertools import islice
+from types import FunctionType, ModuleType
 
 from jetsnake._context import context
 from jetsnake._worker.errors import Refusal
@@ -12,7 +14,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, AsyncIterable, Iterable, Sequence
 
-_DEPTH = 4
+_DEPTH = 10
+_NEIGHBOURS = 12
+_MAX_OBJECTS = 2000
+_CODE = (type, ModuleType, FunctionType)
 _POINTER = 8
 _MAX_FIELDS = 64
 
@@ -23,33 +28,41 @@ _RUN_BYTES = 1 << 20
 
 def weight_of_each(values: Sequence[Any]) -> int:
     """In bytes, and never 0. What the values share does not count."""
-    return _sampled(values, set(), _DEPTH)
+    return _POINTER + _Scale().average(values, _DEPTH)
 
 
-def _sampled(values: Sequence[Any], seen: set[int], depth: int) -> int:
-    places = sorted({0, len(values) // 2, len(values) - 1}) if values else []
-    weights = [_weigh(values[place], seen, depth) for place in places]
-    own = weights[1:] or weights  # The first has been charged for all that is shared.
-    return _POINTER + sum(own) // max(len(own), 1)
+class _Scale:
+    def __init__(self) -> None:
+        self._seen: set[int] = set()
 
+    def average(self, values: Sequence[Any], depth: int) -> int:
+        count = len(values)
+        if count == 0:
+            return 0
+        first = self._weigh(values[0], depth)  # It is charged for all that is shared.
+        # Neighbours, and places far apart, so that neither a regular pattern nor a trend is missed.
+        places = {*range(1, min(count, _NEIGHBOURS)), count // 2, count - 1} - {0}
+        return sum(self._weigh(values[place], depth) for place in places) // len(places) if places else first
 
-def _weigh(value: Any, seen: set[int], depth: int) -> int:
-    if id(value) in seen:
-        return 0
-    seen.add(id(value))
-    size = sys.getsizeof(value, 0)
-    if hasattr(type(value), "nbytes"):  # Arrays and tensors, whose buffer may be another object's.
-        return max(size, value.nbytes) if type(value.nbytes) is int else size
-    if depth == 0 or isinstance(value, (str, bytes, int, float, type)):
-        return size
-    if isinstance(value, list) or (isinstance(value, tuple) and len(value) > _MAX_FIELDS):
-        return size + len(value) * _sampled(value, seen, depth - 1)
-    fields: Any = value
-    if not isinstance(value, tuple):
-        has_attributes = type(value).__dictoffset__ != 0
-        fields = dict.values(value if isinstance(value, dict) else vars(value) if has_attributes else {})
-    some = list(islice(fields, _MAX_FIELDS))
-    return size + len(fields) * sum(_weigh(field, seen, depth - 1) for field in some) // max(len(some), 1)
+    def _weigh(self, value: Any, depth: int) -> int:
+        if id(value) in self._seen or issubclass(type(value), _CODE):
+            return 0
+        self._seen.add(id(value))
+        try:
+            size = sys.getsizeof(value, 0)
+            if type(value) in (str, bytes, int, float) or depth == 0 or len(self._seen) > _MAX_OBJECTS:
+                return size
+            if hasattr(type(value), "nbytes"):  # Arrays and tensors, whose buffer may be another object's.
+                of_objects = getattr(getattr(value, "dtype", None), "hasobject", False)
+                return max(size, int(value.nbytes)) + (
+                    value.size * self.average(value.flat, depth - 1) if of_objects else 0
+                )
+            parts = value if type(value) in (list, tuple) else gc.get_referents(value)
+            if len(parts) > _MAX_FIELDS:
+                return size + len(parts) * self.average(parts, depth - 1)
+            return size + sum(self._weigh(part, depth - 1) for part in parts)
+        except Exception:  # It is the user's class, and only an estimate is at stake.
+            return 0
 
 
 class Budget:

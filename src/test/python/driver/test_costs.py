@@ -79,6 +79,14 @@ class Each(Flaky):
     __call__ = Flaky.fetch
 
 
+class Returning(Flaky):
+    def __call__(self, n):
+        try:
+            return self.fetch(n)
+        except jetsnake.Retry as retry:
+            return retry
+
+
 class Batches(Flaky):
     def __call__(self, batch):
         return list(map(self.fetch, batch))
@@ -96,7 +104,8 @@ class Yielding(Flaky):
 
 
 @pytest.mark.parametrize(
-    ("method", "step"), [("map", Each), ("map_batches", Batches), ("map", Later), ("flat_map", Yielding)]
+    ("method", "step"),
+    [("map", Each), ("map", Returning), ("map_batches", Batches), ("map", Later), ("flat_map", Yielding)],
 )
 def test_retry_repeats_its_own_step_and_not_the_one_that_it_is_fused_with(jet, method, step):
     results = getattr(jet.items(range(100)).map(Numbering), method)(step).collect()

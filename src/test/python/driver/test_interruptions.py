@@ -1,5 +1,6 @@
 """An action's input cannot be read twice, so whatever would restart its job has to fail it."""
 
+import concurrent.futures
 import subprocess
 from signal import SIGKILL, SIGTERM
 
@@ -130,4 +131,19 @@ def test_a_stream_takes_a_snapshot_before_its_first_item(jet):
     job.java.resume()
 
     assert jet.read_journal("early-out").take_async(1).result(PATIENCE) == [(1, "while suspended")]
+    job.cancel()
+
+
+def test_start_returns_only_once_the_job_runs(jet, tmp_path):
+    """The first set-up is the trial's."""
+    script = f"cd '{tmp_path}'; [ -e tried ] && touch waiting && until [ -e go ]; do sleep 0.05; done; touch tried"
+    (tmp_path / "init.sh").write_text(script)
+    future = jet.read_journal("slow").map(lambda entry: entry, project=tmp_path).start_async("slow", to_map="slow-out")
+    until((tmp_path / "waiting").exists)
+
+    with pytest.raises(concurrent.futures.TimeoutError):
+        future.result(3)
+    (tmp_path / "go").touch()
+    job = future.result(PATIENCE)
+    assert job.status == "RUNNING"
     job.cancel()

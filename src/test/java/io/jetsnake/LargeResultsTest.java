@@ -83,7 +83,7 @@ class LargeResultsTest extends WithProject {
                 import time
                 class Slow(int):
                     def __int__(self):
-                        time.sleep(0.005)
+                        time.sleep(0.002)
                         return self + 0
                 def transform_list(items):
                     return [Slow(len(items)) for item in items]
@@ -91,11 +91,11 @@ class LargeResultsTest extends WithProject {
 
         List<Integer> sizes = Jobs.run(
                 Jobs.member(),
-                numbers(1000),
+                numbers(3000),
                 stage -> stage.apply(mapUsingPythonBatch(config.setCallTimeout(Duration.ofSeconds(3)), Integer.class))
                         .setLocalParallelism(1));
 
-        assertThat(sizes).hasSize(1000).allMatch(size -> size <= 200);
+        assertThat(sizes).hasSize(3000).allMatch(size -> size <= 500);
     }
 
     @Test

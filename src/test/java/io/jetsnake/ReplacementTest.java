@@ -206,7 +206,6 @@ class ReplacementTest extends WithOwnMember {
         Job job = serve(project.file("model.txt", "v1")
                 .handler(hook + SERVING)
                 .setForkAfterImport(true)
-                .setCallTimeout(Duration.ofSeconds(5))
                 .setSetupTimeout(Duration.ofMinutes(1)));
         if (stopped) {
             Shell.run("sh", "-c", "kill -STOP $0", project.evidence("templates").get(0))

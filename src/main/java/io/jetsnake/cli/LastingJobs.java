@@ -1,6 +1,6 @@
 package io.jetsnake.cli;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
@@ -16,9 +16,9 @@ import java.util.function.BooleanSupplier;
 /** Starts the named streaming jobs that outlive a command or a Python program. */
 public final class LastingJobs {
     /** A source that cannot read its journal fails within moments of the start. */
-    private static final int WATCH_SECONDS = 2;
+    private static final int WATCH_MILLIS = 2000;
 
-    private static final int START_SECONDS = 60;
+    private static final int POLL_MILLIS = 100;
 
     private LastingJobs() {}
 
@@ -39,22 +39,22 @@ public final class LastingJobs {
             config.setRequireSnapshotBeforeProcessing(guarantee != ProcessingGuarantee.NONE);
             return config;
         });
-        for (int waited = 0; waited < START_SECONDS; waited += WATCH_SECONDS) {
+        // The set-up has its own timeout.
+        for (long watched = 0; watched < WATCH_MILLIS; ) {
             try {
-                job.getFuture().get(WATCH_SECONDS, SECONDS);
+                job.getFuture().get(POLL_MILLIS, MILLISECONDS);
+                break;
             } catch (TimeoutException e) {
                 if (givenUp.getAsBoolean()) {
                     Session.cancel(job);
                     throw new CancellationException();
                 }
-                if (job.getStatus() == JobStatus.RUNNING) {
-                    return job;
-                }
+                JobStatus status = job.getStatus();
+                watched = status == JobStatus.RUNNING || status == JobStatus.SUSPENDED ? watched + POLL_MILLIS : 0;
             } catch (ExecutionException e) {
                 throw new CompletionException(e.getCause());
             }
         }
-        System.err.println("jetsnake: the job is submitted, but has not started yet");
         return job;
     }
 }

@@ -16,15 +16,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the pickles that our Python side writes. It builds only the types named here, whatever the bytes say. */
 public final class PickleReader {
+    /** A value takes two bytes in a pickle and up to a hundred in the heap, so the limit on bytes does not protect that. */
+    private static final long MAX_VALUES = Runtime.getRuntime().maxMemory() / 128;
+
     private final ByteBuffer in;
     private final Deque<Integer> marks = new ArrayDeque<>();
     private final List<@Nullable Object> stack = new ArrayList<>();
+
+    private long values;
 
     private PickleReader(ByteBuffer in) {
         this.in = in.order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    /** Integers come back as {@code Long}, or as {@code BigInteger} where they must; tuples and sets as lists. */
+    /** Integers come back as {@code Long}, or as {@code BigInteger} where they must; tuples and sets as lists. Too many values are a {@link Mismatch}. */
     public static @Nullable Object read(ByteBuffer in) {
         try {
             return new PickleReader(in).run();
@@ -52,6 +57,7 @@ public final class PickleReader {
             }
             stack.add(Utf8.decode(bytes, position + 2, length));
             position += 2 + length;
+            count();
         }
         in.position(position - offset);
     }
@@ -59,6 +65,7 @@ public final class PickleReader {
     private @Nullable Object run() {
         while (true) {
             byte opcode = in.get();
+            count();
             switch (opcode) {
                 case Opcodes.SHORT_BINUNICODE -> {
                     stack.add(string(Byte.toUnsignedInt(in.get())));
@@ -70,6 +77,14 @@ public final class PickleReader {
                 }
                 default -> step(opcode);
             }
+        }
+    }
+
+    private void count() {
+        if (++values > MAX_VALUES) {
+            throw new Mismatch(
+                    "it holds more than " + MAX_VALUES + " values, which is the limit for this member's heap. "
+                            + "Return numbers as a NumPy array, or the values one by one from a flatMap stage");
         }
     }
 

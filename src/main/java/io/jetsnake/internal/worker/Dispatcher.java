@@ -8,6 +8,7 @@ import io.jetsnake.internal.wire.Binder;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.wire.FrameType;
 import io.jetsnake.internal.wire.ItemFailure;
+import io.jetsnake.internal.wire.Mismatch;
 import io.jetsnake.internal.wire.PickleWriter;
 import io.jetsnake.internal.wire.ProtocolException;
 import java.time.Duration;
@@ -247,7 +248,7 @@ public final class Dispatcher {
         long waitingNanos = frame.nextLong();
         long residentBytes = frame.nextLong();
         int bytes = frame.payload().remaining();
-        List<?> values = Binder.elementsOf(frame.value());
+        List<?> values = valuesOf(frame);
         if (inFlight.isEmpty()
                 || values == null
                 || values.size() > inFlight.oldest().unansweredCount()) {
@@ -267,8 +268,21 @@ public final class Dispatcher {
         Batch oldest = inFlight.oldest();
         oldest.addCosts(0, frame.payload().remaining());
         results.add(
-                new Answer(oldest.answerInPart(), List.of(requireNonNull(frame.value())), true),
+                new Answer(oldest.answerInPart(), List.of(requireNonNull(valuesOf(frame))), true),
                 oldest.answeredCount());
+    }
+
+    /** Only a single result makes a frame so large that it cannot be read. */
+    private @Nullable List<?> valuesOf(Frame frame) {
+        try {
+            return Binder.elementsOf(frame.value());
+        } catch (Mismatch e) {
+            String report = "a result of " + spec.handlerName() + " cannot cross to Java: " + e.getMessage();
+            if (!spec.keepsFailures()) {
+                throw new Failure(report);
+            }
+            return List.of(ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report));
+        }
     }
 
     private void handlePause(List<?> details) {

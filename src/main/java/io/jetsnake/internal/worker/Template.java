@@ -30,7 +30,9 @@ public final class Template {
     private static final Duration HURRIED_STOP = Duration.ofSeconds(1);
 
     /** Copying the page tables of a large model can take a second or two. */
-    private static final Duration FORK_WAIT = Duration.ofSeconds(10);
+    private static final Duration MIN_FORK_WAIT = Duration.ofSeconds(5);
+
+    private static final Duration MAX_FORK_WAIT = Duration.ofSeconds(10);
 
     private final WorkerSpec spec;
     private final Logs logs;
@@ -55,49 +57,57 @@ public final class Template {
         }
     }
 
-    /** The new process is the supervisor's child like any other, and connects to the socket. */
-    synchronized Child fork(WorkerHost host, int index, Path socket, OutputLog output, Deadline deadline)
+    /** The new process is the supervisor's child like any other, and connects to the socket. The first ones may take as long as an import. */
+    synchronized Child fork(
+            WorkerHost host, int index, Path socket, OutputLog output, boolean replacing, Deadline deadline)
             throws IOException {
         deadline.check("starting");
         if (closed) {
             throw new Failure("the stage has ended");
         }
-        Path pipe = pipeOf(host, index);
-        if (process != null && !process.process().hasExited()) {
-            Duration patience =
-                    Collections.min(List.of(FORK_WAIT, Objects.requireNonNullElse(spec.callTimeout(), FORK_WAIT)));
-            try {
-                return host.supervisor()
-                        .adopt(ask(process, host, index, socket, deadline.within(patience)), pipe, output, deadline);
-            } catch (Deadline.Passed | WorkerDied e) {
-                deadline.check("forking");
-                logs.warning("The template is lost, starting a new one: " + e.getMessage()
-                        + process.process().killAndDescribe());
+        if (process == null || process.process().hasExited()) {
+            if (process != null) {
+                process.stopInHurry(Duration.ZERO);
             }
+            process = Worker.start(
+                    host, NAME, 0, spec, path -> Worker.spawn(host, 0, path, logs.outputOf(NAME)), deadline);
+            replacing = false;
         }
-        if (process != null) {
-            process.stopInHurry(Duration.ZERO);
-        }
-        process = Worker.start(host, NAME, 0, spec, path -> Worker.spawn(host, 0, path, logs.outputOf(NAME)), deadline);
-        return host.supervisor().adopt(ask(process, host, index, socket, deadline), pipe, output, deadline);
-    }
-
-    private static Path pipeOf(WorkerHost host, int index) {
-        return host.directory().resolve(index + ".output");
-    }
-
-    /** Returns the new worker's pid. */
-    private static long ask(Worker process, WorkerHost host, int index, Path socket, Deadline deadline)
-            throws IOException {
-        process.process().child().signal("SIGCONT");
-        Path pipe = pipeOf(host, index);
+        Path pipe = host.directory().resolve(index + ".output");
         Files.deleteIfExists(pipe);
         // Only those that are this worker's own, since the import may have changed the others.
         Map<String, String> variables =
                 new HashMap<>(host.commands().apply(index).variables());
         variables.entrySet().removeAll(host.commands().apply(0).variables().entrySet());
         List<Object> request = List.of(socket.toString(), pipe.toString(), variables);
-        Object pid = process.ask(PickleWriter.frameOf(FrameType.MESSAGE, request), "forking", deadline);
-        return (Long) requireNonNull(pid);
+        process.process().child().signal("SIGCONT");
+        Object pid;
+        try {
+            pid = process.ask(
+                    PickleWriter.frameOf(FrameType.MESSAGE, request),
+                    "forking",
+                    replacing ? deadline.within(patience()) : deadline);
+        } catch (Deadline.Passed | WorkerDied e) {
+            deadline.check("forking");
+            if (!replacing) {
+                throw e;
+            }
+            logs.warning("The template is lost, starting a new one: " + e.getMessage()
+                    + process.process().killAndDescribe());
+            throw new Lost();
+        }
+        return host.supervisor().adopt((Long) requireNonNull(pid), pipe, output, deadline);
+    }
+
+    private Duration patience() {
+        Duration callTimeout = Objects.requireNonNullElse(spec.callTimeout(), MAX_FORK_WAIT);
+        return Collections.max(List.of(MIN_FORK_WAIT, Collections.min(List.of(callTimeout, MAX_FORK_WAIT))));
+    }
+
+    /** The next fork starts a new template. It needs another socket, since the old one's last fork may yet connect. */
+    static final class Lost extends Failure {
+        Lost() {
+            super("the template did not fork a worker");
+        }
     }
 }

@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One Python process that has imported the handler. Starting and stopping it wait; using its connection does not. */
@@ -34,6 +35,9 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
     /** Leaves room within the five seconds that a cancel may take. */
     private static final Duration HURRIED_STOP = Duration.ofSeconds(3);
 
+    /** Gives each start a socket of its own, within the few bytes that its name may have. */
+    private static final AtomicInteger STARTS = new AtomicInteger();
+
     /** Makes a process that will connect to the socket. */
     interface Launcher {
         Child launch(Path socket) throws IOException;
@@ -42,7 +46,7 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
     /** The name is that of its files. If the start fails, the process is ended. */
     static Worker start(WorkerHost host, String name, int index, WorkerSpec spec, Launcher launcher, Deadline deadline)
             throws IOException {
-        Path socket = host.directory().resolve(name + ".sock");
+        Path socket = host.directory().resolve(name + "-" + STARTS.updateAndGet(count -> (count + 1) % 1000) + ".sock");
         Path stackFile = host.directory().resolve(name + ".stack");
         Files.deleteIfExists(stackFile);
         try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {

@@ -42,7 +42,7 @@ public final class WorkerSlot {
         this.hosts = hosts;
         this.logs = logs;
         this.background = background;
-        this.current = hosts.thenApplyAsync(ready -> start(ready.first()), background);
+        this.current = hosts.thenApplyAsync(ready -> start(ready.first(), false), background);
     }
 
     /** Waits a moment for the worker that is starting, whether or not it succeeds. */
@@ -114,11 +114,11 @@ public final class WorkerSlot {
         WorkerHost host = ready.forReplacement(deadline());
         Worker worker;
         try {
-            worker = start(host);
+            worker = start(host, true);
         } catch (Deadline.Passed e) {
             throw e;
         } catch (Failure e) {
-            worker = start(ready.insteadOf(host, deadline()).orElseThrow(() -> e));
+            worker = start(ready.insteadOf(host, deadline()).orElseThrow(() -> e), true);
         }
         try {
             ready.checkSameFiles();
@@ -129,16 +129,18 @@ public final class WorkerSlot {
         return worker;
     }
 
-    private Worker start(WorkerHost host) {
+    private Worker start(WorkerHost host, boolean replacing) {
         Deadline deadline = deadline();
         deadline.check("starting");
         OutputLog output = logs.outputOf("worker " + index);
         Template template = host.template();
         Worker.Launcher launcher = template == null
                 ? socket -> Worker.spawn(host, index, socket, output)
-                : socket -> template.fork(host, index, socket, output, deadline);
+                : socket -> template.fork(host, index, socket, output, replacing, deadline);
         try {
             return Worker.start(host, Integer.toString(index), index, spec, launcher, deadline);
+        } catch (Template.Lost e) {
+            return start(host, false);
         } catch (IOException e) {
             throw new Failure("cannot start a Python worker: " + e, e);
         }
