@@ -19,6 +19,7 @@
     <allow pkg="io.jetsnake.internal" exact-match="true"/>
     <allow pkg="io.jetsnake.internal.wire"/>
     <disallow pkg="io.jetsnake"/>
+    <allow pkg="com.hazelcast.jet.datamodel"/>
     <disallow pkg="com.hazelcast.jet"/>
     <subpackage name="stage">
       <allow pkg="io.jetsnake.internal"/>

@@ -9,7 +9,7 @@ import importlib
 
 TYPE_CHECKING = False  # Every process of ours imports this package, so its parts load only when they are used.
 if TYPE_CHECKING:
-    from jetsnake._batches import arrow_batch, numpy_batch, pandas_batch
+    from jetsnake._batches import arrow_batch, numpy_batch, pandas_batch, polars_batch
     from jetsnake._context import CallbackError, Context, context
     from jetsnake._driver.connection import Jet, connect
     from jetsnake._driver.errors import JetError, JobError
@@ -41,10 +41,11 @@ __all__ = [
     "numpy_batch",
     "pandas_batch",
     "per_item",
+    "polars_batch",
 ]
 
 _HOMES = {
-    "_batches": ("arrow_batch", "numpy_batch", "pandas_batch"),
+    "_batches": ("arrow_batch", "numpy_batch", "pandas_batch", "polars_batch"),
     "_context": ("CallbackError", "Context", "context"),
     "_driver.connection": ("Jet", "connect"),
     "_driver.errors": ("JetError", "JobError"),

@@ -2,31 +2,46 @@
 
 from __future__ import annotations
 
-import array
 import functools
 import inspect
-from collections.abc import Mapping
-from typing import Any, Callable, Sequence, overload
+from typing import Any, Callable, Mapping, Sequence, overload
 
-from jetsnake._columns import WANTS_COLUMNS, Columns, from_rows, from_table
+from jetsnake._columns import TAKES_BATCHES, WANTS_COLUMNS, Columns, from_table
+from jetsnake._tables import calls, whole
 
 Handler = Callable[..., Any]
 
-_SOLE_COLUMN = "value"
-_LARGEST_EXACT_FLOAT = 2**53
 
-
-def pandas_batch(function: Handler) -> Handler:
+@overload
+def pandas_batch(function: Handler) -> Handler: ...
+@overload
+def pandas_batch(*, types: Mapping[str, type]) -> Callable[[Handler], Handler]: ...
+def pandas_batch(function: Handler | None = None, *, types: Mapping[str, type] | None = None) -> Any:
     """Hands the batch over as a DataFrame: a column for each field, or the one column ``value`` for plain items.
 
-    Return a DataFrame for records, or a Series, an array or a list for plain values. Rows count by position.
+    Return a DataFrame for records, or a Series, an array or a list for plain values. Rows that were sorted go back to
+    their places by their index. ``types`` declares columns, as in ``{"amount": float}``. Without it, maps and dicts
+    that differ in their keys, types or gaps come in separate calls.
     """
-    return _converting(function, to_pandas)
+    return _declaring("pandas", function, types)
 
 
-def arrow_batch(function: Handler) -> Handler:
-    """Like :func:`pandas_batch`, with a ``pyarrow.Table``."""
-    return _converting(function, _to_arrow)
+@overload
+def arrow_batch(function: Handler) -> Handler: ...
+@overload
+def arrow_batch(*, types: Mapping[str, type]) -> Callable[[Handler], Handler]: ...
+def arrow_batch(function: Handler | None = None, *, types: Mapping[str, type] | None = None) -> Any:
+    """Like :func:`pandas_batch`, with a ``pyarrow.Table``. It has no index, so keep the rows' order."""
+    return _declaring("arrow", function, types)
+
+
+@overload
+def polars_batch(function: Handler) -> Handler: ...
+@overload
+def polars_batch(*, types: Mapping[str, type]) -> Callable[[Handler], Handler]: ...
+def polars_batch(function: Handler | None = None, *, types: Mapping[str, type] | None = None) -> Any:
+    """Like :func:`pandas_batch`, with a ``polars.DataFrame``. It has no index, so keep the rows' order."""
+    return _declaring("polars", function, types)
 
 
 @overload
@@ -41,112 +56,60 @@ def numpy_batch(function: Handler | None = None, *, fields: Sequence[str] | None
     """
     if function is None:
         return functools.partial(numpy_batch, fields=fields, dtype=dtype)
-    return _converting(function, lambda batch: _to_numpy(batch, fields, dtype))
+    return _converting("numpy", {"fields": fields, "dtype": dtype}, function)
 
 
-def _converting(function: Handler, convert: Callable[[Any], Any]) -> Handler:
-    def call(arguments: Sequence[Any]) -> Any:
-        return function(*arguments[:-1], convert(arguments[-1]))  # A method has self before the batch.
+def _declaring(library: str, function: Handler | None, types: Mapping[str, type] | None) -> Any:
+    calls.check_types(types or {})
+    decorate = functools.partial(_converting, library, {"types": dict(types or {})})
+    return decorate if function is None else decorate(function)
 
+
+def _converting(library: str, options: dict[str, Any], function: Handler) -> Handler:
     @functools.wraps(function)
     def handler(*arguments: Any) -> Any:
-        return _returned(call(arguments), arguments[-1])
+        tables = calls.Calls(library, options, arguments[-1])
+        for table in tables:
+            with tables:
+                tables.add(function(*arguments[:-1], table))  # A method has self before the batch.
+        return tables.result()
 
     @functools.wraps(function)
     async def async_handler(*arguments: Any) -> Any:
-        return _returned(await call(arguments), arguments[-1])
+        tables = calls.Calls(library, options, arguments[-1])
+        for table in tables:
+            with tables:
+                tables.add(await function(*arguments[:-1], table))
+        return tables.result()
 
     chosen = async_handler if inspect.iscoroutinefunction(function) else handler
     setattr(chosen, WANTS_COLUMNS, True)
+    setattr(chosen, TAKES_BATCHES, True)
     return chosen
 
 
-def _returned(result: Any, batch: Any) -> Any:
-    """A table goes back in the form in which the batch came, so a test that passes dicts gets dicts."""
-    table = from_table(result)
-    if table is None:
-        return result
-    return table if isinstance(batch, Columns) else list(table)
-
-
-def _records(batch: Any) -> Columns | None:
-    if isinstance(batch, Columns):
-        return batch
-    return from_rows(batch) if all(isinstance(item, Mapping) for item in batch) else None
-
-
-def _columns(batch: Any) -> dict[str, Any]:
-    records = _records(batch)
-    return {_SOLE_COLUMN: list(batch)} if records is None else records.data
-
-
-def _unwrapped(column: Any) -> Any:
-    import numpy
-
-    if isinstance(column, array.array):
-        return numpy.frombuffer(column, column.typecode)
-    return [_unwrapped(cell) if isinstance(cell, array.array) else cell for cell in column]
-
-
-def _has_huge_integer(column: Any, limit: int) -> bool:
-    if isinstance(column, array.array):
-        return column.typecode == "q" and max(max(column), -min(column)) > limit
-    return any(type(cell) is int and abs(cell) > limit for cell in column)
-
-
-def _refuse_rounding(matrix: Any, columns: dict[str, Any]) -> None:
-    for name, column in columns.items() if matrix.dtype.kind == "f" else ():
-        if _has_huge_integer(column, _LARGEST_EXACT_FLOAT):
-            raise ValueError(f"the field {name!r} is too large for an array of floats. To round it, pass a dtype")
+# The steps of a job that release 0.1.0 has stored call the names from here on.
 
 
 def to_pandas(batch: Any) -> Any:
-    import numpy
-    import pandas
-
-    def prepared(column: Any) -> Any:
-        # Left to itself, pandas would make floats of such columns, with NaN for None and large integers rounded.
-        kinds = set(map(type, column)) if isinstance(column, list) else set()
-        if (
-            kinds
-            and kinds <= {int, float, type(None)}
-            and _has_huge_integer(column, _LARGEST_EXACT_FLOAT if float in kinds else 2**63 - 1)
-        ):
-            return pandas.Series(column, dtype=object)
-        if kinds == {int, type(None)}:
-            return pandas.array(column, dtype="Int64")
-        if type(None) in kinds and kinds - {int} == {float, type(None)}:
-            values = numpy.array([0.0 if cell is None else cell for cell in column], float)
-            return pandas.arrays.FloatingArray(values, numpy.array([cell is None for cell in column]))
-        return _unwrapped(column)
-
-    columns = {name: prepared(column) for name, column in _columns(batch).items()}
-    return pandas.DataFrame(columns, index=pandas.RangeIndex(len(batch)))
+    return whole.to_pandas(
+        batch if all(isinstance(item, Mapping) for item in batch) else [{"value": item} for item in batch]
+    )
 
 
 def _to_arrow(batch: Any) -> Any:
     import pyarrow
 
-    return pyarrow.table({name: _unwrapped(column) for name, column in _columns(batch).items()})
+    tables = list(calls.Calls("arrow", {"types": {}}, batch))
+    return tables[0] if len(tables) == 1 else pyarrow.concat_tables(tables, promote_options="permissive")
 
 
 def _to_numpy(batch: Any, fields: Sequence[str] | None, dtype: Any) -> Any:
     import numpy
 
-    records = _records(batch)
-    if records is None:
-        plain = numpy.array(_unwrapped(batch), dtype=dtype)
-        _refuse_rounding(plain, {} if dtype is not None else {_SOLE_COLUMN: batch})
-        return plain
-    if fields is None and not records.ordered:
-        raise TypeError("the keys of maps have no fixed order. Name the columns with numpy_batch(fields=[...])")
-    columns = {}
-    for name in records.data if fields is None else fields:
-        if name not in records.data:
-            raise KeyError(f"the records have no field {name!r}, only {list(records.data)}")
-        columns[name] = numpy.asarray(_unwrapped(records.data[name]))
-        if columns[name].dtype.kind not in "iufb":
-            raise TypeError(f"the field {name!r} is not a number in every record. Choose others with fields=[...]")
-    matrix = numpy.column_stack(list(columns.values()))
-    _refuse_rounding(matrix, {} if dtype is not None else {name: records.data[name] for name in columns})
-    return matrix if dtype is None else matrix.astype(dtype, copy=False)
+    return numpy.concatenate(list(calls.Calls("numpy", {"fields": fields, "dtype": dtype}, batch)))
+
+
+def _returned(result: Any, batch: Any) -> Any:
+    table = from_table(result)
+    return result if table is None else table if isinstance(batch, Columns) else list(table)

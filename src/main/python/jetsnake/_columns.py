@@ -4,25 +4,57 @@ from __future__ import annotations
 
 import array
 from collections.abc import Sequence
+from datetime import timedelta, timezone
+
+from jetsnake._times import with_nanos
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterable, Mapping
+    from typing import Any, Iterable, Iterator, List
 
     _Base = Sequence[Any]
+    _List = List[Any]
 else:
     _Base = Sequence
+    _List = list
 
 WANTS_COLUMNS = "_jetsnake_wants_columns"
+TAKES_BATCHES = "_jetsnake_takes_batches"
+
+
+class AbsentType:
+    """Of a cell whose row never had that key."""
+
+    def __reduce__(self) -> str:
+        return "Absent"
+
+
+Absent = AbsentType()
+
+
+class Rows(_List):
+    """A batch for a handler that works on tables, with what its stage has fixed about their columns."""
+
+    layout: Any = None
+
+
+class Maps(Rows):
+    """Java's maps, whose keys have no order that means anything."""
+
+    def __getitem__(self, index: Any) -> Any:
+        picked = super().__getitem__(index)
+        return Maps(picked) if isinstance(index, slice) else picked
 
 
 class Columns(_Base):
     """A sequence of dicts, for whoever does not care. Each column is a list or an ``array.array``."""
 
-    def __init__(self, length: int, data: dict[str, Any], ordered: bool = True) -> None:
+    layout: Any = None
+
+    def __init__(self, length: int, data: dict[str, Any], types: dict[str, Any] | None = None) -> None:
         self._length = length
         self.data = data
-        self.ordered = ordered  # Whether every batch has its columns in this order.
+        self.types = types or {}  # As Java's ColumnTypes has declared them.
 
     def __len__(self) -> int:
         return self._length
@@ -30,7 +62,11 @@ class Columns(_Base):
     def __getitem__(self, index: Any) -> Any:
         rows = range(self._length)[index]
         picked = {name: column[index] for name, column in self.data.items()}
-        return Columns(len(rows), picked, self.ordered) if isinstance(index, slice) else picked
+        return Columns(len(rows), picked, self.types) if isinstance(index, slice) else picked
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        rows = zip(*self.data.values()) if self.data else [()] * self._length
+        return (dict(zip(self.data, row)) for row in rows)
 
 
 class Matrix(_Base):
@@ -46,22 +82,38 @@ class Matrix(_Base):
         return Matrix(self.array[index]) if isinstance(index, slice) else self.array[index]
 
 
-def from_rows(rows: Sequence[Mapping[str, Any]]) -> Columns:
-    names = {name: None for row in rows for name in row}
-    return Columns(len(rows), {name: [row.get(name) for row in rows] for name in names})
-
-
 def from_table(table: Any) -> Columns | None:
-    """The columns of a pandas DataFrame, or of an Arrow table or record batch. None for anything else."""
+    """The columns of a pandas or Polars DataFrame, or of an Arrow table or record batch. None for anything else."""
+    columns: Iterable[Any]
     if hasattr(table, "column_names"):
-        names, columns = table.column_names, (_from_arrow(column) for column in table.columns)
+        names, columns = table.column_names, map(from_arrow, table.columns)
     elif hasattr(table, "iloc") and getattr(table, "ndim", 0) == 2:
         names, columns = [str(name) for name in table.columns], (from_series(column) for _, column in table.items())
+    elif is_polars(table, "DataFrame"):
+        names, columns = table.columns, map(from_polars, table.get_columns())
+    elif is_polars(table, "LazyFrame"):
+        raise TypeError("a LazyFrame has no rows yet. Call its collect()")
     else:
         return None
     if len(set(names)) < len(names):
         raise ValueError(f"the table has two columns of one name: {names}")
     return Columns(len(table), dict(zip(names, columns)))
+
+
+def is_polars(value: Any, name: str) -> bool:
+    return any(kind.__name__ == name and kind.__module__.startswith("polars") for kind in type(value).__mro__)
+
+
+def from_polars(series: Any) -> Any:
+    values = series.to_list()
+    if getattr(series.dtype, "time_zone", None) == "UTC":  # Polars has no other way to say an offset of zero.
+        values = [value and value.replace(tzinfo=timezone.utc) for value in values]
+    if getattr(series.dtype, "time_unit", None) == "ns" or str(series.dtype) == "Time":
+        counts = series.to_physical()
+        if str(series.dtype).startswith("Duration"):
+            return [None if count is None else with_nanos(timedelta(0), count) for count in counts]
+        return [None if count is None else with_nanos(value, count % 1000) for value, count in zip(values, counts)]
+    return values
 
 
 def from_series(series: Any) -> Any:
@@ -86,10 +138,25 @@ def typecode_of(numbers: Any) -> str | None:
     return None if hasattr(numbers, "mask") else _TYPECODES.get(numbers.dtype.kind + str(numbers.dtype.itemsize))
 
 
-def _from_arrow(column: Any) -> Iterable[Any]:
+def from_arrow(column: Any) -> Iterable[Any]:
     if column.null_count == 0 and str(column.type) in ("double", "float", "int64", "int32"):
         return from_vector(column.to_numpy())  # type: ignore[no-any-return]
-    return column.to_pylist()  # type: ignore[no-any-return]
+    values = column.to_pylist()
+    return [_with_dicts(value, column.type) for value in values] if "map<" in str(column.type) else values
+
+
+def _with_dicts(value: Any, kind: Any) -> Any:
+    """Arrow gives a map as a list of pairs."""
+    if value is None or "map<" not in str(kind):
+        return value
+    if hasattr(kind, "item_type"):
+        mapping = {key: _with_dicts(item, kind.item_type) for key, item in value}
+        if len(mapping) < len(value):
+            raise ValueError(f"a map has a key twice, and a dict would lose one: {value!r:.200}")
+        return mapping
+    if isinstance(value, dict):
+        return {field.name: _with_dicts(value[field.name], field.type) for field in kind}
+    return [_with_dicts(element, kind.value_type) for element in value]
 
 
 _TYPECODES = {

@@ -8,13 +8,18 @@ from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from uuid import UUID
 
-from jetsnake._columns import Columns
+from jetsnake._columns import Columns, Maps
+from jetsnake._times import with_nanos
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Tuple
 
-__all__ = ["UUID", "Columns", "Decimal", "array", "date", "datetime", "time", "timedelta"]
+    _Pair = Tuple[Any, Any]
+else:
+    _Pair = tuple
+
+__all__ = ["UUID", "Columns", "Decimal", "Maps", "array", "date", "datetime", "time", "timedelta"]
 
 
 class Unreadable:
@@ -25,6 +30,37 @@ class Unreadable:
     def __init__(self, error: Exception) -> None:
         self.error = error
         Unreadable.seen = True
+
+
+class KeyedWindowResult(_Pair):
+    """Unpacks as ``key, result``, like any entry."""
+
+    start: int
+    end: int
+    early: bool
+
+    def __new__(cls, key: Any, result: Any, start: int, end: int, early: bool) -> KeyedWindowResult:
+        window = super().__new__(cls, (key, result))
+        window.start, window.end, window.early = start, end, early
+        return window
+
+    key = property(lambda self: self[0])
+    result = value = property(lambda self: self[1])
+
+    def __getnewargs__(self) -> Any:
+        return (*self, self.start, self.end, self.early)
+
+
+def nano_datetime(nanos: int, *parts: Any) -> Any:
+    return with_nanos(datetime(*parts), nanos)
+
+
+def nano_time(nanos: int, *parts: Any) -> Any:
+    return with_nanos(time(*parts), nanos)
+
+
+def nano_timedelta(nanos: int, *parts: Any) -> Any:
+    return with_nanos(timedelta(*parts), nanos)
 
 
 def offset(seconds: int) -> timezone:

@@ -7,9 +7,11 @@ import functools
 import inspect
 from typing import Any, Callable, Sequence, overload
 
+from jetsnake._columns import TAKES_BATCHES
 from jetsnake._context import keeps_failures
+from jetsnake._copies import copied
 from jetsnake._outages import Backoff, Retry, outage_in, repeating_each, unless_outage
-from jetsnake._weights import drain
+from jetsnake._weights import drain_async, read_out
 
 _DEFAULT_CONCURRENCY = 32
 
@@ -31,18 +33,18 @@ def per_item(function: Handler | None = None, *, concurrency: int | None = None)
         raise ValueError(f"concurrency must be at least 1, but is {concurrency}")
     if function is None:
         return functools.partial(per_item, concurrency=concurrency)
-    if inspect.iscoroutinefunction(function):
-        return _concurrent(function, concurrency or _DEFAULT_CONCURRENCY)
-    if concurrency is not None:
+    is_async = inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
+    if concurrency is not None and not is_async:
         raise TypeError("concurrency is for async functions; for more processes, raise the local parallelism")
-    return _sequential(function)
+    handler = _concurrent(function, concurrency or _DEFAULT_CONCURRENCY) if is_async else _sequential(function)
+    setattr(handler, TAKES_BATCHES, True)
+    return handler
 
 
 def _sequential(function: Handler) -> Handler:
     def attempt(call: Handler, count: int, item: Any) -> Any:
         try:
-            result = call(item)
-            return drain(result, "the handler") if inspect.isgenerator(result) else result  # Its body has yet to run.
+            return read_out(call(item), "the handler")
         except Exception as error:
             if not _is_items_fault(error, count):
                 raise
@@ -51,7 +53,12 @@ def _sequential(function: Handler) -> Handler:
     @functools.wraps(function)
     def handler(*arguments: Any) -> list[Any]:
         call, items = _bind(function, arguments)
-        return repeating_each(functools.partial(attempt, call, len(items)) if keeps_failures() else call, items)
+        if keeps_failures():
+            return repeating_each(functools.partial(attempt, call, len(items)), items)
+        # A generator function's body runs only as the stage reads it, which lets it have any number of outputs.
+        if inspect.isgeneratorfunction(function):
+            return repeating_each(call, items)
+        return repeating_each(lambda item: read_out(call(item), "the handler"), items)
 
     return handler
 
@@ -71,7 +78,9 @@ def _concurrent(function: Handler, concurrency: int) -> Handler:
             while waiting and not postponed:  # A service that is down gets no further requests.
                 index, item = waiting.popleft()
                 try:
-                    results[index] = unless_outage(await call(item))
+                    result = call(item)
+                    result = await (drain_async(result, "the handler") if inspect.isasyncgen(result) else result)
+                    results[index] = copied(unless_outage(read_out(result, "the handler")))
                 except Exception as error:
                     if isinstance(outage_in(error), Retry):
                         postponed[index] = item, error

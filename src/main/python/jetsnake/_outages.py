@@ -6,6 +6,8 @@ import os
 import time
 from _thread import get_ident
 
+from jetsnake._copies import copied
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, Iterable, TypeVar
@@ -72,6 +74,10 @@ class Backoff:
         """Only the calling thread may talk to the member. In other threads, and in tests, a Retry is just raised."""
         Backoff._pause, Backoff._thread = pause, (os.getpid(), get_ident())
 
+    @staticmethod
+    def uninstall() -> None:
+        Backoff._thread = None
+
     def wait(self, error: BaseException) -> None:
         """Returns when the call is to be repeated. Otherwise it raises the error, or a :class:`Fatal`."""
         retry = outage_in(error)
@@ -106,16 +112,23 @@ def repeating(call: Callable[[], R]) -> R:
             backoff.wait(error)
 
 
+def refuse_used_up(error: BaseException, items: Iterable[Any]) -> None:
+    """A repeat would miss what the first call has read of an iterator."""
+    if isinstance(outage_in(error), Retry) and any(hasattr(type(item), "__next__") for item in items):
+        raise Fatal("Retry cannot repeat a call whose item is an iterator or a file. Pass a list instead") from error
+
+
 def repeating_each(function: Callable[[Any], R], items: Iterable[Any]) -> list[R]:
-    """The function's result for each item. A :class:`Retry` repeats the call for that item alone."""
+    """The function's result for each item, as it was returned. A :class:`Retry` repeats that item's call alone."""
     results = []
     for item in items:
         backoff = None
         while True:
             try:
-                results.append(unless_outage(function(item)))
+                results.append(copied(unless_outage(function(item))))
                 break
             except Exception as error:
+                refuse_used_up(error, [item])
                 backoff = backoff or Backoff()
                 backoff.wait(error)
     return results

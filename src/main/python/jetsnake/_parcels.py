@@ -8,7 +8,8 @@ position, in one parcel or in several, and so the order can be restored.
 from __future__ import annotations
 
 import os
-import pickle
+
+from jetsnake import _classes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def pack(position: Position, items: list[Any]) -> bytes:
 
 
 def unpack(parcel: bytes) -> tuple[Position, list[Any]]:
-    return pickle.loads(parcel)  # type: ignore[no-any-return]
+    return _classes.loads(parcel)  # type: ignore[no-any-return]
 
 
 def divide(position: Position) -> tuple[Position, Position]:

@@ -7,13 +7,14 @@ from functools import partial
 from itertools import chain, compress
 from types import AsyncGeneratorType
 
+from jetsnake._copies import copies
 from jetsnake._items import per_item
-from jetsnake._outages import repeating, repeating_each, unless_outage
+from jetsnake._outages import refuse_used_up, repeating, repeating_each, unless_outage
 from jetsnake._weights import drain, drain_async
 from jetsnake._worker import results
 from jetsnake._worker.errors import Refusal
 from jetsnake._worker.handlers import Handler
-from jetsnake._worker.typed import as_sequence
+from jetsnake._worker.results import as_sequence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,11 +24,11 @@ if TYPE_CHECKING:
 class Step:
     """A ``Retry`` repeats this step's call alone, and not those of the steps that it is fused with."""
 
-    def __init__(self, step: dict[str, Any], target: Any, max_batch_size: int) -> None:
+    def __init__(self, index: int, step: dict[str, Any], target: Any, max_batch_size: int) -> None:
         self._kind, self._name = step["kind"], step["name"]
         self._max_batch_size = max_batch_size
-        self.handler = Handler(target)
-        self._takes_batches = self._kind == "map_batches" or step["function"] is None
+        self.handler = Handler(target, index, step.get("columns"))
+        self._takes_batches = self._kind == "map_batches" or step["function"] is None or self.handler.takes_batches
 
     def __call__(self, items: list[Any]) -> tuple[list[Any], Iterable[int] | None]:
         """The outputs and, unless it is always one, how many of them each item gave."""
@@ -36,7 +37,7 @@ class Step:
             kept = list(map(bool, values))
             return list(compress(items, kept)), kept
         if self._kind == "flat_map":
-            return list(chain.from_iterable(values)), map(len, values)
+            return copies(list(chain.from_iterable(values))), map(len, values)  # One may be there twice.
         return (list(zip(values, items)) if self._kind == "key" else values), None
 
     def _of_batches(self, items: list[Any]) -> list[Any]:
@@ -48,7 +49,11 @@ class Step:
     def _of_batch(self, items: list[Any], start: int) -> list[Any]:
         batch = items[start : start + self._max_batch_size]
         count = len(batch)
-        values = list(results.as_list(as_sequence(self.handler(batch)), count, self._name))
+        try:
+            values = copies(results.as_list(as_sequence(self.handler(batch)), count, self._name))
+        except Exception as error:
+            refuse_used_up(error, items[start : start + count])
+            raise
         if any(issubclass(kind, BaseException) for kind in set(map(type, values))):
             results.raise_outage_among(values)
             raise next(value for value in values if isinstance(value, BaseException))
@@ -59,7 +64,7 @@ class Step:
 
         def flat(item: Any) -> Any:  # A generator's body runs only as it is read, and may raise Retry then.
             value = unless_outage(function(item))
-            return value if type(value) is list or hasattr(value, "__await__") else self._flattened(value)
+            return value if hasattr(value, "__await__") else self._flattened(value)
 
         values = repeating_each(flat if self._kind == "flat_map" else function, items)
         if any(hasattr(kind, "__await__") for kind in set(map(type, values))):
@@ -72,13 +77,19 @@ class Step:
 
         async def awaited(index: int) -> Any:
             value = unawaited.pop(index) if index in unawaited else self.handler.target(items[index])
-            return await value if hasattr(value, "__await__") else value
+            value = await value if hasattr(value, "__await__") else value
+            return self._flattened(value) if self._kind == "flat_map" and type(value) is list else value
 
         return self.handler.settle(per_item(awaited)(range(len(items))))  # type: ignore[no-any-return]
 
     def _flattened(self, value: Any) -> list[Any]:
-        if type(value) is list:
-            return value
+        outputs = value if type(value) is list else self._listed(value)
+        for output in outputs:
+            if isinstance(output, BaseException):
+                unless_outage(output)
+        return outputs
+
+    def _listed(self, value: Any) -> list[Any]:
         if isinstance(value, AsyncGeneratorType):
             value = drain_async(value, self._name)
         value = as_sequence(self.handler.settle(value))

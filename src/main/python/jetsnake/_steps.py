@@ -7,18 +7,18 @@ The stage is a flat map. What the steps are, and in which form items come and go
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import pickle
 import platform
 import sys
 from bisect import bisect_right
 from itertools import accumulate, chain
 
-from jetsnake import _parcels
+from jetsnake import _classes, _keys, _map_entries, _parcels
 from jetsnake._context import context
+from jetsnake._copies import copies
 from jetsnake._step import Step
 from jetsnake._weights import weight_of_each
-from jetsnake._worker import results
+from jetsnake._worker import logs, results
 from jetsnake._worker.errors import Refusal
 from jetsnake._worker.imports import Imports
 
@@ -36,6 +36,8 @@ _GROWTH = 16
 _PASS_BYTES = 32 << 20
 _PARCEL_BYTES = 1 << 20
 
+_unbalanced: set[type] = set()
+
 
 def interpreter() -> str:
     """Pickled functions hold bytecode, which is good only where this is the same."""
@@ -48,7 +50,9 @@ def read_plan(here: Context) -> dict[str, Any]:
         plan: dict[str, Any] = pickle.load(file)
     _check(plan)
     here.files = {name: path for name, path in here.files.items() if name != FILE}
-    here.parameters = pickle.loads(plan["parameters"])
+    if plan["interpreter"] == interpreter():
+        _classes.offer_in_main(plan.get("main", {}))
+    here.parameters = _classes.loads(plan["parameters"])
     return plan
 
 
@@ -64,7 +68,7 @@ class Steps:
 
     def __init__(self) -> None:
         size = self._plan["max_batch_size"]
-        self._steps = [Step(step, target, size) for step, target in zip(self._plan["steps"], self._targets)]
+        self._steps = [Step(index, step, self._targets[index], size) for index, step in enumerate(self._plan["steps"])]
         self._jetsnake_has_close = any(step.handler.has_close for step in self._steps)
         self._room = _FIRST_ROOM
         self._indivisible = False
@@ -91,10 +95,12 @@ class Steps:
                 stack.callback(step.handler.close)
 
     def _open(self, inputs: list[Any]) -> tuple[list[Position], list[Any], list[int]]:
-        if self._plan["takes"] == "values":
-            return [None] * len(inputs), inputs, list(range(1, len(inputs) + 1))
+        if self._plan["takes"] in ("values", "entries"):
+            items = inputs if self._plan["takes"] == "values" else list(map(_map_entries.from_java, inputs))
+            return [None] * len(inputs), items, list(range(1, len(inputs) + 1))
         parcels = [_parcels.unpack(each[1] if self._plan["takes"] == "keyed" else each) for each in inputs]
-        runs = [items for _, items in parcels]
+        # The program's items may share objects, and within one parcel they still would.
+        runs = [copies(items) if self._plan.get("from_program") else items for _, items in parcels]
         self._indivisible = not isinstance(parcels[0][0], (tuple, type(None)))
         return [position for position, _ in parcels], list(chain.from_iterable(runs)), list(accumulate(map(len, runs)))
 
@@ -136,9 +142,13 @@ class Steps:
         if gives == "count":
             return [_pack(position, [len(items)])]
         if gives == "keyed":
-            return [[_hashed(key), _pack(None, [item])] for key, item in items]
+            return [[_key_bytes(key), _pack(None, [item])] for key, item in items]
         if gives in ("entries", "lines"):
-            items = list(map(_entry if gives == "entries" else _line, items))
+            items = (
+                [_map_entries.to_java(item, self._plan.get("map", {})) for item in items]
+                if gives == "entries"
+                else list(map(_line, items))
+            )
             if position is None:
                 return items
         outputs = []
@@ -166,7 +176,7 @@ def _load(step: dict[str, Any]) -> Any:
         module, function = step["handler"]
         return Imports.current.load(module, function, confined=False)
     try:
-        return pickle.loads(step["function"])
+        return _classes.loads(step["function"])
     except AttributeError as error:
         if "__main__" not in str(error):
             raise
@@ -181,17 +191,19 @@ def _load(step: dict[str, Any]) -> Any:
         ) from None
 
 
-def _hashed(key: Any) -> int:
-    """Equal for equal keys in all workers of a job, which share their hash seed."""
-    if dataclasses.is_dataclass(key) and not isinstance(key, type):
-        key = dataclasses.astuple(key)
-    if isinstance(key, (tuple, list)):
-        return hash(tuple(map(_hashed, key)))
-    if key is None or (isinstance(key, float) and key != key):  # These two hash by their address.
-        return 0
-    if getattr(type(key), "__hash__", None) in (None, object.__hash__):
-        raise Refusal(f"the key of rebalance() is {results.type_name(key)}, which has no hash by value")
-    return hash(key)
+def _key_bytes(key: Any) -> bytes:
+    return _keys.canonical(key, _by_class)
+
+
+def _by_class(part: Any) -> bytes:
+    """Nothing tells which objects of a class with an ``__eq__`` of its own are equal, so they all share one worker."""
+    kind: Any = type(part)
+    if kind.__hash__ in (None, object.__hash__):
+        raise Refusal(f"the key of rebalance() is {results.type_name(part)}, which has no hash by value")
+    if kind not in _unbalanced:
+        _unbalanced.add(kind)
+        logs.report(f"rebalance() does not tell keys of type {kind.__name__} apart. Use a string, a number or a tuple")
+    return type(part).__qualname__.encode()
 
 
 def _pack(position: Position, items: list[Any]) -> bytes:
@@ -199,12 +211,6 @@ def _pack(position: Position, items: list[Any]) -> bytes:
         return _parcels.pack(position, items)
     except (TypeError, pickle.PicklingError) as error:
         raise Refusal(f"a step returned something that cannot leave its worker: {error}") from None
-
-
-def _entry(item: Any) -> Any:
-    if not isinstance(item, (tuple, list)) or len(item) != 2 or item[0] is None or item[1] is None:
-        raise Refusal(f"a map takes (key, value) pairs without None, but got {item!r:.200}")
-    return list(item)
 
 
 def _line(item: Any) -> str:

@@ -12,7 +12,7 @@ import enum
 import uuid
 from collections import abc
 
-from jetsnake._columns import Columns, Matrix, from_series, from_vector, typecode_of
+from jetsnake._columns import AbsentType, Columns, Matrix, from_polars, from_series, from_vector, typecode_of
 from jetsnake._worker.errors import Failed
 
 TYPE_CHECKING = False
@@ -65,7 +65,13 @@ def _clock(value: Any) -> tuple[Any, ...]:
 
 
 def _datetime(value: Any) -> tuple[Any, ...]:
-    return ("datetime", value.year, value.month, value.day, *_clock(value), getattr(value.tzinfo, "key", None))
+    return ("datetime", value.year, value.month, value.day, *_clock(value), _zone_name(value.tzinfo))
+
+
+def _zone_name(zone: Any) -> str | None:
+    """That of ``zoneinfo``, or of pytz, which also calls a plain offset of zero UTC."""
+    named_by_pytz = getattr(zone, "zone", None)
+    return getattr(zone, "key", None) or (None if named_by_pytz == "UTC" else named_by_pytz)
 
 
 def _timedelta(value: Any) -> tuple[Any, ...]:
@@ -108,12 +114,17 @@ _BY_NAME: dict[str, Callable[[Any], tuple[Any, ...]]] = {
     "pandas.NAType": lambda value: ("plain", None),
     "pandas.NaTType": lambda value: ("plain", None),
     "pandas.Series": lambda value: ("plain", from_series(value)),
-    "pydantic.BaseModel": lambda value: ("plain", dict(value)),
+    "pydantic.BaseModel": lambda value: ("plain", value.model_dump() if hasattr(value, "model_dump") else value.dict()),
+    "polars.Series": lambda value: ("plain", from_polars(value)),
+    "hazelcast.HazelcastJsonValue": lambda value: ("json", value.to_string()),
+    "jetsnake.KeyedWindowResult": lambda value: ("window", {"key": value[0], "result": value[1], **vars(value)}),
+    "jetsnake.Stored": lambda value: ("stored", value.form, value.value, value.name),
 }
 
 _BY_BASE: list[tuple[Any, Callable[[Any], tuple[Any, ...]]]] = [
     (Columns, lambda value: ("columns", len(value), value.data)),
     (Matrix, _matrix),
+    (AbsentType, lambda value: ("absent",)),
     (Failed, lambda value: ("failed", value.kind, value.message, value.details)),
     (enum.Enum, _enum),
     (decimal.Decimal, lambda value: ("decimal", str(value))),

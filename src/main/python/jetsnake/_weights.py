@@ -8,6 +8,7 @@ from itertools import islice
 from types import FunctionType, ModuleType
 
 from jetsnake._context import context
+from jetsnake._copies import copied, copies
 from jetsnake._worker.errors import Refusal
 
 TYPE_CHECKING = False
@@ -90,20 +91,25 @@ class Budget:
 def drain(outputs: Iterable[Any], name: str) -> list[Any]:
     """One item's outputs as a list, within a :class:`Budget`."""
     rest = iter(outputs)
-    taken = run = list(islice(rest, _FIRST_RUN))
+    taken = run = copies(islice(rest, _FIRST_RUN))
     if len(taken) == _FIRST_RUN:
         budget = Budget(name)
         while len(run) == budget.run:
             budget.charge(run)
-            run = list(islice(rest, budget.run))
+            run = copies(islice(rest, budget.run))
             taken += run
     return taken
+
+
+def read_out(result: Any, name: str) -> Any:
+    """An iterator, such as a database's cursor, as a list. The next call might move it on."""
+    return drain(result, name) if hasattr(type(result), "__next__") else result
 
 
 async def drain_async(outputs: AsyncIterable[Any], name: str) -> list[Any]:
     taken, charged, budget = [], 0, Budget(name)
     async for output in outputs:
-        taken.append(output)
+        taken.append(copied(output))
         if len(taken) - charged == budget.run:
             budget.charge(taken[charged:])
             charged = len(taken)

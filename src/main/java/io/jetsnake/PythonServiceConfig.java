@@ -10,6 +10,7 @@ import io.jetsnake.internal.project.Location;
 import io.jetsnake.internal.project.Source;
 import io.jetsnake.internal.stage.PythonStages;
 import io.jetsnake.internal.stage.StageSpec;
+import io.jetsnake.internal.wire.Conversions;
 import io.jetsnake.internal.wire.Mismatch;
 import io.jetsnake.internal.wire.ValueWriter;
 import io.jetsnake.internal.worker.WorkerSpec;
@@ -20,6 +21,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +68,7 @@ public class PythonServiceConfig implements Serializable {
     private int maxConsecutiveFailures = 1000;
     private final Map<String, byte[]> parameters = new LinkedHashMap<>();
     private final Map<String, Class<?>> lookupMaps = new LinkedHashMap<>();
+    private @Nullable Conversions conversions;
     private @Nullable PluginAdapter plugin;
     private @Nullable FunctionEx<Object, ?> inputFn;
 
@@ -344,7 +348,7 @@ public class PythonServiceConfig implements Serializable {
     /** Gives the handler a value in {@code jetsnake.context().parameters}. It crosses as an item would, up to 1 MiB. */
     public PythonServiceConfig setParameter(String name, @Nullable Object value) {
         try {
-            parameters.put(Arguments.text(name, "name"), ValueWriter.pickle(value, MAX_PARAMETER_SIZE));
+            parameters.put(Arguments.text(name, "name"), ValueWriter.pickle(value, MAX_PARAMETER_SIZE, conversions()));
         } catch (Mismatch e) {
             throw new IllegalArgumentException("The parameter " + name + " cannot cross to Python: " + e.getMessage());
         }
@@ -373,6 +377,36 @@ public class PythonServiceConfig implements Serializable {
     @SuppressWarnings("unchecked")
     public <T> PythonServiceConfig setInputFn(FunctionEx<T, ?> inputFn) {
         this.inputFn = (FunctionEx<Object, ?>) requireNonNull(inputFn, "inputFn must not be null");
+        return this;
+    }
+
+    /**
+     * Has a class of yours, and its subclasses, cross as a simpler one in both directions, wherever it occurs. It comes
+     * before the built-in rules, except those for strings, booleans and boxed numbers. The functions must be quick.
+     *
+     * <pre>{@code config.addConverter(Money.class, String.class, Money::toString, Money::parse);}</pre>
+     */
+    @SuppressWarnings("unchecked")
+    public <T, F> PythonServiceConfig addConverter(
+            Class<T> type,
+            Class<F> form,
+            FunctionEx<? super T, ? extends F> toPython,
+            FunctionEx<? super F, ? extends T> fromPython) {
+        return convert(type, form, toPython, Optional.of((FunctionEx<Object, ?>)
+                requireNonNull(fromPython, "fromPython must not be null")));
+    }
+
+    /** Like {@link #addConverter(Class, Class, FunctionEx, FunctionEx)}, for a class that only goes to Python. */
+    public <T> PythonServiceConfig addConverter(Class<T> type, FunctionEx<? super T, ?> toPython) {
+        return convert(type, Object.class, toPython, Optional.empty());
+    }
+
+    /**
+     * Lets a result omit fields that may be null, and carry fields that its class lacks, which are dropped. Java and
+     * Python can then be deployed apart. Off by default, since a misspelt name goes unnoticed.
+     */
+    public PythonServiceConfig setLenientResults(boolean lenient) {
+        conversions = new Conversions(conversions().converters(), lenient);
         return this;
     }
 
@@ -407,7 +441,8 @@ public class PythonServiceConfig implements Serializable {
                 cleanupTimeout,
                 latencyTarget,
                 lingerTime,
-                forkAfterImport);
+                forkAfterImport,
+                conversions);
         StageSpec spec = new StageSpec(
                 environment,
                 worker,
@@ -419,6 +454,37 @@ public class PythonServiceConfig implements Serializable {
                 inputFn,
                 PythonStages.idleTimeoutBefore(upstream));
         return PythonStages.prepare(upstream.getPipeline(), spec, plugin, maxUploadSize);
+    }
+
+    @SuppressWarnings("unchecked")
+    private PythonServiceConfig convert(
+            Class<?> type, Class<?> form, FunctionEx<?, ?> toPython, Optional<FunctionEx<Object, ?>> fromPython) {
+        Arguments.require(
+                !type.isAssignableFrom(form), "A converter's form must not be a " + type.getName() + " itself");
+        Arguments.require(
+                !type.isPrimitive()
+                        && !List.of(
+                                        String.class,
+                                        Boolean.class,
+                                        Byte.class,
+                                        Short.class,
+                                        Integer.class,
+                                        Long.class,
+                                        Float.class,
+                                        Double.class)
+                                .contains(type),
+                type.getName() + " always crosses as it is");
+        conversions = conversions()
+                .with(new Conversions.Converter(
+                        type,
+                        form,
+                        (FunctionEx<Object, ?>) requireNonNull(toPython, "toPython must not be null"),
+                        fromPython.orElse(null)));
+        return this;
+    }
+
+    private Conversions conversions() {
+        return Objects.requireNonNullElse(conversions, Conversions.DEFAULT);
     }
 
     private PythonServiceConfig addFile(Source file) {

@@ -10,13 +10,13 @@ import re
 import warnings
 from typing import TYPE_CHECKING, Any, Iterable, Literal, Mapping, NoReturn, Sequence, TypeVar, overload
 
-from jetsnake._columns import from_table
 from jetsnake._driver.errors import JetError
 from jetsnake._driver.jobs import Job
 from jetsnake._driver.planning import Source
 from jetsnake._driver.session import Session
 from jetsnake._driver.settings import PathLike, combine
 from jetsnake._driver.stages import Stage, text
+from jetsnake._tables import whole
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -63,15 +63,17 @@ class Jet:
     @overload
     def items(self, *items: T) -> Stage[T]: ...
     def items(self, *items: Any) -> Stage[Any]:
-        """An iterable's items, a DataFrame's or Arrow table's rows as dicts, or the arguments themselves.
+        """An iterable's items, a table's rows as dicts, or the arguments themselves.
 
         Results come back in their order, at any parallelism.
         """
         chosen: Iterable[Any] = items
+        columns = {}
         if len(items) == 1 and not isinstance(items[0], (str, bytes, Mapping)):
-            rows = from_table(items[0])
+            rows = whole.rows_of(items[0])
+            columns = whole.single_precision(items[0])
             chosen = rows if rows is not None else items[0] if isinstance(items[0], Iterable) else items
-        return Stage(self._session, Source("readItems", items=list(chosen)))
+        return Stage(self._session, Source("readItems", items=list(chosen), columns=columns))
 
     def read_files(
         self, path: PathLike, glob: str = "*", *, encoding: str = "utf-8", every_member: bool = False

@@ -7,6 +7,14 @@ import re
 
 from jetsnake._driver.settings import NAMES_IN_PYTHON
 
+_IN_PYTHON = {**NAMES_IN_PYTHON, "--cluster-name": "cluster_name="}
+# Only where our own sentences have such a name: as the argument that is wrong, or as the remedy.
+_JAVA_NAME = re.compile(
+    r"^\w+(?= must | cannot )|(?<=^Invalid )\w+(?=[: ])|(?<= )--cluster-name\b"
+    r"|(?:(?<= with | call | from | Give )|(?<= See | and )|(?<=[.:] )|(?<=excludes ))"
+    r"(?:set|add)[A-Z]\w+(?=[.,:;]?(?:\s|$))"
+)
+
 
 class JetError(Exception):
     """Java is missing, the JVM or the cluster is gone, or it refused a request."""
@@ -23,10 +31,9 @@ class JobError(JetError):
 def from_java(explanation: str, failure: type[Exception]) -> Exception:
     """From what the Java class ``Gateway`` says about an exception."""
     kind, _, message = explanation.partition("\n")
-    # The traceback is the user's text; what comes before it is ours, and written for Java programs.
+    # The traceback is the user's text. What comes before it is written for Java programs, and quotes the user too.
     ours, mark, theirs = message.partition("Traceback (most recent call last)")
-    ours = re.sub(r"\w+", lambda word: NAMES_IN_PYTHON.get(word[0], word[0]), ours)
-    ours = ours.replace("jetsnake._steps.Steps", "the step").replace("--cluster-name", "cluster_name=")
+    ours = _JAVA_NAME.sub(lambda name: _IN_PYTHON.get(name[0], name[0]), ours)
     return {"mistake": ValueError, "unreachable": JetError}.get(kind, failure)(ours + mark + _with_source(theirs))
 
 

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import io
 import pickle
+import sys
 import zipfile
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 import cloudpickle
+
+_MAX_DEFINITION = 1 << 20
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -31,6 +34,30 @@ def pickled(value: object, name: str) -> bytes:
             "for example in the __init__ of a class with a __call__ method"
         ) from None
     return output.getvalue()
+
+
+class _Bounded(io.BytesIO):
+    def write(self, data: Any) -> int:
+        if self.tell() + memoryview(data).nbytes > _MAX_DEFINITION:
+            raise ValueError(f"with the globals that it uses, it has more than {_MAX_DEFINITION} bytes")
+        return super().write(data)
+
+
+def main_definitions() -> dict[str, bytes | str]:
+    """The program's own classes and functions, which a model file may name. Each is a pickle, or why there is none."""
+    definitions: dict[str, bytes | str] = {}
+    for name, value in list(vars(sys.modules["__main__"]).items()):
+        if issubclass(type(value), (type, FunctionType)) and (value.__module__, value.__qualname__) == (
+            "__main__",
+            name,
+        ):
+            output = _Bounded()
+            try:
+                _Pickler(output, 5).dump(value)  # This protocol shows an array's size without copying it.
+                definitions[name] = output.getvalue()
+            except Exception as error:  # No step may ever need it.
+                definitions[name] = str(error)
+    return definitions
 
 
 def zip_cloudpickle(target: str) -> None:

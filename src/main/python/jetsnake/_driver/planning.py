@@ -10,8 +10,9 @@ from typing import Any
 
 from jetsnake import _parcels, _steps
 from jetsnake._driver.gateway import Gateway
-from jetsnake._driver.pickling import pickled, zip_cloudpickle
+from jetsnake._driver.pickling import main_definitions, pickled, zip_cloudpickle
 from jetsnake._driver.settings import configure
+from jetsnake._tables.layout import describe_all
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Source:
     read: str
     arguments: tuple[Any, ...] = ()
     items: list[Any] | None = None
+    columns: dict[str, Any] = field(default_factory=dict)
+    """What a table that gave the items has declared beyond their values."""
 
     @property
     def is_stream(self) -> bool:
@@ -36,6 +39,7 @@ class Step:
     settings: dict[str, Any]
     function: bytes | None = None
     handler: tuple[str, str] | None = None
+    may_take_tables: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class Sink:
     gives: str
     write: str = "writeResults"
     arguments: tuple[Any, ...] = ()
+    map_options: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -101,8 +106,18 @@ class Plan:
             "takes": stage.takes,
             "gives": stage.gives,
             "steps": [
-                {"kind": s.kind, "name": s.name, "function": s.function, "handler": s.handler} for s in stage.steps
+                {
+                    "kind": s.kind,
+                    "name": s.name,
+                    "function": s.function,
+                    "handler": s.handler,
+                    "columns": self._columns(s),
+                }
+                for s in stage.steps
             ],
+            "from_program": stage is self._stages[0] and self.source.items is not None,
+            "main": main_definitions() if stage.steps else {},
+            "map": self._sink.map_options,
             "parameters": stage.settings["parameters"],
             "max_batch_size": stage.settings.get("max_batch_size", 2**31),
             # Before another stage, parcels stay as small as they came, or its workers could not share them evenly.
@@ -116,7 +131,18 @@ class Plan:
         library = os.path.join(scratch, "cloudpickle.zip")
         zip_cloudpickle(library)
         _add_python_path(gateway, config, [library])
+        if stage.takes == "entries":
+            config.setInputFn(gateway.py4j.jvm.io.jetsnake.cli.remote.MapEntries.forPython())
         return config.addFile(_steps.FILE, path).setHandlerModule(_steps.__name__).setHandlerFunction("Steps")
+
+    def _columns(self, step: Step) -> dict[Any, Any] | None:
+        """A step that gets the program's own rows can know all of their columns beforehand."""
+        steps = (each for stage in self._stages for each in stage.steps)
+        first = next((each for each in steps if each is step or each.kind not in ("filter", "key")), None)
+        items = self.source.items
+        if step is not first or not step.may_take_tables or not items or not all(type(item) is dict for item in items):
+            return None
+        return {name: tuple(declared) for name, declared in {**describe_all(items), **self.source.columns}.items()}
 
 
 def new_config(gateway: Gateway, settings: dict[str, Any], empty_project: str) -> Any:
@@ -139,7 +165,7 @@ def frozen(settings: dict[str, Any]) -> dict[str, Any]:
 
 def _fuse(source: Source, operations: tuple[Step | Rebalance, ...], defaults: dict[str, Any]) -> list[_Stage]:
     stages: list[_Stage] = []
-    takes = "values" if source.items is None else "parcels"
+    takes = {"readItems": "parcels", "readFiles": "values"}.get(source.read, "entries")
     rebalanced = source.items is not None  # One member reads them, and their positions keep the order.
     can_fuse = False
 

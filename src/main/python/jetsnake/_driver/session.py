@@ -7,6 +7,7 @@ import sys
 import tempfile
 from typing import Any, Callable, Mapping, TypeVar
 
+from jetsnake._columns import WANTS_COLUMNS
 from jetsnake._driver import planning
 from jetsnake._driver.actions import Action
 from jetsnake._driver.futures import Scheduler
@@ -41,7 +42,13 @@ class Session:
         if isinstance(code, (str, os.PathLike)):
             settings = combine(self._defaults, {**given, "project": code})
             module, function = _handler(settings["project"], settings.pop("handler", ""))
-            step = Step(kind, f"{kind}({module}.{function})", planning.frozen(settings), handler=(module, function))
+            step = Step(
+                kind,
+                f"{kind}({module}.{function})",
+                planning.frozen(settings),
+                handler=(module, function),
+                may_take_tables=True,
+            )
         elif not callable(code):
             raise TypeError(f"{kind}() takes a callable or the path of a project, but got {code!r:.100}")
         elif "handler" in given:
@@ -50,7 +57,13 @@ class Session:
             settings = combine(self._defaults, given)
             settings.pop("handler", None)
             name = f"{kind}({getattr(code, '__name__', type(code).__name__)})"
-            step = Step(kind, name, planning.frozen(settings), function=pickled(code, name))
+            step = Step(
+                kind,
+                name,
+                planning.frozen(settings),
+                function=pickled(code, name),
+                may_take_tables=any(hasattr(each, WANTS_COLUMNS) for each in (code, type(code).__call__)),
+            )
         if given or step.handler is not None:
             self._check(settings)
         return step

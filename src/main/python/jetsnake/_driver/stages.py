@@ -5,13 +5,14 @@ from __future__ import annotations
 import operator
 import os
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, Callable, Generator, Generic, Iterable, Literal, TypeVar, Union
+from typing import TYPE_CHECKING, Any, Callable, Generator, Generic, Iterable, Literal, TypedDict, TypeVar, Union
 
-from jetsnake import _batches
+from jetsnake import _map_entries
 from jetsnake._driver.actions import Action
 from jetsnake._driver.jobs import Job
 from jetsnake._driver.planning import Rebalance, Sink, Source, Step
 from jetsnake._driver.settings import PathLike
+from jetsnake._tables import whole
 
 if TYPE_CHECKING:
     import pandas
@@ -25,6 +26,17 @@ R = TypeVar("R")
 
 Guarantee = Literal["none", "at_least_once", "exactly_once"]
 _Code = Union[Callable[..., R], PathLike]
+
+
+class MapOptions(TypedDict, total=False):
+    """How entries are stored in a map."""
+
+    format: Literal["java", "json", "compact"]
+    """Of the values. Clients in other languages can read the last two."""
+    key_type: Literal["str", "char", "byte", "short", "int", "long", "float", "double", "json"]
+    """The keys' Java type. By default a key from a map keeps its own, and an int takes that of the map's other keys."""
+    type_name: str
+    """Of the Compact type."""
 
 
 class Stage(Generic[T]):
@@ -83,12 +95,12 @@ class Stage(Generic[T]):
     def to_pandas_async(self) -> Future[pandas.DataFrame]:
         return self._session.scheduler.submit(self._to_pandas())
 
-    def write_map(self, name: str) -> None:
+    def write_map(self, name: str, **options: Unpack[MapOptions]) -> None:
         """Puts ``(key, value)`` pairs into a Hazelcast map."""
-        self._write(_map_sink(name)).run()
+        self._write(_map_sink(name, options)).run()
 
-    def write_map_async(self, name: str) -> Future[None]:
-        return self._session.scheduler.submit(self._write(_map_sink(name)))
+    def write_map_async(self, name: str, **options: Unpack[MapOptions]) -> Future[None]:
+        return self._session.scheduler.submit(self._write(_map_sink(name, options)))
 
     def write_files(self, directory: PathLike) -> None:
         """Writes strings as lines into new files, one on each member."""
@@ -104,9 +116,10 @@ class Stage(Generic[T]):
         to_map: str | None = None,
         to_files: PathLike | None = None,
         guarantee: Guarantee = "exactly_once",
+        **options: Unpack[MapOptions],
     ) -> Job:
         """Starts a stream as a named job, and returns once it runs. In a cluster, the job outlives this program."""
-        return self._start(name, to_map, to_files, guarantee).run()
+        return self._start(name, to_map, to_files, guarantee, options).run()
 
     def start_async(
         self,
@@ -115,8 +128,9 @@ class Stage(Generic[T]):
         to_map: str | None = None,
         to_files: PathLike | None = None,
         guarantee: Guarantee = "exactly_once",
+        **options: Unpack[MapOptions],
     ) -> Future[Job]:
-        return self._session.scheduler.submit(self._start(name, to_map, to_files, guarantee))
+        return self._session.scheduler.submit(self._start(name, to_map, to_files, guarantee, options))
 
     def __iter__(self) -> Generator[T, None, None]:
         """Results as they come. A slow loop holds the job back, and leaving the loop cancels it."""
@@ -149,29 +163,26 @@ class Stage(Generic[T]):
         return self._whole(Sink("count"), sum)
 
     def _to_pandas(self) -> Action[pandas.DataFrame]:
-        import pandas
-
-        def table(items: list[Any]) -> pandas.DataFrame:
-            if items and all(isinstance(item, tuple) or hasattr(item, "__dataclass_fields__") for item in items):
-                return pandas.DataFrame(items)
-            return _batches.to_pandas(items)
-
-        return self._whole(Sink("parcels"), table)
+        return self._whole(Sink("parcels"), whole.to_pandas)
 
     def _write(self, sink: Sink) -> Action[None]:
         return self._whole(sink, lambda items: None)
 
-    def _start(self, name: str, to_map: str | None, to_files: PathLike | None, guarantee: str) -> Action[Job]:
+    def _start(
+        self, name: str, to_map: str | None, to_files: PathLike | None, guarantee: str, options: MapOptions
+    ) -> Action[Job]:
         if not self._source.is_stream:
             raise TypeError("only a stream can be started. For a batch, use write_map() or write_files()")
         if guarantee not in ("none", "at_least_once", "exactly_once"):
             raise ValueError(f"guarantee must be 'none', 'at_least_once' or 'exactly_once', but is {guarantee!r}")
         sinks = [
-            *([] if to_map is None else [_map_sink(to_map)]),
+            *([] if to_map is None else [_map_sink(to_map, options)]),
             *([] if to_files is None else [_file_sink(to_files)]),
         ]
         if len(sinks) != 1:
             raise TypeError("start() needs one of to_map and to_files")
+        if options and to_map is None:
+            raise TypeError(f"start() takes {next(iter(options))}= only with to_map")
         if to_map == self._source.arguments[0]:
             raise ValueError("the job would read its own results: to_map needs a map of its own")
         lasting = text(name, "the job's name"), guarantee.upper()
@@ -184,8 +195,17 @@ def text(value: str, meaning: str) -> str:
     return value
 
 
-def _map_sink(name: str) -> Sink:
-    return Sink("entries", "writeMap", (text(name, "the map's name"),))
+def _map_sink(name: str, options: MapOptions) -> Sink:
+    chosen: dict[str, Any] = {"format": "java", "key_type": None, "type_name": "python.dict", **options}
+    for option in chosen.keys() - MapOptions.__annotations__.keys():
+        raise TypeError(f"a map is written with format=, key_type= and type_name=, but not with {option}=")
+    for option, choices in (("format", _map_entries.FORMATS), ("key_type", _map_entries.KEY_TYPES)):
+        if chosen[option] not in choices and (option, chosen[option]) != ("key_type", None):
+            raise ValueError(f"{option} must be one of {', '.join(map(repr, choices))}, but is {chosen[option]!r}")
+    if "type_name" in options and chosen["format"] != "compact":
+        raise ValueError("type_name= names a Compact type, and goes with format='compact'")
+    text(chosen["type_name"], "type_name")
+    return Sink("entries", "writeMap", (text(name, "the map's name"),), chosen)
 
 
 def _file_sink(directory: PathLike) -> Sink:

@@ -43,7 +43,7 @@ class Answerer:
         self.imports = imports
         self.settings = settings
         self.channel = channel
-        self.name = "{module}.{function}".format(**settings)
+        self.name: str = settings["name"]
         self.encoder = Encoder(self.name, settings["max_item_size"], self.reducers)
         self.size = 0
         """How many items the latest batch has."""

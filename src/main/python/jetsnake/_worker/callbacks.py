@@ -33,10 +33,10 @@ class Callbacks:
         os.register_at_fork(after_in_child=self._start_afresh)
 
     def __call__(self, operation: str, argument: Any) -> Any:
-        if operation != "lookup" and not self._has_plugin:
+        if operation in ("ask", "send") and not self._has_plugin:
             raise CallbackError(f"there is no plugin to {operation}. Give the config one with setPlugin")
         message = b"".join(encode(argument, REDUCERS))
-        if len(message) > self._max_size:
+        if len(message) > self._max_size and operation != "agree":
             raise CallbackError(f"{len(message)} bytes are over the limit of {self._max_size}. See setMaxItemSize")
         return self._exchange(operation, message)
 

@@ -41,6 +41,7 @@ def install(settings: dict[str, Any], callbacks: Callbacks | None) -> _context.C
     }
     context = _context.Context(callbacks or nobody, facts)
     context._keeps_failures = settings["kind"] == "TRY_MAP"
+    context._can_agree = callbacks is not None
     context._max_item_size, context._memory_limit = settings["max_item_size"], settings["memory_limit"]
     _context.install(context)
     return context

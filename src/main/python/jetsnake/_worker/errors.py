@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import traceback
 
 _OUR_DIRECTORY = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -41,6 +42,8 @@ def describe(error: BaseException) -> str:
     while frames is not None and _is_machinery(frames.tb_frame.f_code.co_filename):
         frames = frames.tb_next
     text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    if sys.version_info < (3, 11):
+        text = "\n".join([text, *map(str, getattr(error, "__notes__", ()))])
     if len(text) <= _MAX_CHARACTERS:
         return text
     half = _MAX_CHARACTERS // 2

@@ -8,16 +8,19 @@ from operator import countOf
 from time import perf_counter_ns
 
 from jetsnake._columns import Columns
+from jetsnake._copies import copies
 from jetsnake._frames import OUTPUTS, encode
 from jetsnake._outages import Retry, outage_in
 from jetsnake._worker import encoding, results
 from jetsnake._worker.errors import Refusal
-from jetsnake._worker.typed import TypedAnswerer, as_sequence
+from jetsnake._worker.results import as_sequence
+from jetsnake._worker.typed import TypedAnswerer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Iterator
 
+_OF_COLLECTIONS = {type(iter([])), type(iter(())), type(iter(range(0)))}  # Reading them runs none of the handler.
 _SAMPLE = 16  # outputs; most items have fewer, and are not measured
 _MAX_RUN = 4096  # outputs that are taken from an iterator before their size is known
 
@@ -117,6 +120,6 @@ class FlatAnswerer(TypedAnswerer):
 
     def _take(self, outputs: Iterator[Any], count: int) -> list[Any]:
         started = perf_counter_ns()
-        taken = list(islice(outputs, count))
+        taken = list(islice(outputs, count)) if type(outputs) in _OF_COLLECTIONS else copies(islice(outputs, count))
         self.worked += perf_counter_ns() - started  # A generator is the handler's code.
         return taken

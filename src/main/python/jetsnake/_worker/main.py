@@ -11,6 +11,7 @@ from time import perf_counter_ns
 
 from jetsnake import _hooks
 from jetsnake._frames import BATCH, ERROR, READY, RETIRING, STOP, Channel, Disconnected, connect
+from jetsnake._outages import Backoff
 from jetsnake._worker import contexts, logs
 from jetsnake._worker.answering import Answerer
 from jetsnake._worker.errors import describe, explain
@@ -63,6 +64,7 @@ class Worker:
 
     def close_quietly(self) -> None:
         """For every end but the orderly one, at which the member no longer listens."""
+        Backoff.uninstall()
         try:
             if self._handler is not None:
                 self._handler.close()
@@ -83,7 +85,7 @@ class Worker:
         self._activity = "an after_fork hook"
         while _hooks.pending:
             _hooks.pending.pop(0)()
-        self._activity = "creating {module}.{function}".format(**settings)
+        self._activity = "creating " + settings["name"]
         self._handler = handler = Handler(target)
         self._memory.check_room_to_work()
         settings["limits_outputs"] = not hasattr(target, "_jetsnake_load")  # Steps limit each item in a parcel.

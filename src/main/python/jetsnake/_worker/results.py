@@ -6,8 +6,20 @@ from collections.abc import Mapping
 from itertools import islice
 from operator import countOf
 
-from jetsnake._columns import Columns, Matrix
+from jetsnake._columns import (
+    Columns,
+    Matrix,
+    from_arrow,
+    from_polars,
+    from_series,
+    from_table,
+    from_vector,
+    is_polars,
+    typecode_of,
+)
+from jetsnake._copies import copies
 from jetsnake._outages import Fatal, Retry, outage_in
+from jetsnake._weights import read_out
 from jetsnake._worker.errors import Refusal
 
 TYPE_CHECKING = False
@@ -32,7 +44,7 @@ def as_list(result: Any, expected: int, handler: str) -> Any:
     elif hasattr(result, "__len__"):
         values = list(result)
     else:
-        values = list(islice(result, expected + 1))  # A generator may never end.
+        values = copies(read_out(value, handler) for value in islice(result, expected + 1))  # It may never end.
         if len(values) > expected:
             raise Refusal(f"{handler} returned more than {expected} results for {expected} inputs")
     if len(values) != expected:
@@ -89,3 +101,23 @@ def _as_string(value: object, index: int, handler: str) -> str:
     if isinstance(value, BaseException):
         raise value
     raise Refusal(f"{handler} returned {type_name(value)} at index {index}. Each result must be str or UTF-8 bytes")
+
+
+def as_sequence(result: Any) -> Any:
+    """Takes tables and arrays apart by position, keeping what ``tolist`` would lose."""
+    if type(result) is list:
+        return result
+    table = from_table(result)
+    if table is not None:
+        return table
+    if hasattr(result, "to_pylist"):
+        return from_arrow(result) if hasattr(result, "null_count") else result.to_pylist()
+    if is_polars(result, "Series"):
+        return from_polars(result)
+    if hasattr(result, "iloc"):
+        return from_series(result)
+    if type(result).__module__.startswith("numpy") and result.ndim > 0:
+        if result.ndim == 2 and type(result).__name__ == "ndarray" and typecode_of(result):
+            return Matrix(result)
+        return from_vector(result) if result.ndim == 1 else list(result)
+    return result

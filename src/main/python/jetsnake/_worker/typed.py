@@ -25,7 +25,7 @@ class TypedAnswerer(Answerer):
         if _from_java.Unreadable.seen:
             _from_java.raise_if_unreadable(items)
         count = len(items)
-        values = results.as_list(as_sequence(self.handler(items)), count, self.name)
+        values = results.as_list(results.as_sequence(self.handler(items)), count, self.name)
         return self.review(values)
 
     def review(self, values: Any) -> Any:
@@ -82,21 +82,3 @@ def _message(error: BaseException) -> str:
         return str(error)[:2000]
     except Exception:
         return ""
-
-
-def as_sequence(result: Any) -> Any:
-    """Takes tables and arrays apart by position, keeping what ``tolist`` would lose."""
-    if type(result) is list:
-        return result
-    table = _columns.from_table(result)
-    if table is not None:
-        return table
-    if hasattr(result, "to_pylist"):
-        return result.to_pylist()
-    if hasattr(result, "iloc"):
-        return _columns.from_series(result)
-    if type(result).__module__.startswith("numpy") and result.ndim > 0:
-        if result.ndim == 2 and type(result).__name__ == "ndarray" and _columns.typecode_of(result):
-            return _columns.Matrix(result)
-        return _columns.from_vector(result) if result.ndim == 1 else list(result)
-    return result

@@ -24,9 +24,10 @@ final class Results implements Exchange.Receiver {
     /** One line of the file of errors. Users keep these files, so fields may be added but never changed. */
     record BadRecord(long line, Object input, String error, String kind, String details) {}
 
-    Results(OutputFile output, Format format, @Nullable OutputFile errors, Progress progress) throws IOException {
+    Results(OutputFile output, Format format, boolean guardFormulas, @Nullable OutputFile errors, Progress progress)
+            throws IOException {
         this.output = output;
-        this.writer = RowWriter.open(output.writer(), format);
+        this.writer = RowWriter.open(output.writer(), format, guardFormulas);
         this.errors = errors;
         this.progress = progress;
     }
@@ -61,6 +62,10 @@ final class Results implements Exchange.Receiver {
             throw explained(e, "writing the output");
         }
         progress.advance(rows);
+    }
+
+    long guardedCells() {
+        return writer.guardedCells();
     }
 
     long badRecords() {

@@ -40,6 +40,11 @@ final class RunCommand implements Callable<Integer> {
             description = "Writes a JSON line for each bad record there, and goes on.")
     private @Nullable Path errors;
 
+    @Option(
+            names = "--no-formula-guard",
+            description = "Writes a table's cells as they are, even if a spreadsheet would run them.")
+    private boolean noFormulaGuard;
+
     @Option(names = "--parallelism", paramLabel = "N", description = "Python processes on each member. Default: 1.")
     private int parallelism = 1;
 
@@ -89,6 +94,7 @@ final class RunCommand implements Callable<Integer> {
         Results results = new Results(
                 OutputFile.open(output, resources),
                 written,
+                !noFormulaGuard,
                 errors == null ? null : OutputFile.open(errors, resources),
                 progress);
         Intake intake = new Intake(() -> input.rows(progress));
@@ -105,6 +111,11 @@ final class RunCommand implements Callable<Integer> {
         if (results.badRecords() > 0) {
             System.err.println("jetsnake: " + results.badRecords() + " bad record"
                     + (results.badRecords() == 1 ? " is" : "s are") + " in " + errors);
+        }
+        if (results.guardedCells() > 0) {
+            System.err.println(
+                    "jetsnake: " + results.guardedCells() + (results.guardedCells() == 1 ? " cell has" : " cells have")
+                            + " got an apostrophe in front, so that a spreadsheet sees no formula. --no-formula-guard turns that off");
         }
         if (profiled != null) {
             profiled.print(System.err);

@@ -13,6 +13,7 @@ import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.PythonTransforms;
 import io.jetsnake.cli.remote.Connectors;
 import io.jetsnake.cli.remote.EachMember;
+import io.jetsnake.cli.remote.MapEntries;
 import io.jetsnake.cli.remote.Parcels;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ public final class Plan {
     private final Pipeline pipeline = Pipeline.create();
     private final Pipeline trial = Pipeline.create();
     private @Nullable GeneralStage<Object> last;
+    private int lastParallelism = 1;
     private boolean takesItems;
     private boolean givesResults;
 
@@ -45,14 +47,9 @@ public final class Plan {
 
     /** Where updates of one key must not overtake each other, Jet allows no stage more processors than the last. */
     public void readJournal(String name, boolean fromOldest, boolean ordered, int parallelism) {
-        advanceTo(pipeline.setPreserveOrder(ordered)
-                .readFrom(Sources.mapJournal(
-                        name,
-                        fromOldest
-                                ? JournalInitialPosition.START_FROM_OLDEST
-                                : JournalInitialPosition.START_FROM_CURRENT))
-                .withoutTimestamps()
-                .setLocalParallelism(parallelism));
+        JournalInitialPosition start =
+                fromOldest ? JournalInitialPosition.START_FROM_OLDEST : JournalInitialPosition.START_FROM_CURRENT;
+        advanceTo(MapEntries.journal(pipeline.setPreserveOrder(ordered), name, start, parallelism));
     }
 
     public void rebalance(boolean byKey) {
@@ -63,6 +60,7 @@ public final class Plan {
         GeneralStage<Object> stage = last() instanceof StreamStage<Object> stream
                 ? stream.apply(PythonTransforms.flatMapUsingPython(config, Object.class))
                 : ((BatchStage<Object>) last()).apply(PythonTransforms.flatMapUsingPythonBatch(config, Object.class));
+        lastParallelism = parallelism;
         advanceTo(stage.setName(name).setLocalParallelism(parallelism));
     }
 
@@ -72,6 +70,7 @@ public final class Plan {
     }
 
     public void restoreOrder() {
+        lastParallelism = 1;
         advanceTo(Connectors.inOrder(last()));
     }
 
@@ -81,7 +80,7 @@ public final class Plan {
     }
 
     public void writeMap(String name) {
-        last().writeTo(Connectors.map(name));
+        MapEntries.writeTo(last(), name, lastParallelism);
     }
 
     public void writeFiles(String directory) {

@@ -16,12 +16,15 @@ import org.jspecify.annotations.Nullable;
 /** The first result's keys are the header. A result that is no dict stands in the column {@code result}. */
 final class TableWriter implements RowWriter {
     private static final Pattern FORMULA_START = Pattern.compile("^\\s*[=+@-]|^[\\t\\r]");
-    private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d+([.,]\\d*)?|[.,]\\d+)([eE][+-]?\\d+)?");
+    private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d+([.,]\\d*)?|[.,]\\d+)([eE][+-]?\\d+)?|-Infinity");
 
     private final CSVPrinter printer;
+    private final boolean guardFormulas;
     private @Nullable Set<Object> columns;
+    private long guarded;
 
-    TableWriter(Writer out, char delimiter) throws IOException {
+    TableWriter(Writer out, char delimiter, boolean guardFormulas) throws IOException {
+        this.guardFormulas = guardFormulas;
         printer = CSVFormat.DEFAULT
                 .builder()
                 .setDelimiter(delimiter)
@@ -44,11 +47,28 @@ final class TableWriter implements RowWriter {
         print(columns.stream().<@Nullable Object>map(row::get).toList());
     }
 
+    @Override
+    public long guardedCells() {
+        return guarded;
+    }
+
+    /** A spreadsheet would run such text as a formula, and shows it as text after an apostrophe. */
+    private String guarded(String text) {
+        if (!guardFormulas
+                || !FORMULA_START.matcher(text).lookingAt()
+                || NUMBER.matcher(text).matches()) {
+            return text;
+        }
+        guarded++;
+        return "'" + text;
+    }
+
     private void print(List<@Nullable Object> values) throws IOException {
         List<String> cells = new ArrayList<>();
         for (Object value : values) {
-            cells.add(cell(value));
+            cells.add(RowWriter.encodable(cell(value)));
         }
+        cells.replaceAll(this::guarded);
         printer.printRecord(cells);
     }
 
@@ -57,13 +77,11 @@ final class TableWriter implements RowWriter {
             return "";
         }
         if (value instanceof byte[] bytes) {
-            return cell(Base64.getEncoder().encodeToString(bytes));
+            return Base64.getEncoder().encodeToString(bytes);
         }
         if (value instanceof Map || value instanceof List || value.getClass().isArray()) {
             return Json.of(value);
         }
-        // A spreadsheet would run such text as a formula, and shows it as text after an apostrophe.
-        String text = value.toString();
-        return FORMULA_START.matcher(text).lookingAt() && !NUMBER.matcher(text).matches() ? "'" + text : text;
+        return value.toString();
     }
 }

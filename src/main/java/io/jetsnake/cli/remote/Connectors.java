@@ -57,7 +57,7 @@ public final class Connectors {
                 .build();
     }
 
-    /** For items that are lists of a key and a value. */
+    /** For items that are lists of a key and a value. Jobs that release 0.1.0 has stored hold these lambdas. */
     public static Sink<Object> map(String name) {
         return Sinks.map(name, pair -> ((List<?>) pair).get(0), pair -> ((List<?>) pair).get(1));
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.hazelcast.jet.pipeline.JournalInitialPosition;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
-import com.hazelcast.jet.pipeline.Sources;
 import com.hazelcast.jet.pipeline.StreamStage;
 import io.jetsnake.PythonResult;
 import io.jetsnake.PythonServiceConfig;
@@ -26,10 +25,8 @@ public final class MapToMap {
         }
         // Updates of one key must not overtake each other on their way through different workers.
         Pipeline pipeline = Pipeline.create().setPreserveOrder(true);
-        StreamStage<PythonResult<Map.Entry<Object, Object>, Object>> results = pipeline.readFrom(
-                        Sources.<Object, Object>mapJournal(from, JournalInitialPosition.START_FROM_OLDEST))
-                .withoutTimestamps()
-                .setLocalParallelism(parallelism)
+        StreamStage<PythonResult<Map.Entry<Object, Object>, Object>> results = MapEntries.journal(
+                        pipeline, from, JournalInitialPosition.START_FROM_OLDEST, parallelism)
                 .apply(PythonTransforms.<Map.Entry<Object, Object>, Object>tryMapUsingPython(config, Object.class))
                 .setName("python")
                 .setLocalParallelism(parallelism);

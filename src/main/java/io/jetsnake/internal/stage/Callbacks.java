@@ -4,33 +4,66 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.jet.core.ProcessorSupplier;
 import com.hazelcast.map.IMap;
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import com.hazelcast.security.permission.ActionConstants;
 import com.hazelcast.security.permission.MapPermission;
+import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.wire.Binder;
+import io.jetsnake.internal.wire.Conversions;
 import io.jetsnake.internal.wire.Mismatch;
 import io.jetsnake.internal.wire.PickleReader;
 import io.jetsnake.internal.worker.CallbackServer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** What a handler may ask of its member: look-ups in the maps that the config names, and calls to the plugin. */
-record Callbacks(
-        StageSpec spec,
-        ProcessorSupplier.Context context,
-        @Nullable PluginClient plugin) implements CallbackServer.Service {
+/** What a worker may ask of its member: look-ups, calls to the plugin, and what the stage's workers have agreed on. */
+final class Callbacks implements CallbackServer.Service {
+    private final StageSpec spec;
+    private final ProcessorSupplier.Context context;
+    private final @Nullable PluginClient plugin;
+    private final MissedLookups misses;
+
+    Callbacks(StageSpec spec, ProcessorSupplier.Context context, @Nullable PluginClient plugin, Logs logs) {
+        this.spec = spec;
+        this.context = context;
+        this.plugin = plugin;
+        this.misses = new MissedLookups(logs);
+    }
 
     @Override
     public byte[] call(String operation, byte[] argument) {
-        if (!operation.equals("lookup")) {
-            return requireNonNull(plugin)
-                    .call(operation.equals("ask") ? PluginQueues.ASK : PluginQueues.SEND, argument);
+        return switch (operation) {
+            case "lookup" -> lookUp((List<?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(argument))));
+            case "agree" -> agree((Map<?, ?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(argument))));
+            default ->
+                requireNonNull(plugin).call(operation.equals("ask") ? PluginQueues.ASK : PluginQueues.SEND, argument);
+        };
+    }
+
+    /** For each topic, the first proposal of any worker, on any member and in any execution. Null proposes nothing. */
+    private byte[] agree(Map<?, ?> proposals) {
+        Map<Object, @Nullable Object> agreed = new HashMap<>();
+        try {
+            IMap<String, Object> stored = JetInternals.resourcesOf(context.hazelcastInstance(), context.jobId());
+            proposals.forEach((topic, proposal) -> {
+                String key = "jetsnake.agreed." + List.of(context.vertexName(), topic);
+                Object earlier = proposal == null ? stored.get(key) : stored.putIfAbsent(key, proposal);
+                agreed.put(topic, earlier == null ? proposal : earlier);
+            });
+        } catch (RuntimeException e) {
+            throw new CallbackServer.Unreachable("cannot fix the stage's columns: " + e);
         }
-        List<?> request = (List<?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(argument)));
+        return CallbackServer.success(agreed, Integer.MAX_VALUE, Conversions.DEFAULT);
+    }
+
+    private byte[] lookUp(List<?> request) {
         String name = String.valueOf(request.get(0));
         Class<?> keyType = spec.lookupMaps().get(name);
         if (keyType == null) {
@@ -38,7 +71,7 @@ record Callbacks(
                     + new TreeSet<>(spec.lookupMaps().keySet()));
         }
         context.checkPermission(new MapPermission(name, ActionConstants.ACTION_READ));
-        Binder binder = new Binder();
+        Binder binder = new Binder(spec.worker().conversions());
         List<Object> keys = new ArrayList<>();
         for (Object key : (List<?>) request.get(1)) {
             try {
@@ -57,8 +90,18 @@ record Callbacks(
         // themselves.
         boolean comparable =
                 keys.isEmpty() || keys.get(0).equals(binder.bind(((List<?>) request.get(1)).get(0), keyType, null));
-        Map<Object, Object> found = comparable && !keyType.isArray() ? map.getAll(new HashSet<>(keys)) : map;
+        List<@Nullable Object> values;
+        try {
+            Map<Object, Object> found = comparable && !keyType.isArray() ? map.getAll(new HashSet<>(keys)) : map;
+            values = keys.stream().<@Nullable Object>map(found::get).toList();
+        } catch (HazelcastSerializationException e) {
+            return CallbackServer.failure("a value in the map '" + name + "' cannot be read: "
+                    + Mismatch.unreadable(e).getMessage());
+        }
+        if (!keys.isEmpty()) {
+            misses.observe(map, keys.get(0), values.stream().anyMatch(Objects::nonNull));
+        }
         return CallbackServer.success(
-                keys.stream().map(found::get).toList(), spec.worker().maxItemSize());
+                values, spec.worker().maxItemSize(), spec.worker().conversions());
     }
 }

@@ -40,7 +40,7 @@ final class PluginHost {
     private final WorkerSpec limits;
     private final ILogger logger;
     private final Thread thread;
-    private final Binder binder = new Binder();
+    private final Binder binder;
     private final Map<String, LongSupplier> metrics = new ConcurrentHashMap<>();
     private final Map<String, Integer> finishedMembers = new HashMap<>();
     /** By the stage's name and the member's index. */
@@ -58,6 +58,7 @@ final class PluginHost {
         this.context = context;
         this.queues = queues;
         this.limits = limits;
+        this.binder = new Binder(limits.conversions());
         this.logger = context.hazelcastInstance().getLoggingService().getLogger(Logs.STAGE_CATEGORY);
         thread = new Thread(this::run, "jetsnake plugin");
         thread.setDaemon(true);
@@ -195,7 +196,7 @@ final class PluginHost {
         try {
             Object answer =
                     plugin.receive(binder.bind(PickleReader.read(ByteBuffer.wrap(pickled)), Object.class, null));
-            return CallbackServer.success(awaited ? answer : null, limits.maxItemSize());
+            return CallbackServer.success(awaited ? answer : null, limits.maxItemSize(), limits.conversions());
         } catch (Throwable e) {
             String problem = e instanceof Mismatch
                     ? "the message cannot cross to Java: " + e.getMessage()

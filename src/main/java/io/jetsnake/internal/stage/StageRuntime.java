@@ -12,6 +12,7 @@ import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.project.Source;
 import io.jetsnake.internal.worker.WorkerSlot;
+import io.jetsnake.internal.worker.WorkerSpec;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -59,8 +60,10 @@ final class StageRuntime {
                 .hidingPasswordsIn(spec.environment().variables());
         background = newThreadPool("jetsnake " + name, context.classLoader());
         plugin = spec.pluginId() == null ? null : new PluginClient(context, spec.pluginId(), background);
-        boolean callsBack = plugin != null || !spec.lookupMaps().isEmpty();
-        hosts = new StageHosts(spec, plan(), callsBack ? new Callbacks(spec, context, plugin) : null, this::settings);
+        boolean callsBack =
+                plugin != null || !spec.lookupMaps().isEmpty() || spec.worker().kind() != WorkerSpec.Kind.STRINGS;
+        hosts = new StageHosts(
+                spec, plan(), callsBack ? new Callbacks(spec, context, plugin, logs) : null, this::settings);
         CompletableFuture<StageHosts> setUp = CompletableFuture.supplyAsync(hosts::setUp, background);
         slots = IntStream.range(0, context.localParallelism())
                 .mapToObj(index -> new WorkerSlot(index, spec.worker(), setUp, logs, background))

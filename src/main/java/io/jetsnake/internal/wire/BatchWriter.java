@@ -1,5 +1,6 @@
 package io.jetsnake.internal.wire;
 
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import java.nio.ByteBuffer;
 
 /** Encodes the items of one batch after another. */
@@ -21,20 +22,24 @@ public interface BatchWriter {
 
     /** Each batch arrives as a list of strings. */
     static BatchWriter ofStrings(int maxItemSize) {
-        return new RowWriter((item, out) -> {
-            if (!(item instanceof String text)) {
-                throw new Mismatch("it is no string. For other types, pass the result's class to the stage");
-            }
-            if (!out.text(text, maxItemSize)) {
-                throw ValueWriter.tooLarge(maxItemSize);
-            }
-        });
+        return new RowWriter(
+                (item, out) -> {
+                    if (item instanceof HazelcastSerializationException e) {
+                        throw Mismatch.unreadable(e);
+                    }
+                    if (!(item instanceof String text)) {
+                        throw new Mismatch("it is no string. For other types, pass the result's class to the stage");
+                    }
+                    if (!out.text(text, maxItemSize)) {
+                        throw ValueWriter.tooLarge(maxItemSize);
+                    }
+                },
+                null);
     }
 
     /** Each batch arrives as a list of values, or if so asked and the items are records, as columns. */
-    static BatchWriter ofValues(int maxItemSize, boolean columns) {
-        ValueWriter values = new ValueWriter(maxItemSize);
-        RowWriter rows = new RowWriter(values::write);
-        return columns ? new ColumnWriter(values, rows) : rows;
+    static BatchWriter ofValues(int maxItemSize, boolean columns, Conversions conversions) {
+        ValueWriter values = new ValueWriter(maxItemSize, conversions);
+        return columns ? new ColumnWriter(values) : new RowWriter(values::write, null);
     }
 }

@@ -1,6 +1,9 @@
 package io.jetsnake.internal.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hazelcast.core.HazelcastJsonValue;
+import com.hazelcast.jet.datamodel.KeyedWindowResult;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
@@ -15,12 +18,13 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,16 +33,20 @@ import org.jspecify.annotations.Nullable;
  * user's types decide which classes are built; the data never does. Not thread-safe.
  */
 public final class Binder {
-    private final Map<JavaType, Target> targets = new HashMap<>();
+    private final Conversions conversions;
+    private final Map<JavaType, Assembler> assemblers = new HashMap<>();
+    private final Map<Class<?>, Form> forms = new HashMap<>();
+    private final JacksonTrees jackson = new JacksonTrees();
+    private final AvroRecords avro = new AvroRecords();
+    private final ProtobufMessages protobuf = new ProtobufMessages();
 
-    private record Target(Shape shape, List<JavaType> types) {}
+    public Binder(Conversions conversions) {
+        this.conversions = conversions;
+    }
 
-    /** The input is what the value was computed from, and lends its schema to a {@code GenericRecord}. */
+    /** The input is what the value was computed from, and lends its schema to a record whose class has none. */
     public @Nullable Object bind(@Nullable Object value, Class<?> type, @Nullable Object input) {
-        if (type == GenericRecord.class && value instanceof Map<?, ?> fields) {
-            return GenericRecords.build(fields, input instanceof GenericRecord template ? template : null, this, 1);
-        }
-        return bind(value, JavaType.of(type), 0);
+        return bind(value, JavaType.of(type), input, 0);
     }
 
     /** The elements of a list or an array from Python; null for anything else. */
@@ -55,17 +63,90 @@ public final class Binder {
         return new Mismatch("expected " + type.getSimpleName() + ", but got " + describe(value));
     }
 
+    static Map<?, ?> dictOf(Object value) {
+        if (value instanceof Map<?, ?> dict) {
+            return dict;
+        }
+        throw new Mismatch("expected a dict, but got " + describe(value));
+    }
+
+    static List<@Nullable Object> eachElement(Object sequence, UnaryOperator<@Nullable Object> convert) {
+        List<?> elements = elementsOf(sequence);
+        if (elements == null) {
+            throw expected(List.class, sequence);
+        }
+        List<@Nullable Object> converted = new ArrayList<>(elements.size());
+        try {
+            elements.forEach(element -> converted.add(convert.apply(element)));
+        } catch (Mismatch e) {
+            throw e.atIndex(converted.size());
+        }
+        return converted;
+    }
+
+    static Map<Object, @Nullable Object> eachEntry(
+            Object dict, UnaryOperator<Object> keys, UnaryOperator<@Nullable Object> values) {
+        Map<Object, @Nullable Object> converted = new LinkedHashMap<>();
+        dictOf(dict).forEach((key, value) -> {
+            try {
+                if (key == null) {
+                    throw expected(String.class, null);
+                }
+                converted.put(keys.apply(key), values.apply(value));
+            } catch (Mismatch e) {
+                throw e.inField(String.valueOf(key));
+            }
+        });
+        return converted;
+    }
+
+    boolean isLenient() {
+        return conversions.lenient();
+    }
+
+    /** Refuses a key that is none of these, unless results are lenient. */
+    void checkKeys(Map<?, ?> dict, List<String> names) {
+        dict.forEach((key, value) -> {
+            if (!isLenient() && (key == null || !names.contains(key)) && value != TaggedValues.ABSENT) {
+                throw new Mismatch("the schema has no such field, only " + names
+                                + ". To ignore it, call setLenientResults")
+                        .inField(String.valueOf(key));
+            }
+        });
+    }
+
     @Nullable
     Object bind(@Nullable Object value, JavaType type, int depth) {
+        return bind(value, type, null, depth);
+    }
+
+    private @Nullable Object bind(@Nullable Object value, JavaType type, @Nullable Object input, int depth) {
         Class<?> raw = Scalars.boxed(type.raw());
         if (raw == Optional.class) {
             return Optional.ofNullable(bind(value, type.argument(0), depth));
         }
-        if (value == null) {
+        if (value == null || value == TaggedValues.ABSENT) {
             if (type.raw().isPrimitive()) {
                 throw expected(type.raw(), null);
             }
             return null;
+        }
+        Conversions.Converter converter = conversions.converters().isEmpty() ? null : conversions.converterFor(raw);
+        if (converter != null) {
+            Mismatch.checkDepth(depth + 1);
+            Object made = converter.read(requireNonNull(bind(value, JavaType.of(converter.form()), depth + 1)));
+            if (made != null && !raw.isInstance(made)) {
+                throw new Mismatch(
+                        "the converter made a " + made.getClass().getName() + ", which is no " + raw.getName());
+            }
+            return made;
+        }
+        if (value instanceof TaggedValues.Stored stored) {
+            Object made = stored.bind(this, depth);
+            if (!raw.isInstance(made)) {
+                return bind(stored.value(), type, input, depth);
+            }
+            return made;
         }
         if (value instanceof TaggedValues.PythonEnum constant) {
             return bind(raw.isEnum() ? constant.name() : constant.value(), type, depth);
@@ -80,14 +161,28 @@ public final class Binder {
             return constant(value, raw);
         }
         if (raw == HazelcastJsonValue.class) {
-            return new HazelcastJsonValue(Json.of(bind(value, JavaType.OBJECT, depth)));
+            return value instanceof HazelcastJsonValue
+                    ? value
+                    : new HazelcastJsonValue(Json.of(bind(value, JavaType.OBJECT, depth)));
+        }
+        if (formOf(raw) == Form.JACKSON) {
+            return jackson.build(bind(value, JavaType.OBJECT, depth), raw);
+        }
+        if (raw == KeyedWindowResult.class) {
+            Object fields = value instanceof TaggedValues.KeyedWindow window ? window.fields() : dictOf(value);
+            return ((JetValues.Window<?, ?>)
+                            requireNonNull(bind(fields, new JavaType(JetValues.Window.class, type.arguments()), depth)))
+                    .toJet();
         }
         if (value instanceof Map<?, ?> map) {
             Mismatch.checkDepth(depth + 1);
-            return fromDict(map, type, depth + 1);
+            return fromDict(map, type, input, depth + 1);
         }
         if (raw.isInstance(value) && !(value instanceof List)) {
             return value;
+        }
+        if (value instanceof double[] reals && raw == float[].class) {
+            return Scalars.toFloats(reals);
         }
         List<?> elements = elementsOf(value);
         if (elements == null) {
@@ -112,6 +207,13 @@ public final class Binder {
         if (raw == Map.Entry.class && elements.size() == 2) {
             return new AbstractMap.SimpleImmutableEntry<>(
                     element(elements, 0, type.argument(0), depth), element(elements, 1, type.argument(1), depth));
+        }
+        if (JetValues.isTuple(raw)) {
+            return JetValues.tuple(
+                    raw,
+                    IntStream.range(0, elements.size())
+                            .<@Nullable Object>mapToObj(i -> element(elements, i, type.argument(i), depth))
+                            .toList());
         }
         if (raw.isArray()) {
             Object array = Array.newInstance(raw.getComponentType(), elements.size());
@@ -148,19 +250,33 @@ public final class Binder {
         }
     }
 
-    private Object fromDict(Map<?, ?> dict, JavaType type, int depth) {
-        if (type.raw() == GenericRecord.class) {
-            return GenericRecords.build(dict, null, this, depth);
-        }
-        Map<@Nullable Object, @Nullable Object> map = type.raw().isRecord()
-                ? null
-                : Binder.<Map<@Nullable Object, @Nullable Object>>firstThatIs(
-                                type.raw(), Stream.of(LinkedHashMap::new, TreeMap::new))
-                        .orElse(null);
+    private Object fromDict(Map<?, ?> dict, JavaType type, @Nullable Object input, int depth) {
+        return switch (formOf(type.raw())) {
+            case GENERIC ->
+                GenericRecords.build(dict, input instanceof GenericRecord template ? template : null, this, depth);
+            case AVRO -> avro.build(dict, type.raw(), input, this, depth);
+            case PROTOBUF -> protobuf.build(dict, type.raw(), input, this, depth);
+            case BY_TAG ->
+                JetValues.itemsByTag((Map<?, ?>)
+                        map(dict, new JavaType(Map.class, List.of(JavaType.of(int.class))), depth));
+            default ->
+                type.raw().isInterface() || formOf(type.raw()) == Form.MAP || type.raw() == Object.class
+                        ? map(dict, type, depth)
+                        : object(dict, type, depth);
+        };
+    }
+
+    private Object map(Map<?, ?> dict, JavaType type, int depth) {
+        Map<@Nullable Object, @Nullable Object> map = Binder.<Map<@Nullable Object, @Nullable Object>>firstThatIs(
+                        type.raw(), Stream.of(LinkedHashMap::new, TreeMap::new))
+                .orElse(null);
         if (map == null) {
             return object(dict, type, depth);
         }
         dict.forEach((key, value) -> {
+            if (value == TaggedValues.ABSENT) {
+                return;
+            }
             try {
                 Object boundKey = bind(key, type.argument(0), depth);
                 if (!fits(() -> !map.containsKey(boundKey))
@@ -176,54 +292,13 @@ public final class Binder {
     }
 
     private Object object(Map<?, ?> dict, JavaType type, int depth) {
-        Target target = targets.computeIfAbsent(type, key -> {
-            Shape shape = Shape.of(key.raw());
-            return new Target(
-                    shape,
-                    shape.properties().stream()
-                            .map(property -> key.resolve(property.type()))
-                            .toList());
-        });
-        List<Shape.Property> properties = target.shape.properties();
-        Object bean = type.raw().isRecord() ? null : target.shape.create();
-        @Nullable Object[] components = new Object[properties.size()];
-        int used = 0;
-        for (int i = 0; i < components.length; i++) {
-            Shape.Property property = properties.get(i);
-            Object value = dict.get(property.name());
-            try {
-                if (value == null && !dict.containsKey(property.name())) {
-                    if (bean == null) {
-                        throw new Mismatch("it is missing; the dict has " + Mismatch.excerpt(dict.keySet()));
-                    }
-                    continue;
-                }
-                used++;
-                components[i] = bind(value, target.types.get(i), depth);
-                if (bean != null) {
-                    property.set(bean, components[i]);
-                }
-                if (bean != null
-                        && property.writer() == null
-                        && !Objects.deepEquals(property.get(bean), components[i])
-                        && target.shape.isStored(property)) {
-                    throw new Mismatch(type.raw().getSimpleName()
-                            + " has no setter of that type for it, so the value would be lost");
-                }
-            } catch (Mismatch e) {
-                throw e.inField(property.name());
-            }
-        }
-        if (used < dict.size()) {
-            List<String> names = properties.stream().map(Shape.Property::name).toList();
-            String extra = dict.keySet().stream()
-                    .map(String::valueOf)
-                    .filter(key -> !names.contains(key))
-                    .findFirst()
-                    .orElse("");
-            throw new Mismatch(type.raw().getSimpleName() + " has no such field, only " + names).inField(extra);
-        }
-        return bean != null ? bean : target.shape.create(components);
+        return assemblers
+                .computeIfAbsent(type, key -> new Assembler(key, isLenient()))
+                .build(dict, this, depth);
+    }
+
+    private Form formOf(Class<?> type) {
+        return forms.computeIfAbsent(type, Form::of);
     }
 
     /** A sorted collection throws for an element that it cannot compare with its others. */
@@ -240,8 +315,8 @@ public final class Binder {
     }
 
     /** In Python's terms. */
-    private static String describe(@Nullable Object value) {
-        if (value == null) {
+    static String describe(@Nullable Object value) {
+        if (value == null || value == TaggedValues.ABSENT) {
             return "None";
         }
         if (value instanceof TaggedValues.Unsupported unsupported) {

@@ -3,66 +3,76 @@ package io.jetsnake.internal.wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a batch of records as one column for each field, so that Python makes no object for a row or for a number.
- * Where a record lacks a field that another has, it gets None. Items that are no records go as rows.
+ * Writes a batch of records of one class or schema as one column for each field, so that Python makes no object for a row
+ * or for a number. Other items go as rows, and Python is told if they are maps.
  */
 final class ColumnWriter implements BatchWriter {
     private final ValueWriter values;
     private final RowWriter rows;
+    private final RowWriter maps;
     private final List<Column> columns = new ArrayList<>();
-    private final Map<String, Column> byName = new HashMap<>();
+    /** Those of the latest record, with their types for Python. */
+    private @Nullable Fields fields;
+
+    private Map<String, Object> types = Map.of();
     private int count;
     private long size;
     private long sizeOfRecord;
-    /** Then the order of the columns is only that of the first map's keys. */
-    private boolean hasMaps;
 
-    ColumnWriter(ValueWriter values, RowWriter rows) {
+    ColumnWriter(ValueWriter values) {
         this.values = values;
-        this.rows = rows;
+        this.rows = new RowWriter(values::write, null);
+        this.maps = new RowWriter(values::write, "Maps");
     }
 
     @Override
-    public boolean add(Object item) {
-        if (!values.isRecord(item)) {
-            return count == 0 && rows.add(item);
+    @SuppressWarnings("ReferenceEquality")
+    public boolean add(Object given) {
+        Object item = Objects.requireNonNullElse(values.plain(given), given);
+        boolean simple = item instanceof String || item instanceof Number || item instanceof Boolean;
+        Fields own = simple ? null : values.fieldsOf(item);
+        if (own == null) {
+            RowWriter writer = item instanceof Map && given instanceof Map ? maps : rows;
+            return size() == writer.size() && count == 0 && writer.add(item);
         }
-        if (rows.size() > 0) {
+        if (rows.size() + maps.size() > 0 || (count > 0 && own != fields)) {
             return false;
         }
-        int known = columns.size();
+        if (count == 0) {
+            types = own == fields ? types : ColumnTypes.of(own, values);
+            fields = own;
+            columns.clear();
+            own.names().forEach(name -> columns.add(new Column(name)));
+        }
         sizeOfRecord = 0;
-        try {
-            values.forEachField(item, this::addField);
-        } catch (Mismatch e) {
-            List<Column> added = columns.subList(known, columns.size());
-            added.forEach(column -> byName.remove(column.name));
-            added.clear();
-            columns.forEach(Column::undo);
-            throw e;
+        for (int i = 0; i < columns.size(); i++) {
+            try {
+                columns.get(i).add(own.get(item, i));
+            } catch (Mismatch e) {
+                columns.forEach(Column::undo);
+                throw e.inField(columns.get(i).name);
+            }
         }
         count++;
-        hasMaps |= item instanceof Map;
-        // Every column takes at least a byte of every row, or records with ever new keys would grow without bound.
-        size += sizeOfRecord + columns.size();
+        size += sizeOfRecord + 1;
         return true;
     }
 
     @Override
     public long size() {
-        return size + rows.size();
+        return size + rows.size() + maps.size();
     }
 
     @Override
     public ByteBuffer finish() {
         if (count == 0) {
-            return rows.finish();
+            return (maps.size() > 0 ? maps : rows).finish();
         }
         PickleWriter out = new PickleWriter((int) size);
         out.begin();
@@ -74,7 +84,7 @@ final class ColumnWriter implements BatchWriter {
             column.writeTo(out);
         }
         out.endDict();
-        out.plain(!hasMaps);
+        out.plain(types);
         out.endCall();
         discard();
         return out.finish(FrameType.BATCH);
@@ -83,21 +93,10 @@ final class ColumnWriter implements BatchWriter {
     @Override
     public void discard() {
         rows.discard();
+        maps.discard();
         columns.clear();
-        byName.clear();
         count = 0;
         size = 0;
-        hasMaps = false;
-    }
-
-    private void addField(String name, @Nullable Object value) {
-        Column column = byName.get(name);
-        if (column == null) {
-            column = new Column(name);
-            byName.put(name, column);
-            columns.add(column);
-        }
-        column.add(value);
     }
 
     /** Raw numbers for as long as all its values are integers or all are floats; after that, a pickled list. */
@@ -116,7 +115,6 @@ final class ColumnWriter implements BatchWriter {
         void add(@Nullable Object value) {
             boolean isFloat = value instanceof Double || value instanceof Float;
             if (list == null
-                    && length == count
                     && value instanceof Number number
                     && (isFloat || ValueWriter.isFixedInteger(value))
                     && (length == 0 || isFloat == floating)) {
@@ -146,7 +144,7 @@ final class ColumnWriter implements BatchWriter {
         }
 
         void writeTo(PickleWriter out) {
-            if (list == null && length == count) {
+            if (list == null) {
                 byte[] bits = PrimitiveArrays.toBuffer(Arrays.copyOf(numbers, length), Integer.MAX_VALUE)
                         .bytes();
                 out.array(new PrimitiveArrays.Buffer(floating ? "d" : "q", bits));
@@ -170,9 +168,6 @@ final class ColumnWriter implements BatchWriter {
                     }
                 }
                 list = out;
-            }
-            for (; length < count; length++) {
-                out.plain(null);
             }
             return out;
         }

@@ -18,8 +18,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and builds {@link GenericRecord}s, whose API has a method for each of some forty kinds of field. */
@@ -44,22 +43,40 @@ final class GenericRecords {
 
     private GenericRecords() {}
 
-    static Set<String> fieldNames(GenericRecord record) {
-        return new TreeSet<>(record.getFieldNames());
+    /** In the order of their names. */
+    static Map<String, FieldKind> kindsOf(GenericRecord record) {
+        Map<String, FieldKind> kinds = new TreeMap<>();
+        record.getFieldNames().forEach(name -> kinds.put(name, record.getFieldKind(name)));
+        return kinds;
     }
 
-    static @Nullable Object get(GenericRecord record, String field) {
-        return invoke(requireNonNull(GETTERS.get(record.getFieldKind(field))), record, field);
+    static Fields fields(Map<String, FieldKind> kinds) {
+        List<String> names = List.copyOf(kinds.keySet());
+        List<Method> getters = kinds.values().stream()
+                .map(kind -> requireNonNull(GETTERS.get(kind)))
+                .toList();
+        List<JavaType> types = getters.stream()
+                .map(getter -> JavaType.of(getter.getReturnType()))
+                .toList();
+        return new Fields(names, types, (record, index) -> invoke(getters.get(index), record, names.get(index)));
     }
 
     /** With just the template's fields, the record gets its schema. Otherwise fields that they share keep their kinds. */
     static GenericRecord build(Map<?, ?> dict, @Nullable GenericRecord template, Binder binder, int depth) {
+        return build(dict, template, TYPE_NAME, binder, depth);
+    }
+
+    static GenericRecord build(
+            Map<?, ?> dict, @Nullable GenericRecord template, String typeName, Binder binder, int depth) {
         Mismatch.checkDepth(depth);
         GenericRecordBuilder builder =
                 template != null && template.getFieldNames().equals(dict.keySet())
                         ? template.newBuilder()
-                        : GenericRecordBuilder.compact(TYPE_NAME);
+                        : GenericRecordBuilder.compact(typeName);
         dict.forEach((key, value) -> {
+            if (value == TaggedValues.ABSENT) {
+                return;
+            }
             try {
                 if (!(key instanceof String name)) {
                     throw Binder.expected(String.class, key);

@@ -25,12 +25,14 @@ final class Json {
             object(map);
         } else if (elements != null) {
             array(elements);
+        } else if (value instanceof HazelcastJsonValue json) {
+            out.append(json.getValue());
         } else if (value instanceof Double real && !Double.isFinite(real)) {
             throw new Mismatch("JSON has no " + real);
         } else if (value == null || value instanceof Boolean || value instanceof Number) {
             out.append(value);
         } else {
-            throw Binder.expected(HazelcastJsonValue.class, value);
+            throw new Mismatch("JSON cannot hold " + Binder.describe(value) + ". Return it as a string or a number");
         }
     }
 

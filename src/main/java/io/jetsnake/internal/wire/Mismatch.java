@@ -1,5 +1,7 @@
 package io.jetsnake.internal.wire;
 
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
+import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -28,6 +30,19 @@ public final class Mismatch extends RuntimeException {
             text = "a " + value.getClass().getName();
         }
         return text.length() <= MAX_TEXT_SHOWN ? text : text.substring(0, MAX_TEXT_SHOWN) + "...";
+    }
+
+    static Mismatch thrownBy(String action, ReflectiveOperationException e) {
+        return new Mismatch(action + " threw " + (e instanceof InvocationTargetException ? e.getCause() : e));
+    }
+
+    /** For a value in a map or a journal that this member cannot deserialize. */
+    public static Mismatch unreadable(HazelcastSerializationException e) {
+        return new Mismatch(
+                String.valueOf(e.getMessage()).matches("(?s).*type -120\\b.*")
+                        ? "Hazelcast's Python client has pickled it (type -120), which Java cannot read. Have that client "
+                                + "write a HazelcastJsonValue, a string or a Compact object"
+                        : "this member cannot deserialize it: " + e.getMessage());
     }
 
     static void checkDepth(int depth) {

@@ -2,15 +2,19 @@ package io.jetsnake.internal.wire;
 
 import java.nio.ByteBuffer;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a batch as a list. It has two buffers, so that one batch fills while the last is being sent. */
 final class RowWriter implements BatchWriter {
     private final BiConsumer<Object, PickleWriter> itemWriter;
+    private final @Nullable String wrapper;
     private PickleWriter out = new PickleWriter();
     private PickleWriter previous = new PickleWriter();
     private boolean open;
 
-    RowWriter(BiConsumer<Object, PickleWriter> itemWriter) {
+    /** @param wrapper a function of {@code _from_java.py} to give the list to */
+    RowWriter(BiConsumer<Object, PickleWriter> itemWriter, @Nullable String wrapper) {
+        this.wrapper = wrapper;
         this.itemWriter = itemWriter;
     }
 
@@ -19,6 +23,9 @@ final class RowWriter implements BatchWriter {
         boolean wasOpen = open;
         if (!open) {
             out.begin();
+            if (wrapper != null) {
+                out.beginCall(wrapper);
+            }
             out.beginList();
             open = true;
         }
@@ -41,6 +48,9 @@ final class RowWriter implements BatchWriter {
     @Override
     public ByteBuffer finish() {
         out.endList();
+        if (wrapper != null) {
+            out.endCall();
+        }
         PickleWriter finished = out;
         out = previous;
         previous = finished;

@@ -1,8 +1,10 @@
 package io.jetsnake.internal.wire;
 
+import com.hazelcast.jet.datamodel.Tag;
 import java.lang.invoke.MethodType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +21,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.Temporal;
+import java.util.Currency;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +30,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Converts a value from Python to a Java type that has no parts, where that changes nothing about it. */
+/** Converts a value from Python to a Java type that has no parts, where that changes nothing about it. Only {@code float} rounds. */
 final class Scalars {
     /** A decimal's exponent may be huge, and converting it would build a number of that many digits. */
     private static final int MAX_DIGITS = 10_000;
@@ -72,6 +75,14 @@ final class Scalars {
         from(MonthDay.class, String.class, MonthDay::parse);
         from(ZoneId.class, String.class, ZoneId::of);
         from(ZoneOffset.class, String.class, ZoneOffset::of);
+        from(Currency.class, String.class, Currency::getInstance);
+        from(CharSequence.class, String.class, text -> text);
+        from(ByteBuffer.class, byte[].class, ByteBuffer::wrap);
+        from(Tag.class, Long.class, index -> Tag.tag(Math.toIntExact(index)));
+        from(java.sql.Date.class, LocalDate.class, java.sql.Date::valueOf);
+        from(java.sql.Time.class, LocalTime.class, OldTimes::time);
+        moment(java.sql.Timestamp.class, zoned -> OldTimes.timestamp(zoned.toInstant()));
+        moment(java.util.Date.class, zoned -> OldTimes.date(zoned.toInstant()));
         moment(Instant.class, ZonedDateTime::toInstant);
         moment(OffsetDateTime.class, ZonedDateTime::toOffsetDateTime);
         moment(ZonedDateTime.class, zoned -> zoned);
@@ -114,14 +125,28 @@ final class Scalars {
         return number instanceof BigInteger big ? new BigDecimal(big) : BigDecimal.valueOf(number.longValue());
     }
 
-    private static Object toFloat(Number value) {
-        if (!(value instanceof Double real)) {
-            return same(exactly(value), value.floatValue());
+    /** Whoever declares single precision asks for the nearest such number. */
+    static float toFloat(Number value) {
+        float rounded = value.floatValue();
+        if (Float.isInfinite(rounded) && !(value instanceof Double real && real.isInfinite())) {
+            throw overflow(value);
         }
-        if (Double.compare(real.floatValue(), real) != 0) {
-            throw new ArithmeticException();
+        return rounded;
+    }
+
+    static float[] toFloats(double[] values) {
+        float[] rounded = new float[values.length];
+        for (int i = 0; i < values.length; i++) {
+            rounded[i] = (float) values[i];
+            if (Float.isInfinite(rounded[i]) && Double.isFinite(values[i])) {
+                throw overflow(values[i]).atIndex(i);
+            }
         }
-        return real.floatValue();
+        return rounded;
+    }
+
+    private static Mismatch overflow(Number value) {
+        return new Mismatch(Mismatch.excerpt(value) + " is too large for a float. Declare a double");
     }
 
     private static Number same(BigDecimal exact, Number converted) {

@@ -2,6 +2,7 @@ package io.jetsnake.internal.wire;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.core.HazelcastJsonValue;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -20,8 +21,66 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the values that {@code _to_java.py} sends as a tag and its parts. */
 final class TaggedValues {
+    /** A cell of a table whose row never had that key. A map leaves it out, and a record takes it for null. */
+    static final Object ABSENT = new Object();
+
     private TaggedValues() {}
 
+    /** A {@code KeyedWindowResult} that has come back. To any other type it is the pair of its key and its result. */
+    static final class KeyedWindow extends AbstractList<@Nullable Object> {
+        private final Map<?, ?> fields;
+
+        KeyedWindow(Map<?, ?> fields) {
+            this.fields = fields;
+        }
+
+        Map<?, ?> fields() {
+            return fields;
+        }
+
+        @Override
+        public @Nullable Object get(int index) {
+            return fields.get(List.of("key", "result").get(index));
+        }
+
+        @Override
+        public int size() {
+            return 2;
+        }
+    }
+
+    /** A value with the form that it is to have in a map, from a fixed few. The name is that of a Compact type. */
+    record Stored(String form, @Nullable Object value, String name) {
+        private static final Map<String, Class<?>> TYPES = Map.of(
+                "str",
+                String.class,
+                "char",
+                Character.class,
+                "byte",
+                Byte.class,
+                "short",
+                Short.class,
+                "int",
+                Integer.class,
+                "long",
+                Long.class,
+                "float",
+                Float.class,
+                "double",
+                Double.class,
+                "json",
+                HazelcastJsonValue.class);
+
+        @Nullable
+        Object bind(Binder binder, int depth) {
+            if (form.equals("json text")) {
+                return new HazelcastJsonValue((String) requireNonNull(value));
+            }
+            return form.equals("compact")
+                    ? GenericRecords.build(Binder.dictOf(requireNonNull(value)), null, name, binder, depth + 1)
+                    : binder.bind(value, JavaType.of(requireNonNull(TYPES.get(form))), depth);
+        }
+    }
     /** Something that Java has no counterpart for. It fails only once its field is known. */
     record Unsupported(String description) {}
 
@@ -50,6 +109,10 @@ final class TaggedValues {
     private static @Nullable Object make(String tag, List<?> parts) {
         return switch (tag) {
             case "plain" -> parts.get(1);
+            case "absent" -> ABSENT;
+            case "window" -> new KeyedWindow((Map<?, ?>) part(parts, 1));
+            case "json" -> new HazelcastJsonValue(text(parts, 1));
+            case "stored" -> new Stored(text(parts, 1), parts.get(2), text(parts, 3));
             case "unsupported" -> new Unsupported("a value of type " + text(parts, 1));
             case "enum" -> new PythonEnum(text(parts, 1), part(parts, 2));
             case "decimal" -> new BigDecimal(text(parts, 1));

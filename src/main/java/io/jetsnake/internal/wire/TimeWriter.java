@@ -9,6 +9,7 @@ import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
 import org.jspecify.annotations.Nullable;
 
 /** Writes {@code java.time} values as Python's {@code datetime} has them, and refuses what that would change. */
@@ -37,10 +38,10 @@ final class TimeWriter {
             dateParts(date, out);
             out.endCall();
         } else if (value instanceof LocalTime time) {
-            out.beginCall("time");
+            begin("time", time.get(ChronoField.NANO_OF_SECOND), out);
             endWithTime(time, null, out);
         } else if (value instanceof OffsetTime time) {
-            out.beginCall("time");
+            begin("time", time.get(ChronoField.NANO_OF_SECOND), out);
             endWithTime(time.toLocalTime(), time.getOffset(), out);
         } else if (value instanceof Duration duration) {
             duration(duration, out);
@@ -64,15 +65,15 @@ final class TimeWriter {
         if (Math.abs(value.toDays()) >= MAX_DAYS) {
             throw new Mismatch(value + " is longer than Python's timedelta can be");
         }
-        out.beginCall("timedelta");
+        begin("timedelta", value.getNano(), out);
         out.integer(0);
         out.integer(value.getSeconds());
-        out.integer(micros(value.getNano(), value));
+        out.integer(value.getNano() / 1000);
         out.endCall();
     }
 
     private static void dateTime(LocalDateTime value, @Nullable ZoneOffset offset, PickleWriter out) {
-        out.beginCall("datetime");
+        begin("datetime", value.get(ChronoField.NANO_OF_SECOND), out);
         dateParts(value.toLocalDate(), out);
         endWithTime(value.toLocalTime(), offset, out);
     }
@@ -90,7 +91,7 @@ final class TimeWriter {
         out.integer(time.getHour());
         out.integer(time.getMinute());
         out.integer(time.getSecond());
-        out.integer(micros(time.getNano(), time));
+        out.integer(time.get(ChronoField.NANO_OF_SECOND) / 1000);
         if (offset != null) {
             out.beginCall("offset");
             out.integer(offset.getTotalSeconds());
@@ -99,12 +100,12 @@ final class TimeWriter {
         out.endCall();
     }
 
-    private static int micros(int nanos, Object value) {
+    /** Python's own types end at microseconds, so a finer value is of a subclass that takes the rest first. */
+    private static void begin(String type, int nanos, PickleWriter out) {
+        out.beginCall(nanos % 1000 == 0 ? type : "nano_" + type);
         if (nanos % 1000 != 0) {
-            throw new Mismatch(value + " has nanoseconds, and Python keeps only microseconds. "
-                    + "Drop them with truncatedTo(ChronoUnit.MICROS)");
+            out.integer(nanos % 1000);
         }
-        return nanos / 1000;
     }
 
     private static Mismatch outOfRange(Object value) {

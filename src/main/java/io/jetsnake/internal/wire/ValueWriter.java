@@ -1,9 +1,16 @@
 package io.jetsnake.internal.wire;
 
-import com.hazelcast.core.HazelcastJsonValue;
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.jet.datamodel.ItemsByTag;
+import com.hazelcast.jet.datamodel.KeyedWindowResult;
+import com.hazelcast.jet.datamodel.Tag;
+import com.hazelcast.nio.serialization.FieldKind;
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
@@ -16,43 +23,34 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes Java values as their natural Python ones, or throws a {@link Mismatch}. Not thread-safe. */
 public final class ValueWriter {
-    private enum Form {
-        ENUM,
-        BIG_INTEGER,
-        DECIMAL,
-        CHARACTER,
-        UUID,
-        TIME,
-        JSON,
-        BYTES,
-        PRIMITIVES,
-        OPTIONAL,
-        ENTRY,
-        SEQUENCE,
-        MAP,
-        FIELDS
-    }
+    private static final int MAX_SCHEMAS = 1000;
 
     private final int maxItemSize;
+    private final Conversions conversions;
     // Not a ClassValue, which would tie the job's class loader to JDK classes.
     private final Map<Class<?>, Form> forms = new HashMap<>();
-    private final Map<Class<?>, Shape> shapes = new HashMap<>();
+    /** By class or by schema. */
+    private final Map<Object, Fields> fields = new HashMap<>();
+
+    private final JacksonTrees jackson = new JacksonTrees();
+    private final AvroRecords avro = new AvroRecords();
+    private final ProtobufMessages protobuf = new ProtobufMessages();
     private long end;
 
-    public ValueWriter(int maxItemSize) {
+    public ValueWriter(int maxItemSize, Conversions conversions) {
         this.maxItemSize = maxItemSize;
+        this.conversions = conversions;
     }
 
     /** One value as a pickle of its own. */
-    public static byte[] pickle(@Nullable Object value, int maxSize) {
+    public static byte[] pickle(@Nullable Object value, int maxSize, Conversions conversions) {
         PickleWriter out = new PickleWriter();
         out.begin();
-        new ValueWriter(maxSize).write(value, out);
+        new ValueWriter(maxSize, conversions).write(value, out);
         return out.finishAsPickle();
     }
 
@@ -76,38 +74,55 @@ public final class ValueWriter {
         return maxItemSize;
     }
 
-    /** Whether it arrives as a dict with names for keys. */
-    boolean isRecord(Object value) {
-        if (value instanceof Map<?, ?> map) {
-            return map.keySet().stream().allMatch(String.class::isInstance);
-        }
-        return !(value instanceof String || value instanceof Number || value instanceof Boolean)
-                && formOf(value) == Form.FIELDS;
+    boolean hasConverter(Class<?> type) {
+        return formOf(type) == Form.CONVERTED;
     }
 
-    void forEachField(Object record, BiConsumer<String, @Nullable Object> action) {
-        String name = "";
-        try {
-            if (record instanceof Map<?, ?> map) {
-                for (Map.Entry<?, ?> entry : map.entrySet()) {
-                    name = (String) entry.getKey();
-                    action.accept(name, entry.getValue());
-                }
-            } else if (record instanceof GenericRecord generic) {
-                for (String field : GenericRecords.fieldNames(generic)) {
-                    name = field;
-                    action.accept(name, GenericRecords.get(generic, name));
-                }
-            } else {
-                for (Shape.Property property :
-                        shapes.computeIfAbsent(record.getClass(), Shape::of).properties()) {
-                    name = property.name();
-                    action.accept(name, property.get(record));
-                }
+    boolean isBean(Class<?> type) {
+        return formOf(type) == Form.BEAN;
+    }
+
+    /** What crosses in the value's place, if it only stands for another. */
+    @Nullable
+    Object plain(Object value) {
+        return switch (formOf(value.getClass())) {
+            case CONVERTED ->
+                requireNonNull(conversions.converterFor(value.getClass())).write(value);
+            case OPTIONAL -> ((Optional<?>) value).orElse(null);
+            case TEXT -> value.toString();
+            case BUFFER -> {
+                ByteBuffer buffer = (ByteBuffer) value;
+                byte[] bytes = new byte[buffer.remaining()];
+                buffer.get(buffer.position(), bytes);
+                yield bytes;
             }
-        } catch (Mismatch e) {
-            throw name.isEmpty() ? e : e.inField(name);
+            case OLD_TIME -> OldTimes.toModern((java.util.Date) value);
+            case TAG -> ((Tag<?>) value).index();
+            case BY_TAG -> JetValues.byIndex((ItemsByTag) value);
+            case JACKSON -> jackson.read(value);
+            case AVRO_PART -> avro.readPart(value);
+            case UNREADABLE -> throw Mismatch.unreadable((HazelcastSerializationException) value);
+            default -> value;
+        };
+    }
+
+    /** Null unless the value is a record of some kind. The same for all of one class or schema. */
+    @Nullable
+    Fields fieldsOf(Object value) {
+        if (fields.size() > MAX_SCHEMAS) {
+            fields.clear();
         }
+        Class<?> type = value.getClass();
+        return switch (formOf(type)) {
+            case BEAN -> fields.computeIfAbsent(type, any -> Shape.of(type).fields(JavaType.of(type)));
+            case GENERIC -> {
+                Map<String, FieldKind> kinds = GenericRecords.kindsOf((GenericRecord) value);
+                yield fields.computeIfAbsent(kinds, any -> GenericRecords.fields(kinds));
+            }
+            case AVRO -> fields.computeIfAbsent(avro.schemaOf(value), avro::fields);
+            case PROTOBUF -> fields.computeIfAbsent(protobuf.descriptorOf(value), protobuf::fields);
+            default -> null;
+        };
     }
 
     private void value(@Nullable Object value, PickleWriter out, int depth) {
@@ -132,21 +147,27 @@ public final class ValueWriter {
     }
 
     private void other(Object value, PickleWriter out, int depth) {
-        switch (formOf(value)) {
+        switch (formOf(value.getClass())) {
             case ENUM -> out.name(((Enum<?>) value).name());
             case BIG_INTEGER -> out.integer((BigInteger) value);
             case DECIMAL -> call("Decimal", value, out);
-            case CHARACTER -> out.string(value.toString());
             case UUID -> call("UUID", value, out);
             case TIME -> TimeWriter.write(value, out);
             case JSON -> call("parsed", value, out);
             case BYTES -> bytes((byte[]) value, out);
             case PRIMITIVES -> out.array(PrimitiveArrays.toBuffer(value, room(out)));
-            case OPTIONAL -> value(((Optional<?>) value).orElse(null), out, depth);
-            case ENTRY -> {
-                Map.Entry<?, ?> entry = (Map.Entry<?, ?>) value;
+            case WINDOW -> {
+                KeyedWindowResult<?, ?> window = (KeyedWindowResult<?, ?>) value;
+                out.beginCall("KeyedWindowResult");
+                elements(
+                        Arrays.asList(window.key(), window.result(), window.start(), window.end(), window.isEarly()),
+                        out,
+                        depth + 1);
+                out.endCall();
+            }
+            case TUPLE -> {
                 out.beginTuple();
-                elements(Arrays.asList(entry.getKey(), entry.getValue()), out, depth + 1);
+                elements(partsOf(value), out, depth + 1);
                 out.endTuple();
             }
             case SEQUENCE -> {
@@ -156,16 +177,37 @@ public final class ValueWriter {
                 out.endList();
             }
             case MAP -> map((Map<?, ?>) value, out, depth + 1);
-            case FIELDS -> {
-                Mismatch.checkDepth(depth + 1);
-                out.beginDict();
-                forEachField(value, (name, field) -> {
-                    out.name(name);
-                    value(field, out, depth + 1);
-                });
-                out.endDict();
+            case BEAN, GENERIC, AVRO, PROTOBUF -> record(value, requireNonNull(fieldsOf(value)), out, depth + 1);
+            case CONVERTED -> {
+                Mismatch.checkDepth(depth + 1); // It may return what it was given.
+                value(plain(value), out, depth + 1);
+            }
+            default -> value(plain(value), out, depth);
+        }
+    }
+
+    /** A map's entry is deserialized only as it is read. */
+    private static List<@Nullable Object> partsOf(Object tuple) {
+        try {
+            return JetValues.elementsOf(tuple);
+        } catch (HazelcastSerializationException e) {
+            throw Mismatch.unreadable(e);
+        }
+    }
+
+    private void record(Object record, Fields parts, PickleWriter out, int depth) {
+        Mismatch.checkDepth(depth);
+        out.beginDict();
+        List<String> names = parts.names();
+        for (int i = 0; i < names.size(); i++) {
+            try {
+                out.name(names.get(i));
+                value(parts.get(record, i), out, depth);
+            } catch (Mismatch e) {
+                throw e.inField(names.get(i));
             }
         }
+        out.endDict();
     }
 
     private void elements(Collection<?> elements, PickleWriter out, int depth) {
@@ -183,7 +225,7 @@ public final class ValueWriter {
 
     private void map(Map<?, ?> map, PickleWriter out, int depth) {
         Mismatch.checkDepth(depth);
-        Set<@Nullable Object> keys = isRecord(map) ? null : new HashSet<>();
+        Set<@Nullable Object> keys = map.keySet().stream().allMatch(String.class::isInstance) ? null : new HashSet<>();
         out.beginDict();
         for (Map.Entry<?, ?> entry : map.entrySet()) {
             try {
@@ -204,7 +246,7 @@ public final class ValueWriter {
         if (key instanceof Boolean flag) {
             return flag ? BigDecimal.ONE : BigDecimal.ZERO;
         }
-        if (key instanceof Number number) {
+        if (key instanceof Number number && !hasConverter(key.getClass())) {
             return Double.isFinite(number.doubleValue())
                     ? Scalars.exactly(number).stripTrailingZeros()
                     : number.doubleValue();
@@ -212,15 +254,25 @@ public final class ValueWriter {
         if (key == null || key instanceof String) {
             return key;
         }
-        return switch (formOf(key)) {
+        return switch (formOf(key.getClass())) {
             case ENUM -> ((Enum<?>) key).name();
-            case CHARACTER -> key.toString();
-            case UUID, BYTES -> key;
+            case CONVERTED, TEXT, OLD_TIME, TAG, BUFFER, AVRO_PART -> {
+                Object plain = plain(key);
+                yield key.getClass().isInstance(plain) ? key : asPythonSeesKey(plain);
+            }
+            case TUPLE ->
+                JetValues.elementsOf(key).stream()
+                        .<@Nullable Object>map(this::asPythonSeesKey)
+                        .toList();
+            case BYTES -> ByteBuffer.wrap((byte[]) key);
+            case UUID -> key;
             case TIME ->
                 key instanceof TemporalAccessor time && time.isSupported(ChronoField.INSTANT_SECONDS)
                         ? Instant.from(time)
                         : key;
-            default -> throw new Mismatch("a " + key.getClass().getName() + " cannot be the key of a dict");
+            default ->
+                throw new Mismatch(
+                        "a " + key.getClass().getName() + " cannot be the key of a dict. Send the entries as a list");
         };
     }
 
@@ -248,31 +300,11 @@ public final class ValueWriter {
         return (int) Math.min(maxItemSize, end - out.size());
     }
 
-    private Form formOf(Object value) {
-        return forms.computeIfAbsent(value.getClass(), ValueWriter::classify);
-    }
-
-    private static Form classify(Class<?> type) {
-        if (type.isArray()) {
-            return type == byte[].class
-                    ? Form.BYTES
-                    : type.getComponentType().isPrimitive() ? Form.PRIMITIVES : Form.SEQUENCE;
-        }
-        for (Map.Entry<Class<?>, Form> known : List.<Map.Entry<Class<?>, Form>>of(
-                Map.entry(Enum.class, Form.ENUM),
-                Map.entry(BigInteger.class, Form.BIG_INTEGER),
-                Map.entry(BigDecimal.class, Form.DECIMAL),
-                Map.entry(Character.class, Form.CHARACTER),
-                Map.entry(UUID.class, Form.UUID),
-                Map.entry(HazelcastJsonValue.class, Form.JSON),
-                Map.entry(Optional.class, Form.OPTIONAL),
-                Map.entry(Map.Entry.class, Form.ENTRY),
-                Map.entry(Collection.class, Form.SEQUENCE),
-                Map.entry(Map.class, Form.MAP))) {
-            if (known.getKey().isAssignableFrom(type)) {
-                return known.getValue();
-            }
-        }
-        return type.getPackageName().equals("java.time") ? Form.TIME : Form.FIELDS;
+    private Form formOf(Class<?> type) {
+        Form known = forms.get(type);
+        return known != null
+                ? known
+                : forms.computeIfAbsent(
+                        type, any -> conversions.converterFor(type) == null ? Form.of(type) : Form.CONVERTED);
     }
 }

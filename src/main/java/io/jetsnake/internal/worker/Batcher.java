@@ -2,6 +2,7 @@ package io.jetsnake.internal.worker;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.wire.BatchWriter;
 import io.jetsnake.internal.wire.ItemFailure;
@@ -45,7 +46,7 @@ final class Batcher {
         this.payloadOf = payloadOf;
         this.writer = spec.kind() == WorkerSpec.Kind.STRINGS
                 ? BatchWriter.ofStrings(spec.maxItemSize())
-                : BatchWriter.ofValues(spec.maxItemSize(), columns);
+                : BatchWriter.ofValues(spec.maxItemSize(), columns, spec.conversions());
         this.sizer = new BatchSizer(
                 spec.maxBatchSize(),
                 Objects.requireNonNullElse(spec.latencyTarget(), DEFAULT_LATENCY_TARGET),
@@ -124,14 +125,21 @@ final class Batcher {
         if (lingerNanos > 0 && items.isEmpty()) {
             opened = System.nanoTime();
         }
-        Object payload = payloadOf.apply(item);
+        Object payload;
+        try {
+            payload = payloadOf.apply(item);
+        } catch (HazelcastSerializationException e) {
+            payload = e; // The input function has read a map's entry, and the writer explains.
+        }
         try {
             if (writer.add(payload)) {
                 items.add(item);
                 return;
             }
         } catch (Mismatch e) {
-            String report = "the input " + Mismatch.excerpt(payload) + " cannot cross to Python: " + e.getMessage();
+            String report = "the input "
+                    + (payload instanceof HazelcastSerializationException ? "" : Mismatch.excerpt(payload) + " ")
+                    + "cannot cross to Python: " + e.getMessage();
             if (!spec.keepsFailures()) {
                 throw new Failure(report);
             }

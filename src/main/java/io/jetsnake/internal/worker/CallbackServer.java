@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.process.Logs;
+import io.jetsnake.internal.wire.Conversions;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.wire.FrameDecoder;
 import io.jetsnake.internal.wire.FrameType;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 /** Answers the calls that a stage's handlers make to this member, with a thread for each process that calls. */
 public final class CallbackServer {
     private static final int ENVELOPE_SIZE = 1 << 10;
+
+    /** For what the worker itself has to say, however low the limit on items is. */
+    private static final int MAX_OWN_MESSAGE = 1 << 20;
 
     /** May block. Its answer comes from {@link #success} or {@link #failure}. */
     public interface Service {
@@ -66,9 +70,9 @@ public final class CallbackServer {
         background.execute(this::accept);
     }
 
-    public static byte[] success(@Nullable Object value, int maxSize) {
+    public static byte[] success(@Nullable Object value, int maxSize, Conversions conversions) {
         try {
-            return ValueWriter.pickle(Arrays.asList(true, value), maxSize);
+            return ValueWriter.pickle(Arrays.asList(true, value), maxSize, conversions);
         } catch (Mismatch e) {
             return failure(
                     "the answer cannot cross to Python: " + e.getMessage().replaceFirst("\\[1]\\.?", ""));
@@ -76,7 +80,7 @@ public final class CallbackServer {
     }
 
     public static byte[] failure(String message) {
-        return ValueWriter.pickle(List.of(false, message), Integer.MAX_VALUE);
+        return ValueWriter.pickle(List.of(false, message), Integer.MAX_VALUE, Conversions.DEFAULT);
     }
 
     /** For when the workers are gone. Gives the messages that they left this long to be handled. */
@@ -108,7 +112,7 @@ public final class CallbackServer {
     }
 
     private void serve(SocketChannel connection) {
-        FrameDecoder decoder = new FrameDecoder(maxMessageSize + ENVELOPE_SIZE);
+        FrameDecoder decoder = new FrameDecoder(maxMessageSize + MAX_OWN_MESSAGE);
         try (connection) {
             while (connection.read(decoder.space()) >= 0) {
                 for (Frame frame = decoder.next(); frame != null; frame = decoder.next()) {
@@ -132,13 +136,15 @@ public final class CallbackServer {
     private byte[] answer(String operation, byte[] argument) {
         try {
             // Calls are handled in order, so any answer shows that all earlier messages have been.
-            return operation.equals("flush") ? success(null, ENVELOPE_SIZE) : service.call(operation, argument);
+            return operation.equals("flush")
+                    ? success(null, ENVELOPE_SIZE, Conversions.DEFAULT)
+                    : service.call(operation, argument);
         } catch (RuntimeException e) {
             if (operation.equals("send")) {
                 logs.warning("A message to the plugin was not delivered: " + Failure.describe(e));
             }
             if (e instanceof Unreachable) {
-                return ValueWriter.pickle(Arrays.asList(null, e.getMessage()), Integer.MAX_VALUE);
+                return ValueWriter.pickle(Arrays.asList(null, e.getMessage()), Integer.MAX_VALUE, Conversions.DEFAULT);
             }
             return failure(e instanceof Mismatch mismatch ? mismatch.getMessage() : Failure.describe(e));
         }

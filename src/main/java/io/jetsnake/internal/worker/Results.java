@@ -19,7 +19,7 @@ final class Results {
     private final WorkerSpec spec;
     private final UnaryOperator<Object> payloadOf;
     private final DeadLetters deadLetters;
-    private final Binder binder = new Binder();
+    private final Binder binder;
 
     private Answer unbound = Answer.EMPTY;
     private int firstIndex;
@@ -33,6 +33,7 @@ final class Results {
         this.spec = spec;
         this.payloadOf = payloadOf;
         this.deadLetters = deadLetters;
+        this.binder = new Binder(spec.conversions());
     }
 
     /** Only when {@link #isEmpty()}. The index is that of the first item in its batch. */

@@ -156,6 +156,7 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
         settings.put("worker_index", index);
         settings.put("kind", spec.kind().name());
         settings.put("module", spec.module());
+        settings.put("name", spec.handlerName());
         settings.put("function", spec.function());
         settings.put("max_item_size", spec.maxItemSize());
         settings.put("memory_limit", spec.memoryLimit());

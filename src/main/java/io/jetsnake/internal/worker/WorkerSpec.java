@@ -1,8 +1,10 @@
 package io.jetsnake.internal.worker;
 
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.wire.Conversions;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param memoryLimit in bytes; 0 for none
  * @param latencyTarget null for the default
  * @param linger null for none
+ * @param customConversions null for the default
  */
 public record WorkerSpec(
         String module,
@@ -29,7 +32,8 @@ public record WorkerSpec(
         Duration stopTimeout,
         @Nullable Duration latencyTarget,
         @Nullable Duration linger,
-        boolean forkAfterImport)
+        boolean forkAfterImport,
+        @Nullable Conversions customConversions)
         implements Serializable {
 
     /** The worker knows these names too. */
@@ -49,8 +53,12 @@ public record WorkerSpec(
         return maxRetries > 0 || memoryLimit > 0 || keepsFailures();
     }
 
+    public Conversions conversions() {
+        return Objects.requireNonNullElse(customConversions, Conversions.DEFAULT);
+    }
+
     String handlerName() {
-        return module + "." + function;
+        return module.equals("jetsnake._steps") ? "the step" : module + "." + function;
     }
 
     boolean keepsFailures() {

@@ -82,7 +82,7 @@ class RecordsTest {
     @Test
     void textNeverBecomesAFormulaAndNumbersStayNumbers() throws IOException {
         StringWriter out = new StringWriter();
-        RowWriter writer = RowWriter.open(out, Format.CSV);
+        RowWriter writer = RowWriter.open(out, Format.CSV, true);
         for (Object value :
                 List.of("=A1", "+1+1", " @x", "-2-3", "\tx", "-1.5", -2L, List.of(LocalDate.of(2020, 1, 2)))) {
             writer.write(Map.of("=name", value));
