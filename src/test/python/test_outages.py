@@ -57,3 +57,26 @@ def test_outside_a_job_a_retry_reaches_the_test():
     handler = jetsnake.per_item(lambda item: raising(jetsnake.Retry("down"))())
     with pytest.raises(jetsnake.Retry, match="down"):
         handler(["a"])
+
+
+def test_a_retry_within_an_items_generator_repeats_that_item_alone(pauses):
+    calls = []
+
+    def outputs(item):
+        calls.append(item)
+        yield item
+        if calls == ["a", "b"]:
+            raise jetsnake.Retry
+        yield item.upper()
+
+    assert [list(each) for each in jetsnake.per_item(lambda item: outputs(item))(["a", "b"])] == [
+        ["a", "A"],
+        ["b", "B"],
+    ]
+    assert calls == ["a", "b", "b"]
+
+
+def test_an_item_that_is_an_iterator_cannot_be_repeated(pauses):
+    handler = jetsnake.per_item(lambda item: (next(item), raising(jetsnake.Retry())()))
+    with pytest.raises(jetsnake.Fatal, match="iterator"):
+        handler([iter("ab")])

@@ -66,6 +66,8 @@ def _declaring(library: str, function: Handler | None, types: Mapping[str, type]
 
 
 def _converting(library: str, options: dict[str, Any], function: Handler) -> Handler:
+    options = {**options, "name": getattr(function, "__qualname__", "")}
+
     @functools.wraps(function)
     def handler(*arguments: Any) -> Any:
         tables = calls.Calls(library, options, arguments[-1])

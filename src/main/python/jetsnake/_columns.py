@@ -105,9 +105,19 @@ def is_polars(value: Any, name: str) -> bool:
 
 
 def from_polars(series: Any) -> Any:
-    values = series.to_list()
-    if getattr(series.dtype, "time_zone", None) == "UTC":  # Polars has no other way to say an offset of zero.
-        values = [value and value.replace(tzinfo=timezone.utc) for value in values]
+    if series.dtype.is_nested() and any(name in str(series.dtype) for name in ("Datetime", "Duration", "Time")):
+        if not hasattr(series.dtype, "fields"):
+            return [None if part is None else from_polars(part) for part in series]
+        rows = from_table(series.struct.unnest()) or ()
+        return [None if missing else row for row, missing in zip(rows, series.is_null())]
+    zone = getattr(series.dtype, "time_zone", None)
+    if zone is None:
+        values = series.to_list()
+    else:  # Its rules for a zone may differ from Python's, and it calls an offset of zero UTC.
+        from zoneinfo import ZoneInfo
+
+        target = timezone.utc if zone == "UTC" else ZoneInfo(zone)
+        values = [moment and moment.astimezone(target) for moment in series.dt.convert_time_zone("UTC")]
     if getattr(series.dtype, "time_unit", None) == "ns" or str(series.dtype) == "Time":
         counts = series.to_physical()
         if str(series.dtype).startswith("Duration"):

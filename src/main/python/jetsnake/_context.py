@@ -52,6 +52,7 @@ class Context:
         self._call = call
         self._metrics = Registry()
         self._keeps_failures = False  # Whether the stage takes an exception in an item's place.
+        self._orders: dict[str, str] = {}  # Of the columns of tables.
         self._can_agree = False  # Whether the member keeps what the stage's workers agree on.
         self._max_item_size = self._memory_limit = 0
 

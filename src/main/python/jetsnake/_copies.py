@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import pickle
 
 TYPE_CHECKING = False
@@ -19,6 +20,10 @@ def copied(value: Any) -> Any:
         return value
     if kind in (dict, list, tuple) and _KEPT.issuperset(map(type, value.values() if kind is dict else value)):
         return kind(value)
+    if kind in (list, tuple) and any(isinstance(part, BaseException) for part in value):
+        return kind(map(copied, value))  # A copy of an exception is made by calling its class again.
+    if kind is dict and any(isinstance(part, BaseException) for part in value.values()):
+        return {key: copied(part) for key, part in value.items()}
     if kind.__name__ == "ndarray" and not value.dtype.hasobject:
         return value.copy()
     if kind not in (dict, list, tuple) and _is_kept(kind):
@@ -38,7 +43,7 @@ def copies(values: Iterable[Any]) -> list[Any]:
 
 
 def _is_kept(kind: type) -> bool:
-    return (
+    return not issubclass(kind, (io.StringIO, io.BytesIO)) and (
         issubclass(kind, BaseException)
         or any(hasattr(kind, name) for name in ("__next__", "__anext__", "__await__"))
         or any(

@@ -14,7 +14,7 @@ import pathlib
 import uuid
 from collections.abc import Mapping, Set
 
-from jetsnake._times import extra_nanos, with_nanos
+from jetsnake._times import extra_nanos, from_numpy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def _encode(value: Any, otherwise: Callable[[Any], bytes]) -> bytes:
         return [_encode(part, otherwise) for part in parts]
 
     if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
-        value = _from_numpy(value)
+        value = from_numpy(value)
     if isinstance(value, str):
         return _tagged(b"s", str.encode(value, errors="surrogatepass"))
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
@@ -91,15 +91,6 @@ def _time(value: Any) -> str:
     else:
         return f"day {value.toordinal() - _EPOCH.toordinal()}"
     return f"{kind} {span // datetime.timedelta(microseconds=1) * 1000 + extra_nanos(value)}"
-
-
-def _from_numpy(value: Any) -> Any:
-    """NumPy gives a time with nanoseconds as a bare number."""
-    plain = value.item()
-    if value.dtype.kind not in "Mm" or type(plain) is not int:
-        return plain
-    nanos = int(value.astype(value.dtype.kind + "8[ns]").astype("int64"))
-    return with_nanos(_EPOCH if value.dtype.kind == "M" else datetime.timedelta(0), nanos)
 
 
 def _fields(value: Any) -> list[Any] | None:

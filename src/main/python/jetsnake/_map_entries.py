@@ -21,23 +21,23 @@ class Stored:
         self.form, self.value, self.name = form, value, name
 
 
-class _IntKey(int):
+class IntKey(int):
     java_type: Stored
 
 
-class _FloatKey(float):
+class FloatKey(float):
     java_type: Stored
 
 
-class _TextKey(str):
+class TextKey(str):
     java_type: Stored
 
 
-class _DictKey(dict):  # type: ignore[type-arg]
+class DictKey(dict):  # type: ignore[type-arg]
     java_type: Stored
 
 
-_KEYS: dict[type, Any] = {int: _IntKey, float: _FloatKey, str: _TextKey, dict: _DictKey}
+_KEYS: dict[type, Any] = {int: IntKey, float: FloatKey, str: TextKey, dict: DictKey}
 
 
 def from_java(entry: Any) -> tuple[Any, Any]:
@@ -53,7 +53,7 @@ def from_java(entry: Any) -> tuple[Any, Any]:
 
 
 def to_java(item: Any, options: dict[str, Any]) -> list[Any]:
-    """A key, a value, and whether the key's type is a choice rather than the default."""
+    """A key, a value, and whether the key's type stands, whatever other keys the map has."""
     if not isinstance(item, (tuple, list)) or len(item) != 2 or item[0] is None or item[1] is None:
         raise Refusal(f"a map takes (key, value) pairs without None, but got {item!r:.200}")
     key, value = item
@@ -63,4 +63,8 @@ def to_java(item: Any, options: dict[str, Any]) -> list[Any]:
     chosen = own if options.get("key_type") in (None, own and own.form.split()[0]) else Stored(options["key_type"], key)
     if options.get("format", "java") != "java":
         value = Stored(options["format"], value, options["type_name"])
-    return [chosen or key, value, chosen is not None]
+    return [
+        chosen or key,
+        value,
+        options.get("key_type") is not None or (own is not None and options.get("is_source", False)),
+    ]

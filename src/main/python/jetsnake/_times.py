@@ -69,6 +69,14 @@ class _Clock:
         nanos = named.pop("nanosecond", 0 if "microsecond" in named else extra_nanos(self))
         return with_nanos(_plain(self).replace(*fields, **named), nanos)
 
+    def isoformat(self, *arguments: Any, **named: Any) -> str:
+        separator = arguments[:1] if isinstance(self, datetime) else ()
+        if (*arguments[len(separator) :], named.get("timespec", "auto"))[0] != "auto":
+            return str(_plain(self).isoformat(*arguments, **named))
+        text = _plain(self).isoformat(*separator, **{**named, "timespec": "microseconds"})
+        end = text.index(".", text.index(":")) + 7
+        return f"{text[:end]}{extra_nanos(self):03}{text[end:]}"
+
 
 class NanoDatetime(_Clock, _Sums, datetime):
     _base = datetime
@@ -114,3 +122,12 @@ def with_nanos(value: Any, nanos: int) -> Any:
     finer = kind(*arguments, **named)
     setattr(finer, "nanoseconds" if kind is NanoTimedelta else "nanosecond", nanos)
     return finer
+
+
+def from_numpy(scalar: Any) -> Any:
+    """NumPy's own ``item()`` gives a time with nanoseconds as a bare number."""
+    plain = scalar.item()
+    if scalar.dtype.kind not in "Mm" or type(plain) is not int:
+        return plain
+    nanos = int(scalar.astype(scalar.dtype.kind + "8[ns]").astype("int64"))
+    return with_nanos(datetime(1970, 1, 1) if scalar.dtype.kind == "M" else timedelta(0), nanos)

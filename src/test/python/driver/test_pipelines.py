@@ -189,8 +189,9 @@ def test_a_stream_can_be_rebalanced(jet):
     assert jet.read_journal("updates").rebalance().map(list, parallelism=2).take(1) == [["k", 1]]
 
 
-def test_steps_that_a_release_stored_with_a_job_still_run(jet):
-    stored = pickle.loads((ROOT / "src/test/resources/stored/0.1.0/steps.bin").read_bytes())
+@pytest.mark.parametrize("fixture", ["0.1.0/steps.bin", "steps-2.bin"])
+def test_steps_that_a_release_stored_with_a_job_still_run(jet, fixture):
+    stored = pickle.loads((ROOT / "src/test/resources/stored" / fixture).read_bytes())
     with mock.patch(
         "jetsnake._driver.planning.pickle.dump", lambda _, file, protocol: pickle.Pickler(file).dump(stored)
     ):

@@ -34,6 +34,11 @@ def from_java(explanation: str, failure: type[Exception]) -> Exception:
     # The traceback is the user's text. What comes before it is written for Java programs, and quotes the user too.
     ours, mark, theirs = message.partition("Traceback (most recent call last)")
     ours = _JAVA_NAME.sub(lambda name: _IN_PYTHON.get(name[0], name[0]), ours)
+    if ours.startswith("There is no suitable de-serializer for type -120"):  # Jet's source of a map fails by itself.
+        ours = (
+            "the map has an entry that Hazelcast's Python client has pickled (type -120), which Java cannot read. "
+            "Have that client write a HazelcastJsonValue, a string or a Compact object"
+        )
     return {"mistake": ValueError, "unreachable": JetError}.get(kind, failure)(ours + mark + _with_source(theirs))
 
 

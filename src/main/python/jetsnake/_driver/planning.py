@@ -117,7 +117,7 @@ class Plan:
             ],
             "from_program": stage is self._stages[0] and self.source.items is not None,
             "main": main_definitions() if stage.steps else {},
-            "map": self._sink.map_options,
+            "map": {**self._sink.map_options, "is_source": self._sink.arguments[:1] == self.source.arguments[:1]},
             "parameters": stage.settings["parameters"],
             "max_batch_size": stage.settings.get("max_batch_size", 2**31),
             # Before another stage, parcels stay as small as they came, or its workers could not share them evenly.

@@ -9,7 +9,7 @@ from jetsnake._columns import Absent, Columns, from_table
 from jetsnake._copies import copies
 from jetsnake._outages import outage_in
 from jetsnake._tables import for_arrow, for_numpy, for_pandas, for_polars, kinds
-from jetsnake._tables.layout import Column, Declared, Layout, Run
+from jetsnake._tables.layout import Column, Declared, Layout, Run, passing_layout
 from jetsnake._worker.results import as_list, as_sequence
 
 _LIBRARIES = {"pandas": for_pandas.LIBRARY, "arrow": for_arrow.LIBRARY, "polars": for_polars.LIBRARY}
@@ -35,14 +35,14 @@ class Calls:
 
     def __init__(self, library: str, options: Mapping[str, Any], batch: Sequence[Any]) -> None:
         self._library, self._options, self._batch = library, options, batch
-        self._layout: Layout = getattr(batch, "layout", None) or Layout()
+        self._layout: Layout = getattr(batch, "layout", None) or passing_layout(options.get("name", ""))
         self._run = Run(0, {}, {})
         self._results: list[Any] = []
         self._whole: Any = None
 
     def __iter__(self) -> Iterator[Any]:
         if self._library == "numpy":
-            for table in for_numpy.arrays(self._batch, self._layout, **self._options):
+            for table in for_numpy.arrays(self._batch, self._layout, self._options["fields"], self._options["dtype"]):
                 self._run = Run(len(table), {}, {})
                 yield table
             return
@@ -53,7 +53,15 @@ class Calls:
         for self._run in runs:
             for name in types.keys() & self._run.columns.keys():
                 self._run.columns[name] = _checked(name, self._run.columns[name], types[name])
-            yield library.make(self._run)
+            try:
+                table = library.make(self._run)
+            except UnicodeEncodeError:
+                name = next(name for name, column in self._run.columns.items() if _has_surrogate(column.values))
+                raise ValueError(
+                    f"the field {name!r} has half a surrogate pair, which {self._library} cannot hold. Replace it, or "
+                    "declare the field as object with types="
+                ) from None
+            yield table
 
     def __enter__(self) -> None:
         pass
@@ -65,6 +73,9 @@ class Calls:
             for name, column in self._run.columns.items()
             if column.kind in (None, kinds.ANY) and all(value is None for value in column.values)
         ]
+        if isinstance(error, (KeyError, AttributeError)) and not isinstance(self._batch, Columns):
+            note = f"These rows have the columns {list(self._run.columns)}. If some lack one, declare it with types="
+            error.__dict__.setdefault("__notes__", []).append(note)
         if isinstance(error, Exception) and unknown and outage_in(error) is None:
             note = f"The column {unknown[0]!r} has only None here. If it needs a type, declare one with types="
             error.__dict__.setdefault("__notes__", []).append(note)
@@ -87,7 +98,8 @@ class Calls:
 
 def _rows(table: Columns, run: Run, for_java: bool) -> list[dict[Any, Any]]:
     """A key that a row lacked, and that the handler has given no value, is lacking again."""
-    rows = list(table)
+    names = {str(name): name for name in run.columns}
+    rows = list(Columns(len(table), {names.get(name, name): column for name, column in table.data.items()}))
     for name, lacking in run.absent.items() if len(rows) == run.length else ():
         for row in (rows[index] for index in lacking):
             if name in row and row[name] is None:
@@ -96,6 +108,12 @@ def _rows(table: Columns, run: Run, for_java: bool) -> list[dict[Any, Any]]:
                 else:
                     del row[name]
     return rows
+
+
+def _has_surrogate(value: Any) -> bool:
+    if isinstance(value, (list, tuple, dict)):
+        return any(map(_has_surrogate, value.items() if isinstance(value, dict) else value))
+    return isinstance(value, str) and any("\ud800" <= letter <= "\udfff" for letter in value)
 
 
 def _checked(name: str, column: Column, declared: type) -> Column:

@@ -30,16 +30,27 @@ def _array(name: str, column: Column) -> Any:
         return pyarrow.array(numpy.asarray(values, kind))
     try:
         if kind == kinds.ANY:
-            raise TypeError("it has no type for it, or its parts differ in type or in keys")
+            return _inferred(values)
         return pyarrow.array(
             [_prepared(value, kind) for value in values] if type(kind) is tuple else values, _type(kind)
         )
-    except (TypeError, ValueError, OverflowError) as error:
+    except (TypeError, ValueError, OverflowError, NotImplementedError) as error:
         example = next((value for value in values if value is not None), None)
         raise TypeError(
             f"Arrow cannot hold the field {name!r} whole ({error}), as in {example!r:.200}. "
             "Use pandas_batch or a plain handler, or send the field as text"
         ) from None
+
+
+def _inferred(values: Any) -> Any:
+    """For such things as sets, named tuples and enums of strings."""
+    import pyarrow
+
+    plain = [list(value) if isinstance(value, (set, tuple)) else value for value in values]
+    inferred = pyarrow.array(plain)
+    if inferred.to_pylist() != plain:
+        raise TypeError("its parts differ in type or in keys")
+    return inferred
 
 
 def _type(kind: Kind) -> Any:

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any, Sequence
 
 from jetsnake._columns import Columns, Maps
+from jetsnake._tables.kinds import would_round
 from jetsnake._tables.layout import SOLE_COLUMN, Layout, by_form
 
 _LARGEST_EXACT_FLOAT = 2**53
@@ -71,14 +72,23 @@ def _plain(items: Sequence[Any], dtype: Any) -> list[Any]:
     import numpy
 
     if len(set(map(type, items))) == 1 and type(items[0]) in (bool, float, str, bytes):
-        return [numpy.array(items, dtype)]
+        return [_whole_text(numpy.array(items, dtype), items, dtype)]
     if set(map(type, items)) == {int} and max(max(items), -min(items)) < 2**63:
         return [numpy.array(items, dtype)]
     rows = [numpy.asarray(item, dtype) for item in items]
     for item, row in zip(items, rows) if dtype is None else ():
-        if type(item) in (list, tuple) and row.ndim == 1:
-            _refuse_rounding(row, {SOLE_COLUMN: item})
+        if type(item) in (list, tuple, str, bytes):
+            _whole_text(row, item, dtype)
+            _refuse_rounding(row, {SOLE_COLUMN: item if row.ndim == 1 else numpy.array(item, object).ravel()})
     return [numpy.stack(list(group)) for _, group in groupby(rows, lambda row: (row.dtype.char, row.shape))]
+
+
+def _whole_text(made: Any, given: Any, dtype: Any) -> Any:
+    import numpy
+
+    if dtype is None and made.dtype.kind in "SU" and made.tolist() != numpy.array(given, object).tolist():
+        raise ValueError("an array of text would lose a NUL at the end, or make text of a number. Pass dtype=object")
+    return made
 
 
 def _refuse_rounding(matrix: Any, columns: dict[str, Any]) -> None:
@@ -86,6 +96,6 @@ def _refuse_rounding(matrix: Any, columns: dict[str, Any]) -> None:
         if isinstance(column, array.array):
             is_huge = column.typecode == "q" and max(max(column), -min(column)) > _LARGEST_EXACT_FLOAT
         else:
-            is_huge = any(type(cell) is int and abs(cell) > _LARGEST_EXACT_FLOAT for cell in column)
+            is_huge = would_round(column, "float64")
         if is_huge:
             raise ValueError(f"the field {name!r} is too large for an array of floats. To round it, pass a dtype")

@@ -78,13 +78,14 @@ def in_input_order(result: Any, run: Run) -> Any:
         if type(index).__name__ == "RangeIndex" and index.step == 1:
             return result
         labels = index.tolist()
-        # Rows that were looked up by a column's values bear those as their labels.
-        looked_up = any(_is_list(column.values, labels) for column in run.columns.values())
-        is_shuffled = index.dtype.kind in "iu" and sorted(labels) == rows
-        return _ordered(result, labels, rows) if is_shuffled and not looked_up else result
-    if all(name in run.columns for name in index.names):  # It was grouped or indexed by these columns.
+        # Those may number rows that were sorted, or be the keys by which they were looked up in the right order.
+        if index.dtype.kind in "iu" and labels != rows and sorted(labels) == rows:
+            raise _disordered("its rows may have been sorted")
+    elif all(name in run.columns for name in index.names):  # It was grouped or indexed by these columns.
         keys = list(zip(*(_labels(series(run.columns[name])) for name in index.names)))
-        return _ordered(result, list(zip(*(_labels(index.get_level_values(name)) for name in index.names))), keys)
+        labels = list(zip(*(_labels(index.get_level_values(name)) for name in index.names)))
+        if set(labels) <= set(keys):  # Otherwise they were computed, and show nothing.
+            return _ordered(result, labels, keys)
     return result
 
 
@@ -94,20 +95,20 @@ def _labels(values: Any) -> list[Any]:
     return [None if missing else value for value, missing in zip(values.tolist(), pandas.isna(values))]
 
 
-def _is_list(values: Any, labels: list[Any]) -> bool:
-    return all(isinstance(value, (int, float)) and value == label for value, label in zip(values, labels))
-
-
 def _ordered(result: Any, labels: list[Any], wanted: list[Any]) -> Any:
     if labels == wanted:
         return result
     places = {label: place for place, label in enumerate(labels)}
     if len(places) < len(labels) or places.keys() != set(wanted):
-        raise ValueError(
-            "the result's index shows that its rows are not those of the input, one for each, so they would get each "
-            "other's results. Keep the input's index, or if the order is right, return it with reset_index(drop=True)"
-        )
+        raise _disordered("its rows are not those of the input, one for each")
     return result.iloc[[places[label] for label in wanted]]
+
+
+def _disordered(finding: str) -> ValueError:
+    return ValueError(
+        f"the result's index shows that {finding}, so they could get each other's results. "
+        "Keep the input's index, or if the order is right, return it with reset_index(drop=True)"
+    )
 
 
 def _index_name(run: Run) -> str:

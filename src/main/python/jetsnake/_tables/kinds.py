@@ -11,9 +11,11 @@ import array
 import datetime
 import decimal
 import uuid
+from numbers import Integral
 from typing import Any, Iterable
 
-from jetsnake._times import extra_nanos
+from jetsnake._map_entries import FloatKey, IntKey, TextKey
+from jetsnake._times import extra_nanos, from_numpy
 
 Kind = Any
 
@@ -25,7 +27,9 @@ SIMPLE: dict[type, Kind] = {
     type(None): None,
     bool: "bool",
     float: "float64",
+    FloatKey: "float64",
     str: "str",
+    TextKey: "str",
     bytes: "bytes",
     datetime.date: "date",
     uuid.UUID: "uuid",
@@ -44,7 +48,7 @@ def fits_int64(least: int, most: int) -> bool:
 def kind_of(value: Any) -> Kind:
     if type(value) in SIMPLE:
         return SIMPLE[type(value)]
-    if type(value) is int:
+    if type(value) is int or isinstance(value, IntKey):
         return "int64" if fits_int64(value, value) else ANY
     if isinstance(value, (datetime.datetime, datetime.time, datetime.timedelta)):
         return _of_time(value)
@@ -69,11 +73,24 @@ def kind_of(value: Any) -> Kind:
 def common(kinds: Iterable[Kind], values: Iterable[Any] = ()) -> Kind:
     """One kind for the parts of a single value."""
     found: Kind = None
-    for kind in set(kinds):
+    kinds = set(kinds)
+    for kind in kinds:
         found = _merged(found, kind)
-    if found == "float64" and any(type(value) is int and abs(value) > 2**53 for value in values):
-        return ANY
-    return found
+    return ANY if len(kinds) > 1 and would_round(values, found) else found
+
+
+def would_round(values: Iterable[Any], kind: Kind) -> bool:
+    """Whether any of them has a whole number, where this kind has a float that cannot hold it."""
+    if type(kind) is not tuple:
+        return kind == "float64" and any(
+            type(each) is not float and isinstance(each, Integral) and abs(int(each)) > 2**53 for each in values
+        )
+    present = [value for value in values if value is not None]
+    if kind[0] == "struct":
+        return any(would_round((value[name] for value in present), part) for name, part in kind[1])
+    return kind[0] in ("list", "map") and any(
+        would_round(value if kind[0] == "list" else value.values(), kind[-1]) for value in present
+    )
 
 
 def finer(kind: Kind, usual: Kind, value: Any) -> Kind:
@@ -98,6 +115,7 @@ def zone_of(kind: Kind) -> datetime.tzinfo | None:
 
 def count_of_nanos(value: Any) -> int:
     """A timedelta's length, or a datetime's distance from 1970."""
+    value = _plain(value)
     nanos = extra_nanos(value)
     if isinstance(value, datetime.datetime):
         value = datetime.datetime.__sub__(
@@ -158,13 +176,22 @@ def _of_time(value: Any) -> Kind:
 
 def _has_room(value: Any) -> bool:
     """Whether 64 bits of nanoseconds hold it."""
+    value = _plain(value)
     return (
         abs(value.days) < _NANOSECOND_DAYS if isinstance(value, datetime.timedelta) else value.year in _NANOSECOND_YEARS
     )
 
 
+def _plain(time: Any) -> Any:
+    return from_numpy(time) if type(time).__module__ == "numpy" else time
+
+
 def _of_numpy(value: Any) -> Kind:
     name = getattr(getattr(value, "dtype", None), "name", None)
+    if type(value).__name__ in ("datetime64", "timedelta64"):
+        return _of_time(_plain(value)) if isinstance(_plain(value), (datetime.datetime, datetime.timedelta)) else ANY
+    if type(value).__name__ in ("uint32", "float16"):
+        return "int64" if name == "uint32" else "float32"
     if name not in (*_ARRAYS.values(), "bool", "int8"):
         return "str" if isinstance(value, str) else ANY
     if value.ndim == 0:

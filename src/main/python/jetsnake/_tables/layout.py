@@ -23,7 +23,7 @@ SOLE_COLUMN = "value"
 
 _MANY_CALLS = 1000
 _FEW_ROWS = 50
-
+_MAX_ORDERS = 1000
 Agree = Callable[[Dict[str, Optional[str]]], Dict[str, Optional[str]]]
 
 
@@ -166,6 +166,21 @@ def shared_layout(scope: str, declared: Mapping[Any, Any] | None, for_java: bool
         return {topic: answers[f"{scope} {topic}"] for topic in proposals}
 
     return Layout(agree if context()._can_agree else dict, declared, for_java)
+
+
+def passing_layout(name: str) -> Layout:
+    """For a function that the handler calls itself, with any rows. Only the order of each set of keys is fixed."""
+
+    def agree(proposals: dict[str, str | None]) -> dict[str, str | None]:
+        order, settled = proposals.get("columns"), context()._orders
+        if order is None:
+            return proposals
+        topic = f"{name} columns {sorted(map(repr, json.loads(order)))}"
+        if topic not in settled and len(settled) < _MAX_ORDERS:
+            settled[topic] = context()._call("agree", {topic: order})[topic] if context()._can_agree else order
+        return {"columns": settled.get(topic, order)}
+
+    return Layout(agree)
 
 
 def declarations(types: Mapping[Any, Any]) -> dict[Any, Declared]:

@@ -160,4 +160,17 @@ class ContextTest extends WithProject {
     private static long metric(Job job, String name) {
         return job.getMetrics().get(name).stream().mapToLong(Measurement::value).sum();
     }
+
+    @Test
+    void aLookUpInAMissingMapOrWithTheWrongKeyTypeWarns() {
+        Jobs.member().getMap("by int").put(7, "seven");
+        var config = project.each("repr(__import__('jetsnake').context().lookup(item, [7]))")
+                .addLookupMap("by int", Long.class)
+                .addLookupMap("misspelt", Long.class);
+        try (CapturedLog log = new CapturedLog("io.jetsnake")) {
+            assertThat(Jobs.run(config, "by int", "misspelt")).containsExactly("[None]", "[None]");
+            assertThat(log.await("'by int'")).startsWith("WARNING").contains("java.lang.Long", "java.lang.Integer");
+            assertThat(log.await("'misspelt'")).startsWith("WARNING").contains("is empty or did not exist");
+        }
+    }
 }

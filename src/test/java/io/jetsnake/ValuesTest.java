@@ -1,7 +1,7 @@
 package io.jetsnake;
 
-import static io.jetsnake.PythonTransforms.mapUsingPythonBatch;
 import static io.jetsnake.PythonTransforms.tryMapUsingPythonBatch;
+import static io.jetsnake.support.Crossing.map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.core.HazelcastJsonValue;
@@ -91,7 +91,7 @@ class ValuesTest extends WithProject {
 
     static class Fragile {
         public SortedSet<Object> sorted;
-        private double score;
+        private final double score = Double.parseDouble("0");
 
         public double getScore() {
             return score;
@@ -121,13 +121,15 @@ class ValuesTest extends WithProject {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void randomValuesOfEveryTypeComeBackUnchangedAsRowsAndAsColumns(boolean columns) {
+    @ValueSource(strings = {"", "@jetsnake.per_item", "@jetsnake.pandas_batch", "@jetsnake.polars_batch"})
+    void randomValuesOfEveryTypeComeBackUnchanged(String decorator) {
         Random random = new Random(1);
-        List<Everything> values =
-                Stream.generate(() -> everything(random)).limit(500).toList();
-        var config = project.handler("def transform_list(items):\n    return items\n"
-                + (columns ? "transform_list._jetsnake_wants_columns = True" : ""));
+        List<Everything> values = Stream.generate(() -> everything(random, decorator.endsWith("_batch")))
+                .limit(200)
+                .toList();
+        var config = project.handler(
+                        "import jetsnake\n" + decorator + "\ndef transform_list(items):\n    return items\n")
+                .setPythonExecutable(Shell.TOOLS + "/bin/python");
         List<Everything> results = map(config, values, Everything.class);
         assertThat(results)
                 .map(ValuesTest::comparable)
@@ -195,6 +197,16 @@ class ValuesTest extends WithProject {
     }
 
     @Test
+    void aDeclaredFloatRoundsAndRefusesOnlyOverflow() {
+        assertThat(evaluate(Point.class, "dict(x=0, y=0.1)", "dict(x=0, y=2**24 + 1)", "dict(x=0, y=float('inf'))"))
+                .map(result -> result.value().y())
+                .containsExactly(0.1f, 16_777_216f, Float.POSITIVE_INFINITY);
+        assertThat(evaluate(float[].class, "np.array([0.1, 1e-60])", "[0.1, 0]", "np.array([0, 1e39])"))
+                .map(result -> result.isFailure() ? "refused" : Arrays.toString(result.value()))
+                .containsExactly("[0.1, 0.0]", "[0.1, 0.0]", "refused");
+    }
+
+    @Test
     void numpyWrapsAPrimitiveArrayWithoutACopy() {
         var config = project.each("__import__('numpy').asarray(item).ctypes.data == item.buffer_info()[0]");
         assertThat(map(config.setPythonExecutable(Shell.TOOLS + "/bin/python"), List.of(new float[384]), Boolean.class))
@@ -228,8 +240,7 @@ class ValuesTest extends WithProject {
         Map<String, String> expected = new LinkedHashMap<>();
         expected.put("dict(x=2**31, y=0)", "field 'x': Integer cannot hold 2147483648 exactly");
         expected.put("dict(x=0.5, y=0)", "field 'x': Integer cannot hold 0.5 exactly");
-        expected.put("dict(x=0, y=0.1)", "field 'y': Float cannot hold 0.1 exactly");
-        expected.put("dict(x=0, y=2**24 + 1)", "field 'y': Float cannot hold 16777217 exactly");
+        expected.put("dict(x=0, y=1e39)", "field 'y': 1.0E39 is too large for a float");
         expected.put("dict(x=True, y=0)", "field 'x': expected Integer, but got the bool true");
         expected.put("dict(x='1', y=0)", "field 'x': expected Integer, but got the str '1'");
         expected.put("dict(x=None, y=0)", "field 'x': expected int, but got None");
@@ -260,7 +271,7 @@ class ValuesTest extends WithProject {
         cycle.add(new Box<>(cycle));
         Map<Object, Object> colliding = new HashMap<>(Map.of(1, "a", 1.0, "b"));
         List<Object> inputs = List.of(
-                new Box<>(List.of(Instant.ofEpochSecond(0, 1))),
+                new Box<>(List.of(new java.sql.Date(1))),
                 LocalDate.of(10_000, 1, 1),
                 new Box<>(new Object()),
                 colliding,
@@ -275,7 +286,7 @@ class ValuesTest extends WithProject {
                 stage -> stage.apply(tryMapUsingPythonBatch(project.each("'ok'").setMaxItemSize(1000), String.class))
                         .setLocalParallelism(1));
         List<String> expected = List.of(
-                "field 'content[0]': 00:00:00.000000001 has nanoseconds",
+                "field 'content[0]': this java.sql.Date holds the moment",
                 "outside the years 1 to 9999",
                 "field 'content': java.lang.Object has no Python counterpart",
                 "take this key and another",
@@ -306,13 +317,6 @@ class ValuesTest extends WithProject {
                 .containsExactly(false, true, true);
     }
 
-    private static <T, R> List<R> map(PythonServiceConfig config, List<T> items, Class<R> type) {
-        return Jobs.run(
-                Jobs.member(),
-                items,
-                stage -> stage.apply(mapUsingPythonBatch(config, type)).setLocalParallelism(1));
-    }
-
     private <R> List<PythonResult<String, R>> evaluate(Class<R> type, String... expressions) {
         var config = project.handler("""
                 import dataclasses, enum, functools, numpy as np, pandas as pd
@@ -331,10 +335,12 @@ class ValuesTest extends WithProject {
                 stage -> stage.apply(tryMapUsingPythonBatch(config, type)).setLocalParallelism(1));
     }
 
-    private static Everything everything(Random random) {
+    /** @param wellFormed whether text is free of unpaired surrogates, which the libraries of tables refuse */
+    private static Everything everything(Random random, boolean wellFormed) {
+        int codePoints = wellFormed ? Character.MIN_SURROGATE : 0x11000;
         Bean bean = new Bean();
         bean.counter = random.nextLong() >> random.nextInt(64);
-        bean.setName(random.nextBoolean() ? null : text(random));
+        bean.setName(random.nextBoolean() ? null : text(random, codePoints));
         BigInteger big =
                 new BigInteger(random.nextInt(3000), random).multiply(BigInteger.valueOf(random.nextInt(3) - 1));
         double real = List.of(random.nextGaussian(), -0.0, Double.MIN_VALUE, Double.NEGATIVE_INFINITY, 1e300)
@@ -352,7 +358,7 @@ class ValuesTest extends WithProject {
         // The first of these is in the hour that Oslo's clocks show twice.
         Instant instant = Instant.ofEpochSecond(
                 random.nextBoolean() ? 1_603_584_000L + random.nextInt(7200) : random.nextInt(2_000_000_000),
-                1000L * random.nextInt(1_000_000));
+                random.nextBoolean() ? 1000L * random.nextInt(1_000_000) : random.nextInt(1_000_000_000));
         OffsetDateTime offset = instant.atOffset(ZoneOffset.ofTotalSeconds(random.nextInt(100_000) - 50_000));
         Times times = new Times(
                 instant,
@@ -362,13 +368,13 @@ class ValuesTest extends WithProject {
                 offset,
                 offset.toOffsetTime(),
                 instant.atZone(ZoneId.of("Europe/Oslo")),
-                Duration.ofMillis(random.nextInt()),
+                Duration.ofNanos(random.nextLong() >> 2),
                 Period.ofDays(random.nextInt()));
         int length = random.nextInt(4);
         Buffers buffers = new Buffers(
                 big.toByteArray(),
                 new boolean[] {true, false},
-                text(random).toCharArray(),
+                text(random, codePoints).toCharArray(),
                 new short[] {numbers.s},
                 random.ints(length).toArray(),
                 random.longs(length).toArray(),
@@ -379,8 +385,8 @@ class ValuesTest extends WithProject {
                 numbers,
                 times,
                 buffers,
-                text(random),
-                (char) random.nextInt(),
+                text(random, codePoints),
+                (char) random.nextInt(codePoints),
                 random.nextBoolean() ? null : length,
                 id,
                 DayOfWeek.of(1 + random.nextInt(7)),
@@ -388,7 +394,7 @@ class ValuesTest extends WithProject {
                 List.of(new Box<>(numbers.s), new Box<>(null)),
                 random.ints(length).boxed().collect(Collectors.toSet()),
                 Map.of(id, bean),
-                Map.entry(text(random), numbers.f),
+                Map.entry(text(random, codePoints), numbers.f),
                 new HazelcastJsonValue("{\"é\\\"\\u0001\":[" + numbers.l + ",null,true,0.5]}"),
                 new Bean[] {bean, null});
     }
@@ -414,8 +420,8 @@ class ValuesTest extends WithProject {
                 value.json);
     }
 
-    private static String text(Random random) {
-        return random.ints(random.nextInt(6), 0, 0x11000)
+    private static String text(Random random, int codePoints) {
+        return random.ints(random.nextInt(6), 0, codePoints)
                 .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
                 .toString();
     }

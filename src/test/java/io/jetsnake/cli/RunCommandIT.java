@@ -77,6 +77,20 @@ class RunCommandIT extends WithProject {
     }
 
     @Test
+    void guardedFormulasAreCountedAndAFlagLeavesThemAlone() throws Exception {
+        project.each("item");
+        String table = "a,b\n=1,@x\n";
+
+        Shell guarded = jetsnake.run(table, "run", project.root(), "--format", "csv");
+        Shell plain = jetsnake.run(table, "run", project.root(), "--format", "csv", "--no-formula-guard");
+
+        assertThat(guarded.output().lines()).containsExactly("a,b", "'=1,'@x");
+        assertThat(guarded.err()).contains("2 cells", "--no-formula-guard");
+        assertThat(plain.output().lines()).containsExactly("a,b", "=1,@x");
+        assertThat(plain.err()).isEmpty();
+    }
+
+    @Test
     void badRecordsGoToTheirFileWithTheirLinesAndTheProfileShowsTheHandler() throws Exception {
         project.handler(
                 "import jetsnake\n@jetsnake.per_item\ndef invert(row):\n    return {**row, 'y': 1 / float(row['x']) * int(jetsnake.context().parameters['k'])}");

@@ -58,6 +58,9 @@ public final class Json {
         /** Any number of so few digits survives a double, unless it is out of range. */
         private static final int SAFE_LENGTH = 15;
 
+        private static final int FINER_THAN_MONEY = 10;
+        private static final MathContext PRINTF = new MathContext(17, RoundingMode.HALF_EVEN);
+
         @Override
         public Number deserialize(JsonParser parser, DeserializationContext context) throws IOException {
             if (parser.currentToken() == JsonToken.VALUE_NUMBER_INT || parser.isNaN()) {
@@ -74,12 +77,11 @@ public final class Json {
                     : written;
         }
 
-        /** The shortest that tells it from others, or it rounded to so many digits, as C's printf does. */
+        /** The shortest that tells it from others, or what C's %.17g gives, unless that could be an amount of money. */
         private static boolean isPrintOf(BigDecimal digits, double number) {
             return digits.compareTo(new BigDecimal(NumberOutput.toString(number, true))) == 0
-                    || digits.compareTo(new BigDecimal(number)
-                                    .round(new MathContext(digits.precision(), RoundingMode.HALF_EVEN)))
-                            == 0;
+                    || (digits.scale() >= FINER_THAN_MONEY
+                            && digits.compareTo(new BigDecimal(number).round(PRINTF)) == 0);
         }
     }
 

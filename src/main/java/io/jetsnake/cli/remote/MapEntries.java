@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Entries on their way from a map or a journal to Python, and back into a map. */
@@ -42,6 +43,12 @@ public final class MapEntries {
             "float",
             HazelcastJsonValue.class,
             "json");
+
+    private static final Map<Class<?>, Function<Number, Number>> WHOLE_NUMBERS = Map.of(
+            Long.class, Number::longValue,
+            Integer.class, Number::intValue,
+            Short.class, Number::shortValue,
+            Byte.class, Number::byteValue);
 
     private MapEntries() {}
 
@@ -65,7 +72,7 @@ public final class MapEntries {
         return new WithKeyType();
     }
 
-    /** For lists of a key, a value, and whether the key's type was chosen. */
+    /** For lists of a key, a value, and whether the key's type stands. */
     public static void writeTo(GeneralStage<Object> stage, String map, int parallelism) {
         ServiceFactory<?, KeyMatcher> matcher = ServiceFactories.sharedService(new MatcherFactory(map));
         stage.mapUsingService(matcher, new MatchKey())
@@ -112,7 +119,7 @@ public final class MapEntries {
                     target.isEmpty() ? Collections.emptyIterator() : target.iterator(1);
             return new KeyMatcher(
                     map,
-                    orItsFault(() -> entries.hasNext() ? entries.next().getKey() : 0L)
+                    orItsFault(() -> entries.hasNext() ? entries.next().getKey() : new Object())
                             .getClass());
         }
     }
@@ -129,13 +136,11 @@ public final class MapEntries {
     /** Hazelcast takes an Integer and a Long for different keys, so one of the wrong type would become a second entry. */
     private record KeyMatcher(String map, Class<?> existing) {
         Object matched(Object key) {
-            if (key instanceof Long number
-                    && List.of(Integer.class, Short.class, Byte.class).contains(existing)) {
-                Number narrow = existing == Integer.class
-                        ? (Number) number.intValue()
-                        : existing == Short.class ? (Number) number.shortValue() : (Number) number.byteValue();
-                if (narrow.longValue() == number) {
-                    return narrow;
+            Function<Number, Number> conversion = WHOLE_NUMBERS.get(existing);
+            if (conversion != null && WHOLE_NUMBERS.containsKey(key.getClass())) {
+                Number converted = conversion.apply((Number) key);
+                if (converted.longValue() == ((Number) key).longValue()) {
+                    return converted;
                 }
             } else if (key.getClass() == existing || !wouldPassFor(key)) {
                 return key;
@@ -147,13 +152,16 @@ public final class MapEntries {
 
         /** Whether Python sees the map's own keys as it sees this one. */
         private boolean wouldPassFor(Object key) {
-            if (key instanceof Map) {
+            if (key instanceof Map
+                    || (existing == HazelcastJsonValue.class && (key instanceof List || key instanceof Boolean))) {
                 return existing.getClassLoader() != null;
             }
             if (key instanceof String) {
                 return Enum.class.isAssignableFrom(existing) || existing == Character.class;
             }
             return (key instanceof Double && existing == Float.class)
+                    || (key instanceof Float && existing == Double.class)
+                    || (key instanceof Character && existing == String.class)
                     || (key instanceof Long && existing == BigInteger.class)
                     || (key instanceof List
                             && (existing.isArray()

@@ -145,7 +145,7 @@ final class Assembler {
                 && (property.field() != null || !shape.hidden().isEmpty());
     }
 
-    private static boolean isSame(@Nullable Object read, @Nullable Object given) {
+    static boolean isSame(@Nullable Object read, @Nullable Object given) {
         Object plain =
                 read instanceof Optional<?> optional && !(given instanceof Optional) ? optional.orElse(null) : read;
         if (plain instanceof Collection<?> view && given instanceof Collection<?> elements && !plain.equals(given)) {

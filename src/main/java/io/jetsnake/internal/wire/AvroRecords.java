@@ -192,8 +192,11 @@ final class AvroRecords {
                 ? List.of("DOUBLE", "FLOAT")
                 : value instanceof Long ? List.of("INT", "LONG") : List.of();
         List<?> branches = branchesOf(schema).stream()
-                .sorted(Comparator.comparing(branch ->
-                        kindOf(branch).equals("NULL") ? -1 : preferred.indexOf(kindOf(branch)) & Integer.MAX_VALUE))
+                .sorted(Comparator.comparing(branch -> kindOf(branch).equals("NULL")
+                        ? -1
+                        : value instanceof Map<?, ?> dict
+                                ? keysBeyond(dict, branch)
+                                : preferred.indexOf(kindOf(branch)) & Integer.MAX_VALUE))
                 .toList();
         Mismatch last = new Mismatch("the union has no branch");
         for (Object branch : branches) {
@@ -204,6 +207,15 @@ final class AvroRecords {
             }
         }
         throw last;
+    }
+
+    /** How many of a dict's keys a lenient result would lose in this branch. */
+    private int keysBeyond(Map<?, ?> dict, Object branch) {
+        return kindOf(branch).equals("RECORD")
+                ? (int) dict.keySet().stream()
+                        .filter(key -> !(key instanceof String name) || calls.call(branch, "getField", name) == null)
+                        .count()
+                : 0;
     }
 
     /** A logical type's Java class depends on the conversions that the record's reader had. */

@@ -29,7 +29,8 @@ public final class Mismatch extends RuntimeException {
         } catch (RuntimeException | StackOverflowError e) {
             text = "a " + value.getClass().getName();
         }
-        return text.length() <= MAX_TEXT_SHOWN ? text : text.substring(0, MAX_TEXT_SHOWN) + "...";
+        text = text.length() <= MAX_TEXT_SHOWN ? text : text.substring(0, MAX_TEXT_SHOWN) + "...";
+        return text.replace("\n", "\\n").replace("\r", "\\r"); // A failure's short message is its first line.
     }
 
     static Mismatch thrownBy(String action, ReflectiveOperationException e) {

@@ -156,7 +156,9 @@ final class ProtobufMessages {
         } else {
             built = single(builder, field, value, binder, depth);
         }
-        calls.call(builder, "setField", field, built);
+        if (!List.of().equals(built)) { // A DynamicMessage tells an empty list from none, though the wire does not.
+            calls.call(builder, "setField", field, built);
+        }
     }
 
     private Object single(Object builder, Object field, @Nullable Object value, Binder binder, int depth) {

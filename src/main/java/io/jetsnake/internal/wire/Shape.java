@@ -66,15 +66,43 @@ record Shape(Class<?> type, List<Property> properties, List<Field> hidden) {
     /** For reading. Throws unless that gets all that the class stores. */
     Fields fields(JavaType declared) {
         if (!hidden.isEmpty()) {
-            throw new Mismatch(type.getName() + " stores it but has no public getter for it, so it would be lost. "
-                            + "Add one, make the field transient if it is no data, " + REMEDY)
-                    .inField(hidden.get(0).getName());
+            throw unreadable(hidden.get(0));
         }
         List<String> names = properties.stream().map(Property::name).toList();
         List<JavaType> types = properties.stream()
                 .map(property -> declared.resolve(property.type()))
                 .toList();
-        return new Fields(names, types, (record, index) -> properties.get(index).get(record));
+        List<Property> guessed = properties.stream().filter(Shape::isGuessed).toList();
+        return new Fields(names, types, (record, index) -> {
+            if (index == 0 && !guessed.isEmpty()) {
+                checkGuesses(guessed, record);
+            }
+            return properties.get(index).get(record);
+        });
+    }
+
+    /** Whether only its type has paired it with its field. */
+    private static boolean isGuessed(Property property) {
+        Field field = property.field();
+        return field != null
+                && !plainName(field.getName()).equals(plainName(property.name()))
+                && field.trySetAccessible();
+    }
+
+    private void checkGuesses(List<Property> guessed, Object record) {
+        for (Property property : guessed) {
+            Field field = requireNonNull(property.field());
+            Object stored = new Property(field.getName(), field.getGenericType(), field, null, field).get(record);
+            if (stored != null && guessed.stream().noneMatch(each -> Assembler.isSame(each.get(record), stored))) {
+                throw unreadable(field);
+            }
+        }
+    }
+
+    private Mismatch unreadable(Field field) {
+        return new Mismatch(type.getName() + " stores it but has no public getter for it, so it would be lost. "
+                        + "Add one, make the field transient if it is no data, " + REMEDY)
+                .inField(field.getName());
     }
 
     private static boolean isJdk(Class<?> type) {

@@ -94,6 +94,36 @@ class RecordsTest {
                 .hasMessageContaining("the first had only");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "NaN",
+                "-Infinity",
+                "12345678901234567.89",
+                "1234567890123456.25",
+                "600000000000000.12",
+                "0.1",
+                "1E+400"
+            })
+    void aNumberInJsonIsWrittenAsItWasRead(String number) throws IOException {
+        String line = "{\"x\":" + number + "}\n";
+        StringWriter out = new StringWriter();
+
+        RowWriter.open(out, Format.JSONL, true)
+                .write(read(line.getBytes(UTF_8), Format.JSONL).get(0).value());
+
+        assertThat(out).hasToString(line);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a\nb", "a\r", "\uD800"})
+    void aResultThatIsNotOneLineOfTextIsRefused(String result) {
+        StringWriter out = new StringWriter();
+        assertThatThrownBy(() -> RowWriter.open(out, Format.LINES, true).write(result))
+                .isInstanceOf(UnwritableResult.class);
+        assertThat(out).hasToString("");
+    }
+
     private static List<Row> read(byte[] bytes, Format format) throws IOException {
         RowReader reader = RowReader.open(new ByteArrayInputStream(bytes), format, UTF_8, null, true, 0);
         List<Row> rows = new ArrayList<>();
