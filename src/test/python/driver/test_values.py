@@ -106,3 +106,12 @@ def test_a_programs_classes_stay_its_own_and_a_model_file_finds_them(tmp_path):
 def test_an_error_keeps_the_users_own_words(jet):
     with pytest.raises(jetsnake.JobError, match="/data/baseDir/x setMaxRetries"):
         jet.items(["/data/baseDir/x setMaxRetries"]).map(os.stat).collect()
+
+
+def test_an_async_generator_gives_each_item_its_outputs(jet):
+    @jetsnake.per_item
+    async def twice(item):
+        yield item
+        yield item
+
+    assert jet.items(1, 2).flat_map(twice).collect() == [1, 1, 2, 2]

@@ -47,13 +47,13 @@ final class Callbacks implements CallbackServer.Service {
         };
     }
 
-    /** For each topic, the first proposal of any worker, on any member and in any execution. Null proposes nothing. */
+    /** For each topic, the first proposal of any worker, on any member and in any execution. Null proposes nothing. The 1 is the format. */
     private byte[] agree(Map<?, ?> proposals) {
         Map<Object, @Nullable Object> agreed = new HashMap<>();
         try {
             IMap<String, Object> stored = JetInternals.resourcesOf(context.hazelcastInstance(), context.jobId());
             proposals.forEach((topic, proposal) -> {
-                String key = "jetsnake.agreed." + List.of(context.vertexName(), topic);
+                String key = "jetsnake.agreed.1." + List.of(context.vertexName(), topic);
                 Object earlier = proposal == null ? stored.get(key) : stored.putIfAbsent(key, proposal);
                 agreed.put(topic, earlier == null ? proposal : earlier);
             });
