@@ -59,3 +59,14 @@ def test_keys_have_equal_bytes_exactly_if_they_are_equal():
 def test_the_bytes_are_those_of_format_1():
     stored = json.loads((Path(__file__).parents[1] / "resources/stored/keys-1.json").read_text())
     assert {name: encode(group[0]).decode() for name, group in EQUALS.items()} == stored
+
+
+def test_a_class_with_its_own_equality_is_not_taken_by_its_content():
+    @dataclasses.dataclass(frozen=True)
+    class Name:
+        text: str
+
+        def __eq__(self, other):
+            return self.text.lower() == other.text.lower()
+
+    assert canonical(Name("a"), lambda _: b"same") == canonical(Name("A"), lambda _: b"same")

@@ -10,6 +10,7 @@ import pytest
 import jetsnake
 from jetsnake._columns import Rows
 from jetsnake._tables.layout import Layout
+
 STORED = Path(__file__).parents[1] / "resources/stored"
 
 

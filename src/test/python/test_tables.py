@@ -156,6 +156,7 @@ def test_a_function_that_the_handler_calls_itself_keeps_one_order_of_columns():
         numpy.uint32(7),
         numpy.datetime64("2024-01-01T01:02:03"),
         Decimal("1E+3"),
+        Decimal("Infinity"),
     ],
     ids=ascii,
 )
@@ -180,3 +181,7 @@ def test_polars_keeps_nanoseconds_within_lists():
 
 def test_keys_that_are_numbers_stay_numbers():
     assert jetsnake.pandas_batch(lambda frame: frame)([{1: "a"}]) == [{1: "a"}]
+
+
+def test_a_decimal_that_is_not_a_number_is_no_gap():
+    assert jetsnake.pandas_batch(lambda frame: frame)([{"x": Decimal("NaN")}])[0]["x"].is_nan()

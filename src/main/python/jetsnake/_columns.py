@@ -5,6 +5,7 @@ from __future__ import annotations
 import array
 from collections.abc import Sequence
 from datetime import timedelta, timezone
+from decimal import Decimal
 
 from jetsnake._times import with_nanos
 
@@ -130,7 +131,8 @@ def from_series(series: Any) -> Any:
     """NaN stays NaN in a column of floats. In any other, pandas means a missing value by it."""
     if type(series.dtype).__module__.startswith("numpy") and series.dtype.kind in "iufb":
         return from_vector(series.to_numpy())
-    return [None if missing else value for value, missing in zip(series.tolist(), series.isna().tolist())]
+    cells = zip(series.tolist(), series.isna().tolist())
+    return [None if missing and type(value) is not Decimal else value for value, missing in cells]
 
 
 def from_vector(vector: Any) -> Any:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 FORMAT = b"\x01"
 
 _MAX_EXPONENT = 10_000  # A Decimal's may be huge, and its digits would all be written.
+_KNOWN_EQUALITY = {"collections", "fractions", "jetsnake", "pandas", "pathlib", "pydantic", "uuid"}
 _EPOCH = datetime.datetime(1970, 1, 1)
 
 
@@ -37,6 +38,8 @@ def _encode(value: Any, otherwise: Callable[[Any], bytes]) -> bytes:
 
     if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
         value = from_numpy(value)
+    if _has_own_equality(type(value)):
+        return _tagged(b"?", otherwise(value))
     if isinstance(value, str):
         return _tagged(b"s", str.encode(value, errors="surrogatepass"))
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
@@ -62,6 +65,14 @@ def _encode(value: Any, otherwise: Callable[[Any], bytes]) -> bytes:
     if fields is not None:
         return _tagged(b"o", *each([type(value).__qualname__, *fields]))
     return _tagged(b"?", otherwise(value))
+
+
+def _has_own_equality(kind: Any) -> bool:
+    """Whether somebody wrote its ``__eq__`` by hand, so that its content no longer tells."""
+    code = getattr(kind.__eq__, "__code__", None)
+    if code is None or str(kind.__eq__.__module__).partition(".")[0] in _KNOWN_EQUALITY:
+        return False
+    return not (code.co_filename.startswith(("<string>", "<attrs generated")) and "__class__" in code.co_names)
 
 
 def _tagged(kind: bytes, *parts: bytes) -> bytes:

@@ -216,4 +216,6 @@ def _pack(position: Position, items: list[Any]) -> bytes:
 def _line(item: Any) -> str:
     if not isinstance(item, str) or "\n" in item or "\r" in item:
         raise Refusal(f"a file takes strings without line breaks, but got {item!r:.200}. Try map(json.dumps) first")
+    if not item.isascii() and item.encode(errors="replace").decode() != item:
+        raise Refusal(f"{item!a:.200} has an unpaired surrogate, which UTF-8 cannot hold. Try map(json.dumps) first")
     return item

@@ -2,7 +2,7 @@
 
 import hazelcast
 import pytest
-from driving import COMMAND, ROOT, run, until
+from driving import COMMAND, run, until
 from hazelcast.core import HazelcastJsonValue
 from hazelcast.serialization.api import CompactSerializer
 
@@ -92,14 +92,19 @@ def test_a_key_from_another_map_takes_the_targets_type_and_is_a_number_in_a_tabl
     assert jet.read_map("ints").map(lambda entry: {"id": entry[0]}).map(types).collect() == ["int64"]
 
 
-def test_a_job_between_maps_puts_a_pickled_value_into_its_error_map(maps, members):
-    maps("inbox").put_all({"bad": {"n": 1}, "good": "x"})
+def test_a_job_between_maps_puts_what_cannot_cross_into_its_error_map(maps, members, tmp_path):
+    maps("inbox").put_all({"bad": {"n": 1}, "good": "x", "half": "\\ud800"})
+    (tmp_path / "handler.py").write_text(
+        "def transform_list(items):\n    return [item.encode().decode('unicode_escape') for item in items]"
+    )
     cluster = ["--cluster", members.address, "--cluster-name", members.name]
     flags = ["--from-map", "inbox", "--to-map", "outbox", "--error-map", "refused", "--detach"]
-    started = run(COMMAND, "run", ROOT / "python-handlers/echo.py", *cluster, *flags)
+    started = run(COMMAND, "run", tmp_path, *cluster, *flags)
     assert started.returncode == 0, started.stderr
     try:
-        assert until(lambda: maps("outbox").get("good")) == "echo-x"
+        assert until(lambda: maps("outbox").get("good")) == "x"
         assert "pickle" in until(lambda: maps("refused").get("bad"))
+        assert "unpaired surrogate" in until(lambda: maps("refused").get("half"))
+        assert maps("outbox").key_set() == ["good"]
     finally:
         run(COMMAND, "cancel", started.stdout.strip(), *cluster)

@@ -115,3 +115,26 @@ def test_an_async_generator_gives_each_item_its_outputs(jet):
         yield item
 
     assert jet.items(1, 2).flat_map(twice).collect() == [1, 1, 2, 2]
+
+
+@pytest.mark.parametrize("format", ["java", "compact"])
+def test_half_a_surrogate_pair_is_refused_by_maps(jet, format):
+    with pytest.raises(jetsnake.JobError, match=r"unpaired surrogate"):
+        jet.items([("a", {"text": "caf\udce9"})]).write_map("broken", format=format)
+
+
+def test_json_escapes_half_a_surrogate_pair(jet):
+    jet.items([("a", "caf\udce9")]).write_map("escaped", format="json")
+    assert jet.read_map("escaped").collect() == [("a", "caf\udce9")]
+
+
+def test_half_a_surrogate_pair_is_refused_in_keys_and_files(jet, tmp_path):
+    with pytest.raises(jetsnake.JobError, match="unpaired surrogate"):
+        jet.items([("caf\udce9", 1), ("caf\udce8", 2)]).write_map("broken")
+    with pytest.raises(jetsnake.JobError, match="unpaired surrogate"):
+        jet.items(["caf\udce9"]).write_files(tmp_path)
+
+
+def test_an_entry_that_does_not_fit_its_format_names_the_field(jet):
+    with pytest.raises(jetsnake.JobError, match=r"cannot be stored in the map.*format=: at 'counts\.1'"):
+        jet.items([("a", {"counts": {1: "x"}})]).write_map("unfit", format="json")

@@ -24,6 +24,8 @@ import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Currency;
 import java.util.Date;
 import java.util.List;
@@ -45,6 +47,8 @@ class ClassesTest extends WithProject {
     record Ordinary(Instant now, Date date, Timestamp stamp, java.sql.Date day, Time time, Currency currency) {}
 
     record Link(String name, List<URI> targets) {}
+
+    record Queued(ArrayDeque<Verdict> verdicts) {}
 
     record Verdict(int id, String reason) {}
 
@@ -223,6 +227,16 @@ class ClassesTest extends WithProject {
 
         assertThat(map(config, List.of(new Link("a", List.of(URI.create("b")))), Link.class))
                 .containsExactly(new Link("a", List.of(URI.create("b/x"))));
+    }
+
+    @Test
+    @SuppressWarnings({"unchecked", "rawtypes"})
+    void aConverterOfAGenericClassKeepsTheTypeOfItsElements() {
+        var config = project.each("item")
+                .addConverter(ArrayDeque.class, List.class, each -> new ArrayList(each), each -> new ArrayDeque(each));
+        Queued queued = new Queued(new ArrayDeque<>(List.of(new Verdict(1, "r"))));
+
+        assertThat(map(config, List.of(queued), Queued.class).get(0).verdicts()).containsExactly(new Verdict(1, "r"));
     }
 
     @Test

@@ -17,10 +17,14 @@ import com.google.protobuf.UInt64Value;
 import com.google.protobuf.Value;
 import io.jetsnake.support.Shell;
 import io.jetsnake.support.WithProject;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.Schema;
+import org.apache.avro.data.TimeConversions;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.specific.SpecificData;
+import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.avro.util.RandomData;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +45,37 @@ class LibrariesTest extends WithProject {
                 {"type": "record", "name": "Line", "fields": [{"name": "price", "type": "double"}]}}}]}
             """);
 
+    /** Has what Avro's compiler would give it. */
+    public static class Stamped extends SpecificRecordBase {
+        private static final Schema SCHEMA = new Schema.Parser().parse("""
+                {"type": "record", "name": "Stamped", "fields": [
+                  {"name": "at", "type": {"type": "long", "logicalType": "timestamp-millis"}}]}
+                """);
+        private Object at;
+
+        @Override
+        public SpecificData getSpecificData() {
+            SpecificData data = new SpecificData();
+            data.addLogicalTypeConversion(new TimeConversions.TimestampMillisConversion());
+            return data;
+        }
+
+        @Override
+        public Schema getSchema() {
+            return SCHEMA;
+        }
+
+        @Override
+        public Object get(int field) {
+            return at;
+        }
+
+        @Override
+        public void put(int field, Object value) {
+            at = value;
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"", "@jetsnake.pandas_batch", "@jetsnake.arrow_batch", "@jetsnake.polars_batch"})
     void randomAvroRecordsComeBackEqual(String decorator) {
@@ -59,6 +94,17 @@ class LibrariesTest extends WithProject {
                 .singleElement()
                 .asString()
                 .contains("field 'state'", "NEW, PAID");
+    }
+
+    @Test
+    void aValueThatALogicalTypeWouldRoundIsRefused() {
+        List<Object> results = outcomes(
+                project.each("dict(at=__import__('datetime').datetime.fromisoformat(item))"),
+                List.of("2020-01-01T00:00:00.001000+00:00", "2020-01-01T00:00:00.000999+00:00"),
+                Stamped.class);
+
+        assertThat(((Stamped) results.get(0)).get(0)).isEqualTo(Instant.parse("2020-01-01T00:00:00.001Z"));
+        assertThat(results.get(1)).asString().contains("field 'at'", "timestamp-millis", "Round it");
     }
 
     @Test

@@ -91,6 +91,22 @@ class RunCommandIT extends WithProject {
     }
 
     @Test
+    void textAndKeysThatWouldChangeOnTheWayAreBadRecords() throws Exception {
+        project.each("eval(item)");
+        Path errors = temporary.resolve("errors.jsonl");
+        String input = "\"'\\ud83d'\"\n\"[chr(0xd83d)]\"\n\"{1: 2, '1': 3}\"\n\"'\\ud83d\\ude00'\"\n";
+
+        Shell run = jetsnake.run(input, "run", project.root(), "--format", "jsonl", "--errors", errors);
+
+        assertThat(run.output()).isEqualTo("\"😀\"\n");
+        assertThat(Files.readAllLines(errors))
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("it has an unpaired surrogate"),
+                        second -> assertThat(second).contains("its result has an unpaired surrogate"),
+                        third -> assertThat(third).contains("Duplicate field '1'"));
+    }
+
+    @Test
     void badRecordsGoToTheirFileWithTheirLinesAndTheProfileShowsTheHandler() throws Exception {
         project.handler(
                 "import jetsnake\n@jetsnake.per_item\ndef invert(row):\n    return {**row, 'y': 1 / float(row['x']) * int(jetsnake.context().parameters['k'])}");

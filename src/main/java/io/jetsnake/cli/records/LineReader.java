@@ -1,6 +1,7 @@
 package io.jetsnake.cli.records;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import io.jetsnake.cli.remote.Surrogates;
 import java.io.BufferedReader;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +35,12 @@ final class LineReader implements RowReader {
         if (json && problem == null) {
             try {
                 Object value = Json.MAPPER.readValue(line, Object.class);
-                if (value != null) {
+                // Only an escape can make one.
+                boolean broken = line.contains("\\u") && Surrogates.hasUnpaired(value);
+                if (value != null && !broken) {
                     return new Row(number, value, line.length(), null);
                 }
-                problem = "null is not a record";
+                problem = broken ? "it " + Surrogates.PROBLEM : "null is not a record";
             } catch (JsonProcessingException e) {
                 problem = "it is not one whole JSON value, as each line must be ("
                         + e.getOriginalMessage().replaceFirst("(?s)(: | \\().*", "") + ")";

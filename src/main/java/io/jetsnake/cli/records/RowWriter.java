@@ -15,22 +15,11 @@ public interface RowWriter {
     static RowWriter open(Writer out, Format format, boolean guardFormulas) throws IOException {
         return switch (format) {
             case LINES ->
-                result -> out.append(encodable(result instanceof String text ? oneLine(text) : Json.of(result)))
+                result -> out.append(result instanceof String text ? oneLine(text) : Json.of(result))
                         .append('\n');
-            case JSONL -> result -> out.append(encodable(Json.of(result))).append('\n');
+            case JSONL -> result -> out.append(Json.of(result)).append('\n');
             case CSV, TSV -> new TableWriter(out, format.delimiter(), guardFormulas);
         };
-    }
-
-    /** The writer would put a question mark in the place of half a surrogate pair. */
-    static String encodable(String text) throws UnwritableResult {
-        for (int i = 0; i < text.length(); i++) {
-            if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) {
-                throw new UnwritableResult("its result has an unpaired surrogate, which UTF-8 cannot hold. Replace it, "
-                        + "as with text.encode(errors='replace')");
-            }
-        }
-        return text;
     }
 
     private static String oneLine(String text) throws UnwritableResult {

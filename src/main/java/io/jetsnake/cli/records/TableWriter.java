@@ -66,7 +66,7 @@ final class TableWriter implements RowWriter {
     private void print(List<@Nullable Object> values) throws IOException {
         List<String> cells = new ArrayList<>();
         for (Object value : values) {
-            cells.add(RowWriter.encodable(cell(value)));
+            cells.add(cell(value));
         }
         cells.replaceAll(this::guarded);
         printer.printRecord(cells);

@@ -15,7 +15,6 @@ import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.Sources;
-import io.jetsnake.PythonResult;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,10 +110,7 @@ public record Lanes(Lease lease, int perMember, int count) implements Serializab
         public void process(int ordinal, Inbox inbox) {
             List<Object> results = new ArrayList<>(inbox.size());
             // The command still has the inputs, so they need not travel back.
-            inbox.drain(item -> results.add(
-                    item instanceof PythonResult<?, ?> result
-                            ? requireNonNull(result.isFailure() ? result.error() : result.value())
-                            : item));
+            inbox.drain(item -> results.add(Surrogates.outcomeOf(item)));
             requireNonNull(queue).add(results);
         }
     }

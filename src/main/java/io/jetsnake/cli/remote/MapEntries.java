@@ -128,6 +128,9 @@ public final class MapEntries {
         @Override
         public Map.Entry<Object, Object> applyEx(KeyMatcher matcher, Object item) {
             List<?> parts = (List<?>) item;
+            if (Surrogates.hasUnpaired(parts)) {
+                throw new JetException("the entry with the key " + parts.get(0) + " " + Surrogates.PROBLEM);
+            }
             boolean chosen = parts.size() > 2 && (Boolean) parts.get(2);
             return com.hazelcast.jet.Util.entry(chosen ? parts.get(0) : matcher.matched(parts.get(0)), parts.get(1));
         }

@@ -2,6 +2,11 @@ package io.jetsnake.cli.remote;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.function.FunctionEx;
+import com.hazelcast.function.PredicateEx;
+import com.hazelcast.jet.JetException;
+import com.hazelcast.jet.Traverser;
+import com.hazelcast.jet.Traversers;
 import com.hazelcast.jet.pipeline.JournalInitialPosition;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
@@ -32,6 +37,8 @@ public final class MapToMap {
                 .setLocalParallelism(parallelism);
         results.filter(result -> !result.isFailure())
                 .setLocalParallelism(parallelism)
+                .filter(new Storable(errors != null))
+                .setLocalParallelism(parallelism)
                 .writeTo(Sinks.map(to, result -> result.input().getKey(), PythonResult::value));
         if (errors != null) {
             results.filter(PythonResult::isFailure)
@@ -39,7 +46,32 @@ public final class MapToMap {
                             errors,
                             result -> result.input().getKey(),
                             result -> requireNonNull(result.error()).details()));
+            results.flatMap(new Unstorable()).writeTo(Sinks.map(errors));
         }
         return pipeline;
+    }
+
+    private record Storable(boolean keepsFailures)
+            implements PredicateEx<PythonResult<Map.Entry<Object, Object>, Object>> {
+        @Override
+        public boolean testEx(PythonResult<Map.Entry<Object, Object>, Object> result) {
+            boolean broken = Surrogates.hasUnpaired(result.value());
+            if (broken && !keepsFailures) {
+                throw new JetException(
+                        "the result for the key " + result.input().getKey() + " " + Surrogates.PROBLEM);
+            }
+            return !broken;
+        }
+    }
+
+    private record Unstorable()
+            implements FunctionEx<
+                    PythonResult<Map.Entry<Object, Object>, Object>, Traverser<Map.Entry<Object, String>>> {
+        @Override
+        public Traverser<Map.Entry<Object, String>> applyEx(PythonResult<Map.Entry<Object, Object>, Object> result) {
+            return Surrogates.hasUnpaired(result.value())
+                    ? Traversers.singleton(Map.entry(result.input().getKey(), "its result " + Surrogates.PROBLEM))
+                    : Traversers.empty();
+        }
     }
 }

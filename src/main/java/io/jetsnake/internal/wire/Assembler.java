@@ -96,7 +96,7 @@ final class Assembler {
             if ((key == null || !known.contains(key)) && value != TaggedValues.ABSENT) {
                 throw new Mismatch(shape.type().getSimpleName() + " has no such field, only "
                                 + properties.stream().map(Property::name).toList()
-                                + ". To ignore it, call setLenientResults")
+                                + ". Declare a class that has it, or to drop it, call setLenientResults")
                         .inField(String.valueOf(key));
             }
         });

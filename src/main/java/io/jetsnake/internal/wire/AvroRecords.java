@@ -3,6 +3,7 @@ package io.jetsnake.internal.wire;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.List;
@@ -134,8 +135,12 @@ final class AvroRecords {
         Object logical = calls.call(schema, "getLogicalType");
         Object conversion = logical == null ? null : calls.call(building.data, "getConversionFor", logical);
         if (conversion != null) {
-            return building.binder.bind(
-                    value, JavaType.of((Class<?>) calls.value(conversion, "getConvertedType")), depth);
+            JavaType type = JavaType.of((Class<?>) calls.value(conversion, "getConvertedType"));
+            return storable(
+                    requireNonNull(building.binder.bind(value, type, depth)),
+                    schema,
+                    requireNonNull(logical),
+                    conversion);
         }
         return switch (kind) {
             case "RECORD" ->
@@ -159,6 +164,18 @@ final class AvroRecords {
                         schema,
                         building.data);
         };
+    }
+
+    /** A record holds any value of the Java class, and would round or refuse it only when it is serialized. */
+    private Object storable(Object value, Object schema, Object logical, Object conversion) {
+        Class<?> conversions = Calls.sibling(schema.getClass(), "Conversions");
+        Object raw = calls.value(conversions, "convertToRawType", value, schema, logical, conversion);
+        Object back = calls.value(conversions, "convertToLogicalType", raw, schema, logical, conversion);
+        if (value instanceof BigDecimal decimal ? decimal.compareTo((BigDecimal) back) != 0 : !value.equals(back)) {
+            throw new Mismatch(
+                    "Avro's " + calls.text(logical, "getName") + " would make " + back + " of " + value + ". Round it");
+        }
+        return value;
     }
 
     private Object primitive(Object value, String kind, Object schema, Object data) {

@@ -134,7 +134,7 @@ public final class Binder {
         Conversions.Converter converter = conversions.converters().isEmpty() ? null : conversions.converterFor(raw);
         if (converter != null) {
             Mismatch.checkDepth(depth + 1);
-            Object made = converter.read(requireNonNull(bind(value, JavaType.of(converter.form()), depth + 1)));
+            Object made = converter.read(requireNonNull(bind(value, converter.formOf(type), depth + 1)));
             if (made != null && !raw.isInstance(made)) {
                 throw new Mismatch(
                         "the converter made a " + made.getClass().getName() + ", which is no " + raw.getName());
@@ -224,7 +224,8 @@ public final class Binder {
         }
         Collection<@Nullable Object> collection = Binder.<Collection<@Nullable Object>>firstThatIs(
                         raw, Stream.of(ArrayList::new, LinkedHashSet::new, TreeSet::new))
-                .orElseThrow(() -> expected(raw, elements));
+                .orElseThrow(() -> new Mismatch("a " + raw.getSimpleName()
+                        + " cannot be built. Declare a List or a Set, or say how it crosses with addConverter"));
         for (int i = 0; i < elements.size(); i++) {
             Object element = element(elements, i, type.argument(0), depth);
             if (!fits(() -> collection.add(element))) {

@@ -26,7 +26,22 @@ public record Conversions(List<Converter> converters, boolean lenient) implement
             @Nullable FunctionEx<Object, ?> fromPython) implements Serializable {
         @Nullable
         Object write(Object value) {
-            return apply(toPython, value);
+            Object plain = apply(toPython, value);
+            if (plain == null && fromPython != null) {
+                throw new Mismatch(
+                        "the converter for " + type.getName()
+                                + " made null of a value, which would come back as null. Use a form that tells them apart, such as a List");
+            }
+            return plain;
+        }
+
+        /** A form with as many type parameters as the declared class takes over its arguments. */
+        JavaType formOf(JavaType declared) {
+            return !declared.arguments().isEmpty()
+                            && form.getTypeParameters().length
+                                    == declared.arguments().size()
+                    ? new JavaType(form, declared.arguments())
+                    : JavaType.of(form);
         }
 
         @Nullable

@@ -48,7 +48,9 @@ public final class Mismatch extends RuntimeException {
 
     static void checkDepth(int depth) {
         if (depth > MAX_DEPTH) {
-            throw new Mismatch("it is nested more than " + MAX_DEPTH + " levels deep, or contains itself");
+            throw new Mismatch(
+                    "it is nested more than " + MAX_DEPTH
+                            + " levels deep, or contains itself. If that is its class's doing, say how it crosses with addConverter");
         }
     }
 

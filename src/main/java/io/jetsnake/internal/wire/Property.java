@@ -25,7 +25,7 @@ record Property(
         if (setter instanceof Method method) {
             return method.getGenericParameterTypes()[0];
         }
-        return field == null ? type : field.getGenericType();
+        return field == null || Modifier.isFinal(field.getModifiers()) ? type : field.getGenericType();
     }
 
     Property storedIn(Field other) {

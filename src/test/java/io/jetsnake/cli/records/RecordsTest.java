@@ -116,7 +116,7 @@ class RecordsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a\nb", "a\r", "\uD800"})
+    @ValueSource(strings = {"a\nb", "a\r"})
     void aResultThatIsNotOneLineOfTextIsRefused(String result) {
         StringWriter out = new StringWriter();
         assertThatThrownBy(() -> RowWriter.open(out, Format.LINES, true).write(result))
