@@ -1,7 +1,7 @@
 package io.jetsnake;
 
-import io.jetsnake.internal.project.Location;
-import io.jetsnake.internal.project.Source;
+import io.jetsnake.internal.project.FileLocation;
+import io.jetsnake.internal.project.FileSource;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -17,37 +17,37 @@ import org.jspecify.annotations.Nullable;
 final class Locations {
     private Locations() {}
 
-    static Location directory(String text, String setting) {
+    static FileLocation directory(String text, String setting) {
         return withoutUrl(existing(text, setting, Files::isDirectory, "a directory"), setting);
     }
 
-    static Location file(String text, String setting) {
+    static FileLocation file(String text, String setting) {
         return withoutUrl(existing(text, setting, Files::isRegularFile, "a file"), setting);
     }
 
-    static Source importable(String text) {
+    static FileSource importable(String text) {
         String name = lastName(Arguments.text(text, "pythonPath"));
         if (name.matches("(?s).+\\.(py|zip|whl|egg)")) {
             // Only a module's name matters, and another might not suit PYTHONPATH.
-            return new Source(name.endsWith(".py") ? name : "archive.zip", file(text, "pythonPath"));
+            return new FileSource(name.endsWith(".py") ? name : "archive.zip", file(text, "pythonPath"));
         }
         String kinds = "a directory, a .py file or a .zip file";
-        return new Source(
+        return new FileSource(
                 "directory", withoutUrl(existing(text, "pythonPath", Files::isDirectory, kinds), "pythonPath"));
     }
 
-    static Source added(String name, String uri, @Nullable String sha256) {
-        Location location = existing(uri, "uri", Files::exists, "a file or a directory");
+    static FileSource added(String name, String uri, @Nullable String sha256) {
+        FileLocation location = existing(uri, "uri", Files::exists, "a file or a directory");
         if (sha256 == null) {
-            return new Source(Arguments.text(name, "name"), location);
+            return new FileSource(Arguments.text(name, "name"), location);
         }
         Arguments.require(sha256.matches("\\p{XDigit}{64}"), "sha256 must be 64 hexadecimal digits, but is " + sha256);
-        Arguments.require(location.kind() == Location.Kind.HTTP, "A checksum is for an http: or https: URL only");
-        return new Source(Arguments.text(name, "name"), location, sha256.toLowerCase(Locale.ROOT), null);
+        Arguments.require(location.kind() == FileLocation.Kind.HTTP, "A checksum is for an http: or https: URL only");
+        return new FileSource(Arguments.text(name, "name"), location, sha256.toLowerCase(Locale.ROOT), null);
     }
 
-    static @Nullable File asFile(@Nullable Location location) {
-        return location != null && location.kind() == Location.Kind.PATH ? new File(location.path()) : null;
+    static @Nullable File asFile(@Nullable FileLocation location) {
+        return location != null && location.kind() == FileLocation.Kind.PATH ? new File(location.path()) : null;
     }
 
     /** As the user wrote it: a link may point to a file of any name. */
@@ -55,16 +55,17 @@ final class Locations {
         return new File(text.replaceFirst("^(classpath|local):", "")).getName();
     }
 
-    private static Location withoutUrl(Location location, String setting) {
-        Arguments.require(location.kind() != Location.Kind.HTTP, setting + " cannot be a URL; only addFile takes one");
+    private static FileLocation withoutUrl(FileLocation location, String setting) {
+        Arguments.require(
+                location.kind() != FileLocation.Kind.HTTP, setting + " cannot be a URL; only addFile takes one");
         return location;
     }
 
-    private static Location existing(String text, String setting, Predicate<Path> fits, String expected) {
+    private static FileLocation existing(String text, String setting, Predicate<Path> fits, String expected) {
         String trimmed = Arguments.text(text, setting);
         List<FileSystem> jars = new ArrayList<>();
         try {
-            Location location = Location.parse(trimmed);
+            FileLocation location = FileLocation.parse(trimmed);
             boolean valid = !location.isUploaded() || fits.test(location.open(jars));
             for (FileSystem jar : jars) {
                 jar.close();

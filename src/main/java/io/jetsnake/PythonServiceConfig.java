@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.pipeline.GeneralStage;
+import io.jetsnake.internal.codec.Conversions;
+import io.jetsnake.internal.codec.Mismatch;
+import io.jetsnake.internal.codec.ValueWriter;
 import io.jetsnake.internal.environment.EnvironmentSpec;
-import io.jetsnake.internal.project.Location;
-import io.jetsnake.internal.project.Source;
+import io.jetsnake.internal.project.FileLocation;
+import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.stage.PythonStages;
 import io.jetsnake.internal.stage.StageSpec;
-import io.jetsnake.internal.wire.Conversions;
-import io.jetsnake.internal.wire.Mismatch;
-import io.jetsnake.internal.wire.ValueWriter;
 import io.jetsnake.internal.worker.WorkerSpec;
 import java.io.File;
 import java.io.Serializable;
@@ -40,8 +40,8 @@ public class PythonServiceConfig implements Serializable {
     private static final String PYTHON_SUFFIX = ".py";
     private static final int MAX_PARAMETER_SIZE = 1 << 20;
 
-    private @Nullable Location baseDir;
-    private @Nullable Location handlerFile;
+    private @Nullable FileLocation baseDir;
+    private @Nullable FileLocation handlerFile;
     private @Nullable String handlerModule;
     private String handlerFunction = "transform_list";
     private int maxBatchSize = Integer.MAX_VALUE;
@@ -55,8 +55,8 @@ public class PythonServiceConfig implements Serializable {
     private Duration cleanupTimeout = Duration.ofMinutes(5);
     private int maxRetries;
     private long workerMemoryLimit;
-    private final List<Source> pythonPath = new ArrayList<>();
-    private final Map<String, Source> files = new LinkedHashMap<>();
+    private final List<FileSource> pythonPath = new ArrayList<>();
+    private final Map<String, FileSource> files = new LinkedHashMap<>();
     private final Map<String, String> variables = new LinkedHashMap<>();
     private @Nullable String pythonExecutable;
     private @Nullable String prebuiltEnvironment;
@@ -414,8 +414,8 @@ public class PythonServiceConfig implements Serializable {
         String module = requireNonNull(handlerModule);
         EnvironmentSpec environment = new EnvironmentSpec(
                 baseDir != null
-                        ? new Source("", baseDir)
-                        : new Source(module + PYTHON_SUFFIX, requireNonNull(handlerFile)),
+                        ? new FileSource("", baseDir)
+                        : new FileSource(module + PYTHON_SUFFIX, requireNonNull(handlerFile)),
                 pythonPath,
                 List.copyOf(files.values()),
                 variables,
@@ -487,7 +487,7 @@ public class PythonServiceConfig implements Serializable {
         return Objects.requireNonNullElse(conversions, Conversions.DEFAULT);
     }
 
-    private PythonServiceConfig addFile(Source file) {
+    private PythonServiceConfig addFile(FileSource file) {
         Arguments.require(
                 files.putIfAbsent(file.name(), file) == null, "A file named " + file.name() + " is already added");
         return this;

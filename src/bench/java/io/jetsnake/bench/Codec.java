@@ -1,8 +1,8 @@
 package io.jetsnake.bench;
 
+import io.jetsnake.internal.codec.PickleReader;
+import io.jetsnake.internal.codec.PickleWriter;
 import io.jetsnake.internal.wire.FrameType;
-import io.jetsnake.internal.wire.PickleReader;
-import io.jetsnake.internal.wire.PickleWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;

@@ -21,7 +21,7 @@ final class Progress extends FilterInputStream {
     Progress(InputStream in, long totalBytes, boolean resultsGoToStandardOutput) {
         super(in);
         this.totalBytes = totalBytes;
-        // The launcher tells us, because Java cannot ask about one stream alone. Results must not run into the bar.
+        // The launcher tells us, because Java cannot ask about one stream alone. RunOutput must not run into the bar.
         String terminals = System.getProperty("jetsnake.terminals", "");
         this.shown = terminals.contains("2") && !(resultsGoToStandardOutput && terminals.contains("1"));
     }

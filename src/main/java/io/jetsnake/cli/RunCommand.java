@@ -91,7 +91,7 @@ final class RunCommand implements Callable<Integer> {
         InputStream bytes = input.open();
         Progress progress = resources.open(
                 () -> new Progress(bytes, file == null ? 0 : file.toFile().length(), output == null), Progress::clear);
-        Results results = new Results(
+        RunOutput results = new RunOutput(
                 OutputFile.open(output, resources),
                 written,
                 !noFormulaGuard,

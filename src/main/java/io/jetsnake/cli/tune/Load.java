@@ -14,18 +14,18 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds the user's records round and round through a {@link Lane} for each worker, until it is told to stop. */
+/** Feeds the user's records round and round through a {@link WorkerLoad} for each worker, until it is told to stop. */
 final class Load {
     /** The job runs in this JVM, one at a time, so its processors find their load here. */
     private static volatile @Nullable Load current;
 
     private final List<Object> records;
-    private final List<Lane> lanes;
+    private final List<WorkerLoad> workers;
     private volatile boolean stopped;
 
-    Load(List<Object> records, Setting setting) {
+    Load(List<Object> records, Candidate setting) {
         this.records = records;
-        this.lanes = Stream.generate(() -> new Lane(setting.batchSize()))
+        this.workers = Stream.generate(() -> new WorkerLoad(setting.batchSize()))
                 .limit(setting.parallelism())
                 .toList();
     }
@@ -34,24 +34,24 @@ final class Load {
         current = this;
         Pipeline pipeline = Pipeline.create().setPreserveOrder(true);
         python.apply(pipeline.readFrom(Sources.batchFromProcessor("records", ProcessorMetaSupplier.of(Source::new)))
-                        .setLocalParallelism(lanes.size()))
+                        .setLocalParallelism(workers.size()))
                 .setName("python")
-                .setLocalParallelism(lanes.size())
+                .setLocalParallelism(workers.size())
                 .customTransform("count", Counter::new)
-                .setLocalParallelism(lanes.size())
+                .setLocalParallelism(workers.size())
                 .writeTo(Sinks.noop());
         return pipeline;
     }
 
-    List<Lane> lanes() {
-        return lanes;
+    List<WorkerLoad> workers() {
+        return workers;
     }
 
     void stop() {
         stopped = true;
     }
 
-    private abstract static class LaneProcessor extends AbstractProcessor {
+    private abstract static class LoadProcessor extends AbstractProcessor {
         final Load load = requireNonNull(current);
         int index;
 
@@ -61,7 +61,7 @@ final class Load {
         }
     }
 
-    private static final class Source extends LaneProcessor {
+    private static final class Source extends LoadProcessor {
         private long due;
         private int next;
 
@@ -70,7 +70,7 @@ final class Load {
             if (due == 0 && load.stopped) {
                 return true;
             }
-            for (due = due > 0 ? due : load.lanes.get(index).takeDue();
+            for (due = due > 0 ? due : load.workers.get(index).takeDue();
                     due > 0 && tryEmit(load.records.get(next));
                     due--) {
                 next = next + 1 == load.records.size() ? 0 : next + 1;
@@ -79,10 +79,10 @@ final class Load {
         }
     }
 
-    private static final class Counter extends LaneProcessor {
+    private static final class Counter extends LoadProcessor {
         @Override
         public void process(int ordinal, Inbox inbox) {
-            load.lanes.get(index).arrived(inbox.size());
+            load.workers.get(index).arrived(inbox.size());
             inbox.clear();
         }
     }

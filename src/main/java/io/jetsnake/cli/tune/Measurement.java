@@ -10,7 +10,7 @@ package io.jetsnake.cli.tune;
  * @param cpuShare of the machine's cores, how much the workers and the JVM used
  */
 record Measurement(
-        Setting setting,
+        Candidate setting,
         Spread itemsPerSecond,
         Spread p50Millis,
         Spread p99Millis,

@@ -57,7 +57,7 @@ record Report(
                 .append(verdict())
                 .append('\n');
         if (advice != null) {
-            Setting setting = advice.recommended().setting();
+            Candidate setting = advice.recommended().setting();
             text.append("\nRecommended (*), the smallest setting within noise of the best:\n")
                     .append(setting.asJava().indent(2))
                     .append("or\n")

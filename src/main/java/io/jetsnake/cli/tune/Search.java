@@ -13,7 +13,7 @@ final class Search {
 
     /** Empty once the time is up. */
     interface Bench {
-        Optional<Measurement> measure(Setting setting) throws Exception;
+        Optional<Measurement> measure(Candidate setting) throws Exception;
     }
 
     private final List<Integer> parallelisms;
@@ -21,7 +21,7 @@ final class Search {
     private final Bounds bounds;
     private final double longestCallMillis;
     private final Bench bench;
-    private final Map<Setting, Measurement> measured = new TreeMap<>();
+    private final Map<Candidate, Measurement> measured = new TreeMap<>();
     private boolean outOfTime;
 
     /** The candidates are in ascending order. The search skips batches whose calls would take longer than given. */
@@ -36,27 +36,27 @@ final class Search {
     void exhaustive() throws Exception {
         for (int parallelism : parallelisms) {
             for (int batchSize : batchSizes) {
-                measure(new Setting(parallelism, batchSize));
+                measure(new Candidate(parallelism, batchSize));
             }
         }
     }
 
     void guided() throws Exception {
         climb(batchSizes.stream()
-                .map(size -> new Setting(parallelisms.get(0), size))
+                .map(size -> new Candidate(parallelisms.get(0), size))
                 .toList());
         if (measured.isEmpty()) {
             return;
         }
         int batchSize = leader().batchSize();
         climb(parallelisms.stream()
-                .map(parallelism -> new Setting(parallelism, batchSize))
+                .map(parallelism -> new Candidate(parallelism, batchSize))
                 .toList());
         // More workers can move the bottleneck to the JVM, where larger batches help again.
-        Setting leader = leader();
+        Candidate leader = leader();
         climb(batchSizes.stream()
                 .filter(size -> size >= leader.batchSize())
-                .map(size -> new Setting(leader.parallelism(), size))
+                .map(size -> new Candidate(leader.parallelism(), size))
                 .toList());
     }
 
@@ -68,7 +68,7 @@ final class Search {
         return outOfTime;
     }
 
-    private Setting leader() {
+    private Candidate leader() {
         return Advice.choose(measurements(), bounds)
                 .orElseGet(() -> measured.values().stream()
                         .min(Comparator.comparing(Measurement::setting))
@@ -76,11 +76,11 @@ final class Search {
                 .setting();
     }
 
-    private void climb(List<Setting> steps) throws Exception {
+    private void climb(List<Candidate> steps) throws Exception {
         double best = 0;
         int flat = 0;
         Measurement previous = null;
-        for (Setting step : steps) {
+        for (Candidate step : steps) {
             if (flat == 2 || (flat == 1 && previous != null && isTooSlowToGrow(previous, step))) {
                 return;
             }
@@ -93,14 +93,14 @@ final class Search {
         }
     }
 
-    private boolean isTooSlowToGrow(Measurement previous, Setting next) {
+    private boolean isTooSlowToGrow(Measurement previous, Candidate next) {
         return previous.handlerMillisPerCall()
                         * next.batchSize()
                         / previous.setting().batchSize()
                 > longestCallMillis;
     }
 
-    private Optional<Measurement> measure(Setting setting) throws Exception {
+    private Optional<Measurement> measure(Candidate setting) throws Exception {
         if (!measured.containsKey(setting) && !outOfTime) {
             Optional<Measurement> result = bench.measure(setting);
             result.ifPresent(measurement -> measured.put(setting, measurement));

@@ -26,7 +26,8 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
     private record Repeat(double rate, double p50, double p99, double memoryMiB) {}
 
     /** Empty if the time ran out first. */
-    Optional<Measurement> run(PythonServiceConfig config, Setting setting, BooleanSupplier outOfTime) throws Exception {
+    Optional<Measurement> run(PythonServiceConfig config, Candidate setting, BooleanSupplier outOfTime)
+            throws Exception {
         Load load = new Load(records, setting);
         Job job = session.run(load.pipeline(Stages.python(config.setMaxBatchSize(setting.batchSize()), text, false)));
         List<Repeat> done = new ArrayList<>();
@@ -34,8 +35,8 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
         boolean inTime = await(
                         job,
                         outOfTime,
-                        () -> load.lanes().stream()
-                                .allMatch(lane -> lane.received().count() > 0))
+                        () -> load.workers().stream()
+                                .allMatch(worker -> worker.received().count() > 0))
                 && repeat(job, load, outOfTime).isPresent();
         long started = System.nanoTime();
         Duration cpuBefore = cpuTime();
@@ -54,7 +55,7 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
         return Optional.of(summary(setting, done, job.getMetrics(), cpuShare));
     }
 
-    private static Measurement summary(Setting setting, List<Repeat> done, JobMetrics metrics, double cpuShare) {
+    private static Measurement summary(Candidate setting, List<Repeat> done, JobMetrics metrics, double cpuShare) {
         Spread rate = Spread.of(done.stream().mapToDouble(Repeat::rate));
         double items = sum(metrics, "pythonItems");
         double finalMiB = sum(metrics, "pythonResidentMemory") / (1 << 20);
@@ -72,33 +73,35 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
                 Math.min(1, cpuShare));
     }
 
-    /** Each lane's rate is taken from one arrival to another, so a call that straddles the window does not skew it. */
+    /** Each worker's rate is taken from one arrival to another, so a call that straddles the window does not skew it. */
     private Optional<Repeat> repeat(Job job, Load load, BooleanSupplier outOfTime) throws InterruptedException {
-        List<Lane> lanes = load.lanes();
-        List<Lane.Mark> starts = lanes.stream().map(Lane::received).toList();
-        lanes.forEach(lane -> lane.samples().clear());
-        BooleanSupplier over = () -> IntStream.range(0, lanes.size())
-                .allMatch(i -> lanes.get(i).received().time() - starts.get(i).time() >= window.toNanos()
-                        && !lanes.get(i).samples().isEmpty());
+        List<WorkerLoad> workers = load.workers();
+        List<WorkerLoad.Mark> starts =
+                workers.stream().map(WorkerLoad::received).toList();
+        workers.forEach(worker -> worker.samples().clear());
+        BooleanSupplier over = () -> IntStream.range(0, workers.size())
+                .allMatch(i -> workers.get(i).received().time() - starts.get(i).time() >= window.toNanos()
+                        && !workers.get(i).samples().isEmpty());
         if (!await(job, outOfTime, over)) {
             return Optional.empty();
         }
         double rate = 0;
-        List<Lane.Sample> samples = new ArrayList<>();
-        for (int i = 0; i < lanes.size(); i++) {
-            Lane.Mark end = lanes.get(i).received();
+        List<WorkerLoad.Sample> samples = new ArrayList<>();
+        for (int i = 0; i < workers.size(); i++) {
+            WorkerLoad.Mark end = workers.get(i).received();
             rate += (end.count() - starts.get(i).count())
                     * 1e9
                     / (end.time() - starts.get(i).time());
-            samples.addAll(lanes.get(i).samples());
+            samples.addAll(workers.get(i).samples());
         }
-        samples.sort(Comparator.comparingDouble(Lane.Sample::millis));
+        samples.sort(Comparator.comparingDouble(WorkerLoad.Sample::millis));
 
         return Optional.of(new Repeat(rate, percentile(samples, 0.5), percentile(samples, 0.99), residentMiB()));
     }
 
-    private static double percentile(List<Lane.Sample> sorted, double share) {
-        double left = share * sorted.stream().mapToLong(Lane.Sample::items).sum();
+    private static double percentile(List<WorkerLoad.Sample> sorted, double share) {
+        double left =
+                share * sorted.stream().mapToLong(WorkerLoad.Sample::items).sum();
         int index = 0;
         for (; left > sorted.get(index).items(); index++) {
             left -= sorted.get(index).items();

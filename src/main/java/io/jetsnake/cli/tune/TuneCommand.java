@@ -147,7 +147,7 @@ public final class TuneCommand implements Callable<Integer> {
         // Otherwise the first setting would pay for the JVM's compiling.
         trial.run(
                 config,
-                new Setting(workers.get(0), sizes.get(Math.min(1, sizes.size() - 1))),
+                new Candidate(workers.get(0), sizes.get(Math.min(1, sizes.size() - 1))),
                 () -> System.nanoTime() - started > budget.toNanos() / 10);
         Search search = new Search(workers, sizes, bounds, (double) window.toMillis(), setting -> {
             Optional<Measurement> result = trial.run(config, setting, outOfTime);

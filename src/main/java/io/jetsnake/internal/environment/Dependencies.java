@@ -1,7 +1,7 @@
 package io.jetsnake.internal.environment;
 
 import io.jetsnake.internal.Directories;
-import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.project.Fingerprint;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -122,7 +122,7 @@ final class Dependencies {
     }
 
     private void install(VirtualEnvironment target) {
-        Installer installer = new Installer(setup, target, variables, requirements.secrets());
+        PackageInstaller installer = new PackageInstaller(setup, target, variables, requirements.secrets());
         setup.logs().info("Installing the project's dependencies");
         if (locked && wheels == null) {
             installer.syncLockFile();
@@ -142,7 +142,7 @@ final class Dependencies {
         }
         Path directory = project.resolve(name).normalize();
         if (!directory.startsWith(project) || !Files.isDirectory(directory)) {
-            throw new Refusal("the wheel directory '" + name + "' is not a directory within the project");
+            throw new PermanentFailure("the wheel directory '" + name + "' is not a directory within the project");
         }
         return directory;
     }

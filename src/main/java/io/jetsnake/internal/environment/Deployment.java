@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.process.Command;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.Supervisor;
+import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.project.Fingerprint;
-import io.jetsnake.internal.project.Source;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -92,7 +92,7 @@ public final class Deployment implements AutoCloseable {
         for (int attempt = 1; ; attempt++) {
             try {
                 return attempt(plan, deadline);
-            } catch (Deadline.Passed | Refusal e) {
+            } catch (Deadline.Passed | PermanentFailure e) {
                 throw e;
             } catch (IOException | Failure e) {
                 if (attempt == ATTEMPTS) {
@@ -222,7 +222,7 @@ public final class Deployment implements AutoCloseable {
     /** What init.sh keeps in the cache is good only for the same project, files and variables. */
     private Fingerprint inputsOfInit(Deadline deadline) throws IOException {
         Fingerprint inputs = new Fingerprint().add(INIT).add(new TreeMap<>(plan.spec.variables()).toString());
-        for (Source source : plan.spec.sources()) {
+        for (FileSource source : plan.spec.sources()) {
             inputs.add(source.name())
                     .add(Objects.requireNonNullElse(
                             source.sha256(), source.location().path()));

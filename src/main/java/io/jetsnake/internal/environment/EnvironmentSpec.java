@@ -1,6 +1,6 @@
 package io.jetsnake.internal.environment;
 
-import io.jetsnake.internal.project.Source;
+import io.jetsnake.internal.project.FileSource;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param gpusPerWorker 0 to leave the GPUs alone
  */
 public record EnvironmentSpec(
-        Source project,
-        List<Source> pythonPath,
-        List<Source> files,
+        FileSource project,
+        List<FileSource> pythonPath,
+        List<FileSource> files,
         Map<String, String> variables,
         @Nullable String python,
         @Nullable String prebuilt,
@@ -40,13 +40,13 @@ public record EnvironmentSpec(
         variables = Map.copyOf(variables);
     }
 
-    public List<Source> sources() {
+    public List<FileSource> sources() {
         return Stream.of(List.of(project), pythonPath, files)
                 .flatMap(List::stream)
                 .toList();
     }
 
-    public EnvironmentSpec withSources(UnaryOperator<Source> change) {
+    public EnvironmentSpec withSources(UnaryOperator<FileSource> change) {
         return new EnvironmentSpec(
                 change.apply(project),
                 pythonPath.stream().map(change).toList(),

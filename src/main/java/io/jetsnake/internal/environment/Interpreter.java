@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.process.Supervisor;
 import java.nio.file.Path;
 import java.util.List;
@@ -44,9 +44,9 @@ record Interpreter(
         }
     }
 
-    static Refusal unusable(String name, String reason) {
-        return new Refusal("cannot use '" + name + "': " + reason + ". Install Python 3.7 or newer on every member. "
-                + HOW_TO_CHOOSE);
+    static PermanentFailure unusable(String name, String reason) {
+        return new PermanentFailure("cannot use '" + name + "': " + reason
+                + ". Install Python 3.7 or newer on every member. " + HOW_TO_CHOOSE);
     }
 
     /** Every directory of packages that an environment of ours sees besides its own. */

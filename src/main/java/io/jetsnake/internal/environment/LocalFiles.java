@@ -1,10 +1,10 @@
 package io.jetsnake.internal.environment;
 
 import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.process.Logs;
-import io.jetsnake.internal.project.Location;
-import io.jetsnake.internal.project.Source;
+import io.jetsnake.internal.project.FileLocation;
+import io.jetsnake.internal.project.FileSource;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +23,7 @@ public final class LocalFiles {
 
     /** As they are now. */
     public static LocalFiles of(EnvironmentSpec spec, Logs logs, Deadline deadline) {
-        List<Source> linked = spec.sources().subList(1, spec.sources().size());
+        List<FileSource> linked = spec.sources().subList(1, spec.sources().size());
         return new LocalFiles(take(linked, deadline), take(List.of(spec.project()), deadline), logs);
     }
 
@@ -40,20 +40,21 @@ public final class LocalFiles {
         Inventory now = atStart.again(deadline);
         Optional<Path> changed = atStart.firstChangedIn(now);
         if (changed.isPresent()) {
-            throw new Refusal(changed.get() + " has changed since this job started, so a new worker would not give "
-                    + "the answers that the others did. Start the job again to use the new file. If the file is "
-                    + "meant to change, have the handler open it by its absolute path, and do not add it");
+            throw new PermanentFailure(
+                    changed.get() + " has changed since this job started, so a new worker would not give "
+                            + "the answers that the others did. Start the job again to use the new file. If the file is "
+                            + "meant to change, have the handler open it by its absolute path, and do not add it");
         }
         atStart.firstAddedIn(now)
                 .ifPresent(file -> logs.warning(
                         file + " is new since this job started. A new worker may use it, though the others did not"));
     }
 
-    private static Inventory take(List<Source> sources, Deadline deadline) {
+    private static Inventory take(List<FileSource> sources, Deadline deadline) {
         return Inventory.throughLinks(
                 sources.stream()
-                        .map(Source::location)
-                        .filter(location -> location.kind() == Location.Kind.LOCAL)
+                        .map(FileSource::location)
+                        .filter(location -> location.kind() == FileLocation.Kind.LOCAL)
                         .map(location -> Path.of(location.path()))
                         .toList(),
                 deadline);

@@ -1,6 +1,6 @@
 package io.jetsnake.internal.environment;
 
-import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.PermanentFailure;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -46,7 +46,7 @@ public record MemberSettings(
     long maxCacheBytes() {
         String value = property(CACHE_MEGABYTES).orElse(DEFAULT_CACHE_MEGABYTES);
         if (!value.matches("\\d{1,12}")) {
-            throw new Refusal(
+            throw new PermanentFailure(
                     "the member property " + CACHE_MEGABYTES + " must be a whole number, but is '" + value + "'");
         }
         return Long.parseLong(value) << 20;

@@ -1,7 +1,7 @@
 package io.jetsnake.internal.environment;
 
-import io.jetsnake.internal.Refusal;
-import io.jetsnake.internal.project.Location;
+import io.jetsnake.internal.PermanentFailure;
+import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.ProjectFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,8 +18,8 @@ final class OperatorPolicy {
         if (member.uploadEnabled()) {
             return;
         }
-        Location project = spec.project().location();
-        forbid(project.kind() != Location.Kind.LOCAL, "bring its own project");
+        FileLocation project = spec.project().location();
+        forbid(project.kind() != FileLocation.Kind.LOCAL, "bring its own project");
         forbid(spec.python() != null, "choose the interpreter");
         forbid(spec.prebuilt() != null, "choose the environment");
         forbid(!spec.variables().isEmpty(), "set environment variables");
@@ -61,7 +61,7 @@ final class OperatorPolicy {
 
     private static void forbid(boolean attempted, String action) {
         if (attempted) {
-            throw new Refusal("resource upload is disabled on this member, so a job may not " + action);
+            throw new PermanentFailure("resource upload is disabled on this member, so a job may not " + action);
         }
     }
 }

@@ -3,7 +3,7 @@ package io.jetsnake.internal.environment;
 import static java.util.stream.Collectors.joining;
 
 import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.process.Child;
 import io.jetsnake.internal.process.Command;
 import io.jetsnake.internal.process.OutputLog;
@@ -97,7 +97,7 @@ final class ProcessEnvironment {
                         .takeWhile(id -> !id.isEmpty() && !id.equals("-1"))
                         .toList();
         if (found.size() < plan.spec().gpusPerWorker()) {
-            throw new Refusal("each worker is to get " + plan.spec().gpusPerWorker() + " GPUs, but "
+            throw new PermanentFailure("each worker is to get " + plan.spec().gpusPerWorker() + " GPUs, but "
                     + (visible == null ? "nvidia-smi" : VISIBLE_GPUS) + " shows " + found.size() + " on this member");
         }
         return found;

@@ -1,6 +1,6 @@
 package io.jetsnake.internal.environment;
 
-import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +33,7 @@ record PyProject(@Nullable String requiresPython, List<String> dependencies) {
                     toml.getString("project.requires-python"),
                     dynamic ? List.of(".") : strings(toml.getArrayOrEmpty("project.dependencies")));
         } catch (TomlInvalidTypeException e) {
-            throw new Refusal(FILE + " has a value of the wrong type in [project]: " + e.getMessage());
+            throw new PermanentFailure(FILE + " has a value of the wrong type in [project]: " + e.getMessage());
         }
     }
 
@@ -53,8 +53,8 @@ record PyProject(@Nullable String requiresPython, List<String> dependencies) {
 
     void checkPython(Interpreter interpreter) {
         if (requiresPython != null && !VersionSpecifier.allows(requiresPython, interpreter.version())) {
-            throw new Refusal(FILE + " requires Python " + requiresPython + ", but " + interpreter.binary() + " is "
-                    + interpreter.version() + ". " + Interpreter.HOW_TO_CHOOSE);
+            throw new PermanentFailure(FILE + " requires Python " + requiresPython + ", but " + interpreter.binary()
+                    + " is " + interpreter.version() + ". " + Interpreter.HOW_TO_CHOOSE);
         }
     }
 
@@ -66,7 +66,7 @@ record PyProject(@Nullable String requiresPython, List<String> dependencies) {
         TomlParseResult toml = Toml.parse(TextFiles.read(file));
         if (toml.hasErrors()) {
             // The parser's own message may quote the line, and with it a credential.
-            throw new Refusal(file.getFileName() + " is not valid TOML at "
+            throw new PermanentFailure(file.getFileName() + " is not valid TOML at "
                     + toml.errors().get(0).position());
         }
         return toml;

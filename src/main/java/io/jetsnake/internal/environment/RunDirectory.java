@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Directories;
-import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.Supervisor;
 import java.io.IOException;
@@ -48,8 +48,9 @@ record RunDirectory(Path root, Path sockets) {
                 reasons.add(e.toString());
             }
         }
-        throw new Refusal("none of the work directories " + parents + " is usable: " + String.join("; ", reasons)
-                + ". Name another in JETSNAKE_LOCAL_DIRS or the member property jetsnake.local.dirs");
+        throw new PermanentFailure(
+                "none of the work directories " + parents + " is usable: " + String.join("; ", reasons)
+                        + ". Name another in JETSNAKE_LOCAL_DIRS or the member property jetsnake.local.dirs");
     }
 
     private static RunDirectory create(Path parent) throws IOException {

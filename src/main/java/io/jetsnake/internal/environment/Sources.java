@@ -4,12 +4,12 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.project.Archive;
+import io.jetsnake.internal.project.FileLocation;
+import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.project.Fingerprint;
-import io.jetsnake.internal.project.Location;
 import io.jetsnake.internal.project.ProjectFiles;
-import io.jetsnake.internal.project.Source;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -28,7 +28,7 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
 
     /** Needs no Python, so it can run while the interpreter starts. */
     static void copyProject(Deployment.Plan plan, Path directory, Deadline deadline) throws IOException {
-        Source project = plan.spec().project();
+        FileSource project = plan.spec().project();
         Files.createDirectory(directory);
         if (project.location().isUploaded()) {
             unpack(plan, project, directory, deadline);
@@ -36,7 +36,7 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
         }
         Path original = onMember(project);
         if (Files.isDirectory(original) != project.name().isEmpty()) {
-            throw new Refusal(
+            throw new PermanentFailure(
                     project.location() + (project.name().isEmpty() ? " is not a directory" : " is not a file"));
         }
         Archive.copy(ProjectFiles.of(original, project.name()), directory, deadline);
@@ -44,9 +44,9 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
 
     /** Puts each added file into the project directory, under its name. */
     void addFiles() throws IOException {
-        for (Source file : setup.spec().files()) {
+        for (FileSource file : setup.spec().files()) {
             if (Files.exists(setup.directory().project().resolve(file.name()), NOFOLLOW_LINKS)) {
-                throw new Refusal("the project already has '" + file.name() + "'. Give addFile another name");
+                throw new PermanentFailure("the project already has '" + file.name() + "'. Give addFile another name");
             }
             place(file, setup.directory().project());
         }
@@ -55,7 +55,7 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
     /** The entries for {@code PYTHONPATH}. */
     List<Path> addPythonPath() throws IOException {
         List<Path> entries = new ArrayList<>();
-        for (Source source : setup.spec().pythonPath()) {
+        for (FileSource source : setup.spec().pythonPath()) {
             Path directory = Files.createDirectory(setup.directory().root().resolve("path" + entries.size()));
             Path placed = place(source, directory);
             entries.add(source.name().endsWith(".py") && !Files.isDirectory(placed) ? directory : placed);
@@ -63,18 +63,18 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
         return entries;
     }
 
-    private Path place(Source source, Path directory) throws IOException {
+    private Path place(FileSource source, Path directory) throws IOException {
         Path target = directory.resolve(source.name());
         if (source.location().isUploaded()) {
             unpack(setup.plan(), source, directory, setup.deadline());
             return target;
         }
-        Path original = source.location().kind() == Location.Kind.LOCAL ? onMember(source) : download(source);
+        Path original = source.location().kind() == FileLocation.Kind.LOCAL ? onMember(source) : download(source);
         linked.add(original);
         return Files.createSymbolicLink(target, original);
     }
 
-    private Path download(Source source) throws IOException {
+    private Path download(FileSource source) throws IOException {
         String key = new Fingerprint()
                 .add("download")
                 .add(Objects.requireNonNullElse(
@@ -90,7 +90,7 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
     }
 
     /** In a child process, which can be killed on a cancel and takes the same proxy settings as pip. */
-    private void fetch(Source source, Path directory) {
+    private void fetch(FileSource source, Path directory) {
         Map<String, String> variables = new HashMap<>(setup.spec().variables());
         variables.put("JETSNAKE_URL", source.location().path()); // Anyone can read a command line.
         variables.put("JETSNAKE_SHA256", Objects.requireNonNullElse(source.sha256(), ""));
@@ -102,17 +102,18 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
         setup.run("the download of " + source.location(), arguments, variables);
     }
 
-    private static void unpack(Deployment.Plan plan, Source source, Path directory, Deadline deadline)
+    private static void unpack(Deployment.Plan plan, FileSource source, Path directory, Deadline deadline)
             throws IOException {
         try (InputStream archive = plan.attachments().open(requireNonNull(source.attachment()))) {
             Archive.unpack(archive, directory, deadline);
         }
     }
 
-    private static Path onMember(Source source) {
+    private static Path onMember(FileSource source) {
         Path path = Path.of(source.location().path());
         if (!Files.isReadable(path)) {
-            throw new Refusal(source.location() + " does not exist on this member, or its user cannot read it");
+            throw new PermanentFailure(
+                    source.location() + " does not exist on this member, or its user cannot read it");
         }
         return path;
     }

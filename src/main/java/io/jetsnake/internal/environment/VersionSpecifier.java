@@ -1,6 +1,6 @@
 package io.jetsnake.internal.environment;
 
-import io.jetsnake.internal.Refusal;
+import io.jetsnake.internal.PermanentFailure;
 import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,7 +21,8 @@ final class VersionSpecifier {
     private static boolean matches(String text, int[] actual) {
         Matcher clause = CLAUSE.matcher(text);
         if (!clause.matches()) {
-            throw new Refusal("requires-python has '" + text + "', which is no version specifier such as >=3.9");
+            throw new PermanentFailure(
+                    "requires-python has '" + text + "', which is no version specifier such as >=3.9");
         }
         int[] wanted = numbers(clause.group(2));
         int order = compare(actual, wanted, Math.max(actual.length, wanted.length));

@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.codec.PickleReader;
+import io.jetsnake.internal.codec.PickleWriter;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.wire.FrameDecoder;
 import io.jetsnake.internal.wire.FrameType;
-import io.jetsnake.internal.wire.PickleWriter;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
@@ -196,7 +197,7 @@ public final class Supervisor implements AutoCloseable {
         try (ReadableByteChannel events = Channels.newChannel(process.getInputStream())) {
             while (events.read(decoder.space()) >= 0) {
                 for (Frame frame = decoder.next(); frame != null; frame = decoder.next()) {
-                    handle((List<?>) requireNonNull(frame.value()));
+                    handle((List<?>) requireNonNull(PickleReader.read(frame.payload())));
                 }
             }
             if (!facts.isDone()) {

@@ -9,7 +9,7 @@ import com.hazelcast.jet.core.Outbox;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.Watermark;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.wire.ItemFailure;
+import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.worker.Answer;
 import io.jetsnake.internal.worker.Dispatcher;
 import io.jetsnake.internal.worker.WorkerSlot;

@@ -8,8 +8,8 @@ import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.environment.EnvironmentSpec;
+import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.project.ProjectFiles;
-import io.jetsnake.internal.project.Source;
 import io.jetsnake.internal.project.Upload;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -48,14 +48,14 @@ public final class PythonStages {
             throws IOException {
         List<FileSystem> jars = new ArrayList<>();
         try {
-            Map<Source, List<ProjectFiles.Entry>> uploads = new HashMap<>();
-            for (Source source : spec.sources()) {
+            Map<FileSource, List<ProjectFiles.Entry>> uploads = new HashMap<>();
+            for (FileSource source : spec.sources()) {
                 if (source.location().isUploaded()) {
                     uploads.put(source, ProjectFiles.of(source.location().open(jars), source.name()));
                 }
             }
             checkSize(uploads.values().stream().flatMap(List::stream).toList(), maxUploadSize);
-            Map<Source, Source> attached = new HashMap<>();
+            Map<FileSource, FileSource> attached = new HashMap<>();
             for (var upload : uploads.entrySet()) {
                 attached.put(upload.getKey(), attach(pipeline, upload.getKey(), Upload.of(upload.getValue())));
             }
@@ -82,7 +82,7 @@ public final class PythonStages {
         }
     }
 
-    private static Source attach(Pipeline pipeline, Source source, Upload upload) {
+    private static FileSource attach(Pipeline pipeline, FileSource source, Upload upload) {
         String prefix = "jetsnake-" + upload.sha256() + "-";
         String id = JetInternals.attachmentIds(pipeline).stream()
                 .filter(known -> known.startsWith(prefix))
@@ -91,6 +91,6 @@ public final class PythonStages {
                 .orElseGet(() ->
                         prefix + Long.toHexString(ThreadLocalRandom.current().nextLong()));
         JetInternals.attach(pipeline, id, upload.file());
-        return new Source(source.name(), source.location(), upload.sha256(), id);
+        return new FileSource(source.name(), source.location(), upload.sha256(), id);
     }
 }

@@ -10,7 +10,7 @@ import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.environment.Deployment;
 import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.process.Logs;
-import io.jetsnake.internal.project.Source;
+import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.worker.WorkerSlot;
 import io.jetsnake.internal.worker.WorkerSpec;
 import java.time.Duration;
@@ -138,7 +138,8 @@ final class StageRuntime {
         settings.put("has_plugin", plugin != null);
         settings.put("parameters", spec.parameters());
         settings.put(
-                "files", spec.environment().files().stream().map(Source::name).toList());
+                "files",
+                spec.environment().files().stream().map(FileSource::name).toList());
         settings.put("first_worker_index", context.memberIndex() * context.localParallelism());
         settings.put(
                 "context",

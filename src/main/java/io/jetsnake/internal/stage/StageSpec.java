@@ -1,8 +1,8 @@
 package io.jetsnake.internal.stage;
 
 import com.hazelcast.function.FunctionEx;
+import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.environment.EnvironmentSpec;
-import io.jetsnake.internal.wire.ItemFailure;
 import io.jetsnake.internal.worker.WorkerSpec;
 import java.io.Serializable;
 import java.time.Duration;

@@ -47,7 +47,7 @@ public enum FrameType {
     private static final FrameType[] ALL = values();
 
     @SuppressWarnings("EnumOrdinal")
-    byte code() {
+    public byte code() {
         return (byte) (ordinal() + 1);
     }
 

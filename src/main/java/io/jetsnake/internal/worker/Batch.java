@@ -1,6 +1,6 @@
 package io.jetsnake.internal.worker;
 
-import io.jetsnake.internal.wire.ItemFailure;
+import io.jetsnake.internal.codec.ItemFailure;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

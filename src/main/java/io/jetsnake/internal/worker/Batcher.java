@@ -4,9 +4,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.wire.BatchWriter;
-import io.jetsnake.internal.wire.ItemFailure;
-import io.jetsnake.internal.wire.Mismatch;
+import io.jetsnake.internal.codec.BatchWriter;
+import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.codec.Mismatch;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

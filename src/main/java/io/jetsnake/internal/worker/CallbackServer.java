@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.codec.Conversions;
+import io.jetsnake.internal.codec.Mismatch;
+import io.jetsnake.internal.codec.PickleReader;
+import io.jetsnake.internal.codec.PickleWriter;
+import io.jetsnake.internal.codec.ValueWriter;
 import io.jetsnake.internal.process.Logs;
-import io.jetsnake.internal.wire.Conversions;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.wire.FrameDecoder;
 import io.jetsnake.internal.wire.FrameType;
-import io.jetsnake.internal.wire.Mismatch;
-import io.jetsnake.internal.wire.PickleWriter;
-import io.jetsnake.internal.wire.ValueWriter;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -116,7 +117,7 @@ public final class CallbackServer {
         try (connection) {
             while (connection.read(decoder.space()) >= 0) {
                 for (Frame frame = decoder.next(); frame != null; frame = decoder.next()) {
-                    List<?> call = (List<?>) requireNonNull(frame.value());
+                    List<?> call = (List<?>) requireNonNull(PickleReader.read(frame.payload()));
                     String operation = (String) call.get(0);
                     byte[] answer = answer(operation, (byte[]) call.get(1));
                     if (!operation.equals("send")) {

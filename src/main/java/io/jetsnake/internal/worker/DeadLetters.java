@@ -3,7 +3,7 @@ package io.jetsnake.internal.worker;
 import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.wire.ItemFailure;
+import io.jetsnake.internal.codec.ItemFailure;
 import org.jspecify.annotations.Nullable;
 
 /** Counts one slot's failed items, warns of them, and keeps their budget. */

@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.wire.Binder;
+import io.jetsnake.internal.codec.Binder;
+import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.codec.Mismatch;
+import io.jetsnake.internal.codec.PickleReader;
+import io.jetsnake.internal.codec.PickleWriter;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.wire.FrameType;
-import io.jetsnake.internal.wire.ItemFailure;
-import io.jetsnake.internal.wire.Mismatch;
-import io.jetsnake.internal.wire.PickleWriter;
 import io.jetsnake.internal.wire.ProtocolException;
 import java.time.Duration;
 import java.util.List;
@@ -38,7 +39,7 @@ public final class Dispatcher {
     private final UnaryOperator<Object> payloadOf;
     private final Meter meter;
     private final DeadLetters deadLetters;
-    private final Results results;
+    private final ResultBinder results;
     private final CallClock clock;
     private final Retries retries;
     private final InFlight inFlight = new InFlight();
@@ -59,7 +60,7 @@ public final class Dispatcher {
         this.payloadOf = payloadOf;
         this.meter = meter;
         this.deadLetters = new DeadLetters(slot, meter);
-        this.results = new Results(spec, payloadOf, deadLetters);
+        this.results = new ResultBinder(spec, payloadOf, deadLetters);
         this.clock = new CallClock(spec);
         this.retries = new Retries(spec.maxRetries());
     }
@@ -226,8 +227,8 @@ public final class Dispatcher {
             case RESULTS -> handleResults(frame);
             case SHARED -> handleResults(worker().shared().resolve(frame));
             case OUTPUTS -> handleOutputs(frame);
-            case METRICS -> meter.applyChanges((List<?>) requireNonNull(frame.value()));
-            case PAUSE -> handlePause((List<?>) requireNonNull(frame.value()));
+            case METRICS -> meter.applyChanges((List<?>) requireNonNull(PickleReader.read(frame.payload())));
+            case PAUSE -> handlePause((List<?>) requireNonNull(PickleReader.read(frame.payload())));
             case RETIRING -> state = state == State.RUNNING ? State.RETIRING : state;
             case STOP -> {
                 if (state == State.CLOSING) {
@@ -237,7 +238,7 @@ public final class Dispatcher {
                     replaceWorker(Duration.ZERO, 0);
                 }
             }
-            case ERROR -> throw new Failure(String.valueOf(frame.value()));
+            case ERROR -> throw new Failure(String.valueOf(PickleReader.read(frame.payload())));
             default -> throw new ProtocolException("a " + frame.type() + " frame in place of results");
         }
     }
@@ -275,7 +276,7 @@ public final class Dispatcher {
     /** Only a single result makes a frame so large that it cannot be read. */
     private @Nullable List<?> valuesOf(Frame frame) {
         try {
-            return Binder.elementsOf(frame.value());
+            return Binder.elementsOf(PickleReader.read(frame.payload()));
         } catch (Mismatch e) {
             String report = "a result of " + spec.handlerName() + " cannot cross to Java: " + e.getMessage();
             if (!spec.keepsFailures()) {

@@ -1,8 +1,8 @@
 package io.jetsnake.internal.worker;
 
+import io.jetsnake.internal.codec.PickleWriter;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.wire.FrameType;
-import io.jetsnake.internal.wire.PickleWriter;
 import io.jetsnake.internal.wire.ProtocolException;
 import java.io.IOException;
 import java.io.RandomAccessFile;

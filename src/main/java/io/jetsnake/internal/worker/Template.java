@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.codec.PickleWriter;
 import io.jetsnake.internal.process.Child;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.OutputLog;
 import io.jetsnake.internal.wire.FrameType;
-import io.jetsnake.internal.wire.PickleWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

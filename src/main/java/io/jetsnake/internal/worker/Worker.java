@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.codec.PickleReader;
+import io.jetsnake.internal.codec.PickleWriter;
 import io.jetsnake.internal.process.Child;
 import io.jetsnake.internal.process.Command;
 import io.jetsnake.internal.process.OutputLog;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.wire.FrameType;
-import io.jetsnake.internal.wire.PickleWriter;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -112,9 +113,9 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
                 if (frame == null) {
                     awaitEvent(selector, process, activity, exited || connection.hasEnded(), deadline);
                 } else if (frame.type() == FrameType.READY) {
-                    return frame.value();
+                    return PickleReader.read(frame.payload());
                 } else {
-                    throw new Failure(String.valueOf(frame.value()));
+                    throw new Failure(String.valueOf(PickleReader.read(frame.payload())));
                 }
             }
         }

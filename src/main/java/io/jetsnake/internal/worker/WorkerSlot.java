@@ -2,9 +2,9 @@ package io.jetsnake.internal.worker;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.OutputLog;
-import io.jetsnake.internal.wire.ItemFailure;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

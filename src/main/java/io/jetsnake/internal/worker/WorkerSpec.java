@@ -1,7 +1,7 @@
 package io.jetsnake.internal.worker;
 
 import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.wire.Conversions;
+import io.jetsnake.internal.codec.Conversions;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Objects;

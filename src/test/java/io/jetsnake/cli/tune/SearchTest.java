@@ -24,7 +24,7 @@ class SearchTest {
             throws Exception {
         List<Measurement> tried = search(perCall, perItem, usesCpu, NONE);
         Advice advice = Advice.of(tried, NONE).orElseThrow();
-        assertThat(advice.recommended().setting()).isEqualTo(new Setting(workers, batch));
+        assertThat(advice.recommended().setting()).isEqualTo(new Candidate(workers, batch));
         assertThat(advice.bottleneck()).isEqualTo(bottleneck);
         assertThat(tried).hasSizeLessThan(14);
     }
@@ -36,7 +36,7 @@ class SearchTest {
                         .orElseThrow()
                         .recommended()
                         .setting())
-                .isEqualTo(new Setting(2, 64));
+                .isEqualTo(new Candidate(2, 64));
         Bounds impossible = new Bounds(1, 250);
         assertThat(Advice.of(search(20, 0.2, false, impossible), impossible)).isEmpty();
     }

@@ -1,0 +1,99 @@
+package io.jetsnake.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.PythonError;
+import io.jetsnake.cli.records.BadInput;
+import io.jetsnake.cli.records.Format;
+import io.jetsnake.cli.records.Json;
+import io.jetsnake.cli.records.Row;
+import io.jetsnake.cli.records.RowWriter;
+import io.jetsnake.cli.records.UnwritableResult;
+import java.io.IOException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Sends each row's outcome to the output or to the file of errors. */
+final class RunOutput implements Exchange.Receiver {
+    private final OutputFile output;
+    private final RowWriter writer;
+    private final @Nullable OutputFile errors;
+    private final Progress progress;
+    private long badRecords;
+
+    /** One line of the file of errors. Users keep these files, so fields may be added but never changed. */
+    record BadRecord(long line, Object input, String error, String kind, String details) {}
+
+    RunOutput(OutputFile output, Format format, boolean guardFormulas, @Nullable OutputFile errors, Progress progress)
+            throws IOException {
+        this.output = output;
+        this.writer = RowWriter.open(output.writer(), format, guardFormulas);
+        this.errors = errors;
+        this.progress = progress;
+    }
+
+    @Override
+    public void accept(Row row, @Nullable Object result) throws IOException {
+        if (result instanceof PythonError error) {
+            reject(new BadRecord(
+                    row.line(),
+                    row.value(),
+                    error.toString(),
+                    error.kind().name().toLowerCase(Locale.ROOT),
+                    error.details()));
+        } else if (result == null) {
+            reject(new BadRecord(row.line(), row.value(), requireNonNull(row.problem()), "unreadable", ""));
+        } else {
+            try {
+                writer.write(result);
+            } catch (UnwritableResult e) {
+                reject(new BadRecord(row.line(), row.value(), String.valueOf(e.getMessage()), "invalid_value", ""));
+            } catch (IOException e) {
+                throw explained(e, "writing the result of line " + row.line());
+            }
+        }
+    }
+
+    @Override
+    public void flush(int rows) {
+        try {
+            output.writer().flush();
+        } catch (IOException e) {
+            throw explained(e, "writing the output");
+        }
+        progress.advance(rows);
+    }
+
+    long guardedCells() {
+        return writer.guardedCells();
+    }
+
+    long badRecords() {
+        return badRecords;
+    }
+
+    void commit() throws IOException {
+        if (errors != null) {
+            errors.commit();
+        }
+        output.commit();
+    }
+
+    private void reject(BadRecord record) throws IOException {
+        if (errors == null) {
+            flush(0);
+            throw new BadInput(record.line, record.error);
+        }
+        errors.writer()
+                .append(Json.MAPPER.writeValueAsString(record))
+                .append('\n')
+                .flush();
+        badRecords++;
+    }
+
+    private static Stop explained(IOException error, String activity) {
+        return new Stop(
+                "Broken pipe".equals(error.getMessage()) ? Stop.OUTPUT_CLOSED : Stop.FAILED,
+                activity + ": " + error.getMessage());
+    }
+}

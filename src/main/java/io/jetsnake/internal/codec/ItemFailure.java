@@ -1,0 +1,20 @@
+package io.jetsnake.internal.codec;
+
+/**
+ * Why one item has no result.
+ *
+ * @param type the name of the Python exception; empty if there was none
+ * @param details a traceback, or the full report on a lost worker
+ */
+public record ItemFailure(Kind kind, String type, String message, String details) {
+    public enum Kind {
+        EXCEPTION,
+        CRASH,
+        TIMEOUT,
+        INVALID_VALUE
+    }
+
+    public static ItemFailure of(Kind kind, String report) {
+        return new ItemFailure(kind, "", report.lines().findFirst().orElse(""), report);
+    }
+}

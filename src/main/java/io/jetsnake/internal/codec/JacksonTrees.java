@@ -1,0 +1,97 @@
+package io.jetsnake.internal.codec;
+
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and builds Jackson's {@code JsonNode}s. */
+final class JacksonTrees {
+    private static final String NODE = "jackson.databind.JsonNode";
+
+    private final Calls calls = new Calls();
+    private final Map<Class<?>, Object> mappers = new HashMap<>();
+    private final Map<Class<?>, Class<?>> roots = new HashMap<>();
+
+    static boolean covers(Class<?> type) {
+        return Calls.ancestor(type, NODE) != null;
+    }
+
+    /** As maps, lists and plain values. */
+    @Nullable
+    Object read(Object node) {
+        return calls.call(mapperFor(node.getClass()), "treeToValue", node, Object.class);
+    }
+
+    /** From a value that is bound to {@code Object}. */
+    Object build(@Nullable Object plain, Class<?> type) {
+        Object node = node(plain, type);
+        if (!type.isInstance(node)) {
+            throw Binder.expected(type, plain);
+        }
+        return node;
+    }
+
+    private Object node(@Nullable Object plain, Class<?> type) {
+        Object mapper = mapperFor(type);
+        if (plain instanceof Map<?, ?> map) {
+            Object node = calls.value(mapper, "createObjectNode");
+            map.forEach((key, value) -> {
+                try {
+                    calls.call(
+                            node,
+                            "set",
+                            Scalars.convert(Objects.requireNonNullElse(key, 0L), String.class),
+                            node(value, type));
+                } catch (Mismatch e) {
+                    throw e.inField(String.valueOf(key));
+                }
+            });
+            return node;
+        }
+        List<?> elements = Binder.elementsOf(plain);
+        if (elements != null) {
+            Object node = calls.value(mapper, "createArrayNode");
+            for (int i = 0; i < elements.size(); i++) {
+                try {
+                    calls.call(node, "add", node(elements.get(i), type));
+                } catch (Mismatch e) {
+                    throw e.atIndex(i);
+                }
+            }
+            return node;
+        }
+        return leaf(plain, type, calls.value(mapper, "getNodeFactory"));
+    }
+
+    private Object leaf(@Nullable Object plain, Class<?> type, Object factory) {
+        if (plain == null) {
+            return calls.value(factory, "nullNode");
+        }
+        if (plain instanceof BigDecimal) { // The factory may strip its zeros.
+            return calls.value(Calls.sibling(rootOf(type), "node.DecimalNode"), "valueOf", plain);
+        }
+        if (plain instanceof Number) { // Jackson's parser makes an int of what fits one.
+            return calls.value(
+                    factory,
+                    "numberNode",
+                    plain instanceof Long whole && whole == whole.intValue() ? (Object) whole.intValue() : plain);
+        }
+        if (plain instanceof String || plain instanceof Boolean || plain instanceof byte[]) {
+            return calls.value(mapperFor(type), "valueToTree", plain);
+        }
+        throw new Mismatch("JSON has no " + plain.getClass().getSimpleName() + ". Return it as a string");
+    }
+
+    private Object mapperFor(Class<?> type) {
+        return mappers.computeIfAbsent(rootOf(type), root -> Calls.create(Calls.sibling(root, "ObjectMapper")));
+    }
+
+    private Class<?> rootOf(Class<?> type) {
+        return roots.computeIfAbsent(type, key -> requireNonNull(Calls.ancestor(key, NODE)));
+    }
+}
