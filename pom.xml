@@ -195,6 +195,18 @@
         <version>3.6.2</version>
         <executions>
           <execution>
+            <!-- The names that earlier releases have stored with jobs. -->
+            <id>legacy</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/legacy/java</source>
+              </sources>
+            </configuration>
+          </execution>
+          <execution>
             <id>benchmarks</id>
             <goals><goal>add-test-source</goal></goals>
             <configuration>
@@ -255,6 +267,7 @@
                   <artifact>io.jetsnake:jetsnake</artifact>
                   <includes>
                     <include>io/jetsnake/cli/**</include>
+                    <include>io/jetsnake/client/**</include>
                     <include>META-INF/MANIFEST.MF</include>
                   </includes>
                 </filter>
@@ -481,6 +494,7 @@
                   <configLocation>config/checkstyle.xml</configLocation>
                   <sourceDirectories>
                     <directory>src/main/java</directory>
+                    <directory>src/legacy/java</directory>
                     <directory>src/test/java</directory>
                     <directory>src/bench/java</directory>
                   </sourceDirectories>

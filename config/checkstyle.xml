@@ -5,6 +5,11 @@
 <module name="Checker">
   <property name="fileExtensions" value="java"/>
   <module name="FileTabCharacter"/>
+  <!-- These have the names that javac once made up. -->
+  <module name="SuppressionSingleFilter">
+    <property name="files" value="[\\/]src[\\/]legacy[\\/]"/>
+    <property name="checks" value="MethodName|TypeName"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

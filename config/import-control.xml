@@ -1,38 +1,97 @@
 <?xml version="1.0"?>
 <!DOCTYPE import-control PUBLIC "-//Checkstyle//DTD ImportControl Configuration 1.4//EN"
     "https://checkstyle.org/dtds/import_control_1_4.dtd">
-<!-- Imports run one way: cli, the API, stage, then environment, worker and project, then process and wire. -->
+<!-- The layers, from the top. A package may import only those that come after it here, and itself. -->
 <import-control pkg="io.jetsnake" strategyOnMismatch="allowed">
   <disallow pkg="com\.hazelcast\..*\b(impl|internal)" regex="true"/>
   <disallow pkg="com.hazelcast.jet.python"/>
   <disallow pkg="io.jetsnake.cli"/>
+  <disallow pkg="io.jetsnake.client"/>
   <disallow pkg="picocli"/>
   <disallow pkg="py4j"/>
   <subpackage name="cli">
     <allow pkg="picocli"/>
-    <allow pkg="py4j"/>
     <allow pkg="io.jetsnake.cli"/>
+    <allow pkg="io.jetsnake.client"/>
+    <allow pkg="io.jetsnake.internal.spec"/>
     <disallow pkg="io.jetsnake.internal"/>
     <file name="JarSubmission"><allow class="com.hazelcast.instance.impl.HazelcastBootstrap"/></file>
+    <subpackage name="tune">
+      <disallow pkg="io.jetsnake.cli" exact-match="true"/>
+    </subpackage>
+    <subpackage name="(options|output)" regex="true">
+      <allow pkg="io.jetsnake.cli.records"/>
+      <disallow pkg="io.jetsnake.cli"/>
+    </subpackage>
+    <subpackage name="records">
+      <disallow pkg="io.jetsnake.cli"/>
+    </subpackage>
   </subpackage>
+  <subpackage name="client">
+    <allow pkg="io.jetsnake.client.member"/>
+    <subpackage name="gateway">
+      <allow pkg="py4j"/>
+      <allow pkg="io.jetsnake.client"/>
+    </subpackage>
+    <subpackage name="plan">
+      <allow pkg="io.jetsnake.client" exact-match="true"/>
+    </subpackage>
+  </subpackage>
+  <!-- The API comes here. -->
   <subpackage name="internal">
     <allow pkg="io.jetsnake.internal" exact-match="true"/>
-    <allow pkg="io.jetsnake.internal.wire"/>
     <disallow pkg="io.jetsnake"/>
-    <allow pkg="com.hazelcast.jet.datamodel"/>
     <disallow pkg="com.hazelcast.jet"/>
-    <subpackage name="stage">
+    <subpackage name="jet">
       <allow pkg="io.jetsnake.internal"/>
       <disallow pkg="com.hazelcast.jet.impl"/>
       <disallow pkg="com.hazelcast.jet.python"/>
       <allow pkg="com.hazelcast.jet"/>
       <file name="JetInternals"><allow pkg="com.hazelcast"/></file>
     </subpackage>
-    <subpackage name="environment">
+    <subpackage name="control">
+      <allow pkg="io.jetsnake.internal.worker"/>
+      <allow pkg="io.jetsnake.internal.spec"/>
       <allow pkg="io.jetsnake.internal.process"/>
-      <allow pkg="io.jetsnake.internal.project"/>
-      <allow pkg="io.jetsnake.internal.environment"/>
+      <allow pkg="io.jetsnake.internal.codec"/>
+      <allow pkg="com.hazelcast.jet.core"/>
     </subpackage>
-    <subpackage name="worker"><allow pkg="io.jetsnake.internal.process"/></subpackage>
+    <subpackage name="runtime">
+      <allow pkg="io.jetsnake.internal.environment"/>
+      <allow pkg="io.jetsnake.internal.worker"/>
+      <allow pkg="io.jetsnake.internal.spec"/>
+      <allow pkg="io.jetsnake.internal.project"/>
+      <allow pkg="io.jetsnake.internal.process"/>
+      <disallow pkg="com.hazelcast"/>
+    </subpackage>
+    <subpackage name="environment">
+      <allow pkg="io.jetsnake.internal.environment"/>
+      <allow pkg="io.jetsnake.internal.spec"/>
+      <allow pkg="io.jetsnake.internal.project"/>
+      <allow pkg="io.jetsnake.internal.process"/>
+    </subpackage>
+    <subpackage name="worker">
+      <allow pkg="io.jetsnake.internal.spec"/>
+      <allow pkg="io.jetsnake.internal.process"/>
+      <allow pkg="io.jetsnake.internal.codec"/>
+      <allow pkg="io.jetsnake.internal.wire"/>
+    </subpackage>
+    <subpackage name="spec">
+      <allow pkg="io.jetsnake.internal.project"/>
+      <allow pkg="io.jetsnake.internal.codec"/>
+      <allow class="com.hazelcast.jet.JetException"/>
+    </subpackage>
+    <subpackage name="process">
+      <allow pkg="io.jetsnake.internal.codec"/>
+      <allow pkg="io.jetsnake.internal.wire"/>
+    </subpackage>
+    <subpackage name="codec">
+      <allow pkg="io.jetsnake.internal.codec"/>
+      <allow pkg="io.jetsnake.internal.wire"/>
+      <allow pkg="com.hazelcast.jet.datamodel"/>
+    </subpackage>
+    <subpackage name="wire">
+      <allow pkg="io.jetsnake.internal.wire"/>
+    </subpackage>
   </subpackage>
 </import-control>

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from jetsnake import _frames
+from jetsnake._codec import frames
 
 FIXTURES = Path(__file__).parents[1] / "resources" / "wire" / "strings.txt"
 
@@ -24,20 +24,20 @@ def test_agrees_with_java_on_the_shared_fixtures(line, pipe):
     os.write(pipe[1], bytes.fromhex(from_java))
     os.close(pipe[1])
 
-    kind, payload = _frames.Channel(*pipe).receive()
+    kind, payload = frames.Channel(*pipe).receive()
 
-    assert (kind, pickle.loads(payload)) == (_frames.BATCH, strings)
-    assert b"".join(_frames.encode(strings)).hex() == to_java
+    assert (kind, pickle.loads(payload)) == (frames.BATCH, strings)
+    assert b"".join(frames.encode(strings)).hex() == to_java
 
 
 @pytest.mark.parametrize("buffer_size", [0, 8192])
 def test_a_frame_of_more_chunks_than_one_write_takes_arrives_whole(pipe, buffer_size):
-    channel = _frames.Channel(*pipe, buffer_size=buffer_size)
+    channel = frames.Channel(*pipe, buffer_size=buffer_size)
     chunks = [b"%200d" % number for number in range(3000)]
-    sender = threading.Thread(target=channel.send, args=(_frames.RESULTS, chunks))
+    sender = threading.Thread(target=channel.send, args=(frames.RESULTS, chunks))
     sender.start()
 
-    assert channel.receive() == (_frames.RESULTS, b"".join(chunks))
+    assert channel.receive() == (frames.RESULTS, b"".join(chunks))
 
     sender.join(10)
     os.close(pipe[1])
@@ -45,8 +45,8 @@ def test_a_frame_of_more_chunks_than_one_write_takes_arrives_whole(pipe, buffer_
 
 @pytest.mark.parametrize("length", [0, 3, 7])
 def test_a_truncated_frame_is_a_disconnection(pipe, length):
-    os.write(pipe[1], (_frames.HEADER.pack(4, _frames.BATCH) + b"abcd")[:length])
+    os.write(pipe[1], (frames.HEADER.pack(4, frames.BATCH) + b"abcd")[:length])
     os.close(pipe[1])
 
-    with pytest.raises(_frames.Disconnected):
-        _frames.Channel(*pipe).receive()
+    with pytest.raises(frames.Disconnected):
+        frames.Channel(*pipe).receive()

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy
 import pandas
 
-from jetsnake._keys import canonical
+from jetsnake._codec.keys import canonical
 
 UTC, CET = datetime.timezone.utc, datetime.timezone(datetime.timedelta(hours=1))
 

@@ -4,16 +4,16 @@ import sys
 import pytest
 
 import jetsnake
-from jetsnake import _outages
+from jetsnake._handler import outages
 
 
 @pytest.fixture
 def pauses(monkeypatch):
     """The pauses that were asked for. They take no real time."""
     asked = []
-    monkeypatch.setattr(_outages.Backoff, "_thread", None)
-    monkeypatch.setattr(_outages.time, "monotonic", lambda: sum(asked))
-    _outages.Backoff.install(lambda seconds, reason: asked.append(seconds))
+    monkeypatch.setattr(outages.Backoff, "_thread", None)
+    monkeypatch.setattr(outages.time, "monotonic", lambda: sum(asked))
+    outages.Backoff.install(lambda seconds, reason: asked.append(seconds))
     return asked
 
 
@@ -34,7 +34,7 @@ def raising(error):
 )
 def test_pauses_double_up_to_a_bound_and_then_the_job_fails(pauses, after, expected):
     with pytest.raises(jetsnake.Fatal, match="give_up_after="):
-        _outages.repeating(raising(jetsnake.Retry(after=after, give_up_after=100)))
+        outages.repeating(raising(jetsnake.Retry(after=after, give_up_after=100)))
     assert pauses == expected
 
 
@@ -48,9 +48,9 @@ def test_a_pause_that_is_no_number_is_fatal_and_so_makes_no_dead_letter(after):
 def test_the_gravest_outage_in_an_exception_group_counts():
     group = ExceptionGroup  # noqa: F821
     retry, fatal = jetsnake.Retry(), jetsnake.Fatal()
-    assert _outages.outage_in(group("", [KeyError(), group("", [retry])])) is retry
-    assert _outages.outage_in(group("", [retry, fatal])) is fatal
-    assert _outages.outage_in(group("", [KeyError()])) is None
+    assert outages.outage_in(group("", [KeyError(), group("", [retry])])) is retry
+    assert outages.outage_in(group("", [retry, fatal])) is fatal
+    assert outages.outage_in(group("", [KeyError()])) is None
 
 
 def test_outside_a_job_a_retry_reaches_the_test():

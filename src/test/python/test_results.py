@@ -5,13 +5,15 @@ import numpy
 import pandas
 import pytest
 
-from jetsnake._worker import encoding, results
-from jetsnake._worker.errors import Refusal, describe
+from jetsnake._codec.errors import UsageError
+from jetsnake._handler import results
+from jetsnake._worker import encoding
+from jetsnake._worker.errors import describe
 
 
 @pytest.mark.parametrize("result", [pandas.DataFrame({"a": ["x"]}), numpy.array("x"), numpy.str_("x"), b"x"])
 def test_things_that_only_look_like_a_sequence_of_results_are_refused(result):
-    with pytest.raises(Refusal, match="must return a list"):
+    with pytest.raises(UsageError, match="must return a list"):
         results.as_list(result, 1, "f")
 
 

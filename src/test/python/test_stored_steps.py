@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import jetsnake
-from jetsnake._columns import Rows
-from jetsnake._tables.layout import Layout
+from jetsnake._codec.columns import Rows
+from jetsnake._handler.tables.layout import Layout
 
 STORED = Path(__file__).parents[1] / "resources/stored"
 

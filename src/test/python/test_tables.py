@@ -12,9 +12,9 @@ import pytest
 from zoneinfo import ZoneInfo
 
 import jetsnake
-from jetsnake._columns import Rows
-from jetsnake._tables.layout import Layout
-from jetsnake._times import with_nanos
+from jetsnake._codec.columns import Rows
+from jetsnake._codec.times import with_nanos
+from jetsnake._handler.tables.layout import Layout
 from jetsnake.testing import fake_context
 
 DECORATORS = [jetsnake.pandas_batch, jetsnake.arrow_batch, jetsnake.polars_batch]
@@ -163,8 +163,8 @@ def test_a_function_that_the_handler_calls_itself_keeps_one_order_of_columns():
 def test_an_awkward_value_comes_back_equal_or_its_field_is_named(decorator, value):
     try:
         assert decorator(lambda table: table)([{"awkward": value}]) == [{"awkward": value}]
-    except (TypeError, ValueError) as refusal:
-        assert "the field 'awkward'" in str(refusal)
+    except (TypeError, ValueError) as mistake:
+        assert "the field 'awkward'" in str(mistake)
 
 
 @pytest.mark.parametrize("item", [[1, "a"], b"a\0", [[2**53 + 1], [0.5]]])

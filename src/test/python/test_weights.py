@@ -4,7 +4,7 @@ import weakref
 import numpy
 import pytest
 
-from jetsnake._weights import weight_of_each
+from jetsnake._handler.weights import weight_of_each
 
 
 class Slotted:

@@ -9,17 +9,18 @@ import importlib
 
 TYPE_CHECKING = False  # Every process of ours imports this package, so its parts load only when they are used.
 if TYPE_CHECKING:
-    from jetsnake._batches import arrow_batch, numpy_batch, pandas_batch, polars_batch
-    from jetsnake._context import CallbackError, Context, context
     from jetsnake._driver.connection import Jet, connect
     from jetsnake._driver.errors import JetError, JobError
     from jetsnake._driver.jobs import Job
-    from jetsnake._driver.settings import Settings
+    from jetsnake._driver.keywords import Settings
     from jetsnake._driver.stages import Stage
-    from jetsnake._hooks import after_fork
-    from jetsnake._items import per_item
-    from jetsnake._metrics import Counter, Gauge
-    from jetsnake._outages import Fatal, Retry
+    from jetsnake._handler.batches import arrow_batch, numpy_batch, pandas_batch, polars_batch
+    from jetsnake._handler.context import CallbackError, Context
+    from jetsnake._handler.current import context
+    from jetsnake._handler.hooks import after_fork
+    from jetsnake._handler.items import per_item
+    from jetsnake._handler.metrics import Counter, Gauge
+    from jetsnake._handler.outages import Fatal, Retry
 
 __all__ = [
     "CallbackError",
@@ -45,17 +46,18 @@ __all__ = [
 ]
 
 _HOMES = {
-    "_batches": ("arrow_batch", "numpy_batch", "pandas_batch", "polars_batch"),
-    "_context": ("CallbackError", "Context", "context"),
     "_driver.connection": ("Jet", "connect"),
     "_driver.errors": ("JetError", "JobError"),
     "_driver.jobs": ("Job",),
-    "_driver.settings": ("Settings",),
+    "_driver.keywords": ("Settings",),
     "_driver.stages": ("Stage",),
-    "_hooks": ("after_fork",),
-    "_items": ("per_item",),
-    "_metrics": ("Counter", "Gauge"),
-    "_outages": ("Fatal", "Retry"),
+    "_handler.batches": ("arrow_batch", "numpy_batch", "pandas_batch", "polars_batch"),
+    "_handler.context": ("CallbackError", "Context"),
+    "_handler.current": ("context",),
+    "_handler.hooks": ("after_fork",),
+    "_handler.items": ("per_item",),
+    "_handler.metrics": ("Counter", "Gauge"),
+    "_handler.outages": ("Fatal", "Retry"),
 }
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from typing import Any, Callable, Iterator, Mapping
 
-from jetsnake._context import CallbackError, Context, install
+from jetsnake._handler.context import CallbackError, Context, install
 
 __all__ = ["fake_context"]
 

@@ -1,5 +1,6 @@
 package io.jetsnake;
 
+import io.jetsnake.internal.Arguments;
 import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.FileSource;
 import java.io.File;
@@ -46,8 +47,8 @@ final class Locations {
         return new FileSource(Arguments.text(name, "name"), location, sha256.toLowerCase(Locale.ROOT), null);
     }
 
-    static @Nullable File asFile(@Nullable FileLocation location) {
-        return location != null && location.kind() == FileLocation.Kind.PATH ? new File(location.path()) : null;
+    static @Nullable File asFile(FileLocation location) {
+        return location.kind() == FileLocation.Kind.PATH ? new File(location.path()) : null;
     }
 
     /** As the user wrote it: a link may point to a file of any name. */

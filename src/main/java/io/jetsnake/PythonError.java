@@ -3,7 +3,7 @@ package io.jetsnake;
 import java.io.Serializable;
 
 /**
- * Why one item of a {@code tryMap} stage has no result.
+ * Why one item of a {@code tryMap} or {@code tryFlatMap} stage has no result.
  *
  * @param type the class name of the Python exception, such as {@code ValueError}; empty for the other kinds
  * @param message short, for a log line

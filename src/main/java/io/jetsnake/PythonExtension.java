@@ -3,6 +3,7 @@ package io.jetsnake;
 import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.StreamStage;
+import io.jetsnake.internal.Arguments;
 
 /**
  * Python stages as a builder: {@code stage.using(python()).handlerFile("echo.py").map()}. This is the only part of
@@ -118,7 +119,7 @@ public final class PythonExtension<T>
 
         @Override
         public StreamStage<String> map(PythonServiceConfig cfg) {
-            return Step.strings(cfg, maxBatchSize).addTo(stage);
+            return PendingStage.strings(cfg, maxBatchSize).addTo(stage);
         }
 
         public <R> StreamStage<R> map(Class<R> resultType) {
@@ -126,7 +127,7 @@ public final class PythonExtension<T>
         }
 
         public <R> StreamStage<R> map(PythonServiceConfig cfg, Class<R> resultType) {
-            return Step.map(cfg, resultType, maxBatchSize).addTo(stage);
+            return PendingStage.map(cfg, resultType, maxBatchSize).addTo(stage);
         }
 
         public <R> StreamStage<R> flatMap(Class<R> resultType) {
@@ -134,7 +135,7 @@ public final class PythonExtension<T>
         }
 
         public <R> StreamStage<R> flatMap(PythonServiceConfig cfg, Class<R> resultType) {
-            return Step.flatMap(cfg, resultType, maxBatchSize).addTo(stage);
+            return PendingStage.flatMap(cfg, resultType, maxBatchSize).addTo(stage);
         }
 
         public <R> StreamStage<PythonResult<T, R>> tryMap(Class<R> resultType) {
@@ -142,7 +143,19 @@ public final class PythonExtension<T>
         }
 
         public <R> StreamStage<PythonResult<T, R>> tryMap(PythonServiceConfig cfg, Class<R> resultType) {
-            return Step.tryMap(cfg, resultType, maxBatchSize).addTo(stage);
+            return PendingStage.map(cfg, resultType, maxBatchSize)
+                    .withDeadLetters()
+                    .addTo(stage);
+        }
+
+        public <R> StreamStage<PythonResult<T, R>> tryFlatMap(Class<R> resultType) {
+            return tryFlatMap(config, resultType);
+        }
+
+        public <R> StreamStage<PythonResult<T, R>> tryFlatMap(PythonServiceConfig cfg, Class<R> resultType) {
+            return PendingStage.flatMap(cfg, resultType, maxBatchSize)
+                    .withDeadLetters()
+                    .addTo(stage);
         }
     }
 
@@ -156,7 +169,7 @@ public final class PythonExtension<T>
 
         @Override
         public BatchStage<String> map(PythonServiceConfig cfg) {
-            return Step.strings(cfg, maxBatchSize).addTo(stage);
+            return PendingStage.strings(cfg, maxBatchSize).addTo(stage);
         }
 
         public <R> BatchStage<R> map(Class<R> resultType) {
@@ -164,7 +177,7 @@ public final class PythonExtension<T>
         }
 
         public <R> BatchStage<R> map(PythonServiceConfig cfg, Class<R> resultType) {
-            return Step.map(cfg, resultType, maxBatchSize).addTo(stage);
+            return PendingStage.map(cfg, resultType, maxBatchSize).addTo(stage);
         }
 
         public <R> BatchStage<R> flatMap(Class<R> resultType) {
@@ -172,7 +185,7 @@ public final class PythonExtension<T>
         }
 
         public <R> BatchStage<R> flatMap(PythonServiceConfig cfg, Class<R> resultType) {
-            return Step.flatMap(cfg, resultType, maxBatchSize).addTo(stage);
+            return PendingStage.flatMap(cfg, resultType, maxBatchSize).addTo(stage);
         }
 
         public <R> BatchStage<PythonResult<T, R>> tryMap(Class<R> resultType) {
@@ -180,7 +193,19 @@ public final class PythonExtension<T>
         }
 
         public <R> BatchStage<PythonResult<T, R>> tryMap(PythonServiceConfig cfg, Class<R> resultType) {
-            return Step.tryMap(cfg, resultType, maxBatchSize).addTo(stage);
+            return PendingStage.map(cfg, resultType, maxBatchSize)
+                    .withDeadLetters()
+                    .addTo(stage);
+        }
+
+        public <R> BatchStage<PythonResult<T, R>> tryFlatMap(Class<R> resultType) {
+            return tryFlatMap(config, resultType);
+        }
+
+        public <R> BatchStage<PythonResult<T, R>> tryFlatMap(PythonServiceConfig cfg, Class<R> resultType) {
+            return PendingStage.flatMap(cfg, resultType, maxBatchSize)
+                    .withDeadLetters()
+                    .addTo(stage);
         }
     }
 }

@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.hazelcast.nio.ObjectDataInput;
 import com.hazelcast.nio.ObjectDataOutput;
 import com.hazelcast.nio.serialization.DataSerializable;
-import io.jetsnake.internal.codec.ItemFailure;
-import io.jetsnake.internal.stage.StageSpec;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An input of a {@code tryMap} stage, with its result or with the reason that it has none.
+ * An input of a {@code tryMap} or {@code tryFlatMap} stage, with an output or with the reason that it has none.
  *
  * <p>It can cross members and be stored whenever Hazelcast can serialize its input and its value.
  */
@@ -26,7 +24,7 @@ public final class PythonResult<T, R> implements DataSerializable {
     /** For Hazelcast's deserialization. */
     private PythonResult() {}
 
-    private PythonResult(T input, @Nullable R value, @Nullable PythonError error) {
+    PythonResult(T input, @Nullable R value, @Nullable PythonError error) {
         this.input = input;
         this.value = value;
         this.error = error;
@@ -92,22 +90,5 @@ public final class PythonResult<T, R> implements DataSerializable {
     @Override
     public String toString() {
         return input + (error == null ? " -> " + value : " failed: " + error);
-    }
-
-    /** It is stored with the job under this name. */
-    enum Wrapper implements StageSpec.ResultWrapper {
-        INSTANCE;
-
-        @Override
-        public Object success(Object input, Object value) {
-            return new PythonResult<>(input, value, null);
-        }
-
-        @Override
-        public Object failure(Object input, ItemFailure failure) {
-            PythonError.Kind kind = PythonError.Kind.valueOf(failure.kind().name());
-            return new PythonResult<>(
-                    input, null, new PythonError(kind, failure.type(), failure.message(), failure.details()));
-        }
     }
 }

@@ -3,25 +3,24 @@ package io.jetsnake;
 import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.function.FunctionEx;
-import com.hazelcast.jet.core.ProcessorMetaSupplier;
-import com.hazelcast.jet.pipeline.GeneralStage;
+import io.jetsnake.internal.Arguments;
 import io.jetsnake.internal.codec.Conversions;
 import io.jetsnake.internal.codec.Mismatch;
 import io.jetsnake.internal.codec.ValueWriter;
-import io.jetsnake.internal.environment.EnvironmentSpec;
 import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.FileSource;
-import io.jetsnake.internal.stage.PythonStages;
-import io.jetsnake.internal.stage.StageSpec;
-import io.jetsnake.internal.worker.WorkerSpec;
+import io.jetsnake.internal.spec.Format1;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
 import java.io.File;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamField;
+import java.io.Serial;
 import java.io.Serializable;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -40,37 +39,14 @@ public class PythonServiceConfig implements Serializable {
     private static final String PYTHON_SUFFIX = ".py";
     private static final int MAX_PARAMETER_SIZE = 1 << 20;
 
-    private @Nullable FileLocation baseDir;
-    private @Nullable FileLocation handlerFile;
-    private @Nullable String handlerModule;
-    private String handlerFunction = "transform_list";
-    private int maxBatchSize = Integer.MAX_VALUE;
-    private int maxItemSize = 256 << 20;
-    private @Nullable Duration latencyTarget;
-    private @Nullable Duration lingerTime;
-    private boolean forkAfterImport;
-    private @Nullable Duration callTimeout;
-    private Duration slowCallWarning = Duration.ofMinutes(1);
-    private Duration setupTimeout = Duration.ofMinutes(30);
-    private Duration cleanupTimeout = Duration.ofMinutes(5);
-    private int maxRetries;
-    private long workerMemoryLimit;
-    private final List<FileSource> pythonPath = new ArrayList<>();
-    private final Map<String, FileSource> files = new LinkedHashMap<>();
-    private final Map<String, String> variables = new LinkedHashMap<>();
-    private @Nullable String pythonExecutable;
-    private @Nullable String prebuiltEnvironment;
-    private Installer installer = Installer.PIP;
-    private @Nullable String wheelDir;
-    private CacheMode cacheMode = CacheMode.USE;
-    private int gpusPerWorker;
-    private long maxUploadSize = 2L << 30;
-    private int maxConsecutiveFailures = 1000;
-    private final Map<String, byte[]> parameters = new LinkedHashMap<>();
-    private final Map<String, Class<?>> lookupMaps = new LinkedHashMap<>();
-    private @Nullable Conversions conversions;
-    private @Nullable PluginAdapter plugin;
-    private @Nullable FunctionEx<Object, ?> inputFn;
+    private static final String SETTINGS_FIELD = "settings";
+
+    @Serial
+    @SuppressWarnings("unused") // Java's serialization reads it.
+    private static final ObjectStreamField[] serialPersistentFields = {new ObjectStreamField(SETTINGS_FIELD, Map.class)
+    };
+
+    private transient StageSettings settings = StageSettings.DEFAULTS;
 
     /**
      * Checks that a handler is named. Adding a stage does this too.
@@ -78,15 +54,16 @@ public class PythonServiceConfig implements Serializable {
      * @throws com.hazelcast.jet.JetException if a setting is missing, or two conflict
      */
     public void validate() {
-        if (baseDir == null && handlerFile == null) {
+        if (!settings.has(Setting.PROJECT)) {
             throw new InvalidPythonServiceConfigException(
                     "No Python code is named. Call setHandlerFile, or setBaseDir and setHandlerModule");
         }
-        if (handlerModule == null) {
+        if (!settings.has(Setting.HANDLER_MODULE)) {
             throw new InvalidPythonServiceConfigException(
                     "The base directory is set, but not the module in it. Call setHandlerModule");
         }
-        if (prebuiltEnvironment != null && (pythonExecutable != null || wheelDir != null)) {
+        if (settings.has(Setting.PREBUILT_ENVIRONMENT)
+                && (settings.has(Setting.PYTHON_EXECUTABLE) || settings.has(Setting.WHEEL_DIR))) {
             throw new InvalidPythonServiceConfigException(
                     "A prebuilt environment is used as it is, so it excludes setPythonExecutable and setWheelDir");
         }
@@ -94,7 +71,7 @@ public class PythonServiceConfig implements Serializable {
 
     /** The project directory, or null unless it is set as a path on this machine. */
     public @Nullable File baseDir() {
-        return Locations.asFile(baseDir);
+        return project(true).map(Locations::asFile).orElse(null);
     }
 
     /**
@@ -104,17 +81,16 @@ public class PythonServiceConfig implements Serializable {
      * @throws com.hazelcast.jet.JetException if there is no such directory
      */
     public PythonServiceConfig setBaseDir(String baseDir) {
-        if (handlerFile != null) {
+        if (project(false).isPresent()) {
             throw new IllegalArgumentException(
                     "A handler file is already set. For a project, use setBaseDir with setHandlerModule instead");
         }
-        this.baseDir = Locations.directory(baseDir, "baseDir");
-        return this;
+        return set(Setting.PROJECT, new FileSource("", Locations.directory(baseDir, "baseDir")));
     }
 
     /** The single handler file, or null unless it is set as a path on this machine. */
     public @Nullable File handlerFile() {
-        return Locations.asFile(handlerFile);
+        return project(false).map(Locations::asFile).orElse(null);
     }
 
     /**
@@ -123,7 +99,7 @@ public class PythonServiceConfig implements Serializable {
      * @throws com.hazelcast.jet.JetException if there is no such file
      */
     public PythonServiceConfig setHandlerFile(String handlerFile) {
-        if (baseDir != null || handlerModule != null) {
+        if (settings.has(Setting.PROJECT) || settings.has(Setting.HANDLER_MODULE)) {
             throw new IllegalStateException(
                     "A handler file cannot be combined with a base directory, a handler module or another file");
         }
@@ -131,41 +107,37 @@ public class PythonServiceConfig implements Serializable {
         if (!path.endsWith(PYTHON_SUFFIX)) {
             throw new IllegalArgumentException("The handler file's name must end in .py: " + path);
         }
-        this.handlerFile = Locations.file(path, "handlerFile");
         String name = Locations.lastName(path);
-        this.handlerModule = name.substring(0, name.length() - PYTHON_SUFFIX.length());
-        return this;
+        return set(Setting.PROJECT, new FileSource(name, Locations.file(path, "handlerFile")))
+                .set(Setting.HANDLER_MODULE, name.substring(0, name.length() - PYTHON_SUFFIX.length()));
     }
 
     /** The handler's module, also when it comes from a handler file; null if neither is set. */
     public @Nullable String handlerModule() {
-        return handlerModule;
+        return settings.find(Setting.HANDLER_MODULE).orElse(null);
     }
 
     /** Sets the module that holds the handler: {@code models.iris} is {@code models/iris.py} in the project. */
     public PythonServiceConfig setHandlerModule(String handlerModule) {
-        if (handlerFile != null) {
+        if (project(false).isPresent()) {
             throw new IllegalStateException("A handler file is already set, and that is the handler module");
         }
-        this.handlerModule = Arguments.text(handlerModule, "handlerModule");
-        return this;
+        return set(Setting.HANDLER_MODULE, Arguments.text(handlerModule, "handlerModule"));
     }
 
     /** The handler's name within its module. */
     public String handlerFunction() {
-        return handlerFunction;
+        return settings.get(Setting.HANDLER_FUNCTION);
     }
 
     /** Sets the handler's name within its module. The default is {@code transform_list}. */
     public PythonServiceConfig setHandlerFunction(String handlerFunction) {
-        this.handlerFunction = Arguments.text(handlerFunction, "handlerFunction");
-        return this;
+        return set(Setting.HANDLER_FUNCTION, handlerFunction);
     }
 
     /** Sets the most items that one call of the handler may get. By default the stage decides. */
     public PythonServiceConfig setMaxBatchSize(int items) {
-        maxBatchSize = Arguments.atLeast(items, 1, "maxBatchSize");
-        return this;
+        return set(Setting.MAX_BATCH_SIZE, items);
     }
 
     /**
@@ -173,8 +145,7 @@ public class PythonServiceConfig implements Serializable {
      * keeps each to a third of this, unless that would cost over half the throughput. The default is three seconds.
      */
     public PythonServiceConfig setLatencyTarget(Duration target) {
-        latencyTarget = Arguments.positive(target, "latencyTarget");
-        return this;
+        return set(Setting.LATENCY_TARGET, target);
     }
 
     /**
@@ -183,9 +154,7 @@ public class PythonServiceConfig implements Serializable {
      * By default nothing waits.
      */
     public PythonServiceConfig setLingerTime(Duration time) {
-        Arguments.require(!time.isNegative(), "lingerTime must not be negative, but is " + time);
-        lingerTime = time;
-        return this;
+        return set(Setting.LINGER_TIME, time);
     }
 
     /**
@@ -195,14 +164,12 @@ public class PythonServiceConfig implements Serializable {
      * them in a {@code jetsnake.after_fork} hook. Needs Linux. Off by default.
      */
     public PythonServiceConfig setForkAfterImport(boolean fork) {
-        forkAfterImport = fork;
-        return this;
+        return set(Setting.FORK_AFTER_IMPORT, fork);
     }
 
     /** Sets the size of the largest input or result, up to 1 GiB. The default is 256 MiB. */
     public PythonServiceConfig setMaxItemSize(long bytes) {
-        maxItemSize = (int) Arguments.inRange(bytes, 1, 1 << 30, "maxItemSize");
-        return this;
+        return set(Setting.MAX_ITEM_SIZE, bytes);
     }
 
     /**
@@ -210,14 +177,12 @@ public class PythonServiceConfig implements Serializable {
      * default there is no limit.
      */
     public PythonServiceConfig setCallTimeout(Duration timeout) {
-        callTimeout = Arguments.positive(timeout, "callTimeout");
-        return this;
+        return set(Setting.CALL_TIMEOUT, timeout);
     }
 
     /** Sets how long a call may run before a warning with its stack is logged. The default is one minute. */
     public PythonServiceConfig setSlowCallWarning(Duration threshold) {
-        slowCallWarning = Arguments.positive(threshold, "slowCallWarning");
-        return this;
+        return set(Setting.SLOW_CALL_WARNING, threshold);
     }
 
     /**
@@ -225,14 +190,12 @@ public class PythonServiceConfig implements Serializable {
      * is 30 minutes.
      */
     public PythonServiceConfig setSetupTimeout(Duration timeout) {
-        setupTimeout = Arguments.positive(timeout, "setupTimeout");
-        return this;
+        return set(Setting.SETUP_TIMEOUT, timeout);
     }
 
     /** Limits {@code cleanup.sh}, and separately each worker's exit hooks. The default is five minutes. */
     public PythonServiceConfig setCleanupTimeout(Duration timeout) {
-        cleanupTimeout = Arguments.positive(timeout, "cleanupTimeout");
-        return this;
+        return set(Setting.CLEANUP_TIMEOUT, timeout);
     }
 
     /**
@@ -241,8 +204,7 @@ public class PythonServiceConfig implements Serializable {
      * once. An exception is not retried, unless it is {@code jetsnake.Retry}. The default is 0.
      */
     public PythonServiceConfig setMaxRetries(int retries) {
-        maxRetries = Arguments.atLeast(retries, 0, "maxRetries");
-        return this;
+        return set(Setting.MAX_RETRIES, retries);
     }
 
     /**
@@ -250,14 +212,12 @@ public class PythonServiceConfig implements Serializable {
      * but the handler starts with fresh globals. By default there is no limit.
      */
     public PythonServiceConfig setWorkerMemoryLimit(long bytes) {
-        workerMemoryLimit = Arguments.inRange(bytes, 1, Long.MAX_VALUE, "workerMemoryLimit");
-        return this;
+        return set(Setting.WORKER_MEMORY_LIMIT, bytes);
     }
 
     /** Sets the members' interpreter, as a path or a name on their PATH. It overrides their own settings. */
     public PythonServiceConfig setPythonExecutable(String python) {
-        pythonExecutable = Arguments.text(python, "pythonExecutable");
-        return this;
+        return set(Setting.PYTHON_EXECUTABLE, python);
     }
 
     /**
@@ -265,16 +225,15 @@ public class PythonServiceConfig implements Serializable {
      * project's requirements are not installed; its scripts still run, with that environment active.
      */
     public PythonServiceConfig setPrebuiltEnvironment(String directory) {
-        String path = Arguments.text(directory, "prebuiltEnvironment");
-        Arguments.require(path.startsWith("/"), "prebuiltEnvironment must be an absolute path, but is " + path);
-        prebuiltEnvironment = path;
-        return this;
+        return set(Setting.PREBUILT_ENVIRONMENT, directory);
     }
 
     /** Sets what installs {@code requirements.txt} and {@code pyproject.toml}. A {@code uv.lock} always takes uv. */
     public PythonServiceConfig setInstaller(Installer installer) {
-        this.installer = requireNonNull(installer, "installer must not be null");
-        return this;
+        return set(
+                Setting.INSTALLER,
+                Setting.InstallTool.valueOf(
+                        requireNonNull(installer, "installer must not be null").name()));
     }
 
     /**
@@ -282,28 +241,29 @@ public class PythonServiceConfig implements Serializable {
      * dependencies gets all the wheels in it.
      */
     public PythonServiceConfig setWheelDir(String directory) {
-        wheelDir = Arguments.text(directory, "wheelDir");
-        return this;
+        return set(Setting.WHEEL_DIR, directory);
     }
 
     /** Sets how the members' cache of environments and downloads is used. The default is {@link CacheMode#USE}. */
     public PythonServiceConfig setCacheMode(CacheMode mode) {
-        cacheMode = requireNonNull(mode, "cacheMode must not be null");
-        return this;
+        return set(
+                Setting.CACHE_MODE,
+                Setting.CacheUse.valueOf(
+                        requireNonNull(mode, "cacheMode must not be null").name()));
     }
 
     /** Sets an environment variable for the workers and the scripts. It is stored with the job, unencrypted. */
     public PythonServiceConfig setEnv(String name, String value) {
         Arguments.require(name.matches("[^=\\x00]+"), "'" + name + "' is not the name of an environment variable");
         Arguments.require(value.indexOf(0) < 0, "The value of " + name + " must not hold a NUL character");
-        variables.put(name, value);
+        settings = settings.withEntry(Setting.VARIABLES, name, value);
         return this;
     }
 
     /** Adds directories, {@code .py} files and {@code .zip} files to the search path, ahead of {@code PYTHONPATH}. */
     public PythonServiceConfig addPythonPath(String... locations) {
         for (String location : locations) {
-            pythonPath.add(Locations.importable(location));
+            settings = settings.withElement(Setting.PYTHON_PATH, Locations.importable(location));
         }
         return this;
     }
@@ -326,29 +286,32 @@ public class PythonServiceConfig implements Serializable {
      * Workers share if there are too few. By default every worker sees them all.
      */
     public PythonServiceConfig setGpusPerWorker(int gpus) {
-        gpusPerWorker = Arguments.atLeast(gpus, 0, "gpusPerWorker");
-        return this;
+        return set(Setting.GPUS_PER_WORKER, gpus);
     }
 
     /** Sets how much the stage may upload in all. The cluster keeps it in memory. The default is 2 GiB. */
     public PythonServiceConfig setMaxUploadSize(long bytes) {
-        maxUploadSize = Arguments.inRange(bytes, 1, Long.MAX_VALUE, "maxUploadSize");
-        return this;
+        return set(Setting.MAX_UPLOAD_SIZE, bytes);
     }
 
     /**
-     * Has a {@code tryMap} stage fail the job once more than this many items in a row have failed on one worker, since
+     * Has a stage with dead letters fail the job once more than this many items in a row have failed on one worker, since
      * the fault is then hardly the items'. The default is 1,000.
      */
     public PythonServiceConfig setMaxConsecutiveFailures(int failures) {
-        maxConsecutiveFailures = Arguments.atLeast(failures, 0, "maxConsecutiveFailures");
-        return this;
+        return set(Setting.MAX_CONSECUTIVE_FAILURES, failures);
     }
 
-    /** Gives the handler a value in {@code jetsnake.context().parameters}. It crosses as an item would, up to 1 MiB. */
+    /**
+     * Gives the handler a value in {@code jetsnake.context().parameters}. It crosses as an item would, up to 1 MiB, and
+     * with the converters that have been added so far.
+     */
     public PythonServiceConfig setParameter(String name, @Nullable Object value) {
         try {
-            parameters.put(Arguments.text(name, "name"), ValueWriter.pickle(value, MAX_PARAMETER_SIZE, conversions()));
+            settings = settings.withEntry(
+                    Setting.PARAMETERS,
+                    Arguments.text(name, "name"),
+                    ValueWriter.pickle(value, MAX_PARAMETER_SIZE, settings.conversions()));
         } catch (Mismatch e) {
             throw new IllegalArgumentException("The parameter " + name + " cannot cross to Python: " + e.getMessage());
         }
@@ -360,14 +323,14 @@ public class PythonServiceConfig implements Serializable {
      * Hazelcast takes an {@code Integer} and a {@code Long} for different keys, and Python has one {@code int}.
      */
     public PythonServiceConfig addLookupMap(String name, Class<?> keyType) {
-        lookupMaps.put(Arguments.text(name, "name"), requireNonNull(keyType, "keyType must not be null"));
+        settings = settings.withEntry(
+                Setting.LOOKUP_MAPS, Arguments.text(name, "name"), requireNonNull(keyType, "keyType must not be null"));
         return this;
     }
 
     /** Sets the Java object that the workers can call. It is serialized with the job, and its class must reach the members. */
     public PythonServiceConfig setPlugin(PythonPlugin plugin) {
-        this.plugin = new PluginAdapter(requireNonNull(plugin, "plugin must not be null"));
-        return this;
+        return set(Setting.PLUGIN, plugin);
     }
 
     /**
@@ -376,8 +339,7 @@ public class PythonServiceConfig implements Serializable {
      */
     @SuppressWarnings("unchecked")
     public <T> PythonServiceConfig setInputFn(FunctionEx<T, ?> inputFn) {
-        this.inputFn = (FunctionEx<Object, ?>) requireNonNull(inputFn, "inputFn must not be null");
-        return this;
+        return set(Setting.INPUT_FN, (FunctionEx<Object, ?>) inputFn);
     }
 
     /**
@@ -386,19 +348,17 @@ public class PythonServiceConfig implements Serializable {
      *
      * <pre>{@code config.addConverter(Money.class, String.class, Money::toString, Money::parse);}</pre>
      */
-    @SuppressWarnings("unchecked")
     public <T, F> PythonServiceConfig addConverter(
             Class<T> type,
             Class<F> form,
             FunctionEx<? super T, ? extends F> toPython,
             FunctionEx<? super F, ? extends T> fromPython) {
-        return convert(type, form, toPython, Optional.of((FunctionEx<Object, ?>)
-                requireNonNull(fromPython, "fromPython must not be null")));
+        return convert(type, form, toPython, requireNonNull(fromPython, "fromPython must not be null"));
     }
 
     /** Like {@link #addConverter(Class, Class, FunctionEx, FunctionEx)}, for a class that only goes to Python. */
     public <T> PythonServiceConfig addConverter(Class<T> type, FunctionEx<? super T, ?> toPython) {
-        return convert(type, Object.class, toPython, Optional.empty());
+        return convert(type, Object.class, toPython, null);
     }
 
     /**
@@ -406,90 +366,56 @@ public class PythonServiceConfig implements Serializable {
      * Python can then be deployed apart. Off by default, since a misspelt name goes unnoticed.
      */
     public PythonServiceConfig setLenientResults(boolean lenient) {
-        conversions = new Conversions(conversions().converters(), lenient);
-        return this;
+        return set(Setting.LENIENT_RESULTS, lenient);
     }
 
-    ProcessorMetaSupplier toVertex(GeneralStage<?> upstream, Step step) {
-        String module = requireNonNull(handlerModule);
-        EnvironmentSpec environment = new EnvironmentSpec(
-                baseDir != null
-                        ? new FileSource("", baseDir)
-                        : new FileSource(module + PYTHON_SUFFIX, requireNonNull(handlerFile)),
-                pythonPath,
-                List.copyOf(files.values()),
-                variables,
-                pythonExecutable,
-                prebuiltEnvironment,
-                installer == Installer.UV,
-                wheelDir,
-                EnvironmentSpec.CacheUse.valueOf(cacheMode.name()),
-                gpusPerWorker);
-        WorkerSpec worker = new WorkerSpec(
-                module,
-                handlerFunction,
-                step.kind(),
-                step.resultType(),
-                Math.min(maxBatchSize, step.maxBatchSize()),
-                maxItemSize,
-                callTimeout,
-                slowCallWarning,
-                maxRetries,
-                maxConsecutiveFailures,
-                workerMemoryLimit,
-                setupTimeout,
-                cleanupTimeout,
-                latencyTarget,
-                lingerTime,
-                forkAfterImport,
-                conversions);
-        StageSpec spec = new StageSpec(
-                environment,
-                worker,
-                System.getProperty("user.name"),
-                parameters,
-                lookupMaps,
-                plugin == null ? null : plugin.id(),
-                step.kind() == WorkerSpec.Kind.TRY_MAP ? PythonResult.Wrapper.INSTANCE : null,
-                inputFn,
-                PythonStages.idleTimeoutBefore(upstream));
-        return PythonStages.prepare(upstream.getPipeline(), spec, plugin, maxUploadSize);
+    StageSettings settings() {
+        return settings;
+    }
+
+    private <T> PythonServiceConfig set(Setting<T> setting, T value) {
+        settings = settings.with(setting, value);
+        return this;
     }
 
     @SuppressWarnings("unchecked")
     private PythonServiceConfig convert(
-            Class<?> type, Class<?> form, FunctionEx<?, ?> toPython, Optional<FunctionEx<Object, ?>> fromPython) {
-        Arguments.require(
-                !type.isAssignableFrom(form), "A converter's form must not be a " + type.getName() + " itself");
-        Arguments.require(
-                !type.isPrimitive()
-                        && !List.of(
-                                        String.class,
-                                        Boolean.class,
-                                        Byte.class,
-                                        Short.class,
-                                        Integer.class,
-                                        Long.class,
-                                        Float.class,
-                                        Double.class)
-                                .contains(type),
-                type.getName() + " always crosses as it is");
-        conversions = conversions()
-                .with(new Conversions.Converter(
-                        type,
-                        form,
-                        (FunctionEx<Object, ?>) requireNonNull(toPython, "toPython must not be null"),
-                        fromPython.orElse(null)));
+            Class<?> type, Class<?> form, FunctionEx<?, ?> toPython, @Nullable FunctionEx<?, ?> fromPython) {
+        settings = settings.withElement(
+                Setting.CONVERTERS,
+                new Conversions.Converter(
+                        type, form, (FunctionEx<Object, ?>) toPython, (FunctionEx<Object, ?>) fromPython));
         return this;
-    }
-
-    private Conversions conversions() {
-        return Objects.requireNonNullElse(conversions, Conversions.DEFAULT);
     }
 
     private PythonServiceConfig addFile(FileSource file) {
         Arguments.require(
-                files.putIfAbsent(file.name(), file) == null, "A file named " + file.name() + " is already added");
+                settings.get(Setting.FILES).stream()
+                        .noneMatch(other -> other.name().equals(file.name())),
+                "A file named " + file.name() + " is already added");
+        settings = settings.withElement(Setting.FILES, file);
         return this;
+    }
+
+    /** The project, if it is a directory or, as asked, if it is not. */
+    private Optional<FileLocation> project(boolean directory) {
+        return settings.find(Setting.PROJECT)
+                .filter(project -> project.name().isEmpty() == directory)
+                .map(FileSource::location);
+    }
+
+    @Serial
+    private void writeObject(ObjectOutputStream out) throws IOException {
+        out.putFields().put(SETTINGS_FIELD, settings.toStored());
+        out.writeFields();
+    }
+
+    @Serial
+    @SuppressWarnings("unchecked")
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+        ObjectInputStream.GetField fields = in.readFields();
+        settings = fields.defaulted(SETTINGS_FIELD)
+                ? Format1.config(fields)
+                : StageSettings.fromStored((Map<String, Object>) fields.get(SETTINGS_FIELD, null));
     }
 }

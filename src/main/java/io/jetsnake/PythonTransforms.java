@@ -26,7 +26,7 @@ public final class PythonTransforms {
     /** Like {@link #mapUsingPython(PythonServiceConfig)}, with at most this many items in a call. */
     public static FunctionEx<StreamStage<String>, StreamStage<String>> mapUsingPython(
             PythonServiceConfig cfg, int maxBatchSize) {
-        return Step.strings(cfg, maxBatchSize)::addTo;
+        return PendingStage.strings(cfg, maxBatchSize)::addTo;
     }
 
     /**
@@ -37,20 +37,20 @@ public final class PythonTransforms {
     @Deprecated
     public static <K> FunctionEx<StreamStage<String>, StreamStage<String>> mapUsingPython(
             FunctionEx<? super String, ? extends K> keyFn, PythonServiceConfig cfg) {
-        Step step = Step.strings(cfg, ANY_SIZE);
-        return stage -> stage.groupingKey(keyFn).customTransform(step.name(), step.vertex(stage));
+        PendingStage pending = PendingStage.strings(cfg, ANY_SIZE);
+        return stage -> stage.groupingKey(keyFn).customTransform(pending.name(), pending.vertex(stage));
     }
 
     /** Maps a stream through a handler that returns one result for each item. */
     public static <T, R> FunctionEx<StreamStage<T>, StreamStage<R>> mapUsingPython(
             PythonServiceConfig cfg, Class<R> resultType) {
-        return Step.map(cfg, resultType, ANY_SIZE)::addTo;
+        return PendingStage.map(cfg, resultType, ANY_SIZE)::addTo;
     }
 
     /** The handler returns an iterable of outputs for each item; an empty one drops the item. */
     public static <T, R> FunctionEx<StreamStage<T>, StreamStage<R>> flatMapUsingPython(
             PythonServiceConfig cfg, Class<R> resultType) {
-        return Step.flatMap(cfg, resultType, ANY_SIZE)::addTo;
+        return PendingStage.flatMap(cfg, resultType, ANY_SIZE)::addTo;
     }
 
     /**
@@ -59,7 +59,16 @@ public final class PythonTransforms {
      */
     public static <T, R> FunctionEx<StreamStage<T>, StreamStage<PythonResult<T, R>>> tryMapUsingPython(
             PythonServiceConfig cfg, Class<R> resultType) {
-        return Step.tryMap(cfg, resultType, ANY_SIZE)::addTo;
+        return PendingStage.map(cfg, resultType, ANY_SIZE).withDeadLetters()::addTo;
+    }
+
+    /**
+     * Emits each of an item's outputs with that item, or in place of them all one failure. Faults are found as in {@link
+     * #tryMapUsingPython}. The member holds an item's outputs until it has them all.
+     */
+    public static <T, R> FunctionEx<StreamStage<T>, StreamStage<PythonResult<T, R>>> tryFlatMapUsingPython(
+            PythonServiceConfig cfg, Class<R> resultType) {
+        return PendingStage.flatMap(cfg, resultType, ANY_SIZE).withDeadLetters()::addTo;
     }
 
     /** Maps a batch of strings through a handler that returns one string for each. */
@@ -70,7 +79,7 @@ public final class PythonTransforms {
     /** Like {@link #mapUsingPythonBatch(PythonServiceConfig)}, with at most this many items in a call. */
     public static FunctionEx<BatchStage<String>, BatchStage<String>> mapUsingPythonBatch(
             PythonServiceConfig cfg, int maxBatchSize) {
-        return Step.strings(cfg, maxBatchSize)::addTo;
+        return PendingStage.strings(cfg, maxBatchSize)::addTo;
     }
 
     /**
@@ -81,25 +90,31 @@ public final class PythonTransforms {
     @Deprecated
     public static <K> FunctionEx<BatchStage<String>, BatchStage<String>> mapUsingPythonBatch(
             FunctionEx<? super String, ? extends K> keyFn, PythonServiceConfig cfg) {
-        Step step = Step.strings(cfg, ANY_SIZE);
-        return stage -> stage.groupingKey(keyFn).customTransform(step.batchName(), step.vertex(stage));
+        PendingStage pending = PendingStage.strings(cfg, ANY_SIZE);
+        return stage -> stage.groupingKey(keyFn).customTransform(pending.batchName(), pending.vertex(stage));
     }
 
     /** {@link #mapUsingPython(PythonServiceConfig, Class)} for a batch. */
     public static <T, R> FunctionEx<BatchStage<T>, BatchStage<R>> mapUsingPythonBatch(
             PythonServiceConfig cfg, Class<R> resultType) {
-        return Step.map(cfg, resultType, ANY_SIZE)::addTo;
+        return PendingStage.map(cfg, resultType, ANY_SIZE)::addTo;
     }
 
     /** {@link #flatMapUsingPython} for a batch. */
     public static <T, R> FunctionEx<BatchStage<T>, BatchStage<R>> flatMapUsingPythonBatch(
             PythonServiceConfig cfg, Class<R> resultType) {
-        return Step.flatMap(cfg, resultType, ANY_SIZE)::addTo;
+        return PendingStage.flatMap(cfg, resultType, ANY_SIZE)::addTo;
     }
 
     /** {@link #tryMapUsingPython} for a batch. */
     public static <T, R> FunctionEx<BatchStage<T>, BatchStage<PythonResult<T, R>>> tryMapUsingPythonBatch(
             PythonServiceConfig cfg, Class<R> resultType) {
-        return Step.tryMap(cfg, resultType, ANY_SIZE)::addTo;
+        return PendingStage.map(cfg, resultType, ANY_SIZE).withDeadLetters()::addTo;
+    }
+
+    /** {@link #tryFlatMapUsingPython} for a batch. */
+    public static <T, R> FunctionEx<BatchStage<T>, BatchStage<PythonResult<T, R>>> tryFlatMapUsingPythonBatch(
+            PythonServiceConfig cfg, Class<R> resultType) {
+        return PendingStage.flatMap(cfg, resultType, ANY_SIZE).withDeadLetters()::addTo;
     }
 }

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import pickle
+import tempfile
 from dataclasses import dataclass
-from typing import Any, Callable, Generator, Generic, Iterable, Iterator, TypeVar
+from typing import Any, Callable, Generator, Generic, Iterator, TypeVar
 
-from jetsnake import _parcels
+from jetsnake._driver.errors import JobError
 from jetsnake._driver.gateway import Gateway
 from jetsnake._driver.planning import Plan
 from jetsnake._driver.transfer import Transfer
+from jetsnake._operators import parcels
 
 R = TypeVar("R")
+_SPOOL_BYTES = 32 << 20  # The rest of a snapshot goes into a temporary file.
 
 
 @dataclass(frozen=True)
@@ -24,20 +27,24 @@ class Action(Generic[R]):
     plan: Plan
     finish: Callable[[list[Any], str], R]
     limit: int | None = None
-    lasting: tuple[str, str] | None = None
+    detached: tuple[str, str] | None = None
     """The name and the guarantee of a job that stays."""
 
-    def parcels(self) -> Iterator[bytes]:
-        try:
-            yield from _parcels.split(self.plan.source.items or [], self.plan.parcel_size)
-        except (TypeError, pickle.PicklingError) as error:
-            raise TypeError(f"an item cannot be sent to the workers: {error}") from None
+    def parcels(self, snapshot: bool) -> Iterator[bytes]:
+        """Made as the job takes them. A snapshot, for a program that goes on, has the items as they are now."""
+        packed = self._packed()
+        if snapshot:
+            packed = _spooled(packed)
+            next(packed)
+        return (self._within_limit(index, parcel) for index, parcel in packed)
 
     def begin(self) -> Transfer:
-        with self.gateway.calling():
-            plan = self.driver.newPlan()
-            self.plan.build(self.gateway, plan, self.lasting is not None)
-            port = self.driver.run(plan) if self.lasting is None else self.driver.start(plan, *self.lasting)
+        with tempfile.TemporaryDirectory(prefix="jetsnake-steps-") as scratch:
+            document = self.plan.document(scratch)
+            with self.gateway.calling():
+                port = (
+                    self.driver.run(document) if self.detached is None else self.driver.start(document, *self.detached)
+                )
         return Transfer(port, self.gateway.secret)
 
     def is_complete(self, transfer: Transfer, items: list[Any]) -> bool:
@@ -48,22 +55,48 @@ class Action(Generic[R]):
 
     def run(self) -> R:
         items: list[Any] = []
-        with self._running(self.parcels()) as transfer:
+        with self._running(self.parcels(snapshot=False)) as transfer:
             while not self.is_complete(transfer, items):
                 items += transfer.receive()
         return self.result(transfer, items)
 
     def iterate(self) -> Generator[Any, None, None]:
-        with self._running(self.parcels()) as transfer:
+        with self._running(self.parcels(snapshot=True)) as transfer:
             while transfer.outcome is None:
                 yield from transfer.receive()
 
     @contextlib.contextmanager
-    def _running(self, parcels: Iterable[bytes]) -> Iterator[Transfer]:
+    def _running(self, outgoing: Iterator[bytes]) -> Iterator[Transfer]:
         """However the block ends, Ctrl-C included, so does the job."""
         transfer = self.begin()
         try:
-            transfer.send(parcels)
+            transfer.send(outgoing)
             yield transfer
         finally:
             transfer.end()
+
+    def _packed(self) -> Iterator[tuple[int, bytes]]:
+        try:
+            yield from parcels.split(self.plan.source.items or [], self.plan.parcel_size, self.plan.max_parcel_bytes)
+        except (TypeError, pickle.PicklingError) as error:
+            raise TypeError(f"an item cannot be sent to the workers: {error}") from None
+
+    def _within_limit(self, index: int, parcel: bytes) -> bytes:
+        if len(parcel) > self.plan.max_item_size:
+            raise JobError(
+                f"the item at index {index} has {len(parcel)} bytes when pickled, over the limit of "
+                f"{self.plan.max_item_size} bytes for one item. Raise the limit with max_item_size=, up to 1 GiB"
+            )
+        return parcel
+
+
+def _spooled(values: Iterator[Any]) -> Iterator[Any]:
+    """Yields None once it has read all the values, and then those."""
+    with tempfile.SpooledTemporaryFile(_SPOOL_BYTES) as spool:
+        for value in values:
+            pickle.dump(value, spool, 4)
+        end = spool.tell()
+        spool.seek(0)
+        yield None
+        while spool.tell() < end:
+            yield pickle.load(spool)

@@ -11,17 +11,18 @@ import warnings
 from typing import TYPE_CHECKING, Any, Iterable, Literal, Mapping, NoReturn, Sequence, TypeVar, overload
 
 from jetsnake._driver.errors import JetError
+from jetsnake._driver.graph import Node, Source
 from jetsnake._driver.jobs import Job
-from jetsnake._driver.planning import Source
+from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.session import Session
-from jetsnake._driver.settings import PathLike, combine
+from jetsnake._driver.settings import combine, plain
 from jetsnake._driver.stages import Stage, text
-from jetsnake._tables import whole
+from jetsnake._handler.tables import whole
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from jetsnake._driver.settings import Settings
+    from jetsnake._driver.keywords import Settings
 
 T = TypeVar("T")
 
@@ -73,7 +74,7 @@ class Jet:
             rows = whole.rows_of(items[0])
             columns = whole.single_precision(items[0])
             chosen = rows if rows is not None else items[0] if isinstance(items[0], Iterable) else items
-        return Stage(self._session, Source("readItems", items=list(chosen), columns=columns))
+        return self._read(Source("items", items=list(chosen), columns=columns))
 
     def read_files(
         self, path: PathLike, glob: str = "*", *, encoding: str = "utf-8", every_member: bool = False
@@ -83,18 +84,20 @@ class Jet:
             raise ValueError(f"glob matches the names in one directory, so {glob!r} would match nothing")
         # In Java's spelling. A byte order mark is dropped in any case.
         charset = re.sub("-sig$|-(?=[bl]e$)", "", codecs.lookup(encoding).name)
-        arguments = os.path.abspath(path), glob, charset, bool(every_member)
-        return Stage(self._session, Source("readFiles", arguments))
+        arguments = {"path": plain(os.path.abspath(path)), "glob": plain(glob), "encoding": charset}
+        return self._read(Source("read_files", {**arguments, "every_member": bool(every_member)}))
 
     def read_map(self, name: str) -> Stage[tuple[Any, Any]]:
         """A Hazelcast map's entries, as ``(key, value)``."""
-        return Stage(self._session, Source("readMap", (text(name, "the map's name"),)))
+        return self._read(Source("read_map", {"map": text(name, "the map's name")}))
 
     def read_journal(self, name: str, *, start: Literal["oldest", "current"] = "oldest") -> Stage[tuple[Any, Any]]:
         """A stream of what is put into a map, as ``(key, value)``. In a cluster, the map needs an event journal."""
         if start not in ("oldest", "current"):
             raise ValueError(f"start must be 'oldest' or 'current', but is {start!r}")
-        return Stage(self._session, Source("readJournal", (text(name, "the map's name"), start == "oldest")))
+        return self._read(
+            Source("read_journal", {"map": text(name, "the map's name"), "from_oldest": start == "oldest"})
+        )
 
     def job(self, name_or_id: str) -> Job:
         """Of the jobs with this name, the newest. Raises ``LookupError`` if there is none."""
@@ -138,6 +141,9 @@ class Jet:
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a step cannot use the program's connection to Jet")
+
+    def _read(self, source: Source) -> Stage[Any]:
+        return Stage(self._session, Node(source))
 
 
 def _inherited_settings() -> dict[str, Any]:

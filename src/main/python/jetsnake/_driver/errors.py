@@ -14,8 +14,6 @@ _JAVA_NAME = re.compile(
     r"|(?:(?<= with | call | from | Give )|(?<= See | and )|(?<=[.:] )|(?<=excludes ))"
     r"(?:set|add)[A-Z]\w+(?=[.,:;]?(?:\s|$))"
 )
-# Java sees only a parcel's bytes, and the entry as a list within lists.
-_ENTRY = re.compile(r"the result of .*? for the input \[B@\w+, is no Object: field '(?:\[\d+\])*\.?")
 
 
 class JetError(Exception):
@@ -31,20 +29,12 @@ class JobError(JetError):
 
 
 def from_java(explanation: str, failure: type[Exception]) -> Exception:
-    """From what the Java class ``Gateway`` says about an exception."""
+    """From what the Java class ``Explanations`` says about an exception."""
     kind, _, message = explanation.partition("\n")
     # The traceback is the user's text. What comes before it is written for Java programs, and quotes the user too.
     ours, mark, theirs = message.partition("Traceback (most recent call last)")
     ours = _JAVA_NAME.sub(lambda name: _IN_PYTHON.get(name[0], name[0]), ours)
-    ours = _ENTRY.sub(
-        "an entry cannot be stored in the map. Convert what does not fit, or choose another format=: at '", ours
-    )
-    if ours.startswith("There is no suitable de-serializer for type -120"):  # Jet's source of a map fails by itself.
-        ours = (
-            "the map has an entry that Hazelcast's Python client has pickled (type -120), which Java cannot read. "
-            "Have that client write a HazelcastJsonValue, a string or a Compact object"
-        )
-    return {"mistake": ValueError, "unreachable": JetError}.get(kind, failure)(ours + mark + _with_source(theirs))
+    return {"usage": ValueError, "unreachable": JetError}.get(kind, failure)(ours + mark + _with_source(theirs))
 
 
 def _with_source(traceback: str) -> str:

@@ -27,8 +27,8 @@ class Job:
     def status(self) -> str:
         """``NOT_RUNNING``, ``STARTING``, ``RUNNING``, ``SUSPENDED``, ``COMPLETED``, ``FAILED`` or ``CANCELLED``."""
         with self._gateway.calling():
-            status: str = self.java.getStatus().name()
-            return "CANCELLED" if status == "FAILED" and self.java.isUserCancelled() else status
+            status: str = self._driver.statusOf(self.java)
+            return status
 
     def metrics(self) -> dict[str, dict[str, int]]:
         """By stage and name, summed over the stage's processors. Members collect them every five seconds."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import io
 import pickle
 import sys
@@ -12,16 +13,27 @@ from typing import Any
 
 import cloudpickle
 
+from jetsnake._handler.naming import recipe_of
+
 _MAX_DEFINITION = 1 << 20
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        """cloudpickle drops the names of source files, without which a traceback says little."""
         if not isinstance(value, CodeType):
-            return super().reducer_override(value)
+            reduced = super().reducer_override(value)  # It has none for what can be imported.
+            recipe = recipe_of(value) if isinstance(value, FunctionType) and reduced is not NotImplemented else None
+            return reduced if recipe is None else _decorated_again(value, *recipe)
+        # cloudpickle drops the names of source files, without which a traceback says little.
         make, parts = self.dispatch_table[CodeType](value)
         return make, tuple(value.co_filename if type(p) is str and p == "<dynamic-code>" else p for p in parts)
+
+
+def _decorated_again(wrapper: FunctionType, decorator: str, options: dict[str, Any], function: Any) -> Any:
+    """Applies the decorator by its public name, so that the job gets the wrapper of whichever release runs it."""
+    decorate = functools.partial(getattr(sys.modules["jetsnake"], decorator), **options)
+    added = {name: value for name, value in vars(wrapper).items() if not name.startswith(("_jetsnake", "__wrapped__"))}
+    return decorate, (function,), added or None
 
 
 def pickled(value: object, name: str) -> bytes:

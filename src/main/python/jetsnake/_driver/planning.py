@@ -1,65 +1,28 @@
-"""Fuses a pipeline's steps into stages, and has Java build them."""
+"""Fuses a graph's steps into stages, and describes those in the document that Java's ``PlanDocument`` reads."""
 
 from __future__ import annotations
 
 import os
 import pickle
-import tempfile
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Mapping
 
-from jetsnake import _parcels, _steps
-from jetsnake._driver.gateway import Gateway
+from jetsnake._codec.frames import encode
+from jetsnake._driver import settings as step_settings
+from jetsnake._driver.graph import Node, Rebalance, Sink, Step
 from jetsnake._driver.pickling import main_definitions, pickled, zip_cloudpickle
-from jetsnake._driver.settings import configure
-from jetsnake._tables.layout import describe_all
+from jetsnake._handler.tables.layout import describe_all
+from jetsnake._operators import parcels, steps
 
-
-@dataclass(frozen=True)
-class Source:
-    """``read`` is a method of the Java class ``Plan``."""
-
-    read: str
-    arguments: tuple[Any, ...] = ()
-    items: list[Any] | None = None
-    columns: dict[str, Any] = field(default_factory=dict)
-    """What a table that gave the items has declared beyond their values."""
-
-    @property
-    def is_stream(self) -> bool:
-        return self.read == "readJournal"
-
-
-@dataclass(frozen=True)
-class Step:
-    """It has a pickled function, or the module and name of a project's handler."""
-
-    kind: str
-    name: str
-    settings: dict[str, Any]
-    function: bytes | None = None
-    handler: tuple[str, str] | None = None
-    may_take_tables: bool = False
-
-
-@dataclass(frozen=True)
-class Rebalance:
-    key: Step | None
-
-
-@dataclass(frozen=True)
-class Sink:
-    """``gives`` is what the last stage makes of its items, and ``write`` a method of ``Plan``."""
-
-    gives: str
-    write: str = "writeResults"
-    arguments: tuple[Any, ...] = ()
-    map_options: dict[str, Any] = field(default_factory=dict)
+FORMAT = 1
+# Java counts and times what it is handed, so for these to hold for items, each item needs a parcel of its own.
+_PER_ITEM = {"max_batch_size", "call_timeout", "latency_target"}
 
 
 @dataclass
 class _Stage:
-    settings: dict[str, Any]
+    id: str
+    settings: Mapping[str, Any]
     takes: str
     rebalanced: bool
     steps: list[Step] = field(default_factory=list)
@@ -67,42 +30,71 @@ class _Stage:
 
 
 class Plan:
-    def __init__(
-        self, source: Source, operations: tuple[Step | Rebalance, ...], sink: Sink, defaults: dict[str, Any]
-    ) -> None:
-        self.source = source
-        self._sink = sink
-        self._stages = _fuse(source, operations, defaults)
-        self._stages[-1].gives = sink.gives
-        self._has_positions = source.items is not None and all(stage.takes != "keyed" for stage in self._stages)
-        # Java counts and times parcels, so for these settings to hold for items, each item needs a parcel of its own.
-        exact = any(
-            {"max_batch_size", "call_timeout", "latency_target"} & stage.settings.keys() for stage in self._stages
-        )
-        self.parcel_size = 1 if exact else _parcels.MAX_ITEMS
+    def __init__(self, end: Node, defaults: Mapping[str, Any]) -> None:
+        assert isinstance(end.operation, Sink)
+        self._nodes = end.lineage()
+        self._sink = end.operation
+        self.source = end.source
+        self._stages = _fuse(self._nodes, defaults)
+        self._stages[-1].gives = self._sink.gives
+        self._exact = any(_PER_ITEM & stage.settings.keys() for stage in self._stages)
+        self.parcel_size = 1 if self._exact else parcels.MAX_ITEMS
+        self.max_item_size = step_settings.value_of("max_item_size", self._stages[0].settings)
+        limits = [step_settings.value_of("max_item_size", stage.settings) for stage in self._stages]
+        self.max_parcel_bytes = min(parcels.MAX_BYTES, *limits)
 
-    def build(self, gateway: Gateway, plan: Any, lasting: bool) -> None:
-        parallelisms = [stage.settings.get("parallelism", 1) for stage in self._stages]
-        ordered = not any(stage.rebalanced and stage.takes != "keyed" for stage in self._stages)
-        extra = [ordered, max(parallelisms)] if self.source.is_stream else []
-        getattr(plan, self.source.read)(*self.source.arguments, *extra)
-        for stage, parallelism in zip(self._stages, parallelisms):
+    def document(self, scratch: str) -> bytes:
+        """It names files in the directory, which have to stay until Java has compiled it."""
+        library = os.path.join(scratch, "cloudpickle.zip")
+        zip_cloudpickle(library)
+        nodes: list[dict[str, Any]] = []
+
+        def add(node_id: str, kind: str, **fields: Any) -> None:
+            nodes.append({"id": node_id, "kind": kind, "inputs": [node["id"] for node in nodes[-1:]], **fields})
+
+        add(self._nodes[0].id, self.source.kind, **self.source.arguments, **self._of_a_stream())
+        for stage in self._stages:
             if stage.rebalanced:
-                plan.rebalance(stage.takes == "keyed")
-            name = "+".join(step.name for step in stage.steps) or "python"
-            with tempfile.TemporaryDirectory(prefix="jetsnake-steps-") as scratch:
-                config = self._config(gateway, stage, scratch)
-                plan.python(config, name, parallelism)
-                if lasting:
-                    plan.tryFirst(config, name)
-        if self._has_positions and self._sink.write != "writeResults":  # Those are put in order here.
-            plan.restoreOrder()
-        getattr(plan, self._sink.write)(*self._sink.arguments)
+                add(f"{stage.id}/rebalance", "rebalance", by_key=stage.takes == "keyed")
+            add(stage.id, "steps", **self._of_a_stage(stage, os.path.join(scratch, str(len(nodes))), library))
+        has_positions = self.source.items is not None and all(stage.takes != "keyed" for stage in self._stages)
+        if has_positions and self._sink.name != "results":  # Those are put in order here.
+            add(f"{self._nodes[-1].id}/order", "restore_order")
+        add(self._nodes[-1].id, self._sink.name, **self._sink.arguments)
+        has_parcels = not self.source.is_stream or self._sink.name == "results"
+        return _document(nodes=nodes, has_parcels=has_parcels)
 
-    def _config(self, gateway: Gateway, stage: _Stage, scratch: str) -> Any:
-        description = {
-            "format": _steps.FORMAT,
-            "interpreter": _steps.interpreter(),
+    def _of_a_stream(self) -> dict[str, Any]:
+        if not self.source.is_stream:
+            return {}
+        return {
+            "ordered": not any(stage.rebalanced and stage.takes != "keyed" for stage in self._stages),
+            "parallelism": max(stage.settings["parallelism"] for stage in self._stages),
+        }
+
+    def _of_a_stage(self, stage: _Stage, directory: str, library: str) -> dict[str, Any]:
+        empty, file = os.path.join(directory, "empty"), os.path.join(directory, steps.FILE)
+        os.makedirs(empty)
+        with open(file, "wb") as output:
+            pickle.dump(self._description(stage), output, 4)
+        settings = {
+            **stage.settings,
+            "files": {**stage.settings.get("files", {}), steps.FILE: file},
+            "python_path": [*stage.settings.get("python_path", []), library],
+        }
+        return {
+            "name": "+".join(step.name for step in stage.steps) or "python",
+            "parallelism": stage.settings["parallelism"],
+            "takes_entries": stage.takes == "entries",
+            **_config(settings, empty),
+        }
+
+    def _description(self, stage: _Stage) -> dict[str, Any]:
+        """What the stage's workers read."""
+        last = stage is self._stages[-1]
+        return {
+            "format": steps.FORMAT,
+            "interpreter": steps.interpreter(),
             "takes": stage.takes,
             "gives": stage.gives,
             "steps": [
@@ -117,81 +109,77 @@ class Plan:
             ],
             "from_program": stage is self._stages[0] and self.source.items is not None,
             "main": main_definitions() if stage.steps else {},
-            "map": {**self._sink.map_options, "is_source": self._sink.arguments[:1] == self.source.arguments[:1]},
+            "map": {
+                **self._sink.map_options,
+                "is_source": self._sink.arguments.get("map") == self.source.arguments.get("map"),
+            },
             "parameters": stage.settings["parameters"],
             "max_batch_size": stage.settings.get("max_batch_size", 2**31),
             # Before another stage, parcels stay as small as they came, or its workers could not share them evenly.
-            "parcel_size": self.parcel_size if stage is self._stages[-1] else 1,
+            "parcel_size": self.parcel_size if last else 1,
+            # Between the stages of a stream, each of Jet's items is one of the user's, with its own time and count.
+            "alone": not last and (self._exact or self.source.is_stream),
+            "max_parcel_bytes": self.max_parcel_bytes,
         }
-        path = os.path.join(scratch, _steps.FILE)
-        with open(path, "wb") as file:
-            pickle.dump(description, file, 4)
-        os.mkdir(os.path.join(scratch, "empty"))
-        config = new_config(gateway, stage.settings, os.path.join(scratch, "empty"))
-        library = os.path.join(scratch, "cloudpickle.zip")
-        zip_cloudpickle(library)
-        _add_python_path(gateway, config, [library])
-        if stage.takes == "entries":
-            config.setInputFn(gateway.py4j.jvm.io.jetsnake.cli.remote.MapEntries.forPython())
-        return config.addFile(_steps.FILE, path).setHandlerModule(_steps.__name__).setHandlerFunction("Steps")
 
     def _columns(self, step: Step) -> dict[Any, Any] | None:
         """A step that gets the program's own rows can know all of their columns beforehand."""
-        steps = (each for stage in self._stages for each in stage.steps)
-        first = next((each for each in steps if each is step or each.kind not in ("filter", "key")), None)
+        in_order = (each for stage in self._stages for each in stage.steps)
+        first = next((each for each in in_order if each is step or each.kind not in ("filter", "key")), None)
         items = self.source.items
         if step is not first or not step.may_take_tables or not items or not all(type(item) is dict for item in items):
             return None
         return {name: tuple(declared) for name, declared in {**describe_all(items), **self.source.columns}.items()}
 
 
-def new_config(gateway: Gateway, settings: dict[str, Any], empty_project: str) -> Any:
-    config = gateway.py4j.jvm.io.jetsnake.PythonServiceConfig()
-    project = settings.get("project", empty_project)
-    if project.endswith(".py"):
-        config.setBaseDir(empty_project).addFile(os.path.basename(project), project)
-    else:
-        config.setBaseDir(project)
-    configure(gateway.py4j.jvm, config, settings)
-    _add_python_path(gateway, config, settings.get("python_path", []))
-    return config
+def for_checking(settings: Mapping[str, Any], empty_project: str, handler: str | None) -> bytes:
+    """The document with which Java checks a step's settings, and reads the name of its project's handler."""
+    named = {} if handler is None else {"handler": handler, "handler_project": settings["project"]}
+    return _document(**_config(settings, empty_project), **named)
 
 
-def frozen(settings: dict[str, Any]) -> dict[str, Any]:
+def frozen(settings: Mapping[str, Any]) -> dict[str, Any]:
     """In the form that a step keeps: it no longer changes with the caller's objects, and can be compared."""
     parameters = pickled(settings.get("parameters", {}), "the parameters")
     return {"parallelism": 1, **settings, "parameters": parameters}
 
 
-def _fuse(source: Source, operations: tuple[Step | Rebalance, ...], defaults: dict[str, Any]) -> list[_Stage]:
-    stages: list[_Stage] = []
-    takes = {"readItems": "parcels", "readFiles": "values"}.get(source.read, "entries")
-    rebalanced = source.items is not None  # One member reads them, and their positions keep the order.
-    can_fuse = False
+def _document(**fields: Any) -> bytes:
+    return b"".join(encode({"format": FORMAT, **fields}))
 
-    def begin(settings: dict[str, Any]) -> None:
+
+def _config(settings: Mapping[str, Any], empty_project: str) -> dict[str, Any]:
+    project, own = settings.get("project", empty_project), step_settings.for_java(settings)
+    if project.endswith(".py"):
+        if os.path.basename(project) in own.get("files", {}):
+            raise ValueError(f"files= has the name {os.path.basename(project)}, which is that of the project's file")
+        own["files"] = {os.path.basename(project): project, **own.get("files", {})}
+        project = empty_project
+    return {"project": project, "settings": own}
+
+
+def _fuse(nodes: list[Node], defaults: Mapping[str, Any]) -> list[_Stage]:
+    stages: list[_Stage] = []
+    takes = {"items": "parcels", "read_files": "values"}.get(nodes[0].source.kind, "entries")
+    rebalanced = can_fuse = False
+
+    def begin(stage_id: str, settings: Mapping[str, Any]) -> None:
         nonlocal takes, rebalanced, can_fuse
-        stages.append(_Stage(settings, takes, rebalanced))
+        stages.append(_Stage(stage_id, settings, takes, rebalanced))
         takes, rebalanced, can_fuse = "parcels", False, True
 
-    for operation in operations:
+    for node in nodes:
+        operation = node.operation
         step = operation.key if isinstance(operation, Rebalance) else operation
-        if step is not None:
+        if isinstance(step, Step):
             # A key is worked out wherever the items already are.
             if not can_fuse or (step.kind != "key" and step.settings != stages[-1].settings):
-                begin(step.settings)
+                begin(node.id, step.settings)
             stages[-1].steps.append(step)
         if isinstance(operation, Rebalance):
             rebalanced, can_fuse = True, False
             if step is not None:
                 stages[-1].gives = takes = "keyed"
     if not stages or stages[-1].gives == "keyed":
-        begin(frozen(defaults))
+        begin(f"{nodes[-1].id}/python", frozen(defaults))
     return stages
-
-
-def _add_python_path(gateway: Gateway, config: Any, paths: list[str]) -> None:
-    array = gateway.py4j.new_array(gateway.py4j.jvm.java.lang.String, len(paths))
-    for index, path in enumerate(paths):
-        array[index] = path
-    config.addPythonPath(array)

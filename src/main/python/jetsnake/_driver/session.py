@@ -7,15 +7,17 @@ import sys
 import tempfile
 from typing import Any, Callable, Mapping, TypeVar
 
-from jetsnake._columns import WANTS_COLUMNS
+from jetsnake._codec.columns import WANTS_COLUMNS
 from jetsnake._driver import planning
 from jetsnake._driver.actions import Action
 from jetsnake._driver.futures import Scheduler
 from jetsnake._driver.gateway import Gateway
+from jetsnake._driver.graph import Node, Step
 from jetsnake._driver.jobs import Job
+from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.pickling import pickled
-from jetsnake._driver.planning import Plan, Rebalance, Sink, Source, Step
-from jetsnake._driver.settings import PathLike, combine
+from jetsnake._driver.planning import Plan
+from jetsnake._driver.settings import combine
 
 R = TypeVar("R")
 
@@ -41,7 +43,7 @@ class Session:
         """A mistake is raised here, where the step is written."""
         if isinstance(code, (str, os.PathLike)):
             settings = combine(self._defaults, {**given, "project": code})
-            module, function = _handler(settings["project"], settings.pop("handler", ""))
+            module, function = self._check(settings, settings.pop("handler", ""))
             step = Step(
                 kind,
                 f"{kind}({module}.{function})",
@@ -64,19 +66,12 @@ class Session:
                 function=pickled(code, name),
                 may_take_tables=any(hasattr(each, WANTS_COLUMNS) for each in (code, type(code).__call__)),
             )
-        if given or step.handler is not None:
-            self._check(settings)
+            if given:
+                self._check(settings)
         return step
 
-    def action(
-        self,
-        source: Source,
-        operations: tuple[Step | Rebalance, ...],
-        sink: Sink,
-        finish: Callable[[list[Any], str], R],
-        **options: Any,
-    ) -> Action[R]:
-        return Action(self.gateway, self.driver, Plan(source, operations, sink, self._defaults), finish, **options)
+    def action(self, end: Node, finish: Callable[[list[Any], str], R], **options: Any) -> Action[R]:
+        return Action(self.gateway, self.driver, Plan(end, self._defaults), finish, **options)
 
     def jobs(self) -> list[Job]:
         with self.gateway.calling():
@@ -89,19 +84,9 @@ class Session:
                 raise LookupError(f"there is no job with the name or id {name_or_id!r}")
             return Job(self.gateway, self.driver, job)
 
-    def _check(self, settings: dict[str, Any]) -> None:
+    def _check(self, settings: dict[str, Any], handler: str | None = None) -> list[str]:
+        """Given the name of a project's handler, it returns the module and the function."""
+        document = planning.for_checking(settings, tempfile.gettempdir(), handler)
         with self.gateway.calling(ValueError):
-            planning.new_config(self.gateway, settings, tempfile.gettempdir())
-
-
-def _handler(project: str, handler: str) -> tuple[str, str]:
-    """As on the command line: ``module``, ``module:function`` or ``:function``."""
-    module, _, function = handler.partition(":")
-    if project.endswith(".py"):
-        own = os.path.basename(project)[: -len(".py")]
-        if module not in ("", own):
-            raise ValueError(f"the file is the module, so handler= takes only a function, as in ':{module}'")
-        module = own
-    elif not module and os.path.isdir(project) and not os.path.exists(os.path.join(project, "handler.py")):
-        raise ValueError(f"{project} has no handler.py. Name the module with handler='module:function'")
-    return module or "handler", function or "transform_list"
+            names: str = self.gateway.py4j.entry_point.check(document)
+        return names.split("\n")

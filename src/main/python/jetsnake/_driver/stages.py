@@ -7,19 +7,20 @@ import os
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any, Callable, Generator, Generic, Iterable, Literal, TypedDict, TypeVar, Union
 
-from jetsnake import _map_entries
+from jetsnake._codec import map_entries
 from jetsnake._driver.actions import Action
+from jetsnake._driver.graph import Node, Rebalance, Sink, Step
 from jetsnake._driver.jobs import Job
-from jetsnake._driver.planning import Rebalance, Sink, Source, Step
-from jetsnake._driver.settings import PathLike
-from jetsnake._tables import whole
+from jetsnake._driver.keywords import PathLike
+from jetsnake._driver.settings import plain
+from jetsnake._handler.tables import whole
 
 if TYPE_CHECKING:
     import pandas
     from typing_extensions import Unpack
 
+    from jetsnake._driver.keywords import Settings
     from jetsnake._driver.session import Session
-    from jetsnake._driver.settings import Settings
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -46,10 +47,9 @@ class Stage(Generic[T]):
     handler always takes a batch and returns one result for each item.
     """
 
-    def __init__(self, session: Session, source: Source, operations: tuple[Step | Rebalance, ...] = ()) -> None:
+    def __init__(self, session: Session, node: Node) -> None:
         self._session = session
-        self._source = source
-        self._operations = operations
+        self._node = node
 
     def map_batches(self, function: _Code[Any], **settings: Unpack[Settings]) -> Stage[Any]:
         """The function takes a list of items, and returns one result for each."""
@@ -137,17 +137,16 @@ class Stage(Generic[T]):
         return self._action(Sink("parcels"), lambda items, _: None).iterate()
 
     def __repr__(self) -> str:
-        steps = [each.name if isinstance(each, Step) else "rebalance()" for each in self._operations]
-        return f"<Stage {' > '.join([self._source.read[4:].lower(), *steps])}>"
+        return f"<Stage {' > '.join(node.operation.name for node in self._node.lineage())}>"
 
     def _then(self, operation: Step | Rebalance) -> Stage[Any]:
-        return Stage(self._session, self._source, (*self._operations, operation))
+        return Stage(self._session, self._node.then(operation))
 
     def _action(self, sink: Sink, finish: Callable[[list[Any], str], R], **options: Any) -> Action[R]:
-        return self._session.action(self._source, self._operations, sink, finish, **options)
+        return self._session.action(self._node.then(sink), finish, **options)
 
     def _whole(self, sink: Sink, finish: Callable[[list[Any]], R]) -> Action[R]:
-        if self._source.is_stream:
+        if self._node.source.is_stream:
             raise TypeError("a stream never ends. Use take(), iterate over it, or start() it as a job")
         return self._action(sink, lambda items, _: finish(items))
 
@@ -171,7 +170,7 @@ class Stage(Generic[T]):
     def _start(
         self, name: str, to_map: str | None, to_files: PathLike | None, guarantee: str, options: MapOptions
     ) -> Action[Job]:
-        if not self._source.is_stream:
+        if not self._node.source.is_stream:
             raise TypeError("only a stream can be started. For a batch, use write_map() or write_files()")
         if guarantee not in ("none", "at_least_once", "exactly_once"):
             raise ValueError(f"guarantee must be 'none', 'at_least_once' or 'exactly_once', but is {guarantee!r}")
@@ -183,30 +182,30 @@ class Stage(Generic[T]):
             raise TypeError("start() needs one of to_map and to_files")
         if options and to_map is None:
             raise TypeError(f"start() takes {next(iter(options))}= only with to_map")
-        if to_map == self._source.arguments[0]:
+        if to_map == self._node.source.arguments["map"]:
             raise ValueError("the job would read its own results: to_map needs a map of its own")
-        lasting = text(name, "the job's name"), guarantee.upper()
-        return self._action(sinks[0], lambda _, job_id: self._session.job(job_id), lasting=lasting)
+        detached = text(name, "the job's name"), guarantee.upper()
+        return self._action(sinks[0], lambda _, job_id: self._session.job(job_id), detached=detached)
 
 
 def text(value: str, meaning: str) -> str:
     if not isinstance(value, str) or not value:
         raise TypeError(f"{meaning} must be a string that is not empty, but is {value!r}")
-    return value
+    return str.__str__(value)
 
 
 def _map_sink(name: str, options: MapOptions) -> Sink:
     chosen: dict[str, Any] = {"format": "java", "key_type": None, "type_name": "python.dict", **options}
     for option in chosen.keys() - MapOptions.__annotations__.keys():
         raise TypeError(f"a map is written with format=, key_type= and type_name=, but not with {option}=")
-    for option, choices in (("format", _map_entries.FORMATS), ("key_type", _map_entries.KEY_TYPES)):
+    for option, choices in (("format", map_entries.FORMATS), ("key_type", map_entries.KEY_TYPES)):
         if chosen[option] not in choices and (option, chosen[option]) != ("key_type", None):
             raise ValueError(f"{option} must be one of {', '.join(map(repr, choices))}, but is {chosen[option]!r}")
     if "type_name" in options and chosen["format"] != "compact":
         raise ValueError("type_name= names a Compact type, and goes with format='compact'")
     text(chosen["type_name"], "type_name")
-    return Sink("entries", "writeMap", (text(name, "the map's name"),), chosen)
+    return Sink("entries", "write_map", {"map": text(name, "the map's name")}, chosen)
 
 
 def _file_sink(directory: PathLike) -> Sink:
-    return Sink("lines", "writeFiles", (os.path.abspath(directory),))
+    return Sink("lines", "write_files", {"directory": plain(os.path.abspath(directory))})

@@ -8,14 +8,15 @@ from __future__ import annotations
 import contextlib
 import socket
 import struct
-from typing import Any, Iterable
+from typing import Any, Iterator
 
-from jetsnake import _parcels
 from jetsnake._driver.errors import JetError, JobError, from_java
 from jetsnake._driver.gateway import GONE, LOOPBACK
+from jetsnake._operators import parcels
 
 _HEADER = struct.Struct(">IB")
-_PARCEL, _DONE, _FAILED = 1, 2, 3
+_PARCEL, _DONE, _FAILED, _TAKEN = 1, 2, 3, 4
+_WINDOW = 2 << 20  # Bytes that the JVM may hold for the job. It reads them at once, so no write of ours waits long.
 _READ_SIZE = 1 << 20
 
 
@@ -29,7 +30,8 @@ class Transfer:
         except OSError:
             raise JetError(GONE) from None
         self._buffer = bytearray()
-        self._sent = 0
+        self._outgoing: Iterator[bytes] | None = None
+        self._sent = self._untaken = 0
         self._next_position: object = 0
         self._early: dict[object, tuple[object, list[Any]]] = {}
         self._failure: Exception | None = None
@@ -39,15 +41,10 @@ class Transfer:
     def fileno(self) -> int:
         return self._socket.fileno()
 
-    def send(self, parcels: Iterable[bytes]) -> None:
-        pending = bytearray()
-        for parcel in parcels:
-            pending += _HEADER.pack(len(parcel), _PARCEL) + parcel
-            self._sent += 1
-            if len(pending) > 1 << 16:
-                self._write(pending)
-                pending.clear()
-        self._write(pending + _HEADER.pack(0, _DONE))
+    def send(self, outgoing: Iterator[bytes]) -> None:
+        """Sends the first parcels. :meth:`receive` sends the others, as the job takes them."""
+        self._outgoing = outgoing
+        self._send_more()
 
     def receive(self) -> list[Any]:
         """Waits for bytes, and returns the items that are next in order, which may be none."""
@@ -65,6 +62,8 @@ class Transfer:
             payload, start = bytes(self._buffer[end - size : end]), end
             if kind == _PARCEL:
                 self._take(payload, items)
+            elif kind == _TAKEN:
+                self._untaken -= int.from_bytes(payload, "big")
             elif kind == _FAILED:  # Raised by the next call, so that the items before it are seen.
                 self._failure = from_java(payload.decode(), JobError)
             elif self._early or self._next_position not in (0, self._sent):
@@ -72,10 +71,13 @@ class Transfer:
             else:
                 self.outcome = payload.decode()
         del self._buffer[:start]
+        if self._failure is None and self.outcome is None:
+            self._send_more()
         return items
 
     def cancel(self) -> None:
         """Does nothing to a job that has ended. The JVM closes its side once the job has cleaned up."""
+        self._outgoing = None
         with contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_WR)
 
@@ -93,9 +95,24 @@ class Transfer:
     def close(self) -> None:
         self._socket.close()
 
+    def _send_more(self) -> None:
+        pending = bytearray()
+        while self._outgoing is not None and self._untaken < _WINDOW:
+            parcel = next(self._outgoing, None)
+            if parcel is None:
+                pending += _HEADER.pack(0, _DONE)
+                self._outgoing = None
+            else:
+                pending += _HEADER.pack(len(parcel), _PARCEL)
+                pending += parcel
+                self._sent += 1
+                self._untaken += len(parcel)
+        if pending:
+            self._write(pending)
+
     def _take(self, parcel: bytes, items: list[Any]) -> None:
         try:
-            position, run = _parcels.unpack(parcel)
+            position, run = parcels.unpack(parcel)
         except Exception as error:
             raise JobError(f"this program cannot unpickle a result: {error!r}. Return plain values") from None
         if position is None:

@@ -11,7 +11,7 @@ import os
 import select
 import signal
 
-from jetsnake._frames import MESSAGE, Channel, Disconnected
+from jetsnake._codec.frames import MESSAGE, Channel, Disconnected
 from jetsnake._supervisor import facts, tree
 from jetsnake._supervisor.locks import Locks
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from jetsnake._frames import encode
-from jetsnake._worker.errors import Refusal
+from jetsnake._codec.errors import UsageError
+from jetsnake._codec.frames import encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Encoder:
             raise
         except Exception as error:
             reason = str(error) or type(error).__name__
-            raise Refusal(
+            raise UsageError(
                 f"{self._handler} returned a value at index {index} that cannot cross to Java: {reason}"
             ) from None
         size = sum(map(len, chunks))
@@ -67,7 +67,7 @@ class Encoder:
             value = values[start]
             size = len(value.encode(errors="surrogatepass")) if type(value) is str else size - OVERHEAD
         if size > self._max_item_size:
-            raise Refusal(
+            raise UsageError(
                 f"{self._handler} returned {size} bytes at index {index}, over the limit of {self._max_item_size} "
                 "bytes for one item. Return less, or raise the limit with setMaxItemSize"
             )

@@ -6,31 +6,20 @@ import os
 import sys
 import traceback
 
+from jetsnake._codec.errors import UsageError
+
 _OUR_DIRECTORY = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _STANDARD_MACHINERY = ("importlib/__init__.py", "asyncio/base_events.py")
 _MAX_CHARACTERS = 60_000  # Hazelcast copies the text into every exception that wraps ours, and into its logs.
 
 
-class Refusal(Exception):
-    """A mistake that its message explains in full; a traceback would show only our own frames."""
-
-
-class Failed:
-    """Takes the place of one item's result. The kind is the name of an exception, or None for a wrong result."""
-
-    def __init__(self, kind: str | None, message: str, details: str) -> None:
-        self.kind = kind
-        self.message = message
-        self.details = details
-
-
-def explain(error: BaseException, activity: str, batch_size: int) -> str:
-    """Why the worker gives up."""
-    if isinstance(error, Refusal):
+def explain(error: BaseException, activity: str, batch: str | None) -> str:
+    """Why the worker gives up. ``batch`` describes the call's input, if that was more than one item."""
+    if isinstance(error, UsageError):
         return str(error)
-    if isinstance(error, MemoryError) and batch_size > 1:
+    if isinstance(error, MemoryError) and batch is not None:
         advice = "If its memory grows with the batch, limit that with setMaxBatchSize."
-        return f"{activity} ran out of memory on {batch_size} items. {advice}\n{describe(error)}"
+        return f"{activity} ran out of memory on {batch}. {advice}\n{describe(error)}"
     return f"{activity} failed:\n{describe(error)}"
 
 

@@ -7,14 +7,15 @@ from itertools import chain, islice
 from operator import countOf
 from time import perf_counter_ns
 
-from jetsnake._columns import Columns
-from jetsnake._copies import copies
-from jetsnake._frames import OUTPUTS, encode
-from jetsnake._outages import Retry, outage_in
-from jetsnake._worker import encoding, results
-from jetsnake._worker.errors import Refusal
-from jetsnake._worker.results import as_sequence
-from jetsnake._worker.typed import TypedAnswerer
+from jetsnake._codec.columns import Columns
+from jetsnake._codec.copies import copies
+from jetsnake._codec.errors import Failed, UsageError
+from jetsnake._codec.frames import OUTPUTS, encode
+from jetsnake._handler import results
+from jetsnake._handler.outages import Retry, outage_in
+from jetsnake._handler.results import as_sequence
+from jetsnake._worker import encoding
+from jetsnake._worker.typed import ValueRunner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _SAMPLE = 16  # outputs; most items have fewer, and are not measured
 _MAX_RUN = 4096  # outputs that are taken from an iterator before their size is known
 
 
-class FlatAnswerer(TypedAnswerer):
+class FlatMapRunner(ValueRunner):
     def answer(self, payload: bytes) -> None:
         super().answer(bytes(payload))  # A Retry needs it again, when results may have taken its place.
 
@@ -38,26 +39,26 @@ class FlatAnswerer(TypedAnswerer):
         for value in values:
             try:
                 outputs, rest = self._begin(value, self.answered + len(ready))
+                if rest is None:
+                    ready.append(outputs)
+                    continue
+                earlier, ready = ready, []
+                self._send_lists(earlier)
+                self._send_outputs(chain(outputs, rest), lazy=True)
+                self.send_results(1, encode([[]]))
             except Exception as error:
                 if isinstance(outage_in(error), Retry):
                     self._send_lists(ready)
-                raise
-            if rest is not None:
-                self._send_lists(ready)
-                self._send_outputs(chain(outputs, rest), lazy=True)
-                self.send_results(1, encode([[]]))
-                ready = []
-            else:
-                ready.append(outputs)
+                ready.append(self.blame(error))
         self._send_lists(ready)
 
     def _begin(self, value: Any, index: int) -> tuple[Any, Iterator[Any] | None]:
         """An item's outputs, or if they are too many for one frame, the first ones and the rest."""
         value = as_sequence(value)
-        if type(value) in (list, Columns):
+        if type(value) in (list, Columns, Failed):
             return value, None
         if isinstance(value, (str, bytes, Mapping)) or not hasattr(value, "__iter__"):
-            raise Refusal(
+            raise UsageError(
                 f"{self.name} returned {results.type_name(value)} at index {index}. In a flatMap stage, each result "
                 "is an iterable of outputs, such as [] to drop the item or [output] to keep one"
             )
@@ -79,14 +80,24 @@ class FlatAnswerer(TypedAnswerer):
         while start < len(lists):
             count, chunks = self.encoder.run(lists, start, keep_empty=True)
             if chunks is None:
-                size = self._send_outputs(iter(lists[start]), lazy=False)
-                lists[start] = []
-                while start + count < len(lists) and not lists[start + count]:
-                    count += 1
-                chunks = encode([[]] * count)
-                self.encoder.learn(1, size)
+                count, chunks = self._send_alone(lists, start)
             self.send_results(count, chunks)
             start += count
+
+    def _send_alone(self, lists: list[Any], start: int) -> tuple[int, list[bytes]]:
+        """Sends one item's outputs ahead. Returns how many items the results that are to follow answer, and those."""
+        outputs, lists[start] = lists[start], []
+        if type(outputs) is Failed:
+            return 1, self.encode_alone([outputs], 0)
+        try:
+            size = self._send_outputs(iter(outputs), lazy=False)
+        except Exception as error:
+            return 1, self.encode_alone([self.blame(error)], 0)
+        self.encoder.learn(1, size)
+        count = 1
+        while start + count < len(lists) and not lists[start + count]:
+            count += 1
+        return count, encode([[]] * count)
 
     def _send_outputs(self, outputs: Iterator[Any], lazy: bool) -> int:
         """Sends nothing before the last is encoded, so that a fault in between can be retried. Returns their size."""
@@ -108,12 +119,13 @@ class FlatAnswerer(TypedAnswerer):
         return size
 
     def _check(self, size: int, lazy: bool) -> None:
-        limits = {"setMaxItemSize": self.settings["max_item_size"]} if self.settings["limits_outputs"] else {}
+        # Steps limit each item in a parcel.
+        limits = {} if self.settings["runs_steps"] else {"setMaxItemSize": self.settings["max_item_size"]}
         if lazy and self.settings["memory_limit"]:
             limits["setWorkerMemoryLimit"] = self.settings["memory_limit"]
         for setter, limit in limits.items():
             if size > limit:
-                raise Refusal(
+                raise UsageError(
                     f"{self.name} returned more than {limit} bytes of outputs at index {self.answered}, which is the "
                     f"limit for one item. Return less, or raise the limit with {setter}"
                 )

@@ -12,9 +12,9 @@ import threading
 import weakref
 from types import ModuleType
 
-from jetsnake._frames import READY, Channel
+from jetsnake._codec.errors import UsageError
+from jetsnake._codec.frames import READY, Channel
 from jetsnake._worker import logs
-from jetsnake._worker.errors import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def check_platform() -> None:
     if sys.platform != "linux":
-        raise Refusal("setForkAfterImport needs Linux; elsewhere, system libraries do not survive a fork")
+        raise UsageError("setForkAfterImport needs Linux; elsewhere, system libraries do not survive a fork")
 
 
 def serve(channel: Channel, after_each: Callable[[], object]) -> str:
@@ -70,7 +70,7 @@ def _fork_orphan(output_path: str) -> int:
     with contextlib.suppress(ChildProcessError):  # The handler may have SIGCHLD ignored.
         os.waitpid(middle, 0)
     if pid < 0:
-        raise Refusal("the system cannot fork another worker. Is it short of memory or processes?")
+        raise UsageError("the system cannot fork another worker. Is it short of memory or processes?")
     return pid
 
 

@@ -8,7 +8,7 @@ import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
-from jetsnake._worker.errors import Refusal
+from jetsnake._codec.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,21 +40,21 @@ class Imports:
     def load(self, module_name: str, function_name: str, confined: bool) -> Any:
         """If confined, the job may have chosen the names but not the code, so only the project's own will do."""
         if confined and not self._has_module(module_name):
-            raise Refusal(_OUTSIDE.format(module_name))
+            raise UsageError(_OUTSIDE.format(module_name))
         module = self._import(module_name)
         if not hasattr(module, function_name):
             offered = sorted(name for name, value in vars(module).items() if callable(value) and name[0] != "_")
-            raise Refusal(
+            raise UsageError(
                 f"module {module_name!r} has no function {function_name!r}. Define it, or choose another with "
                 f"setHandlerFunction. The module has: {', '.join(offered) or 'nothing callable'}"
             )
         handler = getattr(module, function_name)
         if not callable(handler):
-            raise Refusal(f"{module_name}.{function_name} is a {type(handler).__name__}, which cannot be called")
+            raise UsageError(f"{module_name}.{function_name} is a {type(handler).__name__}, which cannot be called")
         # A name that the module merely imported, such as subprocess.run, is not one that the project offers.
         home = module if function_name == "transform_list" else sys.modules.get(getattr(handler, "__module__", ""))
         if confined and not self._in_project(getattr(home, "__file__", None) or ""):
-            raise Refusal(_OUTSIDE.format(f"{module_name}.{function_name}"))
+            raise UsageError(_OUTSIDE.format(f"{module_name}.{function_name}"))
         return handler
 
     @contextlib.contextmanager
@@ -91,7 +91,7 @@ class Imports:
         except ModuleNotFoundError as error:
             if error.name is None or not (name + ".").startswith(error.name + "."):
                 raise
-            raise Refusal(
+            raise UsageError(
                 f"there is no module {name!r}: the project has no file {os.path.relpath(nested, self._project)}. "
                 "The handler module is a path from the project directory, with dots for slashes and no '.py'"
             ) from None

@@ -9,16 +9,16 @@ import os
 import signal
 from time import perf_counter_ns
 
-from jetsnake import _hooks
-from jetsnake._frames import BATCH, ERROR, READY, RETIRING, STOP, Channel, Disconnected, connect
-from jetsnake._outages import Backoff
-from jetsnake._worker import contexts, logs
-from jetsnake._worker.answering import Answerer
+from jetsnake._codec.frames import BATCH, ERROR, READY, RETIRING, STOP, Channel, Disconnected, connect
+from jetsnake._handler import contexts, hooks
+from jetsnake._handler.calling import Handler
+from jetsnake._handler.outages import Backoff
+from jetsnake._worker import logs
 from jetsnake._worker.errors import describe, explain
-from jetsnake._worker.handlers import Handler
 from jetsnake._worker.imports import Imports
 from jetsnake._worker.leaving import prepare_to_leave
 from jetsnake._worker.memory import ResidentMemory
+from jetsnake._worker.running import BatchRunner
 from jetsnake._worker.sharing import SharedMemory
 
 TYPE_CHECKING = False
@@ -36,7 +36,8 @@ class Worker:
         self._shared = SharedMemory(channel, settings["shared_file"])
         logs.configure()
         # What only some stages need is imported only for them, and all of it before the project can shadow anything.
-        self._answerer_type = _answerer_type(settings["kind"])
+        self._runner_type = _runner_type(settings)
+        settings["parameters"] = {name: _current(value) for name, value in settings["parameters"].items()}
         self._callbacks = contexts.callbacks_for(settings)
         self._context = contexts.install(settings, self._callbacks)
         contexts.share_with_children(settings)
@@ -45,19 +46,21 @@ class Worker:
         self._imports = Imports(os.getcwd(), search_path, modules_at_start)
         self._memory = ResidentMemory(settings["memory_limit"])
         self._handler: Handler | None = None
-        self._answerer: Answerer | None = None
-        self._activity = "importing {module!r}".format(**settings)
+        self._runner: BatchRunner | None = None
+        self._activity = "loading the step" if settings["runs_steps"] else "importing {module!r}".format(**settings)
 
     def run(self) -> bool:
         """Returns whether the work ended in order, rather than in a fault."""
         try:
-            self._answerer = self._start()
-            self._serve(self._answerer)
+            self._runner = self._start()
+            self._serve(self._runner)
         except Disconnected:
             raise
         except BaseException as error:
             with self._imports.standard_library_first():
-                message = explain(error, self._activity, 0 if self._answerer is None else self._answerer.size)
+                message = explain(
+                    error, self._activity, None if self._runner is None else self._runner.describe_batch()
+                )
             self._channel.send_value(ERROR, message)
             return False
         return True
@@ -71,27 +74,27 @@ class Worker:
         except BaseException as error:
             logs.report(f"closing the handler failed:\n{describe(error)}")
 
-    def _start(self) -> Answerer:
+    def _start(self) -> BatchRunner:
         settings = self._settings
         if self._forking is not None:
             self._forking.check_platform()
-        target = self._imports.load(settings["module"], settings["function"], settings["confined"])
-        if hasattr(target, "_jetsnake_load"):  # A driving program's steps are what it imports.
+        module = "jetsnake._operators.steps" if settings["runs_steps"] else settings["module"]
+        target = self._imports.load(module, settings["function"], settings["confined"])
+        if settings["runs_steps"]:  # A driving program's steps are what it imports.
             target._jetsnake_load()
         # Full collections would go through all that was imported, again and again, and in a forked worker copy it too.
         gc.freeze()
         if self._forking is not None:
             self._await_fork()
         self._activity = "an after_fork hook"
-        while _hooks.pending:
-            _hooks.pending.pop(0)()
+        while hooks.pending:
+            hooks.pending.pop(0)()
         self._activity = "creating " + settings["name"]
         self._handler = handler = Handler(target)
         self._memory.check_room_to_work()
-        settings["limits_outputs"] = not hasattr(target, "_jetsnake_load")  # Steps limit each item in a parcel.
         self._channel.send_value(READY, {"wants_columns": handler.wants_columns, "has_close": handler.has_close})
         call = handler if self._profiler is None else self._profiler.around(handler)
-        return self._answerer_type(
+        return self._runner_type(
             self._channel, self._shared, settings, call, self._imports, self._memory, self._context._metrics
         )
 
@@ -108,26 +111,26 @@ class Worker:
         self._context.worker_index = settings["first_worker_index"] + settings["worker_index"]
         contexts.share_with_children(settings)
 
-    def _serve(self, answerer: Answerer) -> None:
-        self._activity = answerer.name
+    def _serve(self, runner: BatchRunner) -> None:
+        self._activity = runner.name
         while True:
             idle_since = perf_counter_ns()
             kind, payload = self._shared.receive()
             if kind != BATCH:
                 break
-            answerer.waited = perf_counter_ns() - idle_since
-            answerer.answer(payload)
+            runner.waited = perf_counter_ns() - idle_since
+            runner.answer(payload)
             if self._memory.over_limit():
                 self._channel.send(RETIRING, [])
                 break
-        self._activity, answerer.size = "closing " + answerer.name, 0
+        self._activity, runner.size = "closing " + runner.name, 0
         assert self._handler is not None
         self._handler.close()
         if self._profiler is not None:
             self._profiler.report()
         if self._callbacks is not None:
             self._callbacks.flush()
-        answerer.report_metrics()
+        runner.report_metrics()
         self._channel.send(STOP, [])
 
 
@@ -161,12 +164,22 @@ def _forking(settings: dict[str, Any]) -> Any:
     return forking
 
 
-def _answerer_type(kind: str) -> type[Answerer]:
-    if kind == "STRINGS":
-        return Answerer
-    from jetsnake._worker import flattening, typed
+def _runner_type(settings: dict[str, Any]) -> type[BatchRunner]:
+    if settings["strings"]:
+        return BatchRunner
+    from jetsnake._worker import flattening, isolating, typed
 
-    return {"MAP": typed.TypedAnswerer, "FLAT_MAP": flattening.FlatAnswerer, "TRY_MAP": typed.IsolatingAnswerer}[kind]
+    if settings["keeps_failures"]:
+        return isolating.IsolatingFlatMapRunner if settings["flat"] else isolating.IsolatingRunner
+    return flattening.FlatMapRunner if settings["flat"] else typed.ValueRunner
+
+
+def _current(parameter: bytes) -> bytes:
+    if b"cjetsnake._from_java\n" not in parameter:
+        return parameter
+    from jetsnake import _legacy
+
+    return _legacy.upgraded_parameter(parameter)
 
 
 def _profiler(destination: str) -> Profiler | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import resource
 import sys
 
-from jetsnake._worker.errors import Refusal
+from jetsnake._codec.errors import UsageError
 
 _SAMPLE_NANOS = 100_000_000  # Measuring costs about as much as a small batch does.
 
@@ -28,7 +28,7 @@ class ResidentMemory:
     def check_room_to_work(self) -> None:
         used = _measure()
         if 0 < self._limit < used:
-            raise Refusal(
+            raise UsageError(
                 f"the worker uses {used} bytes as soon as the handler is imported, over its memory limit of "
                 f"{self._limit}, so it would be replaced after every batch. Raise the limit with setWorkerMemoryLimit"
             )

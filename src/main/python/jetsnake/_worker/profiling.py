@@ -7,7 +7,7 @@ import logging
 import os
 from typing import Any, Callable
 
-from jetsnake._context import context
+from jetsnake._handler.current import context
 
 _OUR_DIRECTORY = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _ROWS = 100

@@ -8,13 +8,13 @@ from __future__ import annotations
 import mmap
 import struct
 
-from jetsnake._frames import BATCH, RESULTS, SHARED
+from jetsnake._codec.frames import BATCH, RESULTS, SHARED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Sequence
 
-    from jetsnake._frames import Channel
+    from jetsnake._codec.frames import Channel
 
 _SLOT_SIZE = 256 << 10
 _MIN_SIZE = 8 << 10

@@ -65,7 +65,7 @@ class DocumentationIT {
         try (URLClassLoader loader =
                 new URLClassLoader(new URL[] {directory.toUri().toURL()})) {
             HazelcastInstance member = com.hazelcast.core.Hazelcast.newHazelcastInstance(
-                    io.jetsnake.cli.Loopback.member().setClassLoader(loader));
+                    io.jetsnake.client.Loopback.member().setClassLoader(loader));
             try {
                 loader.loadClass("Example")
                         .getMethod("run", HazelcastInstance.class)

@@ -15,7 +15,7 @@ import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.SourceBuilder;
 import com.hazelcast.jet.pipeline.Sources;
-import io.jetsnake.cli.Loopback;
+import io.jetsnake.client.Loopback;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Ports;
 import io.jetsnake.support.Project;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.hazelcast.config.Config;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import io.jetsnake.cli.Loopback;
+import io.jetsnake.client.Loopback;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Ports;
 import io.jetsnake.support.WithProject;

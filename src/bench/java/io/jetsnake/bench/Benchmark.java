@@ -2,7 +2,7 @@ package io.jetsnake.bench;
 
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import io.jetsnake.cli.Loopback;
+import io.jetsnake.client.Loopback;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;

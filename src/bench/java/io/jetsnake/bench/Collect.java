@@ -5,7 +5,7 @@ import com.hazelcast.jet.Observable;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.test.TestSources;
-import io.jetsnake.cli.Loopback;
+import io.jetsnake.client.Loopback;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -2,6 +2,10 @@ package io.jetsnake.cli;
 
 import com.hazelcast.config.Config;
 import io.jetsnake.MemberReport;
+import io.jetsnake.cli.options.ClusterOptions;
+import io.jetsnake.cli.options.Units;
+import io.jetsnake.cli.output.Table;
+import io.jetsnake.client.Resources;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -43,7 +47,7 @@ final class CacheCommand implements Callable<Integer> {
                     ? CheckCommand.reports(cluster.connect(resources), limit)
                     : Map.of("This machine", MemberReport.afterPruning(new Config(), limit));
             reports.forEach(CacheCommand::print);
-            return reports.values().stream().allMatch(MemberReport.class::isInstance) ? 0 : Stop.FAILED;
+            return reports.values().stream().allMatch(MemberReport.class::isInstance) ? 0 : ExitCodes.FAILED;
         }
     }
 

@@ -1,6 +1,10 @@
 package io.jetsnake.cli;
 
 import com.hazelcast.jet.Job;
+import io.jetsnake.cli.options.ClusterOptions;
+import io.jetsnake.client.JobControl;
+import io.jetsnake.client.Resources;
+import io.jetsnake.client.UsageException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,9 +25,9 @@ final class CancelCommand implements Callable<Integer> {
                     .filter(candidate -> wanted.equals(candidate.getIdString()) || wanted.equals(candidate.getName()))
                     .filter(candidate -> !candidate.getStatus().isTerminal())
                     .findAny()
-                    .orElseThrow(() ->
-                            Stop.mistake("no active job has the name or id '" + wanted + "'. See 'jetsnake jobs'"));
-            Session.cancel(job);
+                    .orElseThrow(() -> new UsageException(
+                            "no active job has the name or id '" + wanted + "'. See 'jetsnake jobs'"));
+            JobControl.cancel(job);
             System.err.println("Cancelled " + job.getIdString());
         }
         return 0;

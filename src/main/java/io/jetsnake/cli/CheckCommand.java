@@ -1,8 +1,16 @@
 package io.jetsnake.cli;
 
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
 import io.jetsnake.MemberReport;
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.cli.remote.EachMember;
+import io.jetsnake.cli.options.ClusterOptions;
+import io.jetsnake.cli.options.HandlerOptions;
+import io.jetsnake.cli.options.Units;
+import io.jetsnake.cli.output.Table;
+import io.jetsnake.client.Resources;
+import io.jetsnake.client.Session;
+import io.jetsnake.client.member.EachMember;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,9 +35,9 @@ final class CheckCommand implements Callable<Integer> {
 
     /** Each member's {@link MemberReport}, or the reason that it has none. */
     static Map<String, Object> reports(Session session, long maxCacheBytes) throws Exception {
-        String map = session.uniqueName();
-        session.run(EachMember.report(map, maxCacheBytes)).join();
-        return new TreeMap<>(session.hazelcast().<String, Object>getMap(map));
+        IMap<String, Object> map = session.temporary(HazelcastInstance::getMap);
+        session.run(EachMember.report(map.getName(), maxCacheBytes)).join();
+        return new TreeMap<>(map);
     }
 
     @Override
@@ -50,7 +58,7 @@ final class CheckCommand implements Callable<Integer> {
                         (System.nanoTime() - started) / 1e9);
                 return 0;
             }
-            return reports.values().stream().allMatch(MemberReport.class::isInstance) ? 0 : Stop.FAILED;
+            return reports.values().stream().allMatch(MemberReport.class::isInstance) ? 0 : ExitCodes.FAILED;
         }
     }
 

@@ -1,11 +1,13 @@
 package io.jetsnake.cli;
 
+import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.ProcessingGuarantee;
-import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.cli.remote.EachMember;
-import io.jetsnake.cli.remote.MapToMap;
-import java.util.concurrent.CompletionException;
+import io.jetsnake.client.Resources;
+import io.jetsnake.client.Session;
+import io.jetsnake.client.UsageException;
+import io.jetsnake.client.plan.Plan;
+import io.jetsnake.client.plan.PlanRun;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -40,23 +42,14 @@ final class DetachedRun {
 
     void start(Session session, PythonServiceConfig config, int parallelism) throws Exception {
         if (from.equals(to) || from.equals(errors)) {
-            throw Stop.mistake("the job would read its own results: --from-map needs a map of its own");
+            throw new UsageException("the job would read its own results: --from-map needs a map of its own");
         }
-        String jobName = name == null ? from + "-to-" + to : name;
-        LastingJobs.checkNameIsFree(session, jobName);
-        // A project that does not start should fail here, where somebody is watching.
-        session.run(EachMember.start(config)).join();
-        Pipeline pipeline = MapToMap.pipeline(config, from, to, errors, parallelism);
-        try {
-            System.out.println(
-                    LastingJobs.start(session, pipeline, jobName, ProcessingGuarantee.EXACTLY_ONCE, () -> false)
-                            .getIdString());
-        } catch (CompletionException e) {
-            if (Main.reasonOf(e).contains("journal")) {
-                throw Stop.failure("the map " + from + " has no event journal. Enable one in the members' "
-                        + "configuration, or start them with 'jetsnake member --journal " + from + "'");
-            }
-            throw e;
-        }
+        PlanRun run = session.resources()
+                .open(
+                        () -> new PlanRun(session, Plan.mapToMap(config, from, to, errors, parallelism), true),
+                        PlanRun::close);
+        Job job = run.detach(
+                name == null ? from + "-to-" + to : name, ProcessingGuarantee.EXACTLY_ONCE, Resources::isExiting);
+        System.out.println(job.getIdString());
     }
 }

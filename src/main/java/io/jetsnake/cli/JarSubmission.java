@@ -3,6 +3,13 @@ package io.jetsnake.cli;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.instance.impl.HazelcastBootstrap;
 import com.hazelcast.jet.Job;
+import io.jetsnake.cli.options.ClusterOptions;
+import io.jetsnake.client.ClusterClient;
+import io.jetsnake.client.Loopback;
+import io.jetsnake.client.Resources;
+import io.jetsnake.client.RunFailedException;
+import io.jetsnake.client.Session;
+import io.jetsnake.client.UsageException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
@@ -37,7 +44,7 @@ record JarSubmission(
         String main = bundle(bundle);
         checkMain(bundle, main);
         Session session = cluster.connectOrEmbed(resources);
-        if (session.remote()) {
+        if (session.isRemote()) {
             runMain(session.hazelcast(), bundle, main);
             return;
         }
@@ -61,7 +68,7 @@ record JarSubmission(
                 throw new NoSuchMethodException();
             }
         } catch (ReflectiveOperationException | LinkageError e) {
-            throw Stop.mistake(jar + " has no public class " + main + " with a static main method"
+            throw new UsageException(jar + " has no public class " + main + " with a static main method"
                     + (e instanceof LinkageError ? " that can be loaded: " + e : ""));
         }
     }
@@ -71,14 +78,14 @@ record JarSubmission(
         try {
             HazelcastBootstrap.executeJarOnCLI(() -> instance, bundle.toString(), null, name, main, arguments);
         } catch (ClassNotFoundException | IllegalAccessException e) {
-            throw Stop.mistake("cannot call the main method of " + main + ": " + e);
+            throw new UsageException("cannot call the main method of " + main + ": " + e);
         } catch (InvocationTargetException e) {
             if (e.getCause() instanceof CompletionException failedJob) {
                 throw failedJob;
             }
             // This is the user's own program, so its stack is what they need.
             Objects.requireNonNull(e.getCause()).printStackTrace();
-            throw Stop.failure(main + " failed");
+            throw new RunFailedException(main + " failed");
         }
     }
 
@@ -101,7 +108,7 @@ record JarSubmission(
             }
         }
         if (main == null) {
-            throw Stop.mistake(jar + " names no Main-Class. Name one with --class");
+            throw new UsageException(jar + " names no Main-Class. Name one with --class");
         }
         return main;
     }
@@ -122,12 +129,13 @@ record JarSubmission(
         try {
             return new JarFile(file.toFile());
         } catch (IOException e) {
-            throw Stop.mistake(file + (Files.exists(file) ? " is not a jar" : ": no such file"));
+            throw new UsageException(file + (Files.exists(file) ? " is not a jar" : ": no such file"));
         }
     }
 
     private static HazelcastInstance clientOf(HazelcastInstance member) {
         int port = member.getCluster().getLocalMember().getAddress().getPort();
-        return ClusterOptions.client(member.getConfig().getClusterName(), List.of(Loopback.ADDRESS + ":" + port));
+        return new ClusterClient(member.getConfig().getClusterName(), List.of(Loopback.ADDRESS + ":" + port))
+                .hazelcast();
     }
 }

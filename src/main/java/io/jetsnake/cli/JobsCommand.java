@@ -5,6 +5,10 @@ import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.metrics.JobMetrics;
 import com.hazelcast.jet.core.metrics.Measurement;
 import com.hazelcast.jet.core.metrics.MetricTags;
+import io.jetsnake.cli.options.ClusterOptions;
+import io.jetsnake.cli.output.Table;
+import io.jetsnake.client.JobControl;
+import io.jetsnake.client.Resources;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -59,7 +63,7 @@ final class JobsCommand implements Callable<Integer> {
         Map<Long, JobMetrics> metrics = new HashMap<>();
         jobs.stream()
                 .filter(job -> job.getStatus() == JobStatus.RUNNING)
-                .forEach(job -> metrics.put(job.getId(), job.getMetrics()));
+                .forEach(job -> metrics.put(job.getId(), JobControl.metricsOf(job)));
         return metrics;
     }
 

@@ -2,23 +2,23 @@ package io.jetsnake.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import com.hazelcast.client.HazelcastClientNotActiveException;
 import com.hazelcast.core.HazelcastException;
-import com.hazelcast.core.MemberLeftException;
-import com.hazelcast.jet.core.TopologyChangedException;
-import com.hazelcast.spi.exception.TargetDisconnectedException;
-import io.jetsnake.cli.gateway.GatewayCommand;
+import io.jetsnake.cli.options.Units;
 import io.jetsnake.cli.records.BadInput;
 import io.jetsnake.cli.tune.TuneCommand;
+import io.jetsnake.client.Failures;
+import io.jetsnake.client.Logging;
+import io.jetsnake.client.Resources;
+import io.jetsnake.client.RunFailedException;
+import io.jetsnake.client.UnreachableException;
+import io.jetsnake.client.UsageException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
-import java.util.stream.Stream;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -70,63 +70,41 @@ public final class Main {
         System.exit(command.execute(arguments));
     }
 
-    /** What lies at the bottom of Hazelcast's wrappers, which is the message that was written for a person. */
-    public static String reasonOf(Throwable error) {
-        Throwable cause = rootOf(error);
-        if (cause instanceof NoSuchFileException || cause instanceof AccessDeniedException) {
-            return cause.getMessage()
-                    + (cause instanceof NoSuchFileException ? ": no such file or directory" : ": permission denied");
-        }
-        if (cause instanceof CancellationException) {
-            return "the job was cancelled";
-        }
-        String reason = cause.getMessage() == null ? cause.toString() : cause.getMessage();
-        boolean memberGone = Stream.iterate(error, Objects::nonNull, Throwable::getCause)
-                .anyMatch(each -> each instanceof TargetDisconnectedException
-                        || each instanceof TopologyChangedException
-                        || each instanceof MemberLeftException);
-        return memberGone
-                ? "a member shut down, died or lost its connection, so run it again (" + reason + ")"
-                : reason;
-    }
-
     private static int reportUsage(CommandLine.ParameterException error, String[] arguments) {
         CommandLine command = error.getCommandLine();
         command.getErr().println("jetsnake: " + error.getMessage());
         CommandLine.UnmatchedArgumentException.printSuggestions(error, command.getErr());
         command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
-        return Stop.MISTAKE;
+        return ExitCodes.USAGE;
     }
 
     private static int report(Exception error, CommandLine command, CommandLine.ParseResult parsed) throws Exception {
-        Throwable root = rootOf(error);
+        Throwable root = Failures.rootOf(error);
         int code;
         if (Resources.isExiting()) {
-            return Stop.FAILED; // The signal decides the exit code, and the error is only its consequence.
-        } else if (root instanceof Stop stop) {
-            code = stop.code();
-        } else if (root instanceof BadInput
+            return ExitCodes.FAILED; // The signal decides the exit code, and the error is only its consequence.
+        } else if (root instanceof OutputClosedException) {
+            return ExitCodes.OUTPUT_CLOSED;
+        } else if (root instanceof UnreachableException) {
+            code = ExitCodes.UNREACHABLE;
+        } else if (root instanceof UsageException
+                || root instanceof BadInput
                 || root instanceof NoSuchFileException
                 || root instanceof AccessDeniedException) {
-            code = Stop.MISTAKE;
-        } else if (error instanceof CompletionException
+            code = ExitCodes.USAGE;
+        } else if (root instanceof RunFailedException
+                || error instanceof CompletionException
                 || error instanceof CancellationException
                 || error instanceof HazelcastException
-                || error instanceof HazelcastClientNotActiveException
+                || Failures.isClusterLost(error)
                 || error instanceof IOException
                 || error instanceof UncheckedIOException) {
-            code = Stop.FAILED;
+            code = ExitCodes.FAILED;
         } else {
             throw error;
         }
-        if (code != Stop.OUTPUT_CLOSED) {
-            command.getErr().println("jetsnake: " + reasonOf(error));
-        }
+        command.getErr().println("jetsnake: " + Failures.describe(error));
         return code;
-    }
-
-    private static Throwable rootOf(Throwable error) {
-        return error.getCause() == null ? error : rootOf(error.getCause());
     }
 
     static final class Version implements CommandLine.IVersionProvider {

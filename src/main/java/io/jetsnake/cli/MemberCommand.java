@@ -4,6 +4,12 @@ import com.hazelcast.config.Config;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.LifecycleEvent;
+import io.jetsnake.cli.options.ClusterOptions;
+import io.jetsnake.client.Addresses;
+import io.jetsnake.client.Logging;
+import io.jetsnake.client.Loopback;
+import io.jetsnake.client.Resources;
+import io.jetsnake.client.UsageException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -85,7 +91,7 @@ final class MemberCommand implements Callable<Integer> {
                     .getJoin()
                     .getTcpIpConfig()
                     .setEnabled(true)
-                    .setMembers(others.stream().map(ClusterOptions::checked).toList());
+                    .setMembers(others.stream().map(Addresses::checked).toList());
         }
         config.getJetConfig().setResourceUploadEnabled(!noUploads);
         journals.forEach(map -> config.getMapConfig(map).setEventJournalConfig(Loopback.journal()));
@@ -95,14 +101,15 @@ final class MemberCommand implements Callable<Integer> {
 
     /** Hazelcast would report a port in use with a stack trace. */
     private String usableAddress() {
-        ClusterOptions.checked(Loopback.ADDRESS + ":" + port);
+        Addresses.checked(Loopback.ADDRESS + ":" + port);
         try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getByName(address))) {
             if (probe.getInetAddress().isAnyLocalAddress()) {
-                throw Stop.mistake("--bind takes the one address by which others reach this member, not " + address);
+                throw new UsageException(
+                        "--bind takes the one address by which others reach this member, not " + address);
             }
             return probe.getInetAddress().getHostAddress();
         } catch (IOException e) {
-            throw Stop.mistake("cannot listen on " + address + ":" + port + ": " + e.getMessage());
+            throw new UsageException("cannot listen on " + address + ":" + port + ": " + e.getMessage());
         }
     }
 }

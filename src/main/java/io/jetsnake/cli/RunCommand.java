@@ -1,9 +1,19 @@
 package io.jetsnake.cli;
 
-import com.hazelcast.jet.Job;
+import com.hazelcast.jet.pipeline.BatchStage;
+import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.PythonServiceConfig;
+import io.jetsnake.cli.options.ClusterOptions;
+import io.jetsnake.cli.options.HandlerOptions;
+import io.jetsnake.cli.options.InputOptions;
+import io.jetsnake.cli.output.OutputFile;
+import io.jetsnake.cli.output.Profile;
 import io.jetsnake.cli.records.Format;
-import io.jetsnake.cli.remote.Lanes;
+import io.jetsnake.cli.records.Stages;
+import io.jetsnake.client.Resources;
+import io.jetsnake.client.Session;
+import io.jetsnake.client.Transport;
+import io.jetsnake.client.UsageException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -48,9 +58,6 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--parallelism", paramLabel = "N", description = "Python processes on each member. Default: 1.")
     private int parallelism = 1;
 
-    @Option(names = "--max-batch-size", paramLabel = "N", description = "The most records in one call.")
-    private int maxBatchSize = Integer.MAX_VALUE;
-
     @Option(names = "--profile", description = "Shows where the handler spends its time, on standard error.")
     private boolean profile;
 
@@ -65,15 +72,15 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        if (parallelism < 1 || maxBatchSize < 1) {
-            throw Stop.mistake("--parallelism and --max-batch-size must be at least 1");
+        if (parallelism < 1) {
+            throw new UsageException("--parallelism must be at least 1");
         }
-        PythonServiceConfig config = handler.toConfig(project).setMaxBatchSize(maxBatchSize);
+        PythonServiceConfig config = handler.toConfig(project);
         try (Resources resources = new Resources()) {
             if (detached == null) {
                 stream(config, resources);
             } else if (!cluster.isGiven() || input.file() != null || output != null || errors != null || profile) {
-                throw Stop.mistake(
+                throw new UsageException(
                         "--detach needs --cluster, and goes with none of --input, --output, --errors and --profile");
             } else {
                 detached.start(cluster.connect(resources), config, parallelism);
@@ -84,7 +91,7 @@ final class RunCommand implements Callable<Integer> {
 
     private void stream(PythonServiceConfig config, Resources resources) throws Exception {
         if (errors != null && (isSameFile(errors, output) || isSameFile(errors, input.file()))) {
-            throw Stop.mistake("--errors needs a file of its own");
+            throw new UsageException("--errors needs a file of its own");
         }
         Format written = outputFormat != null ? outputFormat : Format.of(output).orElse(input.format());
         Path file = input.file();
@@ -97,15 +104,17 @@ final class RunCommand implements Callable<Integer> {
                 !noFormulaGuard,
                 errors == null ? null : OutputFile.open(errors, resources),
                 progress);
-        Intake intake = new Intake(() -> input.rows(progress));
+        ReadAhead rows = new ReadAhead(() -> input.rows(progress));
 
         Session session = cluster.connectOrEmbed(resources);
         Profile profiled = profile ? new Profile(session, config) : null;
-        Lanes lanes = new Lanes(session.lease(), parallelism, parallelism * session.dataMembers());
-        Job job = session.run(lanes.pipeline(
-                Stages.python(config, input.format() == Format.LINES && written == Format.LINES, errors != null)));
-        new Exchange(session.hazelcast(), lanes, job).run(intake, results);
-
+        Transport transport = resources.open(() -> session.transport(parallelism, true), Transport::close);
+        // The order of each lane is that of its input only while no edge mixes the lanes.
+        Pipeline pipeline = Pipeline.create().setPreserveOrder(true);
+        boolean text = input.format() == Format.LINES && written == Format.LINES;
+        BatchStage<?> python = Stages.python(config, text, errors != null).apply(transport.readInto(pipeline, "input"));
+        transport.writeFrom(python.setName("python").setLocalParallelism(parallelism), "output");
+        new OrderedRows(transport, session.run(pipeline)).run(rows, results);
         progress.clear();
         results.commit();
         if (results.badRecords() > 0) {

@@ -2,19 +2,22 @@ package io.jetsnake.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import io.jetsnake.PythonError;
+import io.jetsnake.cli.output.OutputFile;
 import io.jetsnake.cli.records.BadInput;
 import io.jetsnake.cli.records.Format;
 import io.jetsnake.cli.records.Json;
 import io.jetsnake.cli.records.Row;
 import io.jetsnake.cli.records.RowWriter;
 import io.jetsnake.cli.records.UnwritableResult;
+import io.jetsnake.client.RunFailedException;
 import java.io.IOException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each row's outcome to the output or to the file of errors. */
-final class RunOutput implements Exchange.Receiver {
+final class RunOutput implements OrderedRows.Receiver {
     private final OutputFile output;
     private final RowWriter writer;
     private final @Nullable OutputFile errors;
@@ -48,6 +51,8 @@ final class RunOutput implements Exchange.Receiver {
                 writer.write(result);
             } catch (UnwritableResult e) {
                 reject(new BadRecord(row.line(), row.value(), String.valueOf(e.getMessage()), "invalid_value", ""));
+            } catch (JsonProcessingException e) {
+                throw new RunFailedException("writing the result of line " + row.line() + ": " + e.getMessage());
             } catch (IOException e) {
                 throw explained(e, "writing the result of line " + row.line());
             }
@@ -91,9 +96,9 @@ final class RunOutput implements Exchange.Receiver {
         badRecords++;
     }
 
-    private static Stop explained(IOException error, String activity) {
-        return new Stop(
-                "Broken pipe".equals(error.getMessage()) ? Stop.OUTPUT_CLOSED : Stop.FAILED,
-                activity + ": " + error.getMessage());
+    private RuntimeException explained(IOException error, String activity) {
+        return output.isPipe()
+                ? new OutputClosedException()
+                : new RunFailedException(activity + ": " + error.getMessage());
     }
 }

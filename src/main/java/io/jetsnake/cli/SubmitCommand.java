@@ -1,6 +1,9 @@
 package io.jetsnake.cli;
 
-import io.jetsnake.cli.gateway.Runner;
+import io.jetsnake.cli.options.ClusterOptions;
+import io.jetsnake.client.Resources;
+import io.jetsnake.client.UsageException;
+import io.jetsnake.client.gateway.ProgramRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -68,16 +71,17 @@ final class SubmitCommand implements Callable<Integer> {
                 return runner().run(resources);
             }
             if (!pyFiles.isEmpty() || python != null || driverPython != null) {
-                throw Stop.mistake("--py-files, --python and --driver-python are for a .py program");
+                throw new UsageException("--py-files, --python and --driver-python are for a .py program");
             }
             new JarSubmission(program, others, mainClass, name, arguments).run(cluster, resources);
             return 0;
         }
     }
 
-    private Runner runner() throws IOException {
+    private ProgramRunner runner() throws IOException {
         if (!others.isEmpty() || mainClass != null || name != null) {
-            throw Stop.mistake("--jars, --class and --name are for a jar. Put -- before flags that are the program's");
+            throw new UsageException(
+                    "--jars, --class and --name are for a jar. Put -- before flags that are the program's");
         }
         List<String> command = new ArrayList<>(List.of(interpreter(), existing(program)));
         command.addAll(arguments);
@@ -89,7 +93,7 @@ final class SubmitCommand implements Callable<Integer> {
         if (python != null) {
             settings.put("JETSNAKE_WORKER_PYTHON", python);
         }
-        return new Runner(command, files, settings);
+        return new ProgramRunner(command, files, settings);
     }
 
     private String interpreter() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.config.ProcessingGuarantee;
+import io.jetsnake.client.ClusterClient;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Ports;
 import io.jetsnake.support.Project;
@@ -51,7 +52,7 @@ class ClusterCommandsIT extends WithProject {
             assertThat(MEMBERS.get(MEMBERS.size() - 1).inputReader().readLine())
                     .startsWith("Ready at 127.0.0.1:" + port);
         }
-        client = ClusterOptions.client(NAME, ADDRESSES);
+        client = new ClusterClient(NAME, ADDRESSES).hazelcast();
     }
 
     @AfterAll

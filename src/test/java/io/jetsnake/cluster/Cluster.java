@@ -7,7 +7,7 @@ import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.config.JobConfig;
-import io.jetsnake.cli.Loopback;
+import io.jetsnake.client.Loopback;
 import io.jetsnake.support.Ports;
 import io.jetsnake.support.Waiting;
 import java.io.IOException;

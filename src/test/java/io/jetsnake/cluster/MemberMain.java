@@ -3,7 +3,7 @@ package io.jetsnake.cluster;
 import com.hazelcast.config.Config;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import io.jetsnake.cli.Loopback;
+import io.jetsnake.client.Loopback;
 import io.jetsnake.support.Ports;
 import java.io.File;
 import java.lang.management.ManagementFactory;

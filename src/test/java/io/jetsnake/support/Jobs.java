@@ -17,7 +17,7 @@ import com.hazelcast.jet.pipeline.test.TestSources;
 import io.jetsnake.PythonResult;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.PythonTransforms;
-import io.jetsnake.cli.Loopback;
+import io.jetsnake.client.Loopback;
 import io.jetsnake.internal.Directories;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package io.jetsnake.cli.records;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.jetsnake.cli.remote.Surrogates;
+import io.jetsnake.client.member.Surrogates;
 import java.io.BufferedReader;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,8 @@ package io.jetsnake.cli.tune;
 
 import static java.util.stream.Collectors.joining;
 
-import io.jetsnake.cli.Profile;
-import io.jetsnake.cli.Table;
+import io.jetsnake.cli.output.Profile;
+import io.jetsnake.cli.output.Table;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;

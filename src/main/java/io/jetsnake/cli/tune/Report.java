@@ -1,7 +1,7 @@
 package io.jetsnake.cli.tune;
 
-import io.jetsnake.cli.Profile;
-import io.jetsnake.cli.Table;
+import io.jetsnake.cli.output.Profile;
+import io.jetsnake.cli.output.Table;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

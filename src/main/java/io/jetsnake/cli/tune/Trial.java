@@ -5,8 +5,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.metrics.JobMetrics;
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.cli.Session;
-import io.jetsnake.cli.Stages;
+import io.jetsnake.cli.records.Stages;
+import io.jetsnake.client.JobControl;
+import io.jetsnake.client.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +48,7 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
                 / (System.nanoTime() - started)
                 / Runtime.getRuntime().availableProcessors();
         if (!inTime) {
-            Session.cancel(job);
+            JobControl.cancel(job);
             return Optional.empty();
         }
         load.stop();

@@ -1,20 +1,22 @@
 package io.jetsnake.cli.tune;
 
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.cli.HandlerOptions;
-import io.jetsnake.cli.InputOptions;
-import io.jetsnake.cli.OutputFile;
-import io.jetsnake.cli.Profile;
-import io.jetsnake.cli.Resources;
-import io.jetsnake.cli.Session;
-import io.jetsnake.cli.Stop;
-import io.jetsnake.cli.Units;
+import io.jetsnake.cli.options.HandlerOptions;
+import io.jetsnake.cli.options.InputOptions;
+import io.jetsnake.cli.options.Units;
+import io.jetsnake.cli.output.OutputFile;
+import io.jetsnake.cli.output.Profile;
 import io.jetsnake.cli.records.BadInput;
 import io.jetsnake.cli.records.Format;
 import io.jetsnake.cli.records.Json;
 import io.jetsnake.cli.records.Row;
 import io.jetsnake.cli.records.RowReader;
-import io.jetsnake.cli.remote.EachMember;
+import io.jetsnake.client.Resources;
+import io.jetsnake.client.RunFailedException;
+import io.jetsnake.client.Session;
+import io.jetsnake.client.UsageException;
+import io.jetsnake.client.member.EachMember;
+import io.jetsnake.internal.spec.Setting;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -105,7 +107,10 @@ public final class TuneCommand implements Callable<Integer> {
                 IntStream.concat(IntStream.of(CORES), IntStream.iterate(1, n -> n <= 4 * CORES, n -> 2 * n)));
         List<Integer> sizes = candidates(batchSizes, IntStream.of(1, 4, 16, 64, 256, 1024, 4096, 16384));
         if (repeats < 1 || workers.get(0) < 1 || sizes.get(0) < 1) {
-            throw Stop.mistake("--repeats, --parallelism and --batch-size must be at least 1");
+            throw new UsageException("--repeats, --parallelism and --batch-size must be at least 1");
+        }
+        if (handler.valueOf(Setting.MAX_BATCH_SIZE) != null) {
+            throw new UsageException("tune chooses the batch size. List the ones to try with --batch-size");
         }
         List<Object> records = readRecords();
         try (Resources resources = new Resources()) {
@@ -122,7 +127,7 @@ public final class TuneCommand implements Callable<Integer> {
                 html.commit();
             }
             if (report.advice() == null) {
-                throw Stop.failure("no setting is within the bounds");
+                throw new RunFailedException("no setting is within the bounds");
             }
         }
         return 0;
@@ -161,7 +166,7 @@ public final class TuneCommand implements Callable<Integer> {
             search.guided();
         }
         if (search.measurements().isEmpty()) {
-            throw Stop.failure("the time ran out before one setting was measured. Raise --budget");
+            throw new RunFailedException("the time ran out before one setting was measured. Raise --budget");
         }
         Advice advice = Advice.of(search.measurements(), bounds).orElse(null);
         List<Profile.Line> lines = List.of();
@@ -191,7 +196,7 @@ public final class TuneCommand implements Callable<Integer> {
             }
         }
         if (records.isEmpty()) {
-            throw Stop.mistake("the input has no records. Give typical ones with --input");
+            throw new UsageException("the input has no records. Give typical ones with --input");
         }
         return records;
     }

@@ -1,17 +1,18 @@
 package io.jetsnake.internal.codec;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hazelcast.function.FunctionEx;
-import java.io.Serializable;
+import io.jetsnake.internal.Arguments;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a stage's values cross, where the user has a say. It is stored with the job.
+ * How a stage's values cross, where the user has a say.
  *
  * @param lenient whether a result may omit nullable fields, and carry unknown ones
  */
-public record Conversions(List<Converter> converters, boolean lenient) implements Serializable {
+public record Conversions(List<Converter> converters, boolean lenient) {
     public static final Conversions DEFAULT = new Conversions(List.of(), false);
 
     /**
@@ -23,7 +24,25 @@ public record Conversions(List<Converter> converters, boolean lenient) implement
             Class<?> type,
             Class<?> form,
             FunctionEx<Object, ?> toPython,
-            @Nullable FunctionEx<Object, ?> fromPython) implements Serializable {
+            @Nullable FunctionEx<Object, ?> fromPython) {
+        private static final List<Class<?>> FIXED = List.of(
+                String.class,
+                Boolean.class,
+                Byte.class,
+                Short.class,
+                Integer.class,
+                Long.class,
+                Float.class,
+                Double.class);
+
+        public Converter {
+            requireNonNull(toPython, "toPython must not be null");
+            Arguments.require(
+                    !type.isAssignableFrom(form), "A converter's form must not be a " + type.getName() + " itself");
+            Arguments.require(
+                    !type.isPrimitive() && !FIXED.contains(type), type.getName() + " always crosses as it is");
+        }
+
         @Nullable
         Object write(Object value) {
             Object plain = apply(toPython, value);
@@ -64,11 +83,6 @@ public record Conversions(List<Converter> converters, boolean lenient) implement
 
     public Conversions {
         converters = List.copyOf(converters);
-    }
-
-    public Conversions with(Converter converter) {
-        return new Conversions(
-                Stream.concat(converters.stream(), Stream.of(converter)).toList(), lenient);
     }
 
     /** The one for the class itself, or else for the nearest of its ancestors. Among equals, the last one added. */

@@ -13,7 +13,7 @@ final class ListWriter implements BatchWriter {
     private PickleWriter previous = new PickleWriter();
     private boolean open;
 
-    /** @param wrapper a function of {@code _from_java.py} to give the list to */
+    /** @param wrapper a function of {@code from_java.py} to give the list to */
     ListWriter(BiConsumer<Object, PickleWriter> itemWriter, @Nullable String wrapper) {
         this.wrapper = wrapper;
         this.itemWriter = itemWriter;

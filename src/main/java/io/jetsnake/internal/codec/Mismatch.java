@@ -62,6 +62,14 @@ public final class Mismatch extends RuntimeException {
         return within("[" + index + "]");
     }
 
+    /** Without the indexes that lead to a map's entry, which comes from Python as a list within lists. */
+    public Mismatch withinEntry() {
+        while (!path.isEmpty() && path.getFirst().startsWith("[")) {
+            path.removeFirst();
+        }
+        return this;
+    }
+
     @Override
     public String getMessage() {
         return path.isEmpty() ? problem : "field '" + String.join("", path).replaceFirst("^\\.", "") + "': " + problem;

@@ -163,9 +163,9 @@ public final class PickleWriter {
         }
     }
 
-    /** Arguments follow, for a function of {@code _from_java.py}. */
+    /** Arguments follow, for a function of {@code from_java.py}. */
     void beginCall(String function) {
-        beginCall("jetsnake._from_java", function);
+        beginCall("jetsnake._codec.from_java", function);
     }
 
     private void beginCall(String module, String function) {

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the values that {@code _to_java.py} sends as a tag and its parts. */
+/** Makes the values that {@code to_java.py} sends as a tag and its parts. */
 final class TaggedValues {
     /** A cell of a table whose row never had that key. A map leaves it out, and a record takes it for null. */
     static final Object ABSENT = new Object();
@@ -93,7 +93,7 @@ final class TaggedValues {
         if (function.description.equals(describeGlobal("builtins", "bytearray"))) {
             return parts.isEmpty() ? new byte[0] : (byte[]) parts.get(0);
         }
-        if (!function.description.equals(describeGlobal("jetsnake._to_java", "tagged"))) {
+        if (!function.description.equals(describeGlobal("jetsnake._codec.to_java", "tagged"))) {
             throw new ProtocolException("a call of " + function.description);
         }
         try {

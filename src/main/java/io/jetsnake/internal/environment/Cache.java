@@ -2,8 +2,8 @@ package io.jetsnake.internal.environment;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.environment.EnvironmentSpec.CacheUse;
 import io.jetsnake.internal.process.Supervisor.Lock;
+import io.jetsnake.internal.spec.Setting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ final class Cache {
     Cache(Setup setup) throws IOException {
         this.setup = setup;
         this.maxBytes = setup.plan().member().maxCacheBytes();
-        this.store = setup.spec().cacheUse() == CacheUse.BYPASS
+        this.store = setup.settings().get(Setting.CACHE_MODE) == Setting.CacheUse.BYPASS
                 ? Optional.empty()
                 : CacheStore.open(
                         setup.plan().member(), setup.directory(), setup.supervisor(), setup.logs(), setup.deadline());
@@ -131,7 +131,7 @@ final class Cache {
                 continue;
             }
             if (entry.isComplete()
-                    && (setup.spec().cacheUse() == CacheUse.USE
+                    && (setup.settings().get(Setting.CACHE_MODE) == Setting.CacheUse.USE
                             || entry.wasBuiltBy(setup.plan().jobId()))) {
                 if (sealed ? entry.isIntact() : Files.isDirectory(entry.content())) {
                     entry.markUsed();

@@ -3,6 +3,7 @@ package io.jetsnake.internal.environment;
 import io.jetsnake.internal.Directories;
 import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.project.Fingerprint;
+import io.jetsnake.internal.spec.Setting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +45,7 @@ final class Dependencies {
             Files.write(requirementsFile, pyProject.dependencies().isEmpty() ? allWheels() : pyProject.dependencies());
         }
         requirements = Requirements.read(requirementsFile, project, setup.plan().variables());
-        setup.spec().variables().forEach((name, value) -> {
+        setup.settings().get(Setting.VARIABLES).forEach((name, value) -> {
             if (INSTALLER_VARIABLE.matcher(name).matches()
                     || requirements.variables().contains(name)) {
                 variables.put(name, value);
@@ -75,7 +76,8 @@ final class Dependencies {
     }
 
     private String key() throws IOException {
-        Fingerprint key = systemFingerprint(setup).add("uv " + setup.spec().installWithUv() + ", locked " + locked);
+        Fingerprint key =
+                systemFingerprint(setup).add("uv " + setup.settings().installsWithUv() + ", locked " + locked);
         requirements.lines().forEach(key::add);
         variables.forEach((name, value) -> key.add(name).add(value));
         List<Path> inputs = new ArrayList<>(requirements.localInputs());
@@ -84,7 +86,7 @@ final class Dependencies {
             inputs.add(wheels);
         }
         List<String> named = new ArrayList<>(locked ? PyProject.lockedPaths(project) : List.of());
-        if (locked || setup.spec().installWithUv()) {
+        if (locked || setup.settings().installsWithUv()) {
             named.addAll(List.of(PyProject.FILE, PyProject.LOCK_FILE, "uv.toml"));
         }
         variables.forEach((name, value) ->
@@ -130,13 +132,14 @@ final class Dependencies {
             if (locked) {
                 installer.exportLockFile(requirementsFile);
             }
-            installer.install(requirementsFile, wheels, locked || setup.spec().installWithUv());
+            installer.install(
+                    requirementsFile, wheels, locked || setup.settings().installsWithUv());
         }
         setup.logs().info("Installed the project's dependencies");
     }
 
     private @Nullable Path wheelDirectory() {
-        String name = setup.spec().wheelDir();
+        String name = setup.settings().find(Setting.WHEEL_DIR).orElse(null);
         if (name == null) {
             return null;
         }

@@ -10,11 +10,12 @@ import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.Supervisor;
 import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.project.Fingerprint;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,27 +52,25 @@ public final class Deployment implements AutoCloseable {
 
     /** What to deploy, for whom, and on which member. */
     public record Plan(
-            EnvironmentSpec spec,
-            String module,
+            StageSettings settings,
             long jobId,
             int workerCount,
             MemberSettings member,
             Attachments attachments,
-            Duration cleanupTimeout,
             Logs logs,
             Executor background) {
 
         /** The member's environment, with the job's variables on top. */
         Map<String, String> variables() {
             Map<String, String> variables = new HashMap<>(member.variables());
-            variables.putAll(spec.variables());
+            variables.putAll(settings.get(Setting.VARIABLES));
             return variables;
         }
 
         String python() {
-            return spec.prebuilt() != null
-                    ? spec.prebuilt() + "/bin/python"
-                    : Objects.requireNonNullElse(spec.python(), member.python());
+            return settings.has(Setting.PREBUILT_ENVIRONMENT)
+                    ? settings.get(Setting.PREBUILT_ENVIRONMENT) + "/bin/python"
+                    : settings.find(Setting.PYTHON_EXECUTABLE).orElse(member.python());
         }
     }
 
@@ -88,7 +87,7 @@ public final class Deployment implements AutoCloseable {
 
     /** Blocks until init.sh has run. Each attempt starts afresh, and one that fails leaves nothing behind. */
     public static Deployment create(Plan plan, Deadline deadline) {
-        OperatorPolicy.check(plan.spec, plan.module, plan.member);
+        OperatorPolicy.check(plan.settings, plan.settings.get(Setting.HANDLER_MODULE), plan.member);
         for (int attempt = 1; ; attempt++) {
             try {
                 return attempt(plan, deadline);
@@ -155,7 +154,11 @@ public final class Deployment implements AutoCloseable {
                 Files.write(Files.createDirectories(directory.project()).resolve(CLEANUP), cleanupScript.get());
             }
             runScript(
-                    CLEANUP, new Deadline(plan.cleanupTimeout, "Raise the limit with setCleanupTimeout.", () -> false));
+                    CLEANUP,
+                    new Deadline(
+                            plan.settings.get(Setting.CLEANUP_TIMEOUT),
+                            "Raise the limit with setCleanupTimeout.",
+                            () -> false));
         } catch (IOException | Failure e) {
             plan.logs.warning(Failure.describe(e));
         } finally {
@@ -193,8 +196,9 @@ public final class Deployment implements AutoCloseable {
 
         Cache cache = new Cache(setup);
         Sources sources = new Sources(setup, cache, new ArrayList<>());
-        VirtualEnvironment venv =
-                plan.spec.prebuilt() == null ? VirtualEnvironment.create(directory.venv(), setup.interpreter()) : null;
+        VirtualEnvironment venv = !plan.settings.has(Setting.PREBUILT_ENVIRONMENT)
+                ? VirtualEnvironment.create(directory.venv(), setup.interpreter())
+                : null;
         environment = new ProcessEnvironment(setup, prefix(), sources.addPythonPath());
         sources.addFiles();
         inputs.add(
@@ -221,13 +225,16 @@ public final class Deployment implements AutoCloseable {
 
     /** What init.sh keeps in the cache is good only for the same project, files and variables. */
     private Fingerprint inputsOfInit(Deadline deadline) throws IOException {
-        Fingerprint inputs = new Fingerprint().add(INIT).add(new TreeMap<>(plan.spec.variables()).toString());
-        for (FileSource source : plan.spec.sources()) {
+        Fingerprint inputs =
+                new Fingerprint().add(INIT).add(new TreeMap<>(plan.settings.get(Setting.VARIABLES)).toString());
+        for (FileSource source : plan.settings.sources()) {
             inputs.add(source.name())
                     .add(Objects.requireNonNullElse(
                             source.sha256(), source.location().path()));
         }
-        return plan.spec.project().sha256() == null ? inputs.addContent(directory.project(), deadline) : inputs;
+        return plan.settings.get(Setting.PROJECT).sha256() == null
+                ? inputs.addContent(directory.project(), deadline)
+                : inputs;
     }
 
     private void runScript(String name, Deadline deadline) throws IOException {
@@ -239,6 +246,8 @@ public final class Deployment implements AutoCloseable {
     }
 
     private Path prefix() {
-        return plan.spec.prebuilt() == null ? directory.venv() : Path.of(plan.spec.prebuilt());
+        return !plan.settings.has(Setting.PREBUILT_ENVIRONMENT)
+                ? directory.venv()
+                : Path.of(plan.settings.get(Setting.PREBUILT_ENVIRONMENT));
     }
 }

@@ -5,6 +5,8 @@ import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.FileSource;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -22,9 +24,10 @@ public final class LocalFiles {
     }
 
     /** As they are now. */
-    public static LocalFiles of(EnvironmentSpec spec, Logs logs, Deadline deadline) {
-        List<FileSource> linked = spec.sources().subList(1, spec.sources().size());
-        return new LocalFiles(take(linked, deadline), take(List.of(spec.project()), deadline), logs);
+    public static LocalFiles of(StageSettings settings, Logs logs, Deadline deadline) {
+        List<FileSource> linked =
+                settings.sources().subList(1, settings.sources().size());
+        return new LocalFiles(take(linked, deadline), take(List.of(settings.get(Setting.PROJECT)), deadline), logs);
     }
 
     public void checkLinked(Deadline deadline) {

@@ -3,6 +3,8 @@ package io.jetsnake.internal.environment;
 import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.ProjectFiles;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,26 +16,28 @@ import java.nio.file.Path;
 final class OperatorPolicy {
     private OperatorPolicy() {}
 
-    static void check(EnvironmentSpec spec, String module, MemberSettings member) {
+    static void check(StageSettings settings, String module, MemberSettings member) {
         if (member.uploadEnabled()) {
             return;
         }
-        FileLocation project = spec.project().location();
+        FileLocation project = settings.get(Setting.PROJECT).location();
         forbid(project.kind() != FileLocation.Kind.LOCAL, "bring its own project");
-        forbid(spec.python() != null, "choose the interpreter");
-        forbid(spec.prebuilt() != null, "choose the environment");
-        forbid(!spec.variables().isEmpty(), "set environment variables");
-        forbid(!spec.pythonPath().isEmpty(), "add to the search path");
+        forbid(settings.has(Setting.PYTHON_EXECUTABLE), "choose the interpreter");
+        forbid(settings.has(Setting.PREBUILT_ENVIRONMENT), "choose the environment");
+        forbid(!settings.get(Setting.VARIABLES).isEmpty(), "set environment variables");
+        forbid(!settings.get(Setting.PYTHON_PATH).isEmpty(), "add to the search path");
         forbid(
-                spec.installWithUv() || spec.wheelDir() != null || spec.cacheUse() != EnvironmentSpec.CacheUse.USE,
+                settings.installsWithUv()
+                        || settings.has(Setting.WHEEL_DIR)
+                        || settings.get(Setting.CACHE_MODE) != Setting.CacheUse.USE,
                 "choose how its dependencies are installed");
-        forbid(!spec.files().isEmpty(), "add files");
+        forbid(!settings.get(Setting.FILES).isEmpty(), "add files");
         forbid(
                 member.projectRoots().stream().noneMatch(root -> isProjectUnder(root, Path.of(project.path()))),
                 "run " + project + ", which is no project under the roots that the member property "
                         + MemberSettings.PROJECT_ROOTS + " lists");
         // The name of a single file decides how it is run: as init.sh, say, if we let the job choose it.
-        String name = spec.project().name();
+        String name = settings.get(Setting.PROJECT).name();
         forbid(
                 !name.isEmpty()
                         && !(name.equals(module + ".py") && project.path().endsWith("/" + name)),

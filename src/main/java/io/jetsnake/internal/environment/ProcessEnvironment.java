@@ -7,6 +7,7 @@ import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.process.Child;
 import io.jetsnake.internal.process.Command;
 import io.jetsnake.internal.process.OutputLog;
+import io.jetsnake.internal.spec.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -38,7 +39,7 @@ final class ProcessEnvironment {
     ProcessEnvironment(Setup setup, Path prefix, List<Path> pythonPath) {
         plan = setup.plan();
         inherited = plan.variables();
-        common = new HashMap<>(plan.spec().variables());
+        common = new HashMap<>(plan.settings().get(Setting.VARIABLES));
         common.put(Files.isDirectory(prefix.resolve("conda-meta")) ? "CONDA_PREFIX" : "VIRTUAL_ENV", prefix.toString());
         common.put("PATH", prefix.resolve("bin") + ":" + searchPath(inherited));
         common.put(
@@ -55,7 +56,7 @@ final class ProcessEnvironment {
         common.put(
                 "PYTHONHASHSEED",
                 inherited.getOrDefault("PYTHONHASHSEED", Integer.toUnsignedString(Long.hashCode(plan.jobId()))));
-        gpus = plan.spec().gpusPerWorker() == 0 ? List.of() : findGpus(setup);
+        gpus = plan.settings().get(Setting.GPUS_PER_WORKER) == 0 ? List.of() : findGpus(setup);
     }
 
     static String searchPath(Map<String, String> variables) {
@@ -77,7 +78,7 @@ final class ProcessEnvironment {
             int share = Math.max(1, Runtime.getRuntime().availableProcessors() / plan.workerCount());
             THREAD_COUNTS.forEach(name -> variables.put(name, inherited.getOrDefault(name, Integer.toString(share))));
         }
-        int count = plan.spec().gpusPerWorker();
+        int count = plan.settings().get(Setting.GPUS_PER_WORKER);
         if (count > 0) {
             variables.put(
                     VISIBLE_GPUS,
@@ -96,8 +97,9 @@ final class ProcessEnvironment {
                         .map(String::strip)
                         .takeWhile(id -> !id.isEmpty() && !id.equals("-1"))
                         .toList();
-        if (found.size() < plan.spec().gpusPerWorker()) {
-            throw new PermanentFailure("each worker is to get " + plan.spec().gpusPerWorker() + " GPUs, but "
+        if (found.size() < plan.settings().get(Setting.GPUS_PER_WORKER)) {
+            throw new PermanentFailure("each worker is to get "
+                    + plan.settings().get(Setting.GPUS_PER_WORKER) + " GPUs, but "
                     + (visible == null ? "nvidia-smi" : VISIBLE_GPUS) + " shows " + found.size() + " on this member");
         }
         return found;

@@ -4,6 +4,7 @@ import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.process.Command;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.Supervisor;
+import io.jetsnake.internal.spec.StageSettings;
 import java.util.List;
 import java.util.Map;
 
@@ -15,8 +16,8 @@ record Setup(
         Interpreter interpreter,
         Deadline deadline) {
 
-    EnvironmentSpec spec() {
-        return plan.spec();
+    StageSettings settings() {
+        return plan.settings();
     }
 
     Logs logs() {

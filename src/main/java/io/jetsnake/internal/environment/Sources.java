@@ -10,6 +10,7 @@ import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.project.Fingerprint;
 import io.jetsnake.internal.project.ProjectFiles;
+import io.jetsnake.internal.spec.Setting;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -28,7 +29,7 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
 
     /** Needs no Python, so it can run while the interpreter starts. */
     static void copyProject(Deployment.Plan plan, Path directory, Deadline deadline) throws IOException {
-        FileSource project = plan.spec().project();
+        FileSource project = plan.settings().get(Setting.PROJECT);
         Files.createDirectory(directory);
         if (project.location().isUploaded()) {
             unpack(plan, project, directory, deadline);
@@ -44,7 +45,7 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
 
     /** Puts each added file into the project directory, under its name. */
     void addFiles() throws IOException {
-        for (FileSource file : setup.spec().files()) {
+        for (FileSource file : setup.settings().get(Setting.FILES)) {
             if (Files.exists(setup.directory().project().resolve(file.name()), NOFOLLOW_LINKS)) {
                 throw new PermanentFailure("the project already has '" + file.name() + "'. Give addFile another name");
             }
@@ -55,7 +56,7 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
     /** The entries for {@code PYTHONPATH}. */
     List<Path> addPythonPath() throws IOException {
         List<Path> entries = new ArrayList<>();
-        for (FileSource source : setup.spec().pythonPath()) {
+        for (FileSource source : setup.settings().get(Setting.PYTHON_PATH)) {
             Path directory = Files.createDirectory(setup.directory().root().resolve("path" + entries.size()));
             Path placed = place(source, directory);
             entries.add(source.name().endsWith(".py") && !Files.isDirectory(placed) ? directory : placed);
@@ -91,7 +92,7 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
 
     /** In a child process, which can be killed on a cancel and takes the same proxy settings as pip. */
     private void fetch(FileSource source, Path directory) {
-        Map<String, String> variables = new HashMap<>(setup.spec().variables());
+        Map<String, String> variables = new HashMap<>(setup.settings().get(Setting.VARIABLES));
         variables.put("JETSNAKE_URL", source.location().path()); // Anyone can read a command line.
         variables.put("JETSNAKE_SHA256", Objects.requireNonNullElse(source.sha256(), ""));
         List<String> arguments = List.of(

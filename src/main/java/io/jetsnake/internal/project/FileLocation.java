@@ -2,7 +2,6 @@ package io.jetsnake.internal.project;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.Serializable;
 import java.net.JarURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -14,7 +13,7 @@ import java.util.Collection;
 import java.util.Objects;
 
 /** Where a user says that a project or a file is. */
-public record FileLocation(Kind kind, String path) implements Serializable {
+public record FileLocation(Kind kind, String path) {
     private static final String CLASSPATH = "classpath:";
     private static final String LOCAL = "local:";
 

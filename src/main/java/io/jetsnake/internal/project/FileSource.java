@@ -1,6 +1,5 @@
 package io.jetsnake.internal.project;
 
-import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,9 +13,9 @@ public record FileSource(
         String name,
         FileLocation location,
         @Nullable String sha256,
-        @Nullable String attachment) implements Serializable {
+        @Nullable String attachment) {
 
-    /** Deserialization runs this too, so a member can rely on it. */
+    /** Reading a stored job runs this too, so a member can rely on it. */
     public FileSource {
         if (name.equals(".") || name.equals("..") || name.contains("/") || name.contains("\0")) {
             throw new IllegalArgumentException("'" + name + "' is not a plain file name");

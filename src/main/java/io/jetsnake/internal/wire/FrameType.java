@@ -16,7 +16,7 @@ package io.jetsnake.internal.wire;
  * +------------------------+---------------------+---------------------+----------------+--------------+
  * </pre>
  *
- * The type byte counts from 1 in the order below, as in {@code _frames.py}.
+ * The type byte counts from 1 in the order below, as in {@code frames.py}.
  */
 public enum FrameType {
     /** A pickled value: a worker's settings, a call-back or its answer, or a command to or an event from the supervisor. */

@@ -7,22 +7,21 @@ import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.BatchWriter;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.Mismatch;
-import java.time.Duration;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes items into the next batch until that is full, by count or by size. */
 final class Batcher {
-    private static final Duration DEFAULT_LATENCY_TARGET = Duration.ofSeconds(3);
     /** Each round of the search for a fatal item costs a worker, so it cuts finer than in halves. */
     private static final int SUSPECT_PARTS = 32;
 
-    private final WorkerSpec spec;
+    private final StageSettings settings;
     private final UnaryOperator<Object> payloadOf;
     private final BatchWriter writer;
     private final BatchSizer sizer;
@@ -41,17 +40,17 @@ final class Batcher {
 
     private int suspectsPerBatch;
 
-    Batcher(WorkerSpec spec, boolean columns, UnaryOperator<Object> payloadOf) {
-        this.spec = spec;
+    Batcher(StageSettings settings, boolean columns, UnaryOperator<Object> payloadOf) {
+        this.settings = settings;
         this.payloadOf = payloadOf;
-        this.writer = spec.kind() == WorkerSpec.Kind.STRINGS
-                ? BatchWriter.ofStrings(spec.maxItemSize())
-                : BatchWriter.ofValues(spec.maxItemSize(), columns, spec.conversions());
+        this.writer = settings.takesStrings()
+                ? BatchWriter.ofStrings(settings.maxItemSize())
+                : BatchWriter.ofValues(settings.maxItemSize(), columns, settings.conversions());
         this.sizer = new BatchSizer(
-                spec.maxBatchSize(),
-                Objects.requireNonNullElse(spec.latencyTarget(), DEFAULT_LATENCY_TARGET),
-                spec.callTimeout());
-        this.lingerNanos = spec.linger() == null ? 0 : NANOSECONDS.convert(spec.linger());
+                settings.find(Setting.MAX_BATCH_SIZE).orElse(Integer.MAX_VALUE),
+                settings.get(Setting.LATENCY_TARGET),
+                settings.find(Setting.CALL_TIMEOUT).orElse(null));
+        this.lingerNanos = NANOSECONDS.convert(settings.get(Setting.LINGER_TIME));
     }
 
     BatchSizer sizer() {
@@ -138,9 +137,11 @@ final class Batcher {
             }
         } catch (Mismatch e) {
             String report = "the input "
-                    + (payload instanceof HazelcastSerializationException ? "" : Mismatch.excerpt(payload) + " ")
+                    + (payload instanceof HazelcastSerializationException || settings.runsSteps()
+                            ? ""
+                            : Mismatch.excerpt(payload) + " ")
                     + "cannot cross to Python: " + e.getMessage();
-            if (!spec.keepsFailures()) {
+            if (!settings.keepsFailures()) {
                 throw new Failure(report);
             }
             if (items.isEmpty()) {

@@ -2,6 +2,8 @@ package io.jetsnake.internal.worker;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
 import java.time.Duration;
 
 /**
@@ -17,10 +19,10 @@ final class CallClock {
     private long started;
     private long nextWarning;
 
-    CallClock(WorkerSpec spec) {
-        Duration callTimeout = spec.callTimeout();
+    CallClock(StageSettings settings) {
+        Duration callTimeout = settings.find(Setting.CALL_TIMEOUT).orElse(null);
         timeout = callTimeout == null ? Long.MAX_VALUE : NANOSECONDS.convert(callTimeout);
-        firstWarning = NANOSECONDS.convert(spec.slowCallWarning());
+        firstWarning = NANOSECONDS.convert(settings.get(Setting.SLOW_CALL_WARNING));
     }
 
     void restart() {

@@ -36,11 +36,6 @@ public final class CallbackServer {
     /** For what the worker itself has to say, however low the limit on items is. */
     private static final int MAX_OWN_MESSAGE = 1 << 20;
 
-    /** May block. Its answer comes from {@link #success} or {@link #failure}. */
-    public interface Service {
-        byte[] call(String operation, byte[] pickledArgument);
-    }
-
     /** A call that never got to where it was meant for. No item is to blame, so it fails the job. */
     public static final class Unreachable extends Failure {
         public Unreachable(String message) {
@@ -49,15 +44,15 @@ public final class CallbackServer {
     }
 
     private final ServerSocketChannel server;
-    private final Service service;
+    private final Callbacks callbacks;
     private final int maxMessageSize;
     private final Logs logs;
     private final Executor background;
     private final Map<SocketChannel, CompletableFuture<Void>> connections = new ConcurrentHashMap<>();
 
-    public CallbackServer(Path socket, Service service, int maxMessageSize, Logs logs, Executor background)
+    public CallbackServer(Path socket, Callbacks callbacks, int maxMessageSize, Logs logs, Executor background)
             throws IOException {
-        this.service = service;
+        this.callbacks = callbacks;
         this.maxMessageSize = maxMessageSize;
         this.logs = logs;
         this.background = background;
@@ -139,7 +134,7 @@ public final class CallbackServer {
             // Calls are handled in order, so any answer shows that all earlier messages have been.
             return operation.equals("flush")
                     ? success(null, ENVELOPE_SIZE, Conversions.DEFAULT)
-                    : service.call(operation, argument);
+                    : callbacks.call(operation, argument);
         } catch (RuntimeException e) {
             if (operation.equals("send")) {
                 logs.warning("A message to the plugin was not delivered: " + Failure.describe(e));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.spec.Setting;
 import org.jspecify.annotations.Nullable;
 
 /** Counts one slot's failed items, warns of them, and keeps their budget. */
@@ -19,13 +20,14 @@ final class DeadLetters {
         this.meter = meter;
     }
 
-    void itemSucceeded() {
-        inARow = 0;
-    }
-
-    void itemFailed(ItemFailure failure) {
+    /** Null is an item that has succeeded. */
+    void count(@Nullable ItemFailure failure) {
+        if (failure == null) {
+            inARow = 0;
+            return;
+        }
         meter.itemFailed();
-        if (++inARow > slot.spec().maxConsecutiveFailures()) {
+        if (++inARow > slot.settings().get(Setting.MAX_CONSECUTIVE_FAILURES)) {
             throw new Failure(inARow + " items in a row have failed, which is more than "
                     + "setMaxConsecutiveFailures allows. The last:\n" + failure.details());
         }

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.codec.Binder;
 import io.jetsnake.internal.codec.ItemFailure;
-import io.jetsnake.internal.codec.Mismatch;
 import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.codec.PickleWriter;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.wire.FrameType;
 import io.jetsnake.internal.wire.ProtocolException;
@@ -35,7 +35,7 @@ public final class Dispatcher {
     }
 
     private final WorkerSlot slot;
-    private final WorkerSpec spec;
+    private final StageSettings settings;
     private final UnaryOperator<Object> payloadOf;
     private final Meter meter;
     private final DeadLetters deadLetters;
@@ -52,17 +52,18 @@ public final class Dispatcher {
 
     private @Nullable Future<ItemFailure> diagnosis;
     private boolean lostWhileClosing;
+    private long resultBytes;
 
     /** The function tells what Python gets to see of an item. */
     public Dispatcher(WorkerSlot slot, UnaryOperator<Object> payloadOf, Meter meter) {
         this.slot = slot;
-        this.spec = slot.spec();
+        this.settings = slot.settings();
         this.payloadOf = payloadOf;
         this.meter = meter;
         this.deadLetters = new DeadLetters(slot, meter);
-        this.results = new ResultBinder(spec, payloadOf, deadLetters);
-        this.clock = new CallClock(spec);
-        this.retries = new Retries(spec.maxRetries());
+        this.results = new ResultBinder(settings, payloadOf, deadLetters);
+        this.clock = new CallClock(settings);
+        this.retries = new Retries(settings.get(Setting.MAX_RETRIES));
     }
 
     /** Returns true once the first worker has imported the handler. */
@@ -103,6 +104,13 @@ public final class Dispatcher {
         deadLetters.warnIfDue(false);
         boolean progressed = !results.isEmpty() || advance();
         return !results.isEmpty() ? results.take() : progressed ? Answer.EMPTY : null;
+    }
+
+    /** How many bytes of results have come since the last call. */
+    public long takeResultBytes() {
+        long taken = resultBytes;
+        resultBytes = 0;
+        return taken;
     }
 
     /**
@@ -159,7 +167,7 @@ public final class Dispatcher {
         try {
             if (starting.isDone()) {
                 worker = Deadline.resultOf(starting);
-                batcher = batcher == null ? new Batcher(spec, worker.wantsColumns(), payloadOf) : batcher;
+                batcher = batcher == null ? new Batcher(settings, worker.wantsColumns(), payloadOf) : batcher;
                 retries.workerStarted();
                 state = State.RUNNING;
             }
@@ -195,7 +203,7 @@ public final class Dispatcher {
                 retries.workerDiedIdle();
             }
             String activity = state != State.RUNNING
-                    ? "closing " + spec.handlerName()
+                    ? "closing " + settings.handlerName()
                     : inFlight.isEmpty() ? "idle" : "running " + describeCall();
             diagnose(slot.explainDeath(process, activity));
         } else {
@@ -206,18 +214,19 @@ public final class Dispatcher {
 
     private void watchClock(long now, WorkerProcess process) {
         if (state != State.RUNNING) {
-            if (clock.elapsed(now).compareTo(spec.stopTimeout()) > 0) {
-                throw new Failure("closing " + spec.handlerName() + " did not finish within "
-                        + Deadline.describe(spec.stopTimeout()) + ". Raise the limit with setCleanupTimeout.");
+            if (clock.elapsed(now).compareTo(settings.get(Setting.CLEANUP_TIMEOUT)) > 0) {
+                throw new Failure("closing " + settings.handlerName() + " did not finish within "
+                        + Deadline.describe(settings.get(Setting.CLEANUP_TIMEOUT))
+                        + ". Raise the limit with setCleanupTimeout.");
             }
         } else if (clock.hasTimedOut(now)) {
             String headline = describeCall() + " did not return within the call timeout of "
-                    + Deadline.describe(requireNonNull(spec.callTimeout())) + ", so its worker was killed.";
+                    + Deadline.describe(settings.get(Setting.CALL_TIMEOUT)) + ", so its worker was killed.";
             diagnose(slot.inBackground(
                     () -> ItemFailure.of(ItemFailure.Kind.TIMEOUT, headline + process.killAndDescribe())));
         } else if (clock.takeWarning(now)) {
             String headline = describeCall() + " has been running for " + Deadline.describe(clock.elapsed(now))
-                    + (spec.callTimeout() == null ? ". setCallTimeout would end such a call." : ".");
+                    + (!settings.has(Setting.CALL_TIMEOUT) ? ". setCallTimeout would end such a call." : ".");
             slot.warnWithStack(headline, process);
         }
     }
@@ -234,7 +243,8 @@ public final class Dispatcher {
                 if (state == State.CLOSING) {
                     state = State.CLOSED;
                 } else {
-                    slot.warn("over its memory limit of " + spec.memoryLimit() + " bytes. Starting a new one.");
+                    slot.warn("over its memory limit of "
+                            + settings.find(Setting.WORKER_MEMORY_LIMIT).orElse(0L) + " bytes. Starting a new one.");
                     replaceWorker(Duration.ZERO, 0);
                 }
             }
@@ -249,7 +259,7 @@ public final class Dispatcher {
         long waitingNanos = frame.nextLong();
         long residentBytes = frame.nextLong();
         int bytes = frame.payload().remaining();
-        List<?> values = valuesOf(frame);
+        List<?> values = results.valuesOf(frame);
         if (inFlight.isEmpty()
                 || values == null
                 || values.size() > inFlight.oldest().unansweredCount()) {
@@ -257,6 +267,7 @@ public final class Dispatcher {
         }
         Batch oldest = inFlight.oldest();
         oldest.addCosts(callNanos, bytes);
+        resultBytes += bytes;
         boolean whole = values.size() == oldest.unansweredCount();
         if (whole) {
             batcher().sizer().learn(oldest.size(), oldest.callNanos(), oldest.resultBytes());
@@ -268,22 +279,10 @@ public final class Dispatcher {
     private void handleOutputs(Frame frame) {
         Batch oldest = inFlight.oldest();
         oldest.addCosts(0, frame.payload().remaining());
+        resultBytes += frame.payload().remaining();
         results.add(
-                new Answer(oldest.answerInPart(), List.of(requireNonNull(valuesOf(frame))), true),
+                new Answer(oldest.answerInPart(), List.of(requireNonNull(results.valuesOf(frame))), true),
                 oldest.answeredCount());
-    }
-
-    /** Only a single result makes a frame so large that it cannot be read. */
-    private @Nullable List<?> valuesOf(Frame frame) {
-        try {
-            return Binder.elementsOf(PickleReader.read(frame.payload()));
-        } catch (Mismatch e) {
-            String report = "a result of " + spec.handlerName() + " cannot cross to Java: " + e.getMessage();
-            if (!spec.keepsFailures()) {
-                throw new Failure(report);
-            }
-            return List.of(ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report));
-        }
     }
 
     private void handlePause(List<?> details) {
@@ -292,7 +291,7 @@ public final class Dispatcher {
         meter.callRepeated();
         pauses.count();
         if (pauses.takeTurn(false)) {
-            slot.warn(spec.handlerName() + " raised Retry(" + details.get(1) + "), and is called again in "
+            slot.warn(settings.handlerName() + " raised Retry(" + details.get(1) + "), and is called again in "
                     + Deadline.describe(pause) + ". Repeats so far: " + pauses.total());
         }
     }
@@ -319,13 +318,16 @@ public final class Dispatcher {
         if (lostWhileClosing && worker().hasClose()) {
             throw new Failure(loss.details() + "\nThis is not retried, since a new worker has nothing left to flush.");
         }
-        if (!inFlight.isEmpty() && inFlight.oldest().isMidItem()) {
+        if (!settings.keepsFailures()
+                && !inFlight.isEmpty()
+                && inFlight.oldest().isMidItem()) {
             throw new Failure(
                     loss.details() + "\nThis is not retried, since some of an item's outputs are emitted already.");
         }
+        results.dropUnfinished();
         int suspects =
                 lostWhileClosing || inFlight.isEmpty() ? 0 : inFlight.oldest().unansweredCount();
-        if (!spec.keepsFailures() || suspects == 0 || (suspects == 1 && !retries.areUsedUp())) {
+        if (!settings.keepsFailures() || suspects == 0 || (suspects == 1 && !retries.areUsedUp())) {
             retry(loss.details(), suspects);
             return;
         }
@@ -358,8 +360,11 @@ public final class Dispatcher {
     }
 
     private String describeCall() {
+        if (settings.runsSteps() && !settings.has(Setting.CALL_TIMEOUT)) { // Only with that is each item alone.
+            return settings.handlerName();
+        }
         int count = inFlight.oldest().unansweredCount();
-        return spec.handlerName() + " on " + count + (count == 1 ? " item" : " items");
+        return settings.handlerName() + " on " + count + (count == 1 ? " item" : " items");
     }
 
     private Worker worker() {

@@ -1,13 +1,20 @@
 package io.jetsnake.internal.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.Binder;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.LongText;
 import io.jetsnake.internal.codec.Mismatch;
+import io.jetsnake.internal.codec.PickleReader;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
+import io.jetsnake.internal.wire.Frame;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -16,10 +23,12 @@ final class ResultBinder {
     /** Binding this many takes well under the millisecond that a cooperative call should. */
     static final int MAX_BOUND = 256;
 
-    private final WorkerSpec spec;
+    private final StageSettings settings;
     private final UnaryOperator<Object> payloadOf;
     private final DeadLetters deadLetters;
     private final Binder binder;
+    private final Class<?> resultType;
+    private final Supplier<Answer> taker;
 
     private Answer unbound = Answer.EMPTY;
     private int firstIndex;
@@ -29,11 +38,22 @@ final class ResultBinder {
 
     private int outputIndex;
 
-    ResultBinder(WorkerSpec spec, UnaryOperator<Object> payloadOf, DeadLetters deadLetters) {
-        this.spec = spec;
+    /** With dead letters, an item's outputs wait here for its last, since any one may turn it into a failure. */
+    private List<Object> held = new ArrayList<>();
+
+    private @Nullable ItemFailure heldFailure;
+
+    ResultBinder(StageSettings settings, UnaryOperator<Object> payloadOf, DeadLetters deadLetters) {
+        this.settings = settings;
         this.payloadOf = payloadOf;
         this.deadLetters = deadLetters;
-        this.binder = new Binder(spec.conversions());
+        this.binder = new Binder(settings.conversions());
+        this.resultType = settings.get(Setting.RESULT_TYPE);
+        if (settings.isFlat()) {
+            this.taker = settings.keepsFailures() ? this::takeWholeItems : this::takeOutputs;
+        } else {
+            this.taker = settings.takesStrings() ? this::takeStrings : this::takeValues;
+        }
     }
 
     /** Only when {@link #isEmpty()}. The index is that of the first item in its batch. */
@@ -48,15 +68,29 @@ final class ResultBinder {
     }
 
     Answer take() {
-        Answer bound = switch (spec.kind()) {
-            case STRINGS -> takeStrings();
-            case FLAT_MAP -> takeOutputs();
-            case MAP, TRY_MAP -> takeValues();
-        };
+        Answer bound = taker.get();
         if (isEmpty()) {
             add(Answer.EMPTY, 0);
         }
         return bound;
+    }
+
+    /** The item whose outputs were coming is sent again. */
+    void dropUnfinished() {
+        held = new ArrayList<>();
+        heldFailure = null;
+        outputIndex = 0;
+    }
+
+    /** Only a single result makes a frame so large that it cannot be read. */
+    @Nullable
+    List<?> valuesOf(Frame frame) {
+        try {
+            return Binder.elementsOf(PickleReader.read(frame.payload()));
+        } catch (Mismatch e) {
+            return List.of(
+                    invalid("a result of " + settings.handlerName() + " cannot cross to Java: " + e.getMessage()));
+        }
     }
 
     private Answer takeStrings() {
@@ -77,11 +111,7 @@ final class ResultBinder {
         List<Object> results = new ArrayList<>(end - first);
         for (; next < end; next++) {
             Object result = convert(unbound.results().get(next));
-            if (result instanceof ItemFailure failure) {
-                deadLetters.itemFailed(failure);
-            } else {
-                deadLetters.itemSucceeded();
-            }
+            deadLetters.count(result instanceof ItemFailure failure ? failure : null);
             results.add(result);
         }
         return new Answer(unbound.items().subList(first, end), results, false);
@@ -94,7 +124,11 @@ final class ResultBinder {
         for (int room = MAX_BOUND; room > 0 && !isEmpty(); ) {
             List<?> values = (List<?>) Objects.requireNonNull(unbound.results().get(next));
             int count = Math.min(room, values.size() - nextValue);
-            results.add(outputs(values, count));
+            try {
+                results.add(outputs(values, count));
+            } catch (Mismatch e) {
+                throw new Failure(report(e.atIndex(outputIndex)));
+            }
             room -= Math.max(count, 1);
             unfinished = nextValue < values.size() || unbound.unfinished();
             if (nextValue == values.size()) {
@@ -106,42 +140,90 @@ final class ResultBinder {
         return new Answer(unbound.items().subList(first, first + results.size()), results, unfinished);
     }
 
-    private Object convert(@Nullable Object value) {
-        if (value instanceof ItemFailure) {
-            return value;
-        }
-        Object input = payloadOf.apply(unbound.items().get(next));
-        try {
-            return output(value, input);
-        } catch (Mismatch e) {
-            if (!spec.keepsFailures()) {
-                throw new Failure(report(e, input));
+    private Answer takeWholeItems() {
+        int first = next;
+        List<List<Object>> results = new ArrayList<>();
+        for (int room = MAX_BOUND; room > 0 && !isEmpty(); ) {
+            Object value = requireNonNull(unbound.results().get(next));
+            List<?> values = value instanceof ItemFailure ? List.of(value) : (List<?>) value;
+            int count = Math.min(room, values.size() - nextValue);
+            hold(values, count);
+            room -= Math.max(count, 1);
+            if (nextValue == values.size()) {
+                next++;
+                nextValue = 0;
+                if (!unbound.unfinished()) {
+                    results.add(release());
+                }
             }
-            return ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report(e, input));
+        }
+        return new Answer(unbound.items().subList(first, first + results.size()), results, false);
+    }
+
+    private void hold(List<?> values, int count) {
+        if (count > 0 && values.get(0) instanceof ItemFailure failure) {
+            heldFailure = failure;
+        }
+        try {
+            if (heldFailure == null) {
+                held.addAll(outputs(values, count));
+                return;
+            }
+        } catch (Mismatch e) {
+            heldFailure = invalid(report(e.atIndex(outputIndex)));
+        }
+        held.clear();
+        nextValue = values.size();
+    }
+
+    private List<Object> release() {
+        List<Object> outputs = heldFailure == null ? held : List.of(heldFailure);
+        deadLetters.count(heldFailure);
+        dropUnfinished();
+        return outputs;
+    }
+
+    private Object convert(@Nullable Object value) {
+        try {
+            return value instanceof ItemFailure ? value : output(value, input());
+        } catch (Mismatch e) {
+            return invalid(report(e));
         }
     }
 
     private List<Object> outputs(List<?> values, int count) {
-        Object input = payloadOf.apply(unbound.items().get(next));
+        Object input = input();
         List<Object> outputs = new ArrayList<>(count);
-        try {
-            for (; outputs.size() < count; nextValue++, outputIndex++) {
-                outputs.add(output(values.get(nextValue), input));
-            }
-        } catch (Mismatch e) {
-            throw new Failure(report(e.atIndex(outputIndex), input));
+        for (; outputs.size() < count; nextValue++, outputIndex++) {
+            outputs.add(output(values.get(nextValue), input));
         }
         return outputs;
     }
 
-    private String report(Mismatch mismatch, Object input) {
-        return "the result of " + spec.handlerName() + " at index " + (firstIndex + next) + ", for the input "
-                + Mismatch.excerpt(input) + ", is no " + spec.resultType().getSimpleName() + ": "
-                + mismatch.getMessage();
+    private Object input() {
+        return payloadOf.apply(unbound.items().get(next));
+    }
+
+    private ItemFailure invalid(String report) {
+        if (!settings.keepsFailures()) {
+            throw new Failure(report);
+        }
+        return ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report);
+    }
+
+    private String report(Mismatch mismatch) {
+        if (settings
+                .runsSteps()) { // Their other outputs are text and bytes, and their inputs would mean nothing to the
+            // user.
+            return "an entry cannot be stored in the map. Convert what does not fit, or choose another format=: "
+                    + mismatch.withinEntry().getMessage();
+        }
+        return "the result of " + settings.handlerName() + " at index " + (firstIndex + next) + ", for the input "
+                + Mismatch.excerpt(input()) + ", is no " + resultType.getSimpleName() + ": " + mismatch.getMessage();
     }
 
     private Object output(@Nullable Object value, Object input) {
-        Object output = binder.bind(value, spec.resultType(), input);
+        Object output = binder.bind(value, resultType, input);
         if (output == null) {
             throw new Mismatch(
                     "it is None, and Jet has no null items. To drop an item, use a flatMap stage and return []");

@@ -8,6 +8,8 @@ import io.jetsnake.internal.codec.PickleWriter;
 import io.jetsnake.internal.process.Child;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.OutputLog;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.wire.FrameType;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,7 +19,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,13 +35,13 @@ public final class Template {
 
     private static final Duration MAX_FORK_WAIT = Duration.ofSeconds(10);
 
-    private final WorkerSpec spec;
+    private final StageSettings settings;
     private final Logs logs;
     private @Nullable Worker process;
     private boolean closed;
 
-    public Template(WorkerSpec spec, Logs logs) {
-        this.spec = spec;
+    public Template(StageSettings settings, Logs logs) {
+        this.settings = settings;
         this.logs = logs;
     }
 
@@ -51,7 +52,7 @@ public final class Template {
             process.process().child().signal("SIGCONT");
         }
         if (process != null && inOrder) {
-            process.stopInOrder(new Deadline(spec.stopTimeout(), "", () -> false));
+            process.stopInOrder(new Deadline(settings.get(Setting.CLEANUP_TIMEOUT), "", () -> false));
         } else if (process != null) {
             process.stopInHurry(HURRIED_STOP);
         }
@@ -70,7 +71,7 @@ public final class Template {
                 process.stopInHurry(Duration.ZERO);
             }
             process = Worker.start(
-                    host, NAME, 0, spec, path -> Worker.spawn(host, 0, path, logs.outputOf(NAME)), deadline);
+                    host, NAME, 0, settings, path -> Worker.spawn(host, 0, path, logs.outputOf(NAME)), deadline);
             replacing = false;
         }
         Path pipe = host.directory().resolve(index + ".output");
@@ -100,7 +101,7 @@ public final class Template {
     }
 
     private Duration patience() {
-        Duration callTimeout = Objects.requireNonNullElse(spec.callTimeout(), MAX_FORK_WAIT);
+        Duration callTimeout = settings.find(Setting.CALL_TIMEOUT).orElse(MAX_FORK_WAIT);
         return Collections.max(List.of(MIN_FORK_WAIT, Collections.min(List.of(callTimeout, MAX_FORK_WAIT))));
     }
 

@@ -9,6 +9,8 @@ import io.jetsnake.internal.codec.PickleWriter;
 import io.jetsnake.internal.process.Child;
 import io.jetsnake.internal.process.Command;
 import io.jetsnake.internal.process.OutputLog;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.wire.FrameType;
 import java.io.IOException;
@@ -45,7 +47,8 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
     }
 
     /** The name is that of its files. If the start fails, the process is ended. */
-    static Worker start(WorkerHost host, String name, int index, WorkerSpec spec, Launcher launcher, Deadline deadline)
+    static Worker start(
+            WorkerHost host, String name, int index, StageSettings settings, Launcher launcher, Deadline deadline)
             throws IOException {
         Path socket = host.directory().resolve(name + "-" + STARTS.updateAndGet(count -> (count + 1) % 1000) + ".sock");
         Path stackFile = host.directory().resolve(name + ".stack");
@@ -58,9 +61,13 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
             try {
                 shared = new SharedMemory(host.directory().resolve(name + ".shared"));
                 channel = accept(server, process, deadline);
-                Connection connection = new Connection(channel, Math.max(spec.maxItemSize(), PART_SIZE) + PART_SIZE);
+                Connection connection =
+                        new Connection(channel, Math.max(settings.maxItemSize(), PART_SIZE) + PART_SIZE);
                 Object traits = new Worker(process, connection, shared, Map.of())
-                        .ask(settings(host, name, index, spec), "importing '" + spec.module() + "'", deadline);
+                        .ask(
+                                introduction(host, name, index, settings),
+                                "importing '" + settings.get(Setting.HANDLER_MODULE) + "'",
+                                deadline);
                 return new Worker(process, connection, shared, (Map<?, ?>) requireNonNull(traits));
             } catch (IOException | RuntimeException e) {
                 if (channel != null) {
@@ -152,21 +159,23 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
         process.child().kill();
     }
 
-    private static ByteBuffer settings(WorkerHost host, String name, int index, WorkerSpec spec) {
-        Map<String, Object> settings = new HashMap<>(host.settings());
-        settings.put("worker_index", index);
-        settings.put("kind", spec.kind().name());
-        settings.put("module", spec.module());
-        settings.put("name", spec.handlerName());
-        settings.put("function", spec.function());
-        settings.put("max_item_size", spec.maxItemSize());
-        settings.put("memory_limit", spec.memoryLimit());
-        settings.put("fork", spec.forkAfterImport());
+    private static ByteBuffer introduction(WorkerHost host, String name, int index, StageSettings settings) {
+        Map<String, Object> told = new HashMap<>(host.settings());
+        told.put("worker_index", index);
+        told.put("strings", settings.takesStrings());
+        told.put("flat", settings.isFlat());
+        told.put("keeps_failures", settings.keepsFailures());
+        told.put("runs_steps", settings.runsSteps());
+        told.put("module", settings.get(Setting.HANDLER_MODULE));
+        told.put("name", settings.handlerName());
+        told.put("function", settings.get(Setting.HANDLER_FUNCTION));
+        told.put("max_item_size", settings.maxItemSize());
+        told.put("memory_limit", settings.find(Setting.WORKER_MEMORY_LIMIT).orElse(0L));
+        told.put("fork", settings.get(Setting.FORK_AFTER_IMPORT));
         for (String file : List.of("stack", "shared", "context")) {
-            settings.put(
-                    file + "_file", host.directory().resolve(name + "." + file).toString());
+            told.put(file + "_file", host.directory().resolve(name + "." + file).toString());
         }
-        return PickleWriter.frameOf(FrameType.MESSAGE, settings);
+        return PickleWriter.frameOf(FrameType.MESSAGE, told);
     }
 
     private static SocketChannel accept(ServerSocketChannel server, WorkerProcess process, Deadline deadline)

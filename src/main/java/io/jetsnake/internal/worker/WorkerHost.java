@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param commands for each worker's index; they lack only their last argument, the socket to connect to
  * @param directory private, for sockets and stack dumps
- * @param settings what every worker is told besides its {@link WorkerSpec}
+ * @param settings what every worker is told besides its {@link StageSettings}
  * @param template to fork workers from; null if each starts its own interpreter
  */
 public record WorkerHost(

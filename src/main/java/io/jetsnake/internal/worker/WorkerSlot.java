@@ -5,6 +5,8 @@ import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.OutputLog;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -21,7 +23,7 @@ public final class WorkerSlot {
     private static final Duration SHUTDOWN_HEAD_START = Duration.ofSeconds(5);
 
     private final int index;
-    private final WorkerSpec spec;
+    private final StageSettings settings;
     private final CompletableFuture<? extends WorkerHosts> hosts;
     private final Logs logs;
     private final Executor background;
@@ -33,12 +35,12 @@ public final class WorkerSlot {
     /** The first worker starts as soon as set-up has succeeded. */
     public WorkerSlot(
             int index,
-            WorkerSpec spec,
+            StageSettings settings,
             CompletableFuture<? extends WorkerHosts> hosts,
             Logs logs,
             Executor background) {
         this.index = index;
-        this.spec = spec;
+        this.settings = settings;
         this.hosts = hosts;
         this.logs = logs;
         this.background = background;
@@ -90,7 +92,8 @@ public final class WorkerSlot {
         return inBackground(() -> {
             String report = process.explainDeath(activity);
             if (process.wasTerminated()) {
-                new Deadline(spec.startTimeout(), "", () -> cancelled).sleep(SHUTDOWN_HEAD_START, "a pause");
+                new Deadline(settings.get(Setting.SETUP_TIMEOUT), "", () -> cancelled)
+                        .sleep(SHUTDOWN_HEAD_START, "a pause");
             }
             return ItemFailure.of(ItemFailure.Kind.CRASH, report);
         });
@@ -104,8 +107,8 @@ public final class WorkerSlot {
         background.execute(() -> warn(message + process.dumpStack()));
     }
 
-    WorkerSpec spec() {
-        return spec;
+    StageSettings settings() {
+        return settings;
     }
 
     private Worker startAnother(Duration pause) {
@@ -138,7 +141,7 @@ public final class WorkerSlot {
                 ? socket -> Worker.spawn(host, index, socket, output)
                 : socket -> template.fork(host, index, socket, output, replacing, deadline);
         try {
-            return Worker.start(host, Integer.toString(index), index, spec, launcher, deadline);
+            return Worker.start(host, Integer.toString(index), index, settings, launcher, deadline);
         } catch (Template.Lost e) {
             return start(host, false);
         } catch (IOException e) {
@@ -147,7 +150,7 @@ public final class WorkerSlot {
     }
 
     private Deadline deadline() {
-        return spec.setupDeadline(() -> cancelled);
+        return settings.setupDeadline(() -> cancelled);
     }
 
     private @Nullable Void end(@Nullable Worker worker) {
@@ -156,9 +159,10 @@ public final class WorkerSlot {
         }
         if (cancelled || worker.process().hasExited()) {
             worker.stopInHurry();
-        } else if (!worker.stopInOrder(new Deadline(spec.stopTimeout(), "", () -> cancelled)) && !cancelled) {
+        } else if (!worker.stopInOrder(new Deadline(settings.get(Setting.CLEANUP_TIMEOUT), "", () -> cancelled))
+                && !cancelled) {
             logs.warning("Worker " + index + " answered everything, but then failed to exit cleanly within "
-                    + Deadline.describe(spec.stopTimeout()) + "."
+                    + Deadline.describe(settings.get(Setting.CLEANUP_TIMEOUT)) + "."
                     + worker.process().child().output().lastOutput());
         }
         return null;

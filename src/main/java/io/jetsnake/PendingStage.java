@@ -1,0 +1,87 @@
+package io.jetsnake;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import com.hazelcast.jet.pipeline.BatchStage;
+import com.hazelcast.jet.pipeline.GeneralStage;
+import com.hazelcast.jet.pipeline.StreamStage;
+import io.jetsnake.internal.Arguments;
+import io.jetsnake.internal.jet.PythonStages;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.Setting.Cardinality;
+import io.jetsnake.internal.spec.Setting.Codec;
+import io.jetsnake.internal.spec.Setting.FailurePolicy;
+import io.jetsnake.internal.spec.StageSettings;
+import java.io.Serializable;
+
+/** A Python stage that is yet to be added to a pipeline. */
+record PendingStage(
+        Codec codec,
+        Cardinality cardinality,
+        FailurePolicy failurePolicy,
+        PythonServiceConfig config,
+        Class<?> resultType,
+        int maxBatchSize)
+        implements Serializable {
+    PendingStage {
+        requireNonNull(config, "cfg must not be null");
+        requireNonNull(resultType, "resultType must not be null");
+        Arguments.atLeast(maxBatchSize, 1, "maxBatchSize");
+    }
+
+    static PendingStage strings(PythonServiceConfig config, int maxBatchSize) {
+        return new PendingStage(Codec.STRINGS, Cardinality.ONE, FailurePolicy.FAIL, config, String.class, maxBatchSize);
+    }
+
+    static PendingStage map(PythonServiceConfig config, Class<?> resultType, int maxBatchSize) {
+        return new PendingStage(Codec.VALUES, Cardinality.ONE, FailurePolicy.FAIL, config, resultType, maxBatchSize);
+    }
+
+    static PendingStage flatMap(PythonServiceConfig config, Class<?> resultType, int maxBatchSize) {
+        return new PendingStage(Codec.VALUES, Cardinality.MANY, FailurePolicy.FAIL, config, resultType, maxBatchSize);
+    }
+
+    PendingStage withDeadLetters() {
+        return new PendingStage(codec, cardinality, FailurePolicy.DEAD_LETTER, config, resultType, maxBatchSize);
+    }
+
+    /** That of the method which makes such a stage. */
+    String name() {
+        boolean flat = cardinality == Cardinality.MANY;
+        return (failurePolicy == FailurePolicy.FAIL ? (flat ? "flatMap" : "map") : (flat ? "tryFlatMap" : "tryMap"))
+                + "UsingPython";
+    }
+
+    String batchName() {
+        return name() + "Batch";
+    }
+
+    <R> StreamStage<R> addTo(StreamStage<?> upstream) {
+        return upstream.customTransform(name(), vertex(upstream));
+    }
+
+    <R> BatchStage<R> addTo(BatchStage<?> upstream) {
+        return upstream.customTransform(batchName(), vertex(upstream));
+    }
+
+    ProcessorMetaSupplier vertex(GeneralStage<?> upstream) {
+        config.validate();
+        StageSettings settings = config.settings()
+                .with(Setting.CODEC, codec)
+                .with(Setting.CARDINALITY, cardinality)
+                .with(Setting.FAILURE_POLICY, failurePolicy)
+                .with(Setting.RESULT_TYPE, resultType)
+                .with(Setting.USER, System.getProperty("user.name"));
+        if (maxBatchSize < settings.find(Setting.MAX_BATCH_SIZE).orElse(Integer.MAX_VALUE)) {
+            settings = settings.with(Setting.MAX_BATCH_SIZE, maxBatchSize);
+        }
+        if (settings.has(Setting.PLUGIN)) { // Stages that were given the same object share one instance.
+            Object plugin = settings.get(Setting.PLUGIN);
+            settings = settings.with(
+                    Setting.PLUGIN_ID,
+                    plugin.getClass().getName() + "-" + Integer.toHexString(System.identityHashCode(plugin)));
+        }
+        return StoredStage.vertex(PythonStages.prepare(upstream, settings));
+    }
+}

@@ -1,0 +1,74 @@
+package io.jetsnake;
+
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.control.Plugin;
+import io.jetsnake.internal.jet.ResultFactory;
+import io.jetsnake.internal.jet.StageMetaSupplier;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
+import java.io.Serial;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the cluster keeps of a stage for as long as its job exists. It is the only class of ours in there, so its name and
+ * its component never change. When it is read, it joins the implementation to the API's types, which that does not know.
+ *
+ * @param settings from {@link StageSettings#toStored}, with their format
+ */
+record StoredStage(Map<String, Object> settings) implements Serializable {
+    /** The reader of format 1 finds this method by its name. */
+    static ProcessorMetaSupplier vertex(StageSettings settings) {
+        Plugin plugin = settings.find(Setting.PLUGIN)
+                .map(own -> new UsersPlugin((PythonPlugin) own))
+                .orElse(null);
+        return new StageMetaSupplier(new StoredStage(settings.toStored()), settings, plugin, Results.INSTANCE);
+    }
+
+    @Serial
+    private Object readResolve() {
+        return vertex(StageSettings.fromStored(settings));
+    }
+
+    private record UsersPlugin(PythonPlugin plugin) implements Plugin {
+        @Override
+        public Map<String, String> init(ProcessorMetaSupplier.Context context) throws Exception {
+            return plugin.init(context);
+        }
+
+        @Override
+        public void registerMetrics(BiConsumer<String, LongSupplier> registry) {
+            plugin.registerMetrics(registry::accept);
+        }
+
+        @Override
+        public @Nullable Object receive(@Nullable Object message) throws Exception {
+            return plugin.receive(message);
+        }
+
+        @Override
+        public void shutdown() throws Exception {
+            plugin.shutdown();
+        }
+    }
+
+    private enum Results implements ResultFactory {
+        INSTANCE;
+
+        @Override
+        public Object success(Object input, Object value) {
+            return new PythonResult<>(input, value, null);
+        }
+
+        @Override
+        public Object failure(Object input, ItemFailure failure) {
+            PythonError.Kind kind = PythonError.Kind.valueOf(failure.kind().name());
+            return new PythonResult<>(
+                    input, null, new PythonError(kind, failure.type(), failure.message(), failure.details()));
+        }
+    }
+}

@@ -1,0 +1,4 @@
+package io.jetsnake.cli;
+
+/** Nobody reads the output any more. */
+final class OutputClosedException extends RuntimeException {}

@@ -1,0 +1,64 @@
+package io.jetsnake.client;
+
+import com.hazelcast.client.HazelcastClientNotActiveException;
+import com.hazelcast.client.HazelcastClientOfflineException;
+import com.hazelcast.core.MemberLeftException;
+import com.hazelcast.jet.core.TopologyChangedException;
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
+import com.hazelcast.spi.exception.TargetDisconnectedException;
+import io.jetsnake.internal.codec.Mismatch;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
+
+/** Finds what lies at the bottom of Hazelcast's wrappers. */
+public final class Failures {
+    private Failures() {}
+
+    public static Throwable rootOf(Throwable error) {
+        return error.getCause() == null ? error : rootOf(error.getCause());
+    }
+
+    /** Whether a connection that once worked has no member left. */
+    public static boolean isClusterLost(Throwable error) {
+        return hasCause(error, HazelcastClientOfflineException.class, HazelcastClientNotActiveException.class);
+    }
+
+    /** For a person. */
+    public static String describe(Throwable error) {
+        Throwable cause = rootOf(error);
+        if (cause instanceof NoSuchFileException || cause instanceof AccessDeniedException) {
+            return cause.getMessage()
+                    + (cause instanceof NoSuchFileException ? ": no such file or directory" : ": permission denied");
+        }
+        if (cause instanceof CancellationException) {
+            return "the job was cancelled";
+        }
+        if (cause instanceof OutOfMemoryError) {
+            return "a JVM ran out of memory (" + cause.getMessage()
+                    + "). Use smaller items, or give it more with -Xmx, in JAVA_OPTS if it is ours";
+        }
+        if (cause instanceof HazelcastSerializationException unreadable) {
+            return "a value in the cluster cannot be read: "
+                    + Mismatch.unreadable(unreadable).getMessage();
+        }
+        if (isClusterLost(error)) {
+            return "the connection to the cluster is lost. Run it again once a member is back";
+        }
+        String reason = cause.getMessage() == null ? cause.toString() : cause.getMessage();
+        return hasCause(
+                        error,
+                        TargetDisconnectedException.class,
+                        TopologyChangedException.class,
+                        MemberLeftException.class)
+                ? "a member shut down, died or lost its connection, so run it again (" + reason + ")"
+                : reason;
+    }
+
+    private static boolean hasCause(Throwable error, Class<?>... types) {
+        return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+                .anyMatch(each -> Stream.of(types).anyMatch(type -> type.isInstance(each)));
+    }
+}

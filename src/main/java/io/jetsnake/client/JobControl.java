@@ -1,0 +1,78 @@
+package io.jetsnake.client;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import com.hazelcast.jet.Job;
+import com.hazelcast.jet.config.JobConfig;
+import com.hazelcast.jet.config.JobConfigArguments;
+import com.hazelcast.jet.core.metrics.JobMetrics;
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.jet.QueuedBytes;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+
+/** Configures, awaits and ends jobs. */
+public final class JobControl {
+    /** A cancel waits for cleanup.sh, which by default may take five minutes. */
+    public static final int CANCEL_MINUTES = 6;
+
+    private JobControl() {}
+
+    /**
+     * For a job whose input would be gone after a restart, or read twice. Without auto-scaling it fails if a member dies.
+     * The argument has Jet cancel it in place of a suspension or a restart, which a member's orderly shutdown is too.
+     */
+    public static JobConfig tiedToClient() {
+        return QueuedBytes.wantedBy(
+                new JobConfig().setAutoScaling(false).setArgument(JobConfigArguments.KEY_JOB_IS_SUSPENDABLE, false));
+    }
+
+    /** Waits for a job that is {@link #tiedToClient}, and throws unless it has succeeded. */
+    public static void join(Job job) {
+        try {
+            job.join();
+        } catch (CancellationException e) {
+            throw new RunFailedException(
+                    "the job was cancelled before its end: by an operator's cancel, suspend or restart, or "
+                            + "because a member shut down. It cannot go on from where it was, so run it again");
+        }
+    }
+
+    public static boolean hasEndedWithin(Job job, Duration patience) {
+        try {
+            return Deadline.isDoneWithin(job.getFuture(), patience);
+        } catch (CancellationException e) {
+            return true;
+        }
+    }
+
+    /** Returns once the job has cleaned up after itself. */
+    public static void cancel(Job job) throws Exception {
+        try {
+            job.cancel();
+        } catch (IllegalStateException e) {
+            if (!job.getStatus().isTerminal()) {
+                throw new RunFailedException(Failures.describe(e));
+            }
+        }
+        job.getFuture().handle((done, error) -> null).get(CANCEL_MINUTES, MINUTES);
+    }
+
+    /** For clean-up. A job in a cluster that is out of reach is left to its lease. */
+    public static void cancelUnlessEnded(Job job) throws Exception {
+        try {
+            if (!job.getFuture().isDone()) {
+                cancel(job);
+            }
+        } catch (RuntimeException e) {
+            if (!Failures.isClusterLost(e)) {
+                throw e;
+            }
+        }
+    }
+
+    /** A light job has none. */
+    public static JobMetrics metricsOf(Job job) {
+        return job.isLightJob() ? JobMetrics.empty() : job.getMetrics();
+    }
+}

@@ -1,0 +1,145 @@
+package io.jetsnake.client.gateway;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.function.FunctionEx;
+import com.hazelcast.jet.JetService;
+import com.hazelcast.jet.Job;
+import com.hazelcast.jet.Util;
+import com.hazelcast.jet.config.ProcessingGuarantee;
+import com.hazelcast.jet.core.JobNotFoundException;
+import com.hazelcast.jet.core.JobStatus;
+import com.hazelcast.jet.core.metrics.JobMetrics;
+import com.hazelcast.jet.core.metrics.Measurement;
+import com.hazelcast.jet.core.metrics.MetricNames;
+import com.hazelcast.jet.core.metrics.MetricTags;
+import io.jetsnake.client.Failures;
+import io.jetsnake.client.JobControl;
+import io.jetsnake.client.RunFailedException;
+import io.jetsnake.client.Session;
+import io.jetsnake.client.plan.PlanDocument;
+import io.jetsnake.client.plan.PlanRun;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** What one {@code jetsnake.connect()} holds: a member or a client, and the actions that are under way. */
+public final class Driver {
+    /** Those that count parcels, where a job has them. */
+    private static final Set<String> ITEM_COUNTS = Set.of(
+            MetricNames.RECEIVED_COUNT,
+            MetricNames.EMITTED_COUNT,
+            MetricNames.QUEUES_SIZE,
+            MetricNames.DISTRIBUTED_ITEMS_IN,
+            MetricNames.DISTRIBUTED_ITEMS_OUT);
+
+    private final Session session;
+    private final String secret;
+    private final Set<Action> actions = ConcurrentHashMap.newKeySet();
+
+    Driver(Session session, String secret) throws Exception {
+        this.session = session;
+        this.secret = secret;
+        session.resources().open(() -> this, Driver::endJobs);
+    }
+
+    public HazelcastInstance hazelcast() {
+        return session.hazelcast();
+    }
+
+    /** Runs a job that ends with the action. Returns the port that Python is to connect to. */
+    public int run(byte[] plan) throws IOException {
+        return begin(new PlanRun(session, PlanDocument.plan(plan), false), action -> {
+            action.runToEnd();
+            return "";
+        });
+    }
+
+    /** Starts a job that stays. The action ends, with the job's id, once the job runs. */
+    public int start(byte[] plan, String name, String guarantee) throws IOException {
+        ProcessingGuarantee chosen = ProcessingGuarantee.valueOf(guarantee);
+        PlanRun run = new PlanRun(session, PlanDocument.plan(plan), true);
+        return begin(
+                run, action -> run.detach(name, chosen, action::isCancelled).getIdString());
+    }
+
+    public @Nullable Job job(String nameOrId) {
+        long id = Util.idFromString(nameOrId);
+        Job named = hazelcast().getJet().getJob(nameOrId);
+        return named != null || id == -1 ? named : hazelcast().getJet().getJob(id);
+    }
+
+    public String statusOf(Job job) {
+        Job current = current(job);
+        JobStatus status = current.getStatus();
+        return status == JobStatus.FAILED && current.isUserCancelled() ? "CANCELLED" : status.name();
+    }
+
+    /** For a job that has failed. */
+    public String failureOf(Job job) {
+        return current(job)
+                .getFuture()
+                .handle((done, error) -> Explanations.of(error))
+                .join();
+    }
+
+    public void cancel(Job job) throws Exception {
+        JobControl.cancel(current(job));
+    }
+
+    /** As JSON: for each stage, the sum of each metric over its processors. */
+    public String metricsOf(Job job) throws IOException {
+        JobMetrics metrics = JobControl.metricsOf(current(job));
+        Set<String> misleading = PlanRun.hasParcels(job) ? ITEM_COUNTS : Set.of();
+        Map<String, Map<String, Long>> stages = new TreeMap<>();
+        for (String name : metrics.metrics()) {
+            for (Measurement measurement : metrics.get(name)) {
+                String stage = measurement.tag(MetricTags.VERTEX);
+                if (stage != null && !misleading.contains(name)) {
+                    stages.computeIfAbsent(stage, key -> new TreeMap<>()).merge(name, measurement.value(), Long::sum);
+                }
+            }
+        }
+        return new ObjectMapper().writeValueAsString(stages);
+    }
+
+    public void close() {
+        session.resources().close();
+    }
+
+    /** A handle whose wait for the job's end has met an outage stays failed, so that one is made anew. */
+    private Job current(Job job) {
+        JetService jet = hazelcast().getJet();
+        Throwable error = job.getFuture().isDone()
+                ? job.getFuture().handle((done, thrown) -> thrown).join()
+                : null;
+        if (error == null || !(Failures.isClusterLost(error) || error instanceof JobNotFoundException)) {
+            return job;
+        }
+        Job again = jet.getJob(job.getId());
+        if (again == null) {
+            throw new RunFailedException(
+                    "the cluster no longer knows the job " + job.getIdString() + ". Jobs end when all members stop");
+        }
+        return again;
+    }
+
+    private int begin(PlanRun run, FunctionEx<Action, String> work) throws IOException {
+        Action action = new Action(run);
+        actions.add(action);
+        return action.begin(secret, work, () -> actions.remove(action));
+    }
+
+    private void endJobs() throws Exception {
+        actions.forEach(Action::abandon);
+        for (Action action : actions) {
+            action.awaitEnd();
+        }
+        if (!session.isRemote()) {
+            session.cancelAll();
+        }
+    }
+}

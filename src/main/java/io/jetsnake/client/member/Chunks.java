@@ -1,0 +1,54 @@
+package io.jetsnake.client.member;
+
+import com.hazelcast.core.HazelcastJsonValue;
+import com.hazelcast.jet.JetException;
+import io.jetsnake.PythonError;
+import java.util.Collection;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the queues hold: lists of the writer's index, the number of writers, the writer's count of its chunks, and the
+ * items. One without items is the writer's end. They are JDK types, since a member's own threads cannot load a job's classes.
+ */
+public final class Chunks {
+    private static final int MAX_ITEMS = 4096;
+    static final int MAX_BYTES = 512 << 10;
+    /** What any object takes. */
+    private static final int OVERHEAD = 16;
+
+    private Chunks() {}
+
+    /** Whether a chunk of this size should go now. */
+    public static boolean isFull(int items, long bytes) {
+        return items >= MAX_ITEMS || bytes >= MAX_BYTES;
+    }
+
+    /** Roughly, for the types that a Python stage takes and gives. */
+    public static long bytesOf(@Nullable Object value) {
+        long bytes = OVERHEAD;
+        if (value instanceof String text) {
+            bytes += text.length();
+        } else if (value instanceof byte[] array) {
+            bytes += array.length;
+        } else if (value instanceof Map<?, ?> map) {
+            bytes += bytesOf(map.keySet()) + bytesOf(map.values());
+        } else if (value instanceof Collection<?> elements) {
+            for (Object element : elements) {
+                bytes += bytesOf(element);
+            }
+        } else if (value instanceof PythonError error) {
+            bytes += error.details().length();
+        } else if (value instanceof HazelcastJsonValue json) {
+            bytes += json.getValue().length();
+        } else if (value != null && value.getClass().isArray()) {
+            bytes += (long) Long.BYTES * java.lang.reflect.Array.getLength(value);
+        }
+        return bytes;
+    }
+
+    public static JetException lost() {
+        return new JetException(
+                "items on their way to or from the job are missing. Was a queue in the cluster cleared?");
+    }
+}

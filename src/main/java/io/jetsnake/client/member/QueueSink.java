@@ -1,0 +1,67 @@
+package io.jetsnake.client.member;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.function.SupplierEx;
+import com.hazelcast.jet.core.Inbox;
+import com.hazelcast.jet.core.Processor;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a stage's outputs into a lane, as fast as the process takes them from there. */
+public final class QueueSink extends QueueProcessor {
+    private final List<Object> pending = new ArrayList<>();
+    private long pendingBytes;
+    private @Nullable ChunkWriter writer;
+
+    /** Makes one for each lane, or several that share the only one. */
+    public record Factory(Queues queues) implements SupplierEx<Processor> {
+        @Override
+        public Processor getEx() {
+            return new QueueSink(queues);
+        }
+    }
+
+    private QueueSink(Queues queues) {
+        super(queues);
+    }
+
+    @Override
+    void open(HazelcastInstance hazelcast, int index, int count) {
+        writer = new ChunkWriter(
+                queues.out(hazelcast, index % queues.outputLanes()), index, count / queues.outputLanes());
+    }
+
+    @Override
+    public boolean tryProcess() {
+        checkLease();
+        if (!pending.isEmpty() && requireNonNull(writer).hasRoom(pendingBytes)) {
+            writer.write(pending);
+            pending.clear();
+            pendingBytes = 0;
+        }
+        return pending.isEmpty();
+    }
+
+    @Override
+    public void process(int ordinal, Inbox inbox) {
+        while (!inbox.isEmpty() && !Chunks.isFull(pending.size(), pendingBytes)) {
+            // The process still has the inputs, so they need not travel back.
+            Object outcome = Surrogates.outcomeOf(inbox.poll());
+            pending.add(outcome);
+            pendingBytes += Chunks.bytesOf(outcome);
+        }
+        tryProcess();
+    }
+
+    @Override
+    public boolean complete() {
+        if (!tryProcess()) {
+            return false;
+        }
+        requireNonNull(writer).end();
+        return true;
+    }
+}

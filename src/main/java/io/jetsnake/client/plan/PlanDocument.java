@@ -1,0 +1,116 @@
+package io.jetsnake.client.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.PythonServiceConfig;
+import io.jetsnake.client.Configs;
+import io.jetsnake.client.UsageException;
+import io.jetsnake.client.member.FileLines;
+import io.jetsnake.client.member.MapEntries;
+import io.jetsnake.internal.codec.PickleReader;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what {@code planning.py} sends: a pickle of plain values. */
+public final class PlanDocument {
+    /** A program under {@code jetsnake submit} may import another release than the command's. */
+    private static final long FORMAT = 1;
+
+    private final Map<?, ?> fields;
+
+    private PlanDocument(@Nullable Object fields) {
+        this.fields = (Map<?, ?>) requireNonNull(fields);
+    }
+
+    public static Plan plan(byte[] pickle) {
+        PlanDocument document = open(pickle);
+        return new Plan(
+                ((List<?>) document.get("nodes"))
+                        .stream().map(node -> new PlanDocument(node).node()).toList(),
+                document.flag("has_parcels"));
+    }
+
+    /** Checks a step's settings, and returns the module and the function of its handler, if it names one. */
+    public static List<String> check(byte[] pickle) {
+        PlanDocument document = open(pickle);
+        document.config();
+        if (!document.fields.containsKey("handler")) {
+            return List.of();
+        }
+        PythonServiceConfig named =
+                Configs.ofProject(document.text("handler_project"), document.text("handler"), "handler=");
+        return List.of(requireNonNull(named.handlerModule()), named.handlerFunction());
+    }
+
+    private static PlanDocument open(byte[] pickle) {
+        PlanDocument document = new PlanDocument(PickleReader.read(ByteBuffer.wrap(pickle)));
+        if (!document.get("format").equals(FORMAT)) {
+            throw new UsageException("the jetsnake package and its jars are from different releases. Install it again");
+        }
+        return document;
+    }
+
+    private Node node() {
+        String id = text("id");
+        return switch (text("kind")) {
+            case "items" -> new Node.Items(id);
+            case "read_files" ->
+                new Node.ReadFiles(
+                        id, new FileLines.Factory(text("path"), text("glob"), text("encoding"), flag("every_member")));
+            case "read_map" -> new Node.ReadMap(id, text("map"));
+            case "read_journal" ->
+                new Node.ReadJournal(id, text("map"), flag("from_oldest"), flag("ordered"), parallelism());
+            case "rebalance" -> new Node.Rebalance(id, input(), flag("by_key"));
+            case "steps" -> new Node.Steps(id, input(), text("name"), parallelism(), stepsConfig());
+            case "restore_order" -> new Node.RestoreOrder(id, input());
+            case "results" -> new Node.Results(id, input());
+            case "write_map" -> new Node.WriteMap(id, input(), text("map"));
+            case "write_files" -> new Node.WriteFiles(id, input(), text("directory"));
+            default -> throw new IllegalArgumentException("a plan has no node of the kind " + text("kind"));
+        };
+    }
+
+    private PythonServiceConfig stepsConfig() {
+        PythonServiceConfig config =
+                config().setHandlerModule(StageSettings.STEPS).setHandlerFunction("Steps");
+        return flag("takes_entries") ? config.setInputFn(MapEntries.forPython()) : config;
+    }
+
+    private PythonServiceConfig config() {
+        PythonServiceConfig config = new PythonServiceConfig().setBaseDir(text("project"));
+        ((Map<?, ?>) get("settings"))
+                .forEach((keyword, value) -> Configs.apply(
+                        config,
+                        Setting.offered().stream()
+                                .filter(setting -> setting.keyword().equals(keyword))
+                                .findAny()
+                                .orElseThrow(),
+                        value));
+        return config;
+    }
+
+    /** No kind of node has more than one yet. */
+    private String input() {
+        return (String) ((List<?>) get("inputs")).get(0);
+    }
+
+    private int parallelism() {
+        return Math.toIntExact((Long) get("parallelism"));
+    }
+
+    private String text(String name) {
+        return (String) get(name);
+    }
+
+    private boolean flag(String name) {
+        return (Boolean) get(name);
+    }
+
+    private Object get(String name) {
+        return requireNonNull(fields.get(name), name);
+    }
+}

@@ -1,0 +1,217 @@
+package io.jetsnake.internal.jet;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.internal.util.concurrent.ConcurrentConveyor;
+import com.hazelcast.jet.core.JobStatus;
+import com.hazelcast.jet.core.Outbox;
+import com.hazelcast.jet.impl.JetEvent;
+import com.hazelcast.jet.impl.JetServiceBackend;
+import com.hazelcast.jet.impl.JobRepository;
+import com.hazelcast.jet.impl.MasterContext;
+import com.hazelcast.jet.impl.MasterJobContext;
+import com.hazelcast.jet.impl.TerminationMode;
+import com.hazelcast.jet.impl.deployment.IMapInputStream;
+import com.hazelcast.jet.impl.exception.JobTerminateRequestedException;
+import com.hazelcast.jet.impl.execution.ConveyorCollector;
+import com.hazelcast.jet.impl.execution.OutboundCollector;
+import com.hazelcast.jet.impl.execution.OutboxImpl;
+import com.hazelcast.jet.impl.pipeline.AbstractStage;
+import com.hazelcast.jet.impl.pipeline.PipelineImpl;
+import com.hazelcast.jet.impl.pipeline.transform.StreamSourceTransform;
+import com.hazelcast.jet.impl.pipeline.transform.Transform;
+import com.hazelcast.jet.impl.util.Util;
+import com.hazelcast.jet.pipeline.GeneralStage;
+import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.map.IMap;
+import com.hazelcast.spi.impl.executionservice.ExecutionService;
+import io.jetsnake.internal.process.Logs;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.Lock;
+import java.util.function.IntSupplier;
+import java.util.zip.ZipInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Every use of Jet's non-public classes. The version matrix checks them against each supported release. */
+final class JetInternals {
+    private JetInternals() {}
+
+    /** In a stream with timestamps, Jet hands a custom processor each item in an envelope. */
+    static Object payloadOf(Object item) {
+        return item instanceof JetEvent<?> event ? event.payload() : item;
+    }
+
+    static boolean hasTimestamp(@Nullable Object item) {
+        return item instanceof JetEvent;
+    }
+
+    /** Gives a result the timestamp of its input, if that has one. */
+    static Object inPlaceOf(Object item, Object result) {
+        return item instanceof JetEvent<?> event ? JetEvent.jetEvent(event.timestamp(), result) : result;
+    }
+
+    static Set<String> attachmentIds(Pipeline pipeline) {
+        return ((PipelineImpl) pipeline).attachedFiles().keySet();
+    }
+
+    static void attach(Pipeline pipeline, String id, File file) {
+        ((PipelineImpl) pipeline).attachFiles(Map.of(id, file));
+    }
+
+    /**
+     * Streams an attached file from the cluster. The public {@code attachedFile} cannot be cancelled, and leaves a
+     * second copy in {@code java.io.tmpdir} that nobody removes after a crash.
+     */
+    static InputStream openAttachment(HazelcastInstance member, long jobId, String id) throws IOException {
+        ZipInputStream zip =
+                new ZipInputStream(new IMapInputStream(resourcesOf(member, jobId), JobRepository.fileKeyName(id)));
+        zip.getNextEntry();
+        return zip;
+    }
+
+    static <V> IMap<String, V> resourcesOf(HazelcastInstance member, long jobId) {
+        return member.getMap(JobRepository.jobResourcesMapName(jobId));
+    }
+
+    /** The shortest partition idle timeout among the sources with timestamps that feed the stage; zero for none. */
+    static Duration idleTimeoutBefore(GeneralStage<?> stage) {
+        long shortest = 0;
+        Set<Transform> seen = new HashSet<>();
+        for (Deque<Transform> left = new ArrayDeque<>(List.of(AbstractStage.transformOf(stage))); !left.isEmpty(); ) {
+            Transform next = left.remove();
+            if (next instanceof StreamSourceTransform<?> source && source.getEventTimePolicy() != null) {
+                long timeout = source.getEventTimePolicy().idleTimeoutMillis();
+                shortest = shortest == 0 || (timeout > 0 && timeout < shortest) ? timeout : shortest;
+            }
+            next.upstream().stream().filter(seen::add).forEach(left::add);
+        }
+        return Duration.ofMillis(shortest);
+    }
+
+    /** Tells how many items wait in the queues that the outbox fills. */
+    static IntSupplier queuedItems(Outbox outbox) {
+        List<Queue<?>> queues = new ArrayList<>();
+        try {
+            addQueues((OutboundCollector[]) fieldOf(outbox, OutboxImpl.class, "outstreams"), queues);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("this release of Hazelcast is not supported", e);
+        }
+        return () -> queues.stream().mapToInt(Queue::size).sum();
+    }
+
+    /** On the coordinator. */
+    static boolean isStarting(HazelcastInstance coordinator, long jobId) {
+        return masterContext(coordinator, jobId)
+                .filter(job -> job.jobStatus() == JobStatus.STARTING)
+                .isPresent();
+    }
+
+    /** On the coordinator: how the job is to end. While it starts, no public method tells. */
+    static Optional<String> requestedTermination(HazelcastInstance coordinator, long jobId)
+            throws ReflectiveOperationException {
+        Optional<MasterContext> job = masterContext(coordinator, jobId);
+        Method requested = MasterJobContext.class.getDeclaredMethod("requestedTerminationMode");
+        requested.setAccessible(true);
+        Optional<?> mode = job.isEmpty()
+                ? Optional.empty()
+                : (Optional<?>) requested.invoke(job.get().jobContext());
+        // Nothing has run, so the last snapshot is still the right one.
+        return mode.map(
+                found -> ((TerminationMode) found).withoutTerminalSnapshot().name());
+    }
+
+    /** What Jet takes for the end that {@link #requestedTermination} has named. */
+    static RuntimeException termination(String mode) {
+        return new JobTerminateRequestedException(TerminationMode.valueOf(mode));
+    }
+
+    /**
+     * Runs a long wait in a supplier's {@code init} or {@code close}. Jet makes those calls on a pool that all jobs share,
+     * of as few as two threads, so this thread is not counted there meanwhile, and the pool can start another.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    static void block(HazelcastInstance member, Runnable wait) {
+        boolean uncounted = false;
+        Executor pool = null;
+        try {
+            ExecutionService executors = Util.getNodeEngine(member).getExecutionService();
+            pool = executors.getExecutor(ExecutionService.JOB_OFFLOADABLE_EXECUTOR);
+            adjustThreadCount(pool, -1);
+            uncounted = true;
+            // A new task starts a thread for those that are queued. Started from ours, it would keep our class loader.
+            executors.schedule(ExecutionService.JOB_OFFLOADABLE_EXECUTOR, () -> {}, 0, MILLISECONDS);
+        } catch (RuntimeException e) {
+            if (member.getLifecycleService().isRunning()) {
+                member.getLoggingService()
+                        .getLogger(Logs.STAGE_CATEGORY)
+                        .warning("A slow set-up or clean-up may delay other jobs: " + e);
+            }
+        }
+        try {
+            wait.run();
+        } finally {
+            if (uncounted) {
+                adjustThreadCount(requireNonNull(pool), 1);
+            }
+        }
+    }
+
+    private static void adjustThreadCount(Executor pool, int change) {
+        try {
+            Field size = pool.getClass().getDeclaredField("size");
+            size.setAccessible(true);
+            Lock lock = (Lock) fieldOf(pool, pool.getClass(), "lock");
+            lock.lock();
+            try {
+                size.setInt(pool, size.getInt(pool) + change);
+            } finally {
+                lock.unlock();
+            }
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static void addQueues(OutboundCollector[] collectors, List<Queue<?>> queues)
+            throws ReflectiveOperationException {
+        for (OutboundCollector collector : collectors) {
+            if (collector instanceof ConveyorCollector) {
+                ConcurrentConveyor<?> conveyor =
+                        (ConcurrentConveyor<?>) fieldOf(collector, ConveyorCollector.class, "conveyor");
+                queues.add(conveyor.queue((Integer) fieldOf(collector, ConveyorCollector.class, "queueIndex")));
+            } else {
+                addQueues(
+                        (OutboundCollector[]) fieldOf(collector, OutboundCollector.Composite.class, "collectors"),
+                        queues);
+            }
+        }
+    }
+
+    private static Object fieldOf(Object owner, Class<?> declarer, String name) throws ReflectiveOperationException {
+        Field field = declarer.getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(owner);
+    }
+
+    private static Optional<MasterContext> masterContext(HazelcastInstance coordinator, long jobId) {
+        JetServiceBackend jet = Util.getNodeEngine(coordinator).getService(JetServiceBackend.SERVICE_NAME);
+        return Optional.ofNullable(jet.getJobCoordinationService().getMasterContext(jobId));
+    }
+}

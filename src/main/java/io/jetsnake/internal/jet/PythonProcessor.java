@@ -1,0 +1,252 @@
+package io.jetsnake.internal.jet;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.function.FunctionEx;
+import com.hazelcast.jet.JetException;
+import com.hazelcast.jet.core.Inbox;
+import com.hazelcast.jet.core.Outbox;
+import com.hazelcast.jet.core.Processor;
+import com.hazelcast.jet.core.Watermark;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
+import io.jetsnake.internal.worker.Answer;
+import io.jetsnake.internal.worker.Dispatcher;
+import io.jetsnake.internal.worker.WorkerSlot;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cooperative processor in front of one Python worker. Nothing wakes it, so every callback polls.
+ *
+ * <p>It saves no state: everything in flight is answered and emitted before a snapshot barrier passes.
+ */
+final class PythonProcessor implements Processor {
+    private static final int MAX_WAITING_WATERMARKS = 4096;
+
+    /** The outbox ends a call that emits. This ends one that finds only items without outputs. */
+    private static final int MAX_ANSWERS_PER_CALL = 16;
+
+    /** A watermark, and how many items came before it. */
+    private record WaitingWatermark(long position, Watermark watermark) {}
+
+    private final WorkerSlot slot;
+    private final Dispatcher dispatcher;
+    private final String where;
+    private final PluginReporter plugin;
+    private final boolean flat;
+    private final @Nullable ResultFactory results;
+    private final IdleGuard idleGuard = new IdleGuard();
+    private final StallWarning stallWarning;
+    private final JetMeter meter = new JetMeter();
+    private final Deque<WaitingWatermark> watermarks = new ArrayDeque<>();
+    private @Nullable Outbox outbox;
+    private @Nullable QueuedBytes queued;
+    private Answer answer = Answer.EMPTY;
+    private int nextInAnswer;
+    /** In a flat-map stage, the place within the current item's outputs. */
+    private int nextOutput;
+
+    private boolean timestamped;
+    private boolean inputWaiting;
+    private long accepted;
+    private long emitted;
+
+    PythonProcessor(
+            StageSettings settings, WorkerSlot slot, ResultFactory results, String where, PluginReporter plugin) {
+        this.slot = slot;
+        this.dispatcher =
+                new Dispatcher(slot, inputOf(settings.find(Setting.INPUT_FN).orElse(null)), meter);
+        this.plugin = plugin;
+        this.flat = settings.isFlat();
+        this.results = settings.keepsFailures() ? results : null;
+        this.where = where;
+        this.stallWarning =
+                new StallWarning(settings.find(Setting.SOURCE_IDLE_TIMEOUT).orElse(null), slot::warn);
+    }
+
+    /** For before Jet has the processor. Returns true once the worker has imported the handler. */
+    boolean start() {
+        try {
+            return dispatcher.start();
+        } catch (Failure e) {
+            throw explained(e);
+        }
+    }
+
+    @Override
+    public void init(Outbox outbox, Context context) {
+        this.outbox = outbox;
+        this.queued = QueuedBytes.isWantedBy(context.jobConfig()) ? new QueuedBytes(outbox) : null;
+    }
+
+    @Override
+    public void process(int ordinal, Inbox inbox) {
+        timestamped = JetInternals.hasTimestamp(inbox.peek());
+        idleGuard.observe(timestamped, emitted);
+        try {
+            // Input first, so that Python works while we emit.
+            accept(inbox);
+            emit();
+            accept(inbox);
+            inputWaiting = !inbox.isEmpty();
+        } catch (Failure e) {
+            throw explained(e);
+        }
+    }
+
+    @Override
+    public boolean tryProcess() {
+        boolean allTaken = advance(idleGuard.holdsInput());
+        idleGuard.observe(timestamped && !isDrained(), emitted);
+        return allTaken && !idleGuard.holdsInput();
+    }
+
+    @Override
+    public boolean tryProcessWatermark(Watermark watermark) {
+        if (isDrained()) {
+            return requireNonNull(outbox).offer(watermark);
+        }
+        return advance(false)
+                && watermarks.size() < MAX_WAITING_WATERMARKS
+                && watermarks.add(new WaitingWatermark(accepted, watermark));
+    }
+
+    @Override
+    public boolean saveToSnapshot() {
+        return isDrained() || (advance(true) && isDrained());
+    }
+
+    @Override
+    public boolean complete() {
+        return advance(true) && isDrained() && dispatcher.finish() && plugin.finish(meter);
+    }
+
+    @Override
+    public boolean closeIsCooperative() {
+        return true;
+    }
+
+    /** Only signals: Jet closes processors one after another, and the supplier waits for them all at once. */
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void close() {
+        slot.cancel();
+    }
+
+    private static UnaryOperator<Object> inputOf(@Nullable FunctionEx<Object, ?> inputFn) {
+        return inputFn == null
+                ? JetInternals::payloadOf
+                : item ->
+                        requireNonNull(inputFn.apply(JetInternals.payloadOf(item)), "the input function returned null");
+    }
+
+    private void accept(Inbox inbox) {
+        do {
+            for (Object item; (item = inbox.peek()) != null && dispatcher.offer(item); accepted++) {
+                inbox.remove();
+            }
+        } while (dispatcher.send(false) && !inbox.isEmpty());
+    }
+
+    /** Returns false if the outbox refused something. */
+    private boolean advance(boolean flush) {
+        try {
+            boolean allTaken = emit();
+            dispatcher.send(flush);
+            return allTaken;
+        } catch (Failure e) {
+            throw explained(e);
+        }
+    }
+
+    private boolean emit() {
+        Outbox out = requireNonNull(outbox);
+        meter.open();
+        plugin.publish(meter);
+        stallWarning.observe(timestamped && (inputWaiting || !isDrained()), emitted);
+        for (int answers = 0; ; ) {
+            WaitingWatermark next = watermarks.peek();
+            if (next != null && next.position == emitted) {
+                if (!out.offer(next.watermark)) {
+                    return false;
+                }
+                watermarks.remove();
+            } else if (nextInAnswer < answer.items().size()) {
+                if (!emitResults(out, next == null ? Long.MAX_VALUE : next.position)) {
+                    return false;
+                }
+            } else if (queued != null && queued.isFull()) {
+                return false;
+            } else {
+                Answer polled = answers++ < MAX_ANSWERS_PER_CALL ? dispatcher.poll() : null;
+                answer = polled == null ? Answer.EMPTY : polled;
+                nextInAnswer = 0;
+                if (queued != null && polled != null) {
+                    queued.add(outputsIn(polled), dispatcher.takeResultBytes());
+                }
+                if (polled == null) {
+                    return true;
+                }
+            }
+        }
+    }
+
+    private boolean emitResults(Outbox out, long upTo) {
+        List<Object> items = answer.items();
+        List<?> values = answer.results();
+        for (; nextInAnswer < items.size() && emitted < upTo; nextInAnswer++) {
+            Object item = items.get(nextInAnswer);
+            Object result = values.get(nextInAnswer);
+            if (!(flat ? emitOutputs(out, item, (List<?>) result) : offer(out, item, result))) {
+                return false;
+            }
+            emitted += answer.unfinished() && nextInAnswer == items.size() - 1 ? 0 : 1;
+        }
+        return true;
+    }
+
+    private boolean emitOutputs(Outbox out, Object item, List<?> outputs) {
+        for (; nextOutput < outputs.size(); nextOutput++) {
+            if (!offer(out, item, outputs.get(nextOutput))) {
+                return false;
+            }
+        }
+        nextOutput = 0;
+        return true;
+    }
+
+    private boolean offer(Outbox out, Object item, Object output) {
+        return out.offer(JetInternals.inPlaceOf(item, wrapped(item, output)));
+    }
+
+    private Object wrapped(Object item, Object result) {
+        if (results == null) {
+            return result;
+        }
+        Object input = JetInternals.payloadOf(item);
+        return result instanceof ItemFailure failure ? results.failure(input, failure) : results.success(input, result);
+    }
+
+    private int outputsIn(Answer whole) {
+        return flat
+                ? whole.results().stream()
+                        .mapToInt(outputs -> ((List<?>) outputs).size())
+                        .sum()
+                : whole.results().size();
+    }
+
+    private boolean isDrained() {
+        return emitted == accepted && watermarks.isEmpty();
+    }
+
+    /** Only JDK and Hazelcast types, because other members read the exception without the job's class loader. */
+    private JetException explained(Failure failure) {
+        return new JetException(where + ": " + failure.getMessage());
+    }
+}

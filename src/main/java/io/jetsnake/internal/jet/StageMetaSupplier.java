@@ -1,0 +1,81 @@
+package io.jetsnake.internal.jet;
+
+import com.hazelcast.cluster.Address;
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import com.hazelcast.jet.core.ProcessorSupplier;
+import io.jetsnake.internal.control.Plugin;
+import io.jetsnake.internal.control.PluginHost;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
+import java.io.Serial;
+import java.io.Serializable;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The stage on the job's coordinator, where its plugin lives. Jet reads it anew from its stored form for each execution. */
+public final class StageMetaSupplier implements ProcessorMetaSupplier {
+    private static final long serialVersionUID = 1L;
+
+    private final transient Serializable storedForm;
+    private final transient StageSettings settings;
+    private final transient @Nullable Plugin plugin;
+    private final transient ResultFactory results;
+    private transient @Nullable PluginHost host;
+    private transient @Nullable CompletableFuture<Void> ended;
+
+    /** @param storedForm is serialized in place of this, and has to turn back into it */
+    public StageMetaSupplier(
+            Serializable storedForm, StageSettings settings, @Nullable Plugin plugin, ResultFactory results) {
+        this.storedForm = storedForm;
+        this.settings = settings;
+        this.plugin = plugin;
+        this.results = results;
+    }
+
+    @Override
+    public boolean initIsCooperative() {
+        return true;
+    }
+
+    @Override
+    public synchronized void init(Context context) {
+        CompletableFuture<Void> end = new CompletableFuture<>();
+        ended = end;
+        StartNotice notice = new StartNotice(context);
+        Thread relay = new Thread(() -> notice.relayTermination(end), "jetsnake start");
+        relay.setDaemon(true);
+        relay.start();
+        if (plugin != null) {
+            host = PluginHost.acquire(plugin, context, settings);
+        }
+    }
+
+    @Override
+    public Function<? super Address, ? extends ProcessorSupplier> get(List<Address> addresses) {
+        return address -> new StageSupplier(settings.without(Setting.PLUGIN).toStored(), results);
+    }
+
+    @Override
+    public boolean closeIsCooperative() {
+        return plugin == null;
+    }
+
+    @Override
+    public synchronized void close(@Nullable Throwable error) {
+        if (ended != null) {
+            ended.complete(null);
+        }
+        PluginHost held = host;
+        host = null;
+        if (held != null) {
+            held.release();
+        }
+    }
+
+    @Serial
+    private Object writeReplace() {
+        return storedForm;
+    }
+}

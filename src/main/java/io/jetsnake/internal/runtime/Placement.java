@@ -1,0 +1,25 @@
+package io.jetsnake.internal.runtime;
+
+import io.jetsnake.internal.environment.Deployment;
+import io.jetsnake.internal.environment.MemberSettings;
+import io.jetsnake.internal.process.Logs;
+import java.util.Map;
+
+/**
+ * Where a pool runs, and for whom.
+ *
+ * @param jobId seeds Python's hashes, and tells the cache which entries this job has refreshed
+ * @param context what handlers read in {@code jetsnake.context()}, by the names of its attributes
+ * @param firstWorkerIndex among the stage's workers in all pools
+ * @param attachments opens what {@link Uploads} has attached
+ * @param classLoader for the pool's threads
+ */
+public record Placement(
+        long jobId,
+        Map<String, Object> context,
+        int firstWorkerIndex,
+        int workerCount,
+        MemberSettings member,
+        Deployment.Attachments attachments,
+        Logs logs,
+        ClassLoader classLoader) {}

@@ -1,0 +1,2 @@
+/** What a stage is told: the table of settings, their values, and the plain form in which those are stored. */
+package io.jetsnake.internal.spec;

@@ -1,0 +1,180 @@
+"""Records held as columns, which is how they cross to and from a handler that works on tables."""
+
+from __future__ import annotations
+
+import array
+from collections.abc import Sequence
+from datetime import timedelta, timezone
+from decimal import Decimal
+
+from jetsnake._codec.times import with_nanos
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterable, Iterator, List
+
+    _Base = Sequence[Any]
+    _List = List[Any]
+else:
+    _Base = Sequence
+    _List = list
+
+WANTS_COLUMNS = "_jetsnake_wants_columns"
+TAKES_BATCHES = "_jetsnake_takes_batches"
+
+
+class AbsentType:
+    """Of a cell whose row never had that key."""
+
+    def __reduce__(self) -> str:
+        return "Absent"
+
+
+Absent = AbsentType()
+
+
+class Rows(_List):
+    """A batch for a handler that works on tables, with what its stage has fixed about their columns."""
+
+    layout: Any = None
+
+
+class Maps(Rows):
+    """Java's maps, whose keys have no order that means anything."""
+
+    def __getitem__(self, index: Any) -> Any:
+        picked = super().__getitem__(index)
+        return Maps(picked) if isinstance(index, slice) else picked
+
+
+class Columns(_Base):
+    """A sequence of dicts, for whoever does not care. Each column is a list or an ``array.array``."""
+
+    layout: Any = None
+
+    def __init__(self, length: int, data: dict[str, Any], types: dict[str, Any] | None = None) -> None:
+        self._length = length
+        self.data = data
+        self.types = types or {}  # As Java's ColumnTypes has declared them.
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, index: Any) -> Any:
+        rows = range(self._length)[index]
+        picked = {name: column[index] for name, column in self.data.items()}
+        return Columns(len(rows), picked, self.types) if isinstance(index, slice) else picked
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        rows = zip(*self.data.values()) if self.data else [()] * self._length
+        return (dict(zip(self.data, row)) for row in rows)
+
+
+class Matrix(_Base):
+    """The rows of a two-dimensional NumPy array of numbers, which cross to Java in one buffer."""
+
+    def __init__(self, array: Any) -> None:
+        self.array = array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, index: Any) -> Any:
+        return Matrix(self.array[index]) if isinstance(index, slice) else self.array[index]
+
+
+def from_table(table: Any) -> Columns | None:
+    """The columns of a pandas or Polars DataFrame, or of an Arrow table or record batch. None for anything else."""
+    columns: Iterable[Any]
+    if hasattr(table, "column_names"):
+        names, columns = table.column_names, map(from_arrow, table.columns)
+    elif hasattr(table, "iloc") and getattr(table, "ndim", 0) == 2:
+        names, columns = [str(name) for name in table.columns], (from_series(column) for _, column in table.items())
+    elif is_polars(table, "DataFrame"):
+        names, columns = table.columns, map(from_polars, table.get_columns())
+    elif is_polars(table, "LazyFrame"):
+        raise TypeError("a LazyFrame has no rows yet. Call its collect()")
+    else:
+        return None
+    if len(set(names)) < len(names):
+        raise ValueError(f"the table has two columns of one name: {names}")
+    return Columns(len(table), dict(zip(names, columns)))
+
+
+def is_polars(value: Any, name: str) -> bool:
+    return any(kind.__name__ == name and kind.__module__.startswith("polars") for kind in type(value).__mro__)
+
+
+def from_polars(series: Any) -> Any:
+    if series.dtype.is_nested() and any(name in str(series.dtype) for name in ("Datetime", "Duration", "Time")):
+        if not hasattr(series.dtype, "fields"):
+            return [None if part is None else from_polars(part) for part in series]
+        rows = from_table(series.struct.unnest()) or ()
+        return [None if missing else row for row, missing in zip(rows, series.is_null())]
+    zone = getattr(series.dtype, "time_zone", None)
+    if zone is None:
+        values = series.to_list()
+    else:  # Its rules for a zone may differ from Python's, and it calls an offset of zero UTC.
+        from zoneinfo import ZoneInfo
+
+        target = timezone.utc if zone == "UTC" else ZoneInfo(zone)
+        values = [moment and moment.astimezone(target) for moment in series.dt.convert_time_zone("UTC")]
+    if getattr(series.dtype, "time_unit", None) == "ns" or str(series.dtype) == "Time":
+        counts = series.to_physical()
+        if str(series.dtype).startswith("Duration"):
+            return [None if count is None else with_nanos(timedelta(0), count) for count in counts]
+        return [None if count is None else with_nanos(value, count % 1000) for value, count in zip(values, counts)]
+    return values
+
+
+def from_series(series: Any) -> Any:
+    """NaN stays NaN in a column of floats. In any other, pandas means a missing value by it."""
+    if type(series.dtype).__module__.startswith("numpy") and series.dtype.kind in "iufb":
+        return from_vector(series.to_numpy())
+    cells = zip(series.tolist(), series.isna().tolist())
+    return [None if missing and type(value) is not Decimal else value for value, missing in cells]
+
+
+def from_vector(vector: Any) -> Any:
+    """A one-dimensional NumPy array as an ``array.array`` of a type that Java has, or else as a list."""
+    code = typecode_of(vector)
+    if hasattr(vector, "mask"):
+        return vector.tolist()
+    if code is not None:
+        return array.array(code, vector.astype(code, copy=False).tobytes())
+    return list(vector) if vector.dtype.kind in "Mm" else vector.tolist()  # tolist turns nanoseconds into an int.
+
+
+def typecode_of(numbers: Any) -> str | None:
+    """That of the ``array.array`` which holds a NumPy array's values exactly, and which Java has too."""
+    return None if hasattr(numbers, "mask") else _TYPECODES.get(numbers.dtype.kind + str(numbers.dtype.itemsize))
+
+
+def from_arrow(column: Any) -> Iterable[Any]:
+    if column.null_count == 0 and str(column.type) in ("double", "float", "int64", "int32"):
+        return from_vector(column.to_numpy())  # type: ignore[no-any-return]
+    values = column.to_pylist()
+    return [_with_dicts(value, column.type) for value in values] if "map<" in str(column.type) else values
+
+
+def _with_dicts(value: Any, kind: Any) -> Any:
+    """Arrow gives a map as a list of pairs."""
+    if value is None or "map<" not in str(kind):
+        return value
+    if hasattr(kind, "item_type"):
+        mapping = {key: _with_dicts(item, kind.item_type) for key, item in value}
+        if len(mapping) < len(value):
+            raise ValueError(f"a map has a key twice, and a dict would lose one: {value!r:.200}")
+        return mapping
+    if isinstance(value, dict):
+        return {field.name: _with_dicts(value[field.name], field.type) for field in kind}
+    return [_with_dicts(element, kind.value_type) for element in value]
+
+
+_TYPECODES = {
+    **dict.fromkeys(["i1", "u1", "i2"], "h"),
+    **dict.fromkeys(["u2", "i4"], "i"),
+    **dict.fromkeys(["u4", "i8"], "q"),
+    **dict.fromkeys(["f2", "f4"], "f"),
+    "f8": "d",
+}

@@ -1,0 +1,1 @@
+"""What a handler imports, and how one is called. It works without a member."""

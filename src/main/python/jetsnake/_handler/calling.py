@@ -1,0 +1,98 @@
+"""Gives functions, classes and their ``async`` forms one shape: call with a batch, close at the end."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from types import AsyncGeneratorType
+
+from jetsnake._codec.columns import TAKES_BATCHES, WANTS_COLUMNS, Columns, Rows
+from jetsnake._codec.copies import copied
+from jetsnake._handler.outages import repeating
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+
+_ROUNDS_TO_CANCEL = 10
+_SECONDS_TO_CANCEL = 0.1
+
+
+class Handler:
+    def __init__(self, target: Any, step: int | None = None, declared: Any = None) -> None:
+        """For a Python program's step: its place in the stage, and what is known about its columns."""
+        self._loop: Any = None
+        self._close: Callable[[], Any] | None = None
+        if isinstance(target, type) and any("__call__" in vars(base) for base in target.__mro__):
+            target = self._instantiate(target)
+            self._close = getattr(target, "close", None)
+        self.target = target
+        self.has_close: bool = getattr(target, "_jetsnake_has_close", self._close is not None)
+        self.wants_columns = hasattr(target, WANTS_COLUMNS) or hasattr(target.__call__, WANTS_COLUMNS)
+        self.takes_batches = (
+            self.wants_columns or hasattr(target, TAKES_BATCHES) or hasattr(target.__call__, TAKES_BATCHES)
+        )
+        self._layout = None
+        if self.wants_columns:
+            from jetsnake._handler.tables.layout import shared_layout
+
+            self._layout = shared_layout(str(step), declared, for_java=step is None)
+
+    def __call__(self, batch: Any) -> Any:
+        count = len(batch)
+        if self._layout is not None:
+            batch = batch if isinstance(batch, (Columns, Rows)) else Rows(batch)
+            batch.layout = self._layout
+        result = self.target(batch)
+        if isinstance(result, AsyncGeneratorType):
+            result = _collect(result, count + 1)  # It may never end, and one too many shows that it is wrong.
+        return result if type(result) is list else self.settle(result)
+
+    def close(self) -> None:
+        close, self._close = self._close, None
+        if close is not None:
+            repeating(lambda: self.settle(close()))
+
+    def _instantiate(self, kind: type) -> Any:
+        inspect = sys.modules.get("inspect")  # Whoever writes async code has imported it, through asyncio.
+        if inspect is None or not inspect.iscoroutinefunction(kind.__call__):
+            return kind()
+
+        async def within_the_loop() -> Any:  # Clients such as aiohttp's bind to the loop that is running.
+            return kind()
+
+        return self.settle(within_the_loop())
+
+    def settle(self, result: Any) -> Any:
+        """Runs what is asynchronous to its end."""
+        if not hasattr(result, "__await__"):
+            return result
+        import asyncio
+
+        if self._loop is None:
+            # One loop for the worker's life, so that connections survive from batch to batch.
+            self._loop = asyncio.new_event_loop()
+            asyncio.set_event_loop(self._loop)
+        earlier = asyncio.all_tasks(self._loop)
+        try:
+            return self._loop.run_until_complete(result)
+        except (SystemExit, KeyboardInterrupt):
+            # These stop the loop at once. The call's other tasks would go on in the next call, and raise them there.
+            for _ in range(_ROUNDS_TO_CANCEL):
+                left = asyncio.all_tasks(self._loop) - earlier
+                for task in left:
+                    task.cancel()
+                if left:
+                    with contextlib.suppress(SystemExit, KeyboardInterrupt):
+                        self._loop.run_until_complete(asyncio.wait(left, timeout=_SECONDS_TO_CANCEL))
+            raise
+
+
+async def _collect(results: Any, limit: int) -> list[Any]:
+    collected = []
+    async for result in results:
+        collected.append(copied(result))
+        if len(collected) == limit:
+            break
+    return collected

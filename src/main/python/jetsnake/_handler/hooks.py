@@ -1,0 +1,24 @@
+"""What a handler's module wants done in each worker."""
+
+from __future__ import annotations
+
+from jetsnake._handler.naming import public
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable, TypeVar
+
+    Hook = TypeVar("Hook", bound=Callable[[], object])
+
+pending: list[Callable[[], object]] = []
+
+
+@public
+def after_fork(function: Hook) -> Hook:
+    """Has the function called in each worker, after the import and before the first batch.
+
+    With ``setForkAfterImport``, this is the place for connections, threads and GPU contexts, which a fork breaks.
+    Without, it runs all the same, so that one project works both ways.
+    """
+    pending.append(function)
+    return function

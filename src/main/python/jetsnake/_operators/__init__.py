@@ -1,0 +1,1 @@
+"""The handlers that run a Python program's steps."""
