@@ -17,7 +17,8 @@
     <!-- Outside target/, so that "mvn clean" does not cost a reinstall. -->
     <tools.venv>${project.basedir}/.venv</tools.venv>
     <skipTests>false</skipTests>
-    <excludedGroups>soak</excludedGroups>
+    <excludedGroups>slow,soak</excludedGroups>
+    <it.forks>2</it.forks>
     <pytest.args/>
     <test.jvm.args>-Xmx3g -XX:TieredStopAtLevel=1</test.jvm.args>
   </properties>
@@ -136,6 +137,12 @@
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
       <version>3.25.5</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>javax.cache</groupId>
+      <artifactId>cache-api</artifactId>
+      <version>1.1.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -372,7 +379,7 @@
             <configuration>
               <skip>${skipTests}</skip>
               <executable>${tools.venv}/bin/python</executable>
-              <commandlineArgs>-m pytest ${pytest.args}</commandlineArgs>
+              <commandlineArgs>-m pytest --numprocesses=2 --dist=loadfile ${pytest.args}</commandlineArgs>
             </configuration>
           </execution>
         </executions>
@@ -384,7 +391,7 @@
           <!-- These tests mostly wait, for timeouts and for processes. -->
           <forkCount>2</forkCount>
           <systemPropertyVariables>
-            <fork>${surefire.forkNumber}</fork>
+            <fork>-${surefire.forkNumber}</fork>
           </systemPropertyVariables>
           <environmentVariables>
             <JAVA_MARK>inherited</JAVA_MARK>
@@ -398,6 +405,10 @@
         <version>3.6.1</version>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <forkCount>${it.forks}</forkCount>
+          <systemPropertyVariables>
+            <fork>-${surefire.forkNumber}</fork>
+          </systemPropertyVariables>
           <argLine>${test.jvm.args}</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
@@ -426,10 +437,20 @@
 
   <profiles>
     <profile>
+      <!-- Adds the slow scenarios. Most of them start clusters, so they run one at a time. -->
+      <id>slow</id>
+      <properties>
+        <excludedGroups>soak</excludedGroups>
+        <it.forks>1</it.forks>
+        <pytest.args>-m "not soak"</pytest.args>
+      </properties>
+    </profile>
+    <profile>
       <id>soak</id>
       <properties>
         <excludedGroups/>
         <groups>soak</groups>
+        <it.forks>1</it.forks>
         <pytest.args>-m soak</pytest.args>
       </properties>
     </profile>

@@ -32,6 +32,6 @@ class Jars(BuildHookInterface):  # type: ignore[type-arg]
 def is_stale(root: Path) -> bool:
     if not all((root / "target" / name).is_file() for name in JARS):
         return True
-    sources = [path for path in (root / "src" / "main").rglob("*") if path.suffix in (".java", ".py")]
+    sources = [*root.glob("src/main/**/*.java"), *root.glob("src/main/**/*.py"), *root.glob("src/legacy/**/*.java")]
     newest = max(path.stat().st_mtime for path in [root / "pom.xml", *sources])
     return newest > (root / "target" / "jetsnake-cli.jar").stat().st_mtime

@@ -1,24 +1,105 @@
 """What a job has stored about its steps still works."""
 
+import asyncio
+import functools
+import inspect
 import json
 import pickle
+import re
 import sys
 from pathlib import Path
 
 import pytest
 
 import jetsnake
+import jetsnake.testing
+from jetsnake import _legacy
+from jetsnake._codec import classes
 from jetsnake._codec.columns import Rows
+from jetsnake._driver.pickling import pickled
 from jetsnake._handler.tables.layout import Layout
 
 STORED = Path(__file__).parents[1] / "resources/stored"
+ROWS, DOUBLED = [{"x": 1}, {"x": 2}], [{"x": 2}, {"x": 4}]
+DRIVERS_PART = ("Jet", "JetError", "Job", "JobError", "Settings", "Stage", "connect")
+needs_3_11 = pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the fixture holds bytecode")
 
 
-@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the fixture holds bytecode")
+def old(name):
+    return classes.loads((STORED / "0.1.0" / name).read_bytes(), _legacy.module_of)
+
+
+def settled(result):
+    return list(asyncio.run(result) if inspect.iscoroutine(result) else result)
+
+
+@needs_3_11
 @pytest.mark.parametrize("decorator", ["pandas", "arrow", "numpy", "per_item"])
 def test_a_decorated_step_of_release_0_1_0_runs(decorator):
-    doubling = pickle.loads((STORED / "0.1.0/decorated-steps-3.11.bin").read_bytes())[decorator]
+    doubling = old("decorated-steps-3.11.bin")[decorator]
     assert list(doubling([{"x": 1}, {"x": 2}])) == [{"x": 2}, {"x": 4}]
+
+
+@needs_3_11
+def test_async_steps_and_classes_of_release_0_1_0_run():
+    steps = old("async-steps-3.11.bin")
+    assert [settled(step(ROWS)) for step in (steps["per_item"], steps["pandas"], steps["class"]())] == [DOUBLED] * 3
+
+
+def test_public_names_that_release_0_1_0_pickled_are_todays():
+    names = old("public-names.bin")
+    assert len(names) == 10
+    assert names == {name: getattr(jetsnake, name) for name in names}
+
+
+def test_every_released_name_and_argument_is_still_there():
+    released = json.loads((STORED / "0.1.0/python-api.json").read_text())
+    assert set(released.pop("Settings")) <= jetsnake.Settings.__annotations__.keys()
+    assert len(released) > 50
+    for path, arguments in released.items():
+        found = functools.reduce(getattr, path.split("."), jetsnake)
+        assert not arguments or list(inspect.signature(found).parameters)[: len(arguments)] == arguments, path
+
+
+def test_a_step_is_pickled_with_no_private_name_of_ours():
+    def double(row):
+        return {"x": 2 * row["x"]}
+
+    async def later(row):
+        return double(row)
+
+    class Doubling:
+        @jetsnake.polars_batch(types={"x": int})
+        def __call__(self, table):
+            return table * 2
+
+    def counting(inner):
+        @functools.wraps(inner)
+        def outer(rows):
+            outer.calls += 1
+            return inner(rows)
+
+        outer.calls = 0
+        return outer
+
+    steps = [
+        jetsnake.per_item(double),
+        jetsnake.per_item(concurrency=2)(later),
+        jetsnake.pandas_batch(lambda frame: frame * 2),
+        jetsnake.arrow_batch(lambda table: list(map(double, table.to_pylist()))),
+        jetsnake.numpy_batch(fields=["x"])(lambda matrix: [{"x": 2 * x} for x in matrix[:, 0]]),
+        Doubling(),
+        counting(jetsnake.per_item(double)),
+    ]
+    steps[0].label = "kept"
+    handlers_part = [getattr(jetsnake, name) for name in jetsnake.__all__ if name not in DRIVERS_PART]
+    stored = pickled([steps, handlers_part], "the steps")
+
+    assert re.findall(rb"jetsnake[./]_\w+", stored) == []
+    steps, names = pickle.loads(stored)
+    assert names == handlers_part
+    assert [settled(step(ROWS)) for step in steps] == [DOUBLED] * 7
+    assert (steps[0].label, steps[-1].calls) == ("kept", 1)
 
 
 def test_columns_that_were_agreed_in_format_1_still_hold():

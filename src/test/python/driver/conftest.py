@@ -10,10 +10,21 @@ os.environ.setdefault("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")  
 cloudpickle.register_pickle_by_value(driving)
 
 
-@pytest.fixture(scope="module")
-def jet(request):
-    cloudpickle.register_pickle_by_value(request.module)  # As if the test were a program's __main__.
+@pytest.fixture(scope="module", autouse=True)
+def as_if_main(request):
+    """Has a test's functions travel as those of a program's ``__main__`` do."""
+    cloudpickle.register_pickle_by_value(request.module)
+
+
+@pytest.fixture(scope="session")
+def jet():
     with jetsnake.connect(max_async_jobs=4) as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def remote(members):
+    with jetsnake.connect(members.address, cluster_name=members.name) as connection:
         yield connection
 
 

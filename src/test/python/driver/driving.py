@@ -41,8 +41,25 @@ def descendants(root):
     return found
 
 
-def workers(root=None):
-    return [pid for pid, command in descendants(root or os.getpid()).items() if "_launch.py worker" in command]
+def workers(root):
+    return [pid for pid, command in descendants(root).items() if "_launch.py worker" in command]
+
+
+def jvm_of(jet):
+    return jet._session.gateway._jvm._process.pid
+
+
+def until_steady(measure):
+    """The value, once two that are half a second apart agree."""
+    seen = [measure()]
+
+    def agrees():
+        time.sleep(0.5)
+        seen.append(measure())
+        return seen[-2] == seen[-1]
+
+    until(agrees)
+    return seen[-1]
 
 
 def pid_in(file):
@@ -66,27 +83,45 @@ def run(*command, **options):
 
 
 class Members:
-    """Two ``jetsnake member`` processes on loopback."""
+    """``jetsnake member`` processes on loopback. A member that is ``None`` is not started yet."""
 
-    def __init__(self, logs):
-        with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
-            ports = [one.getsockname()[1], other.getsockname()[1]]
+    def __init__(self, logs, commands=(COMMAND, COMMAND), flags=()):
+        with contextlib.ExitStack() as stack:
+            sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in commands]
+            self._ports = [each.getsockname()[1] for each in sockets]
+        self._logs, self._flags = logs, flags
         self.name = uuid.uuid4().hex
-        self.address = ",".join(f"127.0.0.1:{port}" for port in ports)
-        self.processes = []
-        for port in ports:
-            command = [COMMAND, "member", f"--port={port}", f"--join={self.address}", f"--cluster-name={self.name}"]
-            with open(logs / f"{port}.log", "w") as log:
-                member = subprocess.Popen(
-                    [*command, "--journal=*", "--property=hazelcast.partition.count=31"],
-                    stdout=subprocess.PIPE,
-                    stderr=log,
-                    env=environment(),
-                )
-            self.processes.append(member)
-            assert member.stdout.readline().startswith(b"Ready")
+        self.address = ",".join(f"127.0.0.1:{port}" for port in self._ports)
+        self.flags = [f"--cluster={self.address}", f"--cluster-name={self.name}"]
+        self.processes = [None] * len(commands)
+        try:
+            for index, command in enumerate(commands):
+                if command is not None:
+                    self.start(index, command)
+        except BaseException:
+            self.stop()
+            raise
+
+    def start(self, index, command=COMMAND):
+        port = self._ports[index]
+        flags = [f"--port={port}", f"--join={self.address}", f"--cluster-name={self.name}", *self._flags]
+        with open(self._logs / f"{port}.log", "a") as log:
+            self.processes[index] = member = subprocess.Popen(
+                [command, "member", *flags, "--journal=*", "--property=hazelcast.partition.count=31"],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=environment(),
+            )
+        assert member.stdout.readline().startswith(b"Ready")
 
     def stop(self):
-        for member in self.processes:
+        for member in filter(None, self.processes):
             member.kill()
-            member.communicate(timeout=PATIENCE)
+            member.wait(PATIENCE)
+            member.stdout.close()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.stop()

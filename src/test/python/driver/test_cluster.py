@@ -7,9 +7,8 @@ import jetsnake
 
 
 @pytest.fixture(scope="module")
-def jet(members):
-    with jetsnake.connect(members.address, cluster_name=members.name) as connection:
-        yield connection
+def jet(remote):
+    return remote
 
 
 def test_items_are_spread_over_both_members_and_come_back_in_order(jet, tmp_path):
@@ -21,6 +20,7 @@ def test_items_are_spread_over_both_members_and_come_back_in_order(jet, tmp_path
     assert jet.read_files(tmp_path, every_member=True).count() == 4
 
 
+@pytest.mark.slow
 def test_a_stream_outlives_its_program_and_can_be_inspected_and_cancelled(jet, members):
     with jetsnake.connect(members.address.split(",")[0], cluster_name=members.name) as first:
         doubling = first.read_journal("in").map(lambda entry: (entry[0], entry[1] * 2), parallelism=2)
@@ -37,6 +37,7 @@ def test_a_stream_outlives_its_program_and_can_be_inspected_and_cancelled(jet, m
     until(lambda: job.metrics().get("map(<lambda>)", {}).get("pythonItems") == 100)
     with pytest.raises(TimeoutError):
         job.wait(0.1)
+    assert [len(workers(member.pid)) for member in members.processes] == [2, 2]
     job.cancel()
     job.wait()
     assert job.status == "CANCELLED"

@@ -21,6 +21,7 @@ class Large:
         return str(item).ljust(200_000)
 
 
+@pytest.mark.slow
 def test_large_values_between_fused_steps_stay_within_a_small_worker(jet):
     assert jet.items(range(30_000)).map(Large).map(int).collect() == list(range(30_000))
     assert jet.items(range(30_000)).map(Large).count() == 30_000

@@ -6,20 +6,22 @@ import sys
 import threading
 
 import pytest
-from driving import PATIENCE, descendants, is_running, pid_in, stuck, workers
+from driving import PATIENCE, is_running, jvm_of, pid_in, stuck, workers
 
 import jetsnake
 
 
+@pytest.mark.slow
 def test_two_hundred_jobs_at_once_finish_with_bounded_threads_and_workers(jet):
-    [jvm] = [pid for pid, command in descendants(os.getpid()).items() if command.endswith(" gateway ")]
+    jvm, most = jvm_of(jet), 0
     jet.items(1).collect_async().result(PATIENCE)
     threads, java_threads = threading.active_count(), len(os.listdir(f"/proc/{jvm}/task"))
     futures = [jet.items(range(n)).map(lambda item, n=n: item * n).collect_async() for n in range(200)]
     while concurrent.futures.wait(futures, 0.5).not_done:
         assert threading.active_count() <= threads
-        assert len(workers(jvm)) <= 4
+        most = max(most, len(workers(jvm)))
         assert len(os.listdir(f"/proc/{jvm}/task")) < java_threads + 100
+    assert 0 < most <= 4
     assert [future.result() for future in futures] == [[item * n for item in range(n)] for n in range(200)]
 
 
@@ -43,6 +45,7 @@ def test_futures_work_with_callbacks_as_completed_and_asyncio(jet, tmp_path):
 def test_cancel_stops_a_running_job_and_keeps_a_waiting_one_from_starting(jet, tmp_path):
     futures = [jet.items(1).map(stuck(tmp_path / str(n))).collect_async() for n in range(5)]
     pids = [pid_in(tmp_path / str(n)) for n in range(4)]
+    assert sorted(workers(jvm_of(jet))) == sorted(pids)
     assert [future.running() for future in futures] == [True] * 4 + [False]
     assert futures[4].cancel()
     assert not concurrent.futures.wait(futures[4:], PATIENCE).not_done
@@ -65,14 +68,14 @@ def test_a_failure_is_the_futures_exception_and_spares_the_others(jet, tmp_path)
     assert fine.result(PATIENCE) == 1
 
 
-def test_closing_cancels_what_is_unfinished(jet, tmp_path):
-    """The last test here, since it closes the connection."""
+def test_closing_cancels_what_is_unfinished(tmp_path):
+    jet = jetsnake.connect()
     future = jet.items(1).map(stuck(tmp_path / "pid")).collect_async()
     pid = pid_in(tmp_path / "pid")
     with pytest.warns(UserWarning, match="cancelled 1 unfinished"):
         jet.close()
     assert future.cancelled() and not is_running(pid)
-    assert not any(" gateway" in command for command in descendants(os.getpid()).values())
+    assert not is_running(jvm_of(jet))
     for action in (jet.items(1).collect, jet.items(1).collect_async):
         with pytest.raises(jetsnake.JetError, match="closed"):
             action()

@@ -55,10 +55,7 @@ def interrupt_all(jet, tmp_path, flags, interrupt):
     return [*map(str, errors), complaint]
 
 
-def flags_of(members):
-    return [f"--cluster={members.address}", f"--cluster-name={members.name}"]
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize(("leaving", "how"), [(0, SIGTERM), (1, SIGTERM), (0, SIGKILL)])
 def test_a_member_that_leaves_fails_every_action(leaving, how, tmp_path):
     members = driving.Members(tmp_path)
@@ -69,13 +66,14 @@ def test_a_member_that_leaves_fails_every_action(leaving, how, tmp_path):
 
     try:
         with jetsnake.connect(members.address, cluster_name=members.name) as jet:
-            for complaint in interrupt_all(jet, tmp_path, flags_of(members), shut_down):
+            for complaint in interrupt_all(jet, tmp_path, members.flags, shut_down):
                 assert "a member shut down" in complaint and "run it again" in complaint
             assert jet.items(range(1000)).map(lambda n: n).collect() == list(range(1000))
     finally:
         members.stop()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("operation", ["restart", "suspend"])
 def test_an_operators_restart_or_suspension_fails_every_action(operation, members, tmp_path):
     with jetsnake.connect(members.address, cluster_name=members.name) as jet:
@@ -85,16 +83,16 @@ def test_an_operators_restart_or_suspension_fails_every_action(operation, member
                 if job.status == "RUNNING":
                     getattr(job.java, operation)()
 
-        for complaint in interrupt_all(jet, tmp_path, flags_of(members), operate):
+        for complaint in interrupt_all(jet, tmp_path, members.flags, operate):
             assert "suspend or restart" in complaint
 
 
-def take_from_queue(jet, suffix, size):
+def queue_of(jet, suffix, size):
     def queue():
         found = [each for each in jet.hazelcast.getDistributedObjects() if each.getName().endswith(suffix)]
         return found and found[0].size() >= size and [found[0]]
 
-    assert until(queue)[0].poll() is not None
+    return until(queue)[0]
 
 
 @pytest.mark.parametrize("keyed", [False, True])
@@ -103,9 +101,18 @@ def test_items_that_a_queue_loses_fail_the_action(jet, tmp_path, keyed):
     pairs = jet.items((n, "x" * 1000 + str(n)) for n in range(2000)).map(lambda pair: pair, project=tmp_path)
     future = (pairs.rebalance(lambda pair: pair[0]) if keyed else pairs).write_map_async("lossy")
 
-    take_from_queue(jet, ".in", 3)
+    assert queue_of(jet, ".in", 3).poll() is not None
     (tmp_path / "go").touch()
 
+    with pytest.raises(jetsnake.JobError, match="Was a queue in the cluster cleared"):
+        future.result(PATIENCE)
+
+
+def test_a_queue_that_loses_the_end_of_the_items_too_fails_the_action(jet, tmp_path):
+    (tmp_path / "init.sh").write_text(f"until [ -e '{tmp_path}/go' ]; do sleep 0.05; done")
+    future = jet.items(1).map(str, project=tmp_path).collect_async()
+    queue_of(jet, ".in", 2).clear()
+    (tmp_path / "go").touch()
     with pytest.raises(jetsnake.JobError, match="Was a queue in the cluster cleared"):
         future.result(PATIENCE)
 
@@ -115,7 +122,7 @@ def test_results_that_a_queue_loses_fail_the_action(jet, tmp_path):
     results = iter(jet.read_files(tmp_path / "lines").map(lambda line: line * 50_000, max_batch_size=1))
     next(results)
 
-    take_from_queue(jet, ".out", 8)
+    assert queue_of(jet, ".out", 3).poll() is not None
 
     with pytest.raises(jetsnake.JobError, match="Was a queue in the cluster cleared"):
         list(results)

@@ -12,6 +12,7 @@ from py4j.java_gateway import GatewayParameters, JavaGateway
 from py4j.protocol import Py4JError
 
 import jetsnake
+from jetsnake._driver import planning
 
 BLOCKED = """
     import ctypes, os, pathlib, signal, sys, time, jetsnake
@@ -135,7 +136,7 @@ def test_the_gateway_and_the_data_socket_listen_on_loopback_and_refuse_a_wrong_s
         with pytest.raises(Py4JError):
             stranger.jvm.java.lang.System.getProperty("user.name")
         stranger.close()
-    data_port = session.driver.run(session.driver.newPlan())
+    data_port = session.driver.run(planning._document(nodes=[], has_parcels=False))
     for number in (port, data_port):
         sockets = [line.split() for table in ("tcp", "tcp6") for line in open(f"/proc/net/{table}")]  # noqa: SIM115
         listening = [fields[1] for fields in sockets if fields[1].endswith(f":{number:04X}") and fields[3] == "0A"]

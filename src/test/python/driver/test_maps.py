@@ -28,9 +28,8 @@ class ScoreSerializer(CompactSerializer):
 
 
 @pytest.fixture(scope="module")
-def jet(members):
-    with jetsnake.connect(members.address, cluster_name=members.name) as connection:
-        yield connection
+def jet(remote):
+    return remote
 
 
 @pytest.fixture(scope="module")

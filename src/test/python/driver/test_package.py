@@ -28,7 +28,9 @@ def git_url(directory):
     return f"git+{directory.as_uri()}"
 
 
-@pytest.mark.parametrize("origin", [wheel, pytest.param(git_url, marks=pytest.mark.soak)])
+@pytest.mark.parametrize(
+    "origin", [pytest.param(wheel, marks=pytest.mark.slow), pytest.param(git_url, marks=pytest.mark.soak)]
+)
 def test_the_examples_run_both_ways_from_a_clean_installation(origin, members, tmp_path):
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     options = {"cwd": tmp_path, "env": variables}

@@ -9,7 +9,7 @@ from unittest import mock
 
 import pandas
 import pytest
-from driving import ROOT, until, workers
+from driving import ROOT, jvm_of, until_steady, workers
 
 import jetsnake
 
@@ -189,7 +189,7 @@ def test_a_stream_can_be_rebalanced(jet):
     assert jet.read_journal("updates").rebalance().map(list, parallelism=2).take(1) == [["k", 1]]
 
 
-@pytest.mark.parametrize("fixture", ["0.1.0/steps.bin", "steps-2.bin"])
+@pytest.mark.parametrize("fixture", ["0.1.0/steps.bin", "steps-2.bin", "steps-3.bin"])
 def test_steps_that_a_release_stored_with_a_job_still_run(jet, fixture):
     stored = pickle.loads((ROOT / "src/test/resources/stored" / fixture).read_bytes())
     with mock.patch(
@@ -201,11 +201,12 @@ def test_steps_that_a_release_stored_with_a_job_still_run(jet, fixture):
 def test_take_and_leaving_a_loop_end_the_job(jet):
     endless = jet.items(range(10_000)).map(lambda n: n if n < 3 else time.sleep(3600), max_batch_size=1)
     assert endless.take(2) == [0, 1]
-    assert workers() == []
+    assert workers(jvm_of(jet)) == []
     for number in endless:
         if number == 2:
+            assert len(workers(jvm_of(jet))) == 1
             break
-    assert workers() == []
+    assert workers(jvm_of(jet)) == []
     assert jet.items(1, 2).take(5) == [1, 2]
     assert jet.items(1, 2).take(0) == []
 
@@ -217,15 +218,7 @@ def test_a_slow_loop_holds_the_job_back_and_loses_nothing(jet, tmp_path):
 
     results = iter(jet.items(range(4000)).map(inflate, max_batch_size=10))
     assert next(results)[0] == 0
-    seen = []
-
-    def has_stalled():
-        time.sleep(0.5)
-        seen.append((tmp_path / "last").read_text())
-        return seen[-2:] == [seen[-1]] * 2
-
-    until(has_stalled)
-    assert int(seen[-1]) < 3999
+    assert int(until_steady((tmp_path / "last").read_text)) < 3999
     assert [n for n, _ in results] == list(range(1, 4000))
 
 

@@ -136,5 +136,5 @@ def test_half_a_surrogate_pair_is_refused_in_keys_and_files(jet, tmp_path):
 
 
 def test_an_entry_that_does_not_fit_its_format_names_the_field(jet):
-    with pytest.raises(jetsnake.JobError, match=r"cannot be stored in the map.*format=: at 'counts\.1'"):
+    with pytest.raises(jetsnake.JobError, match=r"cannot be stored in the map.*format=: field 'counts\.1'"):
         jet.items([("a", {"counts": {1: "x"}})]).write_map("unfit", format="json")

@@ -139,10 +139,13 @@ def work(socket_path: str, search_path: list[str], modules_at_start: set[str]) -
     # a batch's memory back to the kernel and fault it in again for the next, at a cost that the benchmark shows.
     bytes(4 << 20)
     worker, orderly = None, False
-    with contextlib.suppress(Disconnected, KeyboardInterrupt):
-        worker = Worker(connect(socket_path), search_path, modules_at_start)
-        orderly = worker.run()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupt meant for a call must not hit the clean-up.
+    # A cancel closes the socket and sends one interrupt, which may come at any point and must not hit the clean-up.
+    with contextlib.suppress(KeyboardInterrupt):
+        with contextlib.suppress(Disconnected):
+            worker = Worker(connect(socket_path), search_path, modules_at_start)
+            orderly = worker.run()
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if worker is not None:
         worker.close_quietly()
     gc.unfreeze()  # So that files which only a cycle holds are closed.
@@ -175,7 +178,7 @@ def _runner_type(settings: dict[str, Any]) -> type[BatchRunner]:
 
 
 def _current(parameter: bytes) -> bytes:
-    if b"cjetsnake._from_java\n" not in parameter:
+    if b"jetsnake._from_java" not in parameter:
         return parameter
     from jetsnake import _legacy
 

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class CacheTest extends WithOwnMember {
@@ -39,6 +40,7 @@ class CacheTest extends WithOwnMember {
     }
 
     @Test
+    @Tag("slow")
     void eightSimultaneousJobsOnTwoMembersOfOneHostInstallOnce() throws Exception {
         CountDownLatch gate = index.hold(wheel);
         List<Job> jobs = new ArrayList<>();
@@ -82,6 +84,7 @@ class CacheTest extends WithOwnMember {
     }
 
     @Test
+    @Tag("slow")
     void aDamagedEntryIsReplaced() throws Exception {
         run(needing("model"), "model");
         Path module = Path.of(
@@ -117,6 +120,7 @@ class CacheTest extends WithOwnMember {
     }
 
     @Test
+    @Tag("slow")
     void unpinnedRequirementsStayUntilRefreshedAndBypassLeavesTheCacheAlone() throws Exception {
         run(needing("model"), "model");
         index.publish("model", "2", "two");
@@ -146,6 +150,7 @@ class CacheTest extends WithOwnMember {
     }
 
     @Test
+    @Tag("slow")
     void entriesFollowWhatTheInterpreterIsAndNotWhereItIs() throws Exception {
         Path first = privatePython("first");
         assertThat(run(needing("model").setPythonExecutable(first + "/bin/python3"), "model"))

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -85,6 +86,7 @@ class CancelTest extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void whatAHandlerLeavesRunningEndsWithTheJob() {
         var config = project.handler("""
                 import multiprocessing, subprocess, time

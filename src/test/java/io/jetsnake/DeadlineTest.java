@@ -15,6 +15,7 @@ import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,6 +33,7 @@ class DeadlineTest extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void neitherTheImportNorTimeInTheQueueCountsAgainstACall() {
         var config = project.handler("""
                 import time
@@ -96,6 +98,7 @@ class DeadlineTest extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void hungExitHooksAndAHungCleanupMeetTheCleanupTimeout() {
         project.file("cleanup.sh", "sleep 3600 & echo $! > $OUT/pid; wait");
         var config = project.handler("import atexit, time\natexit.register(time.sleep, 3600)\n" + Project.ECHO);

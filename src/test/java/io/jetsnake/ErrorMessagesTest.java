@@ -12,6 +12,7 @@ import io.jetsnake.support.Project;
 import io.jetsnake.support.WithProject;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -73,6 +74,7 @@ class ErrorMessagesTest extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void anItemOfTheDefaultLimitPassesAndOneByteMoreIsRefused() {
         String largest = "x".repeat(256 << 20);
         assertThat(run(project.each("item"), largest).get(0).equals(largest)).isTrue();

@@ -10,6 +10,7 @@ import io.jetsnake.support.WithProject;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -78,6 +79,7 @@ class LargeResultsTest extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void resultsThatAreSlowToEncodeDoNotGrowIntoTheCallTimeout() {
         var config = project.handler("""
                 import time
@@ -99,6 +101,7 @@ class LargeResultsTest extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void itemsThatTurnSlowAreSentAgainInSmallerBatches() {
         var config = project.handler("""
                 import time

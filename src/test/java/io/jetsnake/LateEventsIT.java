@@ -22,12 +22,14 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A window count over a backlog in two Kafka partitions, whose source takes a silent partition for idle. */
+@Tag("slow")
 class LateEventsIT extends WithProject {
     private static final int PER_PARTITION = 15_000;
     private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(10);

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -151,6 +152,7 @@ class StartTest extends WithProject {
 
     @ParameterizedTest
     @CsvSource({"0, true", "1, true", "1, false"})
+    @Tag("slow")
     void aMemberThatLeavesDuringSetUpLeavesTheJobToTheOther(int leaving, boolean inOrder) {
         twoMembers();
         HazelcastInstance survivor = members.get(1 - leaving);

@@ -4,7 +4,6 @@ import com.hazelcast.client.HazelcastClientNotActiveException;
 import com.hazelcast.client.HazelcastClientOfflineException;
 import com.hazelcast.core.MemberLeftException;
 import com.hazelcast.jet.core.TopologyChangedException;
-import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import com.hazelcast.spi.exception.TargetDisconnectedException;
 import io.jetsnake.internal.codec.Mismatch;
 import java.nio.file.AccessDeniedException;
@@ -40,9 +39,8 @@ public final class Failures {
             return "a JVM ran out of memory (" + cause.getMessage()
                     + "). Use smaller items, or give it more with -Xmx, in JAVA_OPTS if it is ours";
         }
-        if (cause instanceof HazelcastSerializationException unreadable) {
-            return "a value in the cluster cannot be read: "
-                    + Mismatch.unreadable(unreadable).getMessage();
+        if (Mismatch.isAboutAPickle(cause)) {
+            return "a value in the cluster cannot be read: " + Mismatch.PICKLED;
         }
         if (isClusterLost(error)) {
             return "the connection to the cluster is lost. Run it again once a member is back";

@@ -16,6 +16,7 @@ import java.io.BufferedReader;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -91,6 +92,27 @@ class RunCommandIT extends WithProject {
     }
 
     @Test
+    void aSlowReaderOfLargeResultsFillsNoHeap() throws Exception {
+        project.each("print(file=open('$OUT/made', 'a')) or item.ljust(100_000)");
+        Path input = Files.write(temporary.resolve("in.txt"), Jobs.numbers(4000));
+        Process command = jetsnake.start("run", project.root(), "--input", input);
+        try {
+            project.awaitEvidence("made", 1);
+            int[] made = {0};
+            Waiting.await()
+                    .pollInterval(Duration.ofSeconds(1))
+                    .until(() -> made[0] == (made[0] = project.evidence("made").size()));
+
+            assertThat(made[0]).as("results of 100 KB, with a heap of 128 MB").isLessThan(1000);
+            assertThat(command.inputReader().lines().map(String::strip).toList())
+                    .isEqualTo(Jobs.numbers(4000));
+            assertThat(command.waitFor()).isZero();
+        } finally {
+            command.destroyForcibly().waitFor(30, SECONDS);
+        }
+    }
+
+    @Test
     void textAndKeysThatWouldChangeOnTheWayAreBadRecords() throws Exception {
         project.each("eval(item)");
         Path errors = temporary.resolve("errors.jsonl");
@@ -141,6 +163,7 @@ class RunCommandIT extends WithProject {
                         first.at("/input/note").asText(),
                         first.get("kind").asText()))
                 .containsExactly(4, "two\nlines", "exception");
+        assertThat(first.fieldNames()).toIterable().containsExactly("line", "input", "error", "kind", "details");
         assertThat(first.get("error").asText()).startsWith("ZeroDivisionError");
         assertThat(bad.get(1)).contains("\"line\":6", "\"input\":\"1;too;many\"", "it has 3 fields");
     }

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A snapshotted aggregate counts every input once while workers and members come and go. */
+@Tag("slow")
 class ExactlyOnceIT extends WithProject {
     private static final int WORKERS_PER_MEMBER = 2;
 

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The client streams a project that is several times the size of its heap, and does not compress. */
+@Tag("slow")
 class LargeProjectIT extends WithProject {
     @TempDir
     private Path directory;

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Jobs that bring the library in their own jar leave nothing on the member. */
+@Tag("slow")
 class LeakIT {
     private static final int KINDS = 5;
 

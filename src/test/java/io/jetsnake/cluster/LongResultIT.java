@@ -10,8 +10,10 @@ import io.jetsnake.PythonTransforms;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
 import io.jetsnake.support.WithProject;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class LongResultIT extends WithProject {
     @Test
     void fortyMillionOutputsOfOneItemPassThroughAMemberWith512MegabytesAndOneResultOfThatManyIsRefused()

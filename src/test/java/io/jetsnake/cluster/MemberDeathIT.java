@@ -8,11 +8,13 @@ import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("slow")
 class MemberDeathIT extends WithProject {
     @ParameterizedTest(name = "kill -9: {0}")
     @ValueSource(booleans = {true, false})

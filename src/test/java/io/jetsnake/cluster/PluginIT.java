@@ -12,12 +12,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Call-backs on member processes that have the plugin, the records and the library only from the job. */
+@Tag("slow")
 class PluginIT extends WithProject {
     private static final int ITEMS = 600;
     /** With batches this small, the worker's socket holds further ones during every call-back. */

@@ -82,7 +82,7 @@ public final class HandlerOptions {
         return switch (setting.type().kind()) {
             case COUNT -> flag.type(Integer.class).paramLabel("N");
             case SIZE -> flag.type(Long.class).converters(new Units.Size()).paramLabel("SIZE");
-            case TIME -> flag.type(Duration.class).paramLabel("TIME");
+            case TIME -> flag.type(Duration.class).converters(Units::duration).paramLabel("TIME");
             case SWITCH -> flag.type(Boolean.class);
             case TEXT -> flag.type(String.class).paramLabel("NAME");
             case PATH -> flag.type(String.class).paramLabel("PATH");

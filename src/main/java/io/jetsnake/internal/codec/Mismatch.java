@@ -7,6 +7,10 @@ import java.util.Deque;
 
 /** A value that cannot cross as it is. On its way up, it collects the path to the field. */
 public final class Mismatch extends RuntimeException {
+    public static final String PICKLED =
+            "Hazelcast's Python client has pickled it (type -120), which Java cannot read. "
+                    + "Have that client write a HazelcastJsonValue, a string or a Compact object";
+
     /** Keeps both languages far from their stack limits, and stops a cycle. */
     static final int MAX_DEPTH = 100;
 
@@ -39,11 +43,12 @@ public final class Mismatch extends RuntimeException {
 
     /** For a value in a map or a journal that this member cannot deserialize. */
     public static Mismatch unreadable(HazelcastSerializationException e) {
-        return new Mismatch(
-                String.valueOf(e.getMessage()).matches("(?s).*type -120\\b.*")
-                        ? "Hazelcast's Python client has pickled it (type -120), which Java cannot read. Have that client "
-                                + "write a HazelcastJsonValue, a string or a Compact object"
-                        : "this member cannot deserialize it: " + e.getMessage());
+        return new Mismatch(isAboutAPickle(e) ? PICKLED : "this member cannot deserialize it: " + e.getMessage());
+    }
+
+    /** Hazelcast has no type for this failure, and hands on the failure of a job that has ended as text alone. */
+    public static boolean isAboutAPickle(Throwable e) {
+        return String.valueOf(e.getMessage()).contains("no suitable de-serializer for type -120.");
     }
 
     static void checkDepth(int depth) {
