@@ -1,3 +1,4 @@
+import functools
 import glob
 import linecache
 import os
@@ -59,6 +60,14 @@ def test_a_module_that_was_not_shipped_is_named(jet, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(jetsnake.JobError, match=r"needs the module 'only_here'.*python_path="):
         jet.items([1]).map(__import__("only_here").double).collect()
+
+
+def test_a_function_that_is_pickled_by_name_only_is_explained(jet, monkeypatch):
+    cached = functools.lru_cache(lambda n: n)
+    cached.__module__, cached.__qualname__ = "__main__", "cached"
+    monkeypatch.setattr(sys.modules["__main__"], "cached", cached, raising=False)
+    with pytest.raises(jetsnake.JobError, match=r"pickled by name only.*'cached'.*Move it to a module"):
+        jet.items(1).map(lambda n: cached(n) + 1).collect()
 
 
 def test_a_function_is_refused_by_another_version_of_python_and_a_project_is_not(jet):

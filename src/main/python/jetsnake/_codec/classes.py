@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from typing import Any, Callable, Mapping
 
 
+class NotInMainError(AttributeError):
+    """The program has offered nothing of that name."""
+
+
 class _Unpickler(pickle.Unpickler):
     """cloudpickle finds a class that this process already has, but then overwrites it with the copy in the pickle.
 
@@ -23,7 +27,12 @@ class _Unpickler(pickle.Unpickler):
         self._known: list[type] = []
 
     def find_class(self, module: str, name: str) -> Any:
-        found = super().find_class(module if self._module_of is None else self._module_of(module, name), name)
+        try:
+            found = super().find_class(module if self._module_of is None else self._module_of(module, name), name)
+        except AttributeError as error:
+            if module == "__main__":
+                raise NotInMainError(*error.args) from None
+            raise
         if not module.startswith("cloudpickle"):
             return found
         known = self._known  # Not self, or the unpickler's memo would hold it in a cycle.

@@ -1,4 +1,7 @@
-"""The names that Java's pickles call in order to make the values that pickle has no opcode for."""
+"""The names that Java's pickles call in order to make the values that pickle has no opcode for.
+
+A job stores its parameters as such pickles, so the name of this module and those of its functions never change.
+"""
 
 from __future__ import annotations
 

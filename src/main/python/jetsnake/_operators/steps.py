@@ -195,9 +195,7 @@ def _load(step: dict[str, Any], module_of: Callable[[str, str], str] | None) -> 
         return Imports.current.load(module, function, confined=False)
     try:
         return classes.loads(step["function"], module_of)
-    except AttributeError as error:
-        if "__main__" not in str(error):
-            raise
+    except classes.NotInMainError as error:
         raise UsageError(
             f"{step['name']} uses something of the program's own that is pickled by name only, as functions with "
             f"functools.cache are ({error}). Move it to a module that you ship, or use a class with __init__"

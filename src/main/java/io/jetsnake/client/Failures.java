@@ -3,6 +3,7 @@ package io.jetsnake.client;
 import com.hazelcast.client.HazelcastClientNotActiveException;
 import com.hazelcast.client.HazelcastClientOfflineException;
 import com.hazelcast.core.MemberLeftException;
+import com.hazelcast.jet.core.JobNotFoundException;
 import com.hazelcast.jet.core.TopologyChangedException;
 import com.hazelcast.spi.exception.TargetDisconnectedException;
 import io.jetsnake.internal.codec.Mismatch;
@@ -40,7 +41,10 @@ public final class Failures {
                     + "). Use smaller items, or give it more with -Xmx, in JAVA_OPTS if it is ours";
         }
         if (Mismatch.isAboutAPickle(cause)) {
-            return "a value in the cluster cannot be read: " + Mismatch.PICKLED;
+            return "a value in the cluster cannot be read: " + Mismatch.PICKLED + " (" + cause.getMessage() + ")";
+        }
+        if (cause instanceof JobNotFoundException) {
+            return "the cluster no longer knows the job. Jobs end when all members stop (" + cause.getMessage() + ")";
         }
         if (isClusterLost(error)) {
             return "the connection to the cluster is lost. Run it again once a member is back";
