@@ -154,3 +154,16 @@ def test_start_returns_only_once_the_job_runs(jet, tmp_path):
     job = future.result(PATIENCE)
     assert job.status == "RUNNING"
     job.cancel()
+
+
+def test_a_job_without_queues_ends_with_its_lease(jet, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "lines").write_text("a\n")
+    future = jet.read_files(tmp_path / "in").map(driving.stuck(tmp_path / "pid")).write_map_async("abandoned")
+    pid = driving.pid_in(tmp_path / "pid")
+    (leases,) = [each for each in jet.hazelcast.getDistributedObjects() if each.getName().endswith("leases")]
+
+    until(lambda: leases.clear() or future.done())  # The program renews its lease, which a killed one would not.
+
+    assert "has not been heard from" in str(future.exception())
+    until(lambda: not driving.is_running(pid))

@@ -1,7 +1,9 @@
 """Items and results between the program and its job, in a JVM whose heap holds only a small part of them."""
 
+import itertools
 import os
 import signal
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
@@ -42,6 +44,39 @@ def test_a_loop_that_pauses_over_large_results_holds_the_job_back(jet, tmp_path,
     assert int(next(results)) == 0
     assert until_steady(size_of(tmp_path / "made")) < COUNT / 2
     assert [int(text.strip()) for text in results] == list(range(1, COUNT))
+
+
+def overtaken(directory):
+    """A function whose first item waits until the other worker has made 200 MB of results."""
+
+    def inflate(n):
+        made = directory / "made"
+        with open(made, "a") as file:
+            file.write(".")
+        if n == 0:
+            until(lambda: made.stat().st_size > 2000)
+        return str(n).ljust(100_000)
+
+    return inflate
+
+
+@pytest.mark.slow
+def test_results_that_overtake_a_slow_worker_wait_outside_the_programs_memory(jet, tmp_path):
+    stage = jet.items(range(50_000)).map(overtaken(tmp_path), parallelism=2)
+    tracemalloc.start()
+    try:
+        assert [int(text.strip()) for text in itertools.islice(stage, COUNT)] == list(range(COUNT))
+        assert tracemalloc.get_traced_memory()[1] < 100_000_000
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.slow
+def test_results_that_overtake_a_slow_worker_wait_outside_the_heap(jet, tmp_path):
+    jet.items(range(6000)).map(overtaken(tmp_path), parallelism=2).write_files(tmp_path / "out")
+    (part,) = (tmp_path / "out").iterdir()
+    with part.open() as lines:
+        assert [int(line.strip()) for line in lines] == list(range(6000))
 
 
 def test_large_items_wait_in_the_program_for_a_step_that_is_slow(jet, tmp_path):

@@ -6,13 +6,14 @@ The Java class ``DataSocket`` is the other half. Closing our side cancels the jo
 from __future__ import annotations
 
 import contextlib
+import itertools
 import socket
 import struct
 from typing import Any, Iterator
 
 from jetsnake._driver.errors import JetError, JobError, from_java
 from jetsnake._driver.gateway import GONE, LOOPBACK
-from jetsnake._operators import parcels
+from jetsnake._driver.ordering import Ordering
 
 _HEADER = struct.Struct(">IB")
 _PARCEL, _DONE, _FAILED, _TAKEN = 1, 2, 3, 4
@@ -32,8 +33,7 @@ class Transfer:
         self._buffer = bytearray()
         self._outgoing: Iterator[bytes] | None = None
         self._sent = self._untaken = 0
-        self._next_position: object = 0
-        self._early: dict[object, tuple[object, list[Any]]] = {}
+        self._ordering = Ordering()
         self._failure: Exception | None = None
         self.outcome: str | None = None
         """What the action ended with, once it has."""
@@ -46,13 +46,15 @@ class Transfer:
         self._outgoing = outgoing
         self._send_more()
 
-    def receive(self) -> list[Any]:
-        """Waits for bytes, and returns the items that are next in order, which may be none."""
+    def receive(self) -> Iterator[Any]:
+        """Waits for bytes, and yields the items that are next in order, which may be none. Read them all."""
+        return itertools.chain.from_iterable(self._receive_runs())
+
+    def _receive_runs(self) -> Iterator[list[Any]]:
         data = self._read()
         if not data:
             raise self._failure or JetError(GONE)
         self._buffer += data
-        items: list[Any] = []
         start = 0
         while len(self._buffer) - start >= _HEADER.size:
             size, kind = _HEADER.unpack_from(self._buffer, start)
@@ -61,19 +63,20 @@ class Transfer:
                 break
             payload, start = bytes(self._buffer[end - size : end]), end
             if kind == _PARCEL:
-                self._take(payload, items)
+                yield self._ordering.add(payload)
+                while self._ordering.has_due:
+                    yield self._ordering.take_due()
             elif kind == _TAKEN:
                 self._untaken -= int.from_bytes(payload, "big")
             elif kind == _FAILED:  # Raised by the next call, so that the items before it are seen.
                 self._failure = from_java(payload.decode(), JobError)
-            elif self._early or self._next_position not in (0, self._sent):
+            elif not self._ordering.is_complete(self._sent):
                 raise JobError("the job has ended, but results are missing. Was a queue in the cluster cleared?")
             else:
                 self.outcome = payload.decode()
         del self._buffer[:start]
         if self._failure is None and self.outcome is None:
             self._send_more()
-        return items
 
     def cancel(self) -> None:
         """Does nothing to a job that has ended. The JVM closes its side once the job has cleaned up."""
@@ -87,13 +90,14 @@ class Transfer:
 
     def end(self) -> None:
         """Returns once the job has ended and cleaned up."""
-        with self._socket:
+        with contextlib.closing(self):
             self.cancel()
             while self.discard():
                 pass
 
     def close(self) -> None:
         self._socket.close()
+        self._ordering.close()
 
     def _send_more(self) -> None:
         pending = bytearray()
@@ -109,19 +113,6 @@ class Transfer:
                 self._untaken += len(parcel)
         if pending:
             self._write(pending)
-
-    def _take(self, parcel: bytes, items: list[Any]) -> None:
-        try:
-            position, run = parcels.unpack(parcel)
-        except Exception as error:
-            raise JobError(f"this program cannot unpickle a result: {error!r}. Return plain values") from None
-        if position is None:
-            items += run
-            return
-        self._early[position[0]] = position[1], run
-        while self._next_position in self._early:
-            self._next_position, run = self._early.pop(self._next_position)
-            items += run
 
     def _read(self) -> bytes:
         try:

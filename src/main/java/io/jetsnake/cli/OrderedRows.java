@@ -65,7 +65,7 @@ final class OrderedRows {
             } else if (ticket.failure != null) {
                 throw ticket.failure;
             } else if (ticket.rows.isEmpty()) {
-                awaitEnd();
+                transport.awaitEnd(job);
                 return;
             } else {
                 for (Row row : ticket.rows) {
@@ -84,12 +84,6 @@ final class OrderedRows {
                     requireNonNull(transport.receive(job, lane, POLL_MILLIS), "a lane has fewer results than rows"));
         }
         return results.remove();
-    }
-
-    private void awaitEnd() throws InterruptedException {
-        for (List<Object> rest = List.of(); rest != null; ) {
-            rest = transport.receive(job, 0, POLL_MILLIS);
-        }
     }
 
     private void feed(ReadAhead input) {

@@ -11,6 +11,7 @@ import com.hazelcast.jet.pipeline.Sources;
 import io.jetsnake.client.member.ChunkReader;
 import io.jetsnake.client.member.ChunkWriter;
 import io.jetsnake.client.member.Chunks;
+import io.jetsnake.client.member.LeaseGuard;
 import io.jetsnake.client.member.QueueSink;
 import io.jetsnake.client.member.QueueSource;
 import io.jetsnake.client.member.Queues;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transport implements AutoCloseable {
     private static final long FULL_PAUSE_MILLIS = 5;
-    private static final long END_REPEAT_NANOS = 1_000_000_000;
+    private static final long POLL_MILLIS = 100;
 
     private final HazelcastInstance hazelcast;
     private final Leases leases;
@@ -35,8 +36,7 @@ public final class Transport implements AutoCloseable {
     private final List<ChunkWriter> writers = new ArrayList<>();
     private final List<ChunkReader> readers = new ArrayList<>();
     private int nextLane;
-    private volatile boolean allSent;
-    private long endSent;
+
     private boolean closed;
 
     Transport(HazelcastInstance hazelcast, Leases leases, Queues queues) {
@@ -66,6 +66,14 @@ public final class Transport implements AutoCloseable {
         // The edge to a real sink would mix the lanes.
         stage.customTransform(name, new QueueSink.Factory(queues))
                 .setLocalParallelism(queues.lanesPerMember())
+                .writeTo(Sinks.noop());
+    }
+
+    /** For a job without results: has it fail once this process is gone or has given it up. */
+    public void guard(GeneralStage<?> stage) {
+        leases.hold(queues);
+        stage.customTransform("lease", new LeaseGuard.Factory(queues))
+                .setLocalParallelism(1)
                 .writeTo(Sinks.noop());
     }
 
@@ -101,16 +109,20 @@ public final class Transport implements AutoCloseable {
     public synchronized void finish() {
         checkOpen();
         writers.forEach(ChunkWriter::end);
-        endSent = System.nanoTime();
-        allSent = true;
     }
 
     /** The lane's next results; none if none have come in time. Null once the job has succeeded, and all are taken. */
     public @Nullable List<Object> receive(Job job, int lane, long patienceMillis) throws InterruptedException {
         boolean ended = job.getFuture().isDone();
+        if (!ended) {
+            heartbeat();
+        }
         if (lane < readers.size() && !readers.get(lane).hasEnded()) {
             List<Object> results = readers.get(lane).read(ended ? 0 : patienceMillis);
             if (results != null) {
+                if (readers.stream().allMatch(ChunkReader::hasEnded)) {
+                    queues.confirmResults(hazelcast);
+                }
                 return results;
             }
             if (ended) {
@@ -121,8 +133,20 @@ public final class Transport implements AutoCloseable {
             JobControl.join(job);
             return null;
         }
-        repeatEnd();
         return List.of();
+    }
+
+    /** For when all results have been received. Returns once the job has succeeded. */
+    public void awaitEnd(Job job) throws InterruptedException {
+        int lane = 0;
+        for (List<Object> rest; (rest = receive(job, lane, POLL_MILLIS)) != null; ) {
+            if (!rest.isEmpty()) {
+                throw new IllegalStateException("a lane has more results than items");
+            }
+            if (lane + 1 < readers.size() && readers.get(lane).hasEnded()) {
+                lane++;
+            }
+        }
     }
 
     /** For when the job has ended. */
@@ -141,11 +165,9 @@ public final class Transport implements AutoCloseable {
         return room;
     }
 
-    /** A job whose queue was cleared would wait for the end of its input for ever. */
-    private void repeatEnd() {
-        if (allSent && System.nanoTime() - endSent > END_REPEAT_NANOS) {
-            finish();
-        }
+    private synchronized void heartbeat() {
+        checkOpen();
+        writers.forEach(ChunkWriter::heartbeat);
     }
 
     /** Using a queue that has been destroyed would create it again. */

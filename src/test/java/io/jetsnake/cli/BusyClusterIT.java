@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.hazelcast.collection.IQueue;
 import com.hazelcast.config.CacheSimpleConfig;
 import com.hazelcast.core.DistributedObject;
 import com.hazelcast.core.Hazelcast;
@@ -19,6 +20,8 @@ import io.jetsnake.support.Project;
 import io.jetsnake.support.Shell;
 import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
@@ -81,6 +84,52 @@ class BusyClusterIT extends WithProject {
         } finally {
             command.destroyForcibly().waitFor(30, SECONDS);
         }
+        assertThatTheJobEndsWithItsLease();
+    }
+
+    @Test
+    void theResultsThatAKilledCommandHasNotReadAreRemovedToo() throws Exception {
+        project.handler("def transform_list(items): return [item * 1_000_000 for item in items]");
+        Process command = new Launcher(temporary).start(inCluster("run", project.root(), "--parallelism", 1));
+        try {
+            command.outputWriter().append("a\n").flush();
+            assertThat(command.getInputStream().read()).isEqualTo('a');
+            // Nobody reads its output, so it reads no more results.
+            command.outputWriter().append("b\n").close();
+            Waiting.await().until(() -> queues(".out").anyMatch(queue -> queue.size() >= 2));
+        } finally {
+            command.destroyForcibly().waitFor(30, SECONDS);
+        }
+
+        assertThatTheJobEndsWithItsLease();
+    }
+
+    @Test
+    void aQueueThatIsClearedBeforeTheEndOfTheInputFailsTheRun() throws Exception {
+        Path go = temporary.resolve("go");
+        project.handler(Project.ECHO);
+        project.file("init.sh", "until [ -e '" + go + "' ]; do sleep 0.05; done");
+        Process command = new Launcher(temporary).start(inCluster("run", project.root(), "--parallelism", 1));
+        try {
+            command.outputWriter().append("a\n").flush();
+            Waiting.await().until(() -> queues(".in").anyMatch(queue -> !queue.isEmpty()));
+            queues(".in").forEach(IQueue::clear);
+            Files.createFile(go);
+
+            Waiting.await().until(() -> !command.isAlive());
+            assertThat(command.exitValue()).isEqualTo(1);
+            assertThat(command.inputReader().readLine()).isNull();
+        } finally {
+            command.destroyForcibly().waitFor(30, SECONDS);
+        }
+        Waiting.await().until(BusyClusterIT::ours, List::isEmpty);
+    }
+
+    private static Stream<IQueue<List<Object>>> queues(String suffix) {
+        return ours().stream().filter(name -> name.endsWith(suffix)).map(member::getQueue);
+    }
+
+    private static void assertThatTheJobEndsWithItsLease() {
         Job job = member.getJet().getJobs().stream()
                 .filter(each -> !each.isLightJob() && !each.getStatus().isTerminal())
                 .findAny()

@@ -30,12 +30,17 @@ public final class ChunkReader {
         }
         Object writer = chunk.get(0);
         writers = (Integer) chunk.get(1);
-        if (counts.merge(writer, 1L, Long::sum) - 1 != (Long) chunk.get(2)) {
+        if (!counts.getOrDefault(writer, 0L).equals(chunk.get(2))) {
             throw Chunks.lost();
+        }
+        if (chunk.size() == 3) {
+            return List.of();
         }
         List<Object> items = (List<Object>) chunk.get(3);
         if (items.isEmpty()) {
             ended.add(writer);
+        } else {
+            counts.merge(writer, 1L, Long::sum);
         }
         return items;
     }

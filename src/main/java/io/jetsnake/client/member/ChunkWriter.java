@@ -3,16 +3,20 @@ package io.jetsnake.client.member;
 import com.hazelcast.collection.IQueue;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One of those that put {@link Chunks} into a queue. */
 public final class ChunkWriter {
     private static final long QUEUE_BYTES = 8L * Chunks.MAX_BYTES;
+
+    private static final long HEARTBEAT_NANOS = 1_000_000_000;
 
     private final IQueue<List<Object>> queue;
     private final int index;
     private final int writers;
     private long written;
     private boolean ended;
+    private long lastActive = System.nanoTime();
 
     public ChunkWriter(IQueue<List<Object>> queue, int index, int writers) {
         this.queue = queue;
@@ -31,15 +35,29 @@ public final class ChunkWriter {
         written++;
     }
 
-    /** May be repeated, for a reader that has missed it. */
     public void end() {
-        if (!ended || queue.isEmpty()) {
+        if (!ended) {
             add(List.of());
+            ended = true;
         }
-        ended = true;
     }
 
-    private void add(List<Object> items) {
-        queue.add(new ArrayList<>(List.of(index, writers, written, new ArrayList<>(items))));
+    /** Repeats the count now and then, and the end. A reader whose queue was cleared would otherwise wait for ever. */
+    public void heartbeat() {
+        if (System.nanoTime() - lastActive > HEARTBEAT_NANOS) {
+            lastActive = System.nanoTime();
+            if ((ended || written > 0) && queue.isEmpty()) {
+                add(ended ? List.of() : null);
+            }
+        }
+    }
+
+    private void add(@Nullable List<Object> items) {
+        List<Object> chunk = new ArrayList<>(List.of(index, writers, written));
+        if (items != null) {
+            chunk.add(new ArrayList<>(items));
+        }
+        queue.add(chunk);
+        lastActive = System.nanoTime();
     }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the queues hold: lists of the writer's index, the number of writers, the writer's count of its chunks, and the
- * items. One without items is the writer's end. They are JDK types, since a member's own threads cannot load a job's classes.
+ * items. One with an empty list is the writer's end, and one with no list a heartbeat. They are JDK types, since a member's own threads cannot load a job's classes.
  */
 public final class Chunks {
     private static final int MAX_ITEMS = 4096;

@@ -1,26 +1,37 @@
 package io.jetsnake.client.member;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hazelcast.function.FunctionEx;
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Traverser;
 import com.hazelcast.jet.Traversers;
 import com.hazelcast.jet.core.AbstractProcessor;
+import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.pipeline.BatchStage;
-import java.util.ArrayList;
+import io.jetsnake.internal.jet.QueuedBytes;
+import io.jetsnake.internal.jet.Spill;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes lists of a position and a run of outputs, and emits the runs in order. A position is a list of two marks, and one
  * run's end is the next one's start.
  */
 public final class InOrder extends AbstractProcessor {
-    private final Map<Object, List<?>> early = new HashMap<>();
-    private final FlatMapper<List<?>, Object> due = flatMapper(this::add);
+    private final Map<Object, Run> early = new HashMap<>();
+    private Traverser<?> due = Traversers.empty();
+    private @Nullable QueuedBytes queued;
+    private @Nullable Spill spill;
     private Object next = 0L;
+
+    private record Run(Object end, long bytes, Supplier<List<?>> outputs) {}
 
     /** Has one processor in the cluster get all of the stage's outputs. */
     public static BatchStage<Object> after(BatchStage<Object> stage) {
@@ -30,12 +41,53 @@ public final class InOrder extends AbstractProcessor {
     }
 
     @Override
-    protected boolean tryProcess(int ordinal, Object item) {
-        return due.tryProcess((List<?>) item);
+    public boolean isCooperative() {
+        return false;
+    }
+
+    @Override
+    protected void init(Context context) {
+        queued = new QueuedBytes(getOutbox());
+        spill = new Spill(context.hazelcastInstance());
+    }
+
+    @Override
+    public boolean tryProcess() {
+        while (emitFromTraverser(due)) {
+            if (!early.containsKey(next)) {
+                return true;
+            }
+            if (requireNonNull(queued).isFull()) {
+                break;
+            }
+            Run run = early.remove(next);
+            List<?> outputs = run.outputs.get();
+            queued.add(outputs.size(), run.bytes);
+            due = Traversers.traverseIterable(outputs);
+            next = run.end;
+        }
+        return false;
+    }
+
+    @Override
+    public void process(int ordinal, Inbox inbox) {
+        while (tryProcess() && !inbox.isEmpty()) {
+            List<?> pair = (List<?>) inbox.poll();
+            List<?> position = (List<?>) pair.get(0);
+            List<?> outputs = (List<?>) pair.get(1);
+            long bytes = Chunks.bytesOf(outputs);
+            Supplier<List<?>> kept = position.get(0).equals(next)
+                    ? () -> outputs
+                    : requireNonNull(spill).keep(outputs, bytes);
+            early.put(position.get(0), new Run(position.get(1), bytes, kept));
+        }
     }
 
     @Override
     public boolean complete() {
+        if (!tryProcess()) {
+            return false;
+        }
         if (!early.isEmpty()) {
             throw new JetException("some items never arrived, so those after them were not written. "
                     + "Was a queue in the cluster cleared?");
@@ -43,13 +95,11 @@ public final class InOrder extends AbstractProcessor {
         return true;
     }
 
-    private Traverser<Object> add(List<?> pair) {
-        early.put(((List<?>) pair.get(0)).get(0), pair);
-        List<Object> outputs = new ArrayList<>();
-        for (List<?> first; (first = early.remove(next)) != null; next = ((List<?>) first.get(0)).get(1)) {
-            outputs.addAll((List<?>) first.get(1));
+    @Override
+    public void close() throws IOException {
+        if (spill != null) {
+            spill.close();
         }
-        return Traversers.traverseIterable(outputs);
     }
 
     private record OneKey() implements FunctionEx<Object, String> {

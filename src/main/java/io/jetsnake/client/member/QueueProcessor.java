@@ -31,9 +31,13 @@ abstract class QueueProcessor extends AbstractProcessor {
 
     abstract void open(HazelcastInstance hazelcast, int index, int count);
 
+    final HazelcastInstance member() {
+        return requireNonNull(member);
+    }
+
     final void checkLease() {
         if (System.nanoTime() - checked > CHECK_NANOS) {
-            queues.checkLease(requireNonNull(member));
+            queues.checkLease(member());
             checked = System.nanoTime();
         }
     }

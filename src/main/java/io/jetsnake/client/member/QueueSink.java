@@ -37,6 +37,7 @@ public final class QueueSink extends QueueProcessor {
     @Override
     public boolean tryProcess() {
         checkLease();
+        requireNonNull(writer).heartbeat();
         if (!pending.isEmpty() && requireNonNull(writer).hasRoom(pendingBytes)) {
             writer.write(pending);
             pending.clear();
@@ -62,6 +63,7 @@ public final class QueueSink extends QueueProcessor {
             return false;
         }
         requireNonNull(writer).end();
-        return true;
+        // The job stays until then, since only it could remove the results of a process that is killed.
+        return queues.areResultsReceived(member());
     }
 }

@@ -25,6 +25,20 @@ public record Queues(Lease lease, int lanesPerMember, int inputLanes, int output
         IntStream.range(0, inputLanes).forEach(lane -> in(hazelcast, lane).destroy());
         IntStream.range(0, outputLanes).forEach(lane -> out(hazelcast, lane).destroy());
         hazelcast.getMap(lease.map()).delete(lease.name());
+        hazelcast.getMap(lease.map()).delete(receipt());
+    }
+
+    /** The process has read every lane to its end, so the job may end. */
+    public void confirmResults(HazelcastInstance hazelcast) {
+        hazelcast.getMap(lease.map()).set(receipt(), true);
+    }
+
+    boolean areResultsReceived(HazelcastInstance member) {
+        return member.getMap(lease.map()).containsKey(receipt());
+    }
+
+    private String receipt() {
+        return lease.name() + ".received";
     }
 
     /** For the job. If its process was killed, it cleans up in that one's place, and fails. */

@@ -31,12 +31,12 @@ final class PlanCompiler {
     private final Pipeline checks = Pipeline.create();
     private final Map<String, Output> outputs = new HashMap<>();
     private final Transport transport;
-    private final boolean triesStages;
+    private final boolean detached;
 
-    /** @param triesStages whether the checks set every Python stage up */
-    PlanCompiler(Plan plan, Transport transport, boolean triesStages) {
+    /** @param detached whether the job outlives this process. Then the checks set every Python stage up. */
+    PlanCompiler(Plan plan, Transport transport, boolean detached) {
         this.transport = transport;
-        this.triesStages = triesStages;
+        this.detached = detached;
         plan.nodes().forEach(this::add);
     }
 
@@ -74,7 +74,7 @@ final class PlanCompiler {
             transport.writeFrom(output(results.input()).stage, "results");
         } else if (node instanceof Node.WriteMap write) {
             Output input = output(write.input());
-            MapEntries.writeTo(input.stage, write.map(), input.parallelism);
+            MapEntries.writeTo(tied(input.stage), write.map(), input.parallelism);
         } else {
             addFiles((Node.WriteFiles) node);
         }
@@ -116,7 +116,7 @@ final class PlanCompiler {
     }
 
     private void addFiles(Node.WriteFiles write) {
-        GeneralStage<Object> lines = output(write.input()).stage;
+        GeneralStage<Object> lines = tied(output(write.input()).stage);
         // By the time, so that the files of several actions are read back in their order.
         String prefix = "part-" + System.currentTimeMillis() + "-"
                 + UUID.randomUUID().toString().substring(0, 8) + "-";
@@ -127,8 +127,15 @@ final class PlanCompiler {
                                 "files", ProcessorMetaSupplier.of(1, new PartFile.Factory(write.directory(), prefix))));
     }
 
+    private GeneralStage<Object> tied(GeneralStage<Object> stage) {
+        if (!detached) {
+            transport.guard(stage);
+        }
+        return stage;
+    }
+
     private void tryFirst(PythonServiceConfig config, String name) {
-        if (triesStages) {
+        if (detached) {
             EachMember.addStart(checks, config, name);
         }
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.internal.serialization.impl.HeapData;
 import com.hazelcast.internal.util.concurrent.ConcurrentConveyor;
 import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.Outbox;
@@ -65,6 +66,14 @@ final class JetInternals {
     /** Gives a result the timestamp of its input, if that has one. */
     static Object inPlaceOf(Object item, Object result) {
         return item instanceof JetEvent<?> event ? JetEvent.jetEvent(event.timestamp(), result) : result;
+    }
+
+    static byte[] serialize(HazelcastInstance member, Object value) {
+        return Util.getSerializationService(member).toData(value).toByteArray();
+    }
+
+    static Object deserialize(HazelcastInstance member, byte[] bytes) {
+        return Util.getSerializationService(member).toObject(new HeapData(bytes));
     }
 
     static Set<String> attachmentIds(Pipeline pipeline) {
