@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from jetsnake._handler.items import per_item
     from jetsnake._handler.metrics import Counter, Gauge
     from jetsnake._handler.outages import Fatal, Retry
+    from jetsnake._handler.state import State, States, Timer
 
 __all__ = [
     "CallbackError",
@@ -35,6 +36,9 @@ __all__ = [
     "Retry",
     "Settings",
     "Stage",
+    "State",
+    "States",
+    "Timer",
     "after_fork",
     "arrow_batch",
     "connect",
@@ -58,6 +62,7 @@ _HOMES = {
     "_handler.items": ("per_item",),
     "_handler.metrics": ("Counter", "Gauge"),
     "_handler.outages": ("Fatal", "Retry"),
+    "_handler.state": ("State", "States", "Timer"),
 }
 
 

@@ -6,8 +6,9 @@ import contextlib
 from typing import Any, Callable, Iterator, Mapping
 
 from jetsnake._handler.context import CallbackError, Context, install
+from jetsnake._state.harness import DeadLetter, StatefulStage
 
-__all__ = ["fake_context"]
+__all__ = ["DeadLetter", "StatefulStage", "fake_context"]
 
 
 @contextlib.contextmanager

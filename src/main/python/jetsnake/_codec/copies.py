@@ -42,6 +42,10 @@ def copies(values: Iterable[Any]) -> list[Any]:
     return [value if type(value) in _KEPT else copied(value) for value in values]
 
 
+def is_changeless(kind: type) -> bool:
+    return kind in _KEPT or (kind not in (dict, list, tuple) and _is_kept(kind))
+
+
 def _is_kept(kind: type) -> bool:
     return not issubclass(kind, (io.StringIO, io.BytesIO)) and (
         issubclass(kind, BaseException)

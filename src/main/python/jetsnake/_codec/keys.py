@@ -32,6 +32,12 @@ def canonical(key: Any, otherwise: Callable[[Any], bytes]) -> bytes:
     return FORMAT + _encode(key, otherwise)
 
 
+def simple_key(encoded: bytes) -> str | int:
+    """The string or the integer that has these canonical bytes."""
+    content = encoded[encoded.index(b":") + 1 :]
+    return content.decode(errors="surrogatepass") if encoded[1:2] == b"s" else int(content[: -len("/1")], 16)
+
+
 def _encode(value: Any, otherwise: Callable[[Any], bytes]) -> bytes:
     def each(parts: Iterable[Any]) -> list[bytes]:
         return [_encode(part, otherwise) for part in parts]

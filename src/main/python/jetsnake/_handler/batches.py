@@ -8,6 +8,7 @@ from typing import Any, Callable, Mapping, Sequence, overload
 
 from jetsnake._codec.columns import TAKES_BATCHES, WANTS_COLUMNS
 from jetsnake._handler.naming import made_by, public
+from jetsnake._handler.state import split_arguments
 from jetsnake._handler.tables import calls
 
 Handler = Callable[..., Any]
@@ -75,18 +76,20 @@ def _converting(library: str, options: dict[str, Any], function: Handler) -> Han
 
     @functools.wraps(function)
     def handler(*arguments: Any) -> Any:
-        tables = calls.Calls(library, named, arguments[-1])
+        selves, batch, states = split_arguments(arguments)
+        tables = calls.Calls(library, named, batch)
         for table in tables:
             with tables:
-                tables.add(function(*arguments[:-1], table))  # A method has self before the batch.
+                tables.add(function(*selves, table, *tables.states_of_run(states)))
         return tables.result()
 
     @functools.wraps(function)
     async def async_handler(*arguments: Any) -> Any:
-        tables = calls.Calls(library, named, arguments[-1])
+        selves, batch, states = split_arguments(arguments)
+        tables = calls.Calls(library, named, batch)
         for table in tables:
             with tables:
-                tables.add(await function(*arguments[:-1], table))
+                tables.add(await function(*selves, table, *tables.states_of_run(states)))
         return tables.result()
 
     chosen = async_handler if inspect.iscoroutinefunction(function) else handler

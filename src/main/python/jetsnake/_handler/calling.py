@@ -39,12 +39,12 @@ class Handler:
 
             self._layout = shared_layout(str(step), declared, for_java=step is None)
 
-    def __call__(self, batch: Any) -> Any:
+    def __call__(self, batch: Any, *states: Any) -> Any:
         count = len(batch)
         if self._layout is not None:
             batch = batch if isinstance(batch, (Columns, Rows)) else Rows(batch)
             batch.layout = self._layout
-        result = self.target(batch)
+        result = self.target(batch, *states)
         if isinstance(result, AsyncGeneratorType):
             result = _collect(result, count + 1)  # It may never end, and one too many shows that it is wrong.
         return result if type(result) is list else self.settle(result)

@@ -12,6 +12,7 @@ from jetsnake._codec.copies import copied
 from jetsnake._handler.context import keeps_failures
 from jetsnake._handler.naming import made_by, public
 from jetsnake._handler.outages import Backoff, Retry, outage_in, repeating_each, unless_outage
+from jetsnake._handler.state import States, split_arguments
 from jetsnake._handler.weights import drain_async, read_out
 
 _DEFAULT_CONCURRENCY = 32
@@ -29,7 +30,7 @@ def per_item(function: Handler | None = None, *, concurrency: int | None = None)
 
     An ``async`` function runs for up to ``concurrency`` items at a time (32 by default), and results keep their
     order. In a ``tryMap`` stage, an item's exception becomes its failure, and no item runs twice.
-    :class:`Retry` repeats only the items that raised it.
+    :class:`Retry` repeats only the items that raised it. In a stateful stage, the function takes ``(item, state)``.
     """
     if concurrency is not None and concurrency < 1:
         raise ValueError(f"concurrency must be at least 1, but is {concurrency}")
@@ -54,7 +55,9 @@ def _sequential(function: Handler) -> Handler:
 
     @functools.wraps(function)
     def handler(*arguments: Any) -> list[Any]:
-        call, items = _bind(function, arguments)
+        call, items, states = _bind(function, arguments)
+        if states is not None:
+            return _each_with_state(call, items, states)
         if keeps_failures():
             return repeating_each(functools.partial(attempt, call, len(items)), items)
         # A generator function's body runs only as the stage reads it, which lets it have any number of outputs.
@@ -65,12 +68,33 @@ def _sequential(function: Handler) -> Handler:
     return handler
 
 
+def _each_with_state(function: Handler, items: Sequence[Any], states: States) -> list[Any]:
+    call, keeps = states._call, keeps_failures()
+    if keeps:  # So that one item's change can be undone.
+        call.require_distinct_keys()
+
+    def attempt(position: int) -> Any:
+        call.position = position
+        try:
+            return unless_outage(read_out(function(items[position], states[position]), "the handler"))
+        except Exception as error:
+            if isinstance(outage_in(error), Retry):
+                call.undo(position)
+            elif keeps and _is_items_fault(error, len(items)):
+                return error
+            raise
+
+    return repeating_each(attempt, range(len(items)))
+
+
 def _concurrent(function: Handler, concurrency: int) -> Handler:
     import asyncio
 
     @functools.wraps(function)
     async def handler(*arguments: Any) -> list[Any]:
-        call, items = _bind(function, arguments)
+        call, items, states = _bind(function, arguments)
+        if states is not None:  # A key's items must not overtake each other.
+            states._call.require_distinct_keys()
         results: list[Any] = [None] * len(items)
         waiting = collections.deque(enumerate(items))
         postponed: dict[int, tuple[Any, Exception]] = {}
@@ -80,12 +104,14 @@ def _concurrent(function: Handler, concurrency: int) -> Handler:
             while waiting and not postponed:  # A service that is down gets no further requests.
                 index, item = waiting.popleft()
                 try:
-                    result = call(item)
+                    result = call(item) if states is None else call(item, states[index])
                     result = await (drain_async(result, "the handler") if inspect.isasyncgen(result) else result)
                     results[index] = copied(unless_outage(read_out(result, "the handler")))
                 except Exception as error:
                     if isinstance(outage_in(error), Retry):
                         postponed[index] = item, error
+                        if states is not None:
+                            states._call.undo(index)
                     elif keeps_failures() and _is_items_fault(error, len(items)):
                         results[index] = error
                     else:
@@ -112,6 +138,6 @@ def _is_items_fault(error: Exception, batch_size: int) -> bool:
     return outage_in(error) is None and not (isinstance(error, MemoryError) and batch_size > 1)
 
 
-def _bind(function: Handler, arguments: Sequence[Any]) -> tuple[Handler, Sequence[Any]]:
-    """The batch is the last argument; a method has ``self`` before it."""
-    return functools.partial(function, *arguments[:-1]) if len(arguments) > 1 else function, arguments[-1]
+def _bind(function: Handler, arguments: Sequence[Any]) -> tuple[Handler, Sequence[Any], States | None]:
+    selves, items, states = split_arguments(arguments)
+    return functools.partial(function, *selves) if selves else function, items, states

@@ -35,13 +35,15 @@ class Imports:
         shadowed = self._own_names() - modules_at_start - {"jetsnake", *sys.builtin_module_names}
         self._hidden = _take_modules(shadowed)
         self._shadowing: set[str] | None = None
+        self.loaded: ModuleType | None = None
+        """The module of the latest handler."""
         Imports.current = self
 
     def load(self, module_name: str, function_name: str, confined: bool) -> Any:
         """If confined, the job may have chosen the names but not the code, so only the project's own will do."""
         if confined and not self._has_module(module_name):
             raise UsageError(_OUTSIDE.format(module_name))
-        module = self._import(module_name)
+        self.loaded = module = self._import(module_name)
         if not hasattr(module, function_name):
             offered = sorted(name for name, value in vars(module).items() if callable(value) and name[0] != "_")
             raise UsageError(

@@ -28,7 +28,7 @@ class IsolatingRunner(ValueRunner):
         except BaseException as error:
             if isinstance(error, Disconnected) or outage_in(error) is not None:
                 raise
-            failures = [self._failure(error)] if self.size == 1 else []
+            failures = [self.failure_of(error)] if self.size == 1 else []
             traceback.clear_frames(error.__traceback__)  # The halves may need the memory that they hold.
         # With nothing to say, the frame still tells the member that a new call begins.
         self.send_results(len(failures), encode(failures, self.reducers))
@@ -44,9 +44,9 @@ class IsolatingRunner(ValueRunner):
         try:
             return super().encode_alone(values, start)
         except UsageError as mistake:
-            return encode([self._failure(mistake)], self.reducers)
+            return encode([self.failure_of(mistake)], self.reducers)
 
-    def on_exception(self, error: BaseException) -> object:
+    def on_exception(self, error: BaseException) -> Failed:
         with self.imports.standard_library_first():
             return Failed(type(error).__name__, _message(error), describe(error))
 
@@ -54,9 +54,9 @@ class IsolatingRunner(ValueRunner):
         # The memory may have gone to the results of the item's neighbours.
         if outage_in(error) is not None or (isinstance(error, MemoryError) and self.size > 1):
             raise error
-        return self._failure(error)
+        return self.failure_of(error)
 
-    def _failure(self, error: BaseException) -> object:
+    def failure_of(self, error: BaseException) -> Failed:
         return Failed(None, str(error), str(error)) if isinstance(error, UsageError) else self.on_exception(error)
 
 

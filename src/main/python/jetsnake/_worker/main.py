@@ -92,11 +92,15 @@ class Worker:
         self._activity = "creating " + settings["name"]
         self._handler = handler = Handler(target)
         self._memory.check_room_to_work()
-        self._channel.send_value(READY, {"wants_columns": handler.wants_columns, "has_close": handler.has_close})
         call = handler if self._profiler is None else self._profiler.around(handler)
-        return self._runner_type(
+        runner = self._runner_type(
             self._channel, self._shared, settings, call, self._imports, self._memory, self._context._metrics
         )
+        traits = runner.prepare(handler, self._imports.loaded)
+        self._channel.send_value(
+            READY, {"wants_columns": handler.wants_columns, "has_close": handler.has_close, **traits}
+        )
+        return runner
 
     def _await_fork(self) -> None:
         """The template stays in here to its end. Each worker comes out, and takes on its own identity."""
@@ -170,6 +174,10 @@ def _forking(settings: dict[str, Any]) -> Any:
 def _runner_type(settings: dict[str, Any]) -> type[BatchRunner]:
     if settings["strings"]:
         return BatchRunner
+    if "max_state_size" in settings:
+        from jetsnake._worker.keyed import KeyedRunner
+
+        return KeyedRunner
     from jetsnake._worker import flattening, isolating, typed
 
     if settings["keeps_failures"]:

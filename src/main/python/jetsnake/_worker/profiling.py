@@ -19,8 +19,8 @@ class Profiler:
         self._destination = destination
         self._profile = cProfile.Profile()
 
-    def around(self, handler: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        return lambda batch: self._profile.runcall(handler, batch)
+    def around(self, handler: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda *arguments: self._profile.runcall(handler, *arguments)
 
     def report(self) -> None:
         """A row is a function, its calls, the seconds in it, and the seconds in it and what it called."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any, Callable, Mapping
 
     from jetsnake._codec.frames import Channel
+    from jetsnake._handler.calling import Handler
     from jetsnake._handler.metrics import Registry
     from jetsnake._worker.imports import Imports
     from jetsnake._worker.memory import ResidentMemory
@@ -34,7 +35,7 @@ class BatchRunner:
         channel: Channel,
         shared: SharedMemory,
         settings: dict[str, Any],
-        handler: Callable[[Any], Any],
+        handler: Callable[..., Any],
         imports: Imports,
         memory: ResidentMemory,
         metrics: Registry,
@@ -55,6 +56,10 @@ class BatchRunner:
         self._metrics = metrics
         self._busy_since = 0
         Backoff.install(self._pause)
+
+    def prepare(self, handler: Handler, module: object) -> dict[str, Any]:
+        """Returns what else the member has to know about the handler."""
+        return {}
 
     def answer(self, payload: bytes) -> None:
         self._busy_since = perf_counter_ns()

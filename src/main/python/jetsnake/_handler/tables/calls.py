@@ -9,6 +9,7 @@ from jetsnake._codec.columns import Absent, Columns, from_table
 from jetsnake._codec.copies import copies
 from jetsnake._handler.outages import outage_in
 from jetsnake._handler.results import as_list, as_sequence
+from jetsnake._handler.state import States
 from jetsnake._handler.tables import for_arrow, for_numpy, for_pandas, for_polars, kinds
 from jetsnake._handler.tables.layout import Column, Declared, Layout, Run, passing_layout
 
@@ -62,6 +63,11 @@ class Calls:
                     "declare the field as object with types="
                 ) from None
             yield table
+
+    def states_of_run(self, states: States | None) -> list[States]:
+        """The arguments that follow the table: in a stateful stage, the states of its rows."""
+        start = len(self._results)
+        return [] if states is None else [States(states._call, range(start, start + self._run.length))]
 
     def __enter__(self) -> None:
         pass

@@ -1,0 +1,105 @@
+"""A stateful handler, and what stands beside it in its class or its module."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Mapping
+from typing import Any, Callable, Sequence
+
+from jetsnake._codec.columns import TAKES_BATCHES, Columns
+from jetsnake._codec.errors import UsageError
+from jetsnake._handler.calling import Handler
+from jetsnake._handler.items import per_item
+from jetsnake._handler.results import as_list, as_sequence, type_name
+from jetsnake._handler.state import States, Timer
+from jetsnake._handler.weights import drain
+
+
+class Functions:
+    def __init__(self, handler: Handler, module: object, name: str, flat: bool) -> None:
+        def find(attribute: str, default: Any = None) -> Any:
+            return getattr(handler.target, attribute, getattr(module, attribute, default))
+
+        self.name = name
+        self.flat = flat
+        self.call: Callable[..., Any] = handler
+        self.settle = handler.settle
+        self.migrate: Callable[[Any, int], Any] | None = find("migrate")
+        self.version: int = find("STATE_VERSION", 0)
+        # Code on whole columns reads every state before it writes any.
+        self.distinct_keys = bool(find("DISTINCT_KEYS", handler.wants_columns))
+        one, many = find("on_timer"), find("on_timers")
+        self.timer_name = "on_timer" if many is None else "on_timers"
+        self._on_timers = many or (one if one is None or hasattr(one, TAKES_BATCHES) else per_item(one))
+        self.has_timers = self._on_timers is not None
+
+        if type(self.version) is not int or not 0 <= self.version < 2**31:
+            raise UsageError(f"STATE_VERSION must be a whole number from 0 up, but is {self.version!r:.200}")
+        if self.migrate is not None and self.version == 0:
+            raise UsageError("migrate would never be called, since there is no STATE_VERSION. Set STATE_VERSION = 1")
+        if one is not None and many is not None:
+            raise UsageError("there is both an on_timer and an on_timers. Keep one")
+        _check(handler.target, name, "(items, states), or with per_item (item, state)")
+        _check(one, "on_timer", "(timer, state)")
+        _check(many, "on_timers", "(timers, states)")
+        _check(self.migrate, "migrate", "(value, version)")
+
+    def on_items(self, items: Any, states: States) -> Any:
+        """A result for each, which in a flat stage is its outputs. No code of the user's is left to run in them."""
+        count = len(items)
+        results = as_list(as_sequence(self.call(items, states)), count, self.name)
+        if not self.flat or (type(results) is list and {list}.issuperset(map(type, results))):
+            return results
+        return [self._outputs(result, index) for index, result in enumerate(results)]
+
+    def on_timers(self, timers: Sequence[Timer], states: States) -> list[Any]:
+        """The outputs of each."""
+        results = self.settle(self._on_timers(list(timers), states))
+        if results is None:
+            return [[]] * len(timers)
+        return [self._timer_outputs(result) for result in as_list(results, len(timers), self.timer_name)]
+
+    def _outputs(self, result: Any, index: int) -> Any:
+        result = as_sequence(result)
+        if isinstance(result, (BaseException, Columns)) or type(result) is list:
+            return result
+        if isinstance(result, (str, bytes, Mapping)) or not hasattr(result, "__iter__"):
+            raise UsageError(
+                f"{self.name} returned {type_name(result)} at index {index}. In a flatMap stage, each result is an "
+                "iterable of outputs, such as [] to drop the item or [output] to keep one"
+            )
+        return drain(result, self.name)
+
+    def _timer_outputs(self, result: Any) -> Any:
+        if result is None:
+            return []
+        result = as_sequence(result)
+        if isinstance(result, (BaseException, Columns)) or type(result) is list:
+            return result
+        if hasattr(type(result), "__next__"):
+            return drain(result, self.timer_name)
+        # A tuple may be meant as one output or as several.
+        raise UsageError(
+            f"{self.timer_name} returned {type_name(result)} for a timer. Return a list of outputs, such as [output], "
+            "or None, or yield them"
+        )
+
+
+def _check(function: Any, name: str, expected: str) -> None:
+    """Otherwise a stage with dead letters would succeed with nothing else."""
+    if function is None:
+        return
+    if not callable(function):
+        raise UsageError(f"{name} must be a function of {expected}, but is {type_name(function)}")
+    # Other decorators than ours may supply arguments themselves.
+    function = (
+        function.__call__ if inspect.isfunction(function.__call__) or inspect.ismethod(function.__call__) else function
+    )
+    try:
+        signature = inspect.signature(function, follow_wrapped=hasattr(function, TAKES_BATCHES))
+    except ValueError:  # It is written in C.
+        return
+    try:
+        signature.bind(None, None)
+    except TypeError:
+        raise UsageError(f"in a stateful stage, {name} takes {expected}, but it is declared as {signature}") from None

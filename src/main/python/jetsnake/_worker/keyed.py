@@ -1,0 +1,72 @@
+"""Answers the batches of a stateful stage. The member owns the state, and says which keys we are to have at hand."""
+
+from __future__ import annotations
+
+import pickle
+import struct
+from time import perf_counter_ns
+from typing import Any
+
+from jetsnake._codec import from_java, keys
+from jetsnake._handler.calling import Handler
+from jetsnake._handler.state import State
+from jetsnake._state.engine import Engine
+from jetsnake._state.entries import Entries
+from jetsnake._state.functions import Functions
+from jetsnake._state.store import Store
+from jetsnake._worker.isolating import IsolatingRunner
+from jetsnake._worker.parts import Parts
+
+_HEAD = struct.Struct("<ii??6x")  # Java's EntryWriter draws the layout.
+
+
+class KeyedRunner(IsolatingRunner):
+    def prepare(self, handler: Handler, module: object) -> dict[str, Any]:
+        settings = self.settings
+        functions = Functions(handler, module, self.name, settings["flat"])
+        functions.call = self.handler
+        self._store = Store(functions, settings["max_state_size"], settings["has_event_time"])
+        self._parts = Parts(self.channel, settings, self.failure_of)
+        self._engine = Engine(functions, self._store, self._parts, settings["call_timeout"] or None)
+        self._states: dict[int, State] = {}
+        return {"state_version": functions.version}
+
+    def answer(self, payload: bytes) -> None:
+        self._busy_since = perf_counter_ns()
+        self._parts.begin()
+        entries = self._read(memoryview(payload))
+        self.size, self.answered = len(entries.states), 0
+        started, busy_since = perf_counter_ns(), self._busy_since
+        self._engine.run(entries)
+        self.worked += perf_counter_ns() - started - (self._busy_since - busy_since)
+        values, timers = self._store.take_values(entries.keys), self._store.take_timers(entries.keys)
+        self.send_results(self.size, self._parts.end(values, timers))
+
+    def _read(self, payload: memoryview) -> Entries:
+        count, changes_size, has_kinds, has_timestamps = _HEAD.unpack_from(payload)
+        end = _HEAD.size
+
+        def take(size: int) -> memoryview:
+            nonlocal end
+            end += size
+            return payload[end - size : end]
+
+        watermarks, nows = take(8 * count).cast("q"), take(8 * count).cast("q")
+        timestamps = take(8 * count).cast("q") if has_timestamps else None
+        slots = take(4 * count).cast("i").tolist()
+        kinds = bytes(take(count)) if has_kinds else None
+        self._change(*pickle.loads(take(changes_size)))
+        items = payload[end:]
+        states = list(map(self._states.__getitem__, slots))
+        return Entries(states, kinds, (timestamps, watermarks, nows), lambda: pickle.loads(items) if items else [])
+
+    def _change(self, drops_all: bool, drops: list[int], loads: list[Any]) -> None:
+        if drops_all:
+            self._states.clear()
+        for slot in drops:
+            del self._states[slot]
+        for slot, canonical, pickled, value, version, timers in loads:
+            key = keys.simple_key(canonical) if pickled is None else pickle.loads(pickled)
+            if from_java.Unreadable.seen:
+                from_java.raise_if_unreadable([key])
+            self._states[slot] = self._store.load(key, value, version, timers)
