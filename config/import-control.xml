@@ -56,7 +56,13 @@
       <allow pkg="io.jetsnake.internal.codec"/>
       <allow pkg="com.hazelcast.jet.core"/>
     </subpackage>
-    <subpackage name="runtime">
+    <subpackage name="state">
+            <allow pkg="io.jetsnake.internal.worker"/>
+            <allow pkg="io.jetsnake.internal.spec"/>
+            <allow pkg="io.jetsnake.internal.codec"/>
+            <allow pkg="io.jetsnake.internal.wire"/>
+        </subpackage>
+        <subpackage name="runtime">
       <allow pkg="io.jetsnake.internal.environment"/>
       <allow pkg="io.jetsnake.internal.worker"/>
       <allow pkg="io.jetsnake.internal.spec"/>

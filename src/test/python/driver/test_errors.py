@@ -84,6 +84,8 @@ def test_a_function_is_refused_by_another_version_of_python_and_a_project_is_not
 @pytest.mark.parametrize(
     ("mistake", "kind", "expected"),
     [
+        (lambda jet: jet.items(1).map(str, call_timeout="30s"), TypeError, "call_timeout.*seconds or a timedelta"),
+        (lambda jet: jet.items(1).map(str, env={"A": 1}), TypeError, "in the entry 'A', it must be of type str"),
         (lambda jet: jet.items(1).map(str, paralelism=2), TypeError, "Did you mean 'parallelism'"),
         (lambda jet: jet.items(1).map(str, parallelism=0), ValueError, "parallelism=0 is not valid"),
         (lambda jet: jet.items(1).map(str, call_timeout=-1), ValueError, "call_timeout"),

@@ -2,6 +2,7 @@ package io.jetsnake;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.GeneralStage;
@@ -65,10 +66,40 @@ record PendingStage(
         return upstream.customTransform(batchName(), vertex(upstream));
     }
 
+    <T, R> FunctionEx<StreamStage<T>, StreamStage<R>> statefulStream(FunctionEx<? super T, ?> keyFn) {
+        requireNonNull(keyFn, "keyFn must not be null");
+        return upstream -> {
+            StageSettings settings = keyed(keyFn);
+            return PythonStages.routedByKey(upstream.groupingKey(StoredStage.keyFunction(settings))
+                    .<R>customTransform(statefulName(), vertex(upstream, settings)));
+        };
+    }
+
+    <T, R> FunctionEx<BatchStage<T>, BatchStage<R>> statefulBatch(FunctionEx<? super T, ?> keyFn) {
+        requireNonNull(keyFn, "keyFn must not be null");
+        return upstream -> {
+            StageSettings settings = keyed(keyFn);
+            return PythonStages.routedByKey(upstream.groupingKey(StoredStage.keyFunction(settings))
+                    .<R>customTransform(statefulName() + "Batch", vertex(upstream, settings)));
+        };
+    }
+
     ProcessorMetaSupplier vertex(GeneralStage<?> upstream) {
+        return vertex(upstream, config.settings());
+    }
+
+    private String statefulName() {
+        return name().replace("Using", "StatefulUsing");
+    }
+
+    @SuppressWarnings("unchecked")
+    private StageSettings keyed(FunctionEx<?, ?> keyFn) {
+        return config.settings().with(Setting.KEY_FN, (FunctionEx<Object, ?>) keyFn);
+    }
+
+    private ProcessorMetaSupplier vertex(GeneralStage<?> upstream, StageSettings given) {
         config.validate();
-        StageSettings settings = config.settings()
-                .with(Setting.CODEC, codec)
+        StageSettings settings = given.with(Setting.CODEC, codec)
                 .with(Setting.CARDINALITY, cardinality)
                 .with(Setting.FAILURE_POLICY, failurePolicy)
                 .with(Setting.RESULT_TYPE, resultType)

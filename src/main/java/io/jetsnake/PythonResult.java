@@ -24,15 +24,28 @@ public final class PythonResult<T, R> implements DataSerializable {
     /** For Hazelcast's deserialization. */
     private PythonResult() {}
 
-    PythonResult(T input, @Nullable R value, @Nullable PythonError error) {
+    PythonResult(@Nullable T input, @Nullable R value, @Nullable PythonError error) {
         this.input = input;
         this.value = value;
         this.error = error;
     }
 
-    /** The Java object that went into the stage. */
+    /** Whether a timer of a stateful stage has made this. Then there is no input. */
+    public boolean isFromTimer() {
+        return input == null;
+    }
+
+    /**
+     * The Java object that went into the stage.
+     *
+     * @throws IllegalStateException if this {@linkplain #isFromTimer() is from a timer}
+     */
     public T input() {
-        return requireNonNull(input);
+        if (input == null) {
+            throw new IllegalStateException(
+                    "A timer has made this result, so it has no input. Ask isFromTimer() first");
+        }
+        return input;
     }
 
     /** The handler's result, or null for a failure. */
@@ -89,6 +102,6 @@ public final class PythonResult<T, R> implements DataSerializable {
 
     @Override
     public String toString() {
-        return input + (error == null ? " -> " + value : " failed: " + error);
+        return (input == null ? "a timer" : input) + (error == null ? " -> " + value : " failed: " + error);
     }
 }

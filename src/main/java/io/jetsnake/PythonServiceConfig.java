@@ -215,6 +215,32 @@ public class PythonServiceConfig implements Serializable {
         return set(Setting.WORKER_MEMORY_LIMIT, bytes);
     }
 
+    /**
+     * In a stateful stage, removes a key that has no timers once it has had no item for this long: in event time if the
+     * stream has timestamps, and otherwise on the member's clock. By default, and in a batch, keys stay.
+     */
+    public PythonServiceConfig setStateTimeToLive(Duration time) {
+        return set(Setting.STATE_TIME_TO_LIVE, time);
+    }
+
+    /** Limits the pickled value of one key. The default is 16 MiB, and the most is 1 GiB. */
+    public PythonServiceConfig setMaxStateSize(long bytes) {
+        return set(Setting.MAX_STATE_SIZE, bytes);
+    }
+
+    /**
+     * Sets how much state, as pickled, each worker keeps at hand. Other keys are loaded when they are next used. The
+     * default is 64 MiB.
+     */
+    public PythonServiceConfig setStateCacheSize(long bytes) {
+        return set(Setting.STATE_CACHE_SIZE, bytes);
+    }
+
+    /** Has a stateful stage drop the items that are behind the watermark. By default it processes them. It counts both. */
+    public PythonServiceConfig setDropLateItems(boolean drop) {
+        return set(Setting.DROP_LATE_ITEMS, drop);
+    }
+
     /** Sets the members' interpreter, as a path or a name on their PATH. It overrides their own settings. */
     public PythonServiceConfig setPythonExecutable(String python) {
         return set(Setting.PYTHON_EXECUTABLE, python);

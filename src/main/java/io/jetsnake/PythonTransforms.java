@@ -117,4 +117,59 @@ public final class PythonTransforms {
             PythonServiceConfig cfg, Class<R> resultType) {
         return PendingStage.flatMap(cfg, resultType, ANY_SIZE).withDeadLetters()::addTo;
     }
+
+    /**
+     * Maps a stream through a handler that has a state and timers for each key: {@code transform_list(items, states)}. All
+     * items of a key go to one process in the cluster, and the state is in the job's snapshots. Keys are equal if their
+     * Python values are.
+     */
+    public static <T, R> FunctionEx<StreamStage<T>, StreamStage<R>> mapStatefulUsingPython(
+            FunctionEx<? super T, ?> keyFn, PythonServiceConfig cfg, Class<R> resultType) {
+        return PendingStage.map(cfg, resultType, ANY_SIZE).statefulStream(keyFn);
+    }
+
+    /** Like {@link #mapStatefulUsingPython}, with an iterable of outputs for each item. */
+    public static <T, R> FunctionEx<StreamStage<T>, StreamStage<R>> flatMapStatefulUsingPython(
+            FunctionEx<? super T, ?> keyFn, PythonServiceConfig cfg, Class<R> resultType) {
+        return PendingStage.flatMap(cfg, resultType, ANY_SIZE).statefulStream(keyFn);
+    }
+
+    /**
+     * Like {@link #mapStatefulUsingPython}, with dead letters as in {@link #tryMapUsingPython}. An item or a timer that
+     * fails changes no state.
+     */
+    public static <T, R> FunctionEx<StreamStage<T>, StreamStage<PythonResult<T, R>>> tryMapStatefulUsingPython(
+            FunctionEx<? super T, ?> keyFn, PythonServiceConfig cfg, Class<R> resultType) {
+        return PendingStage.map(cfg, resultType, ANY_SIZE).withDeadLetters().statefulStream(keyFn);
+    }
+
+    /** Like {@link #tryMapStatefulUsingPython}, with an iterable of outputs for each item. */
+    public static <T, R> FunctionEx<StreamStage<T>, StreamStage<PythonResult<T, R>>> tryFlatMapStatefulUsingPython(
+            FunctionEx<? super T, ?> keyFn, PythonServiceConfig cfg, Class<R> resultType) {
+        return PendingStage.flatMap(cfg, resultType, ANY_SIZE).withDeadLetters().statefulStream(keyFn);
+    }
+
+    /** {@link #mapStatefulUsingPython} for a batch. */
+    public static <T, R> FunctionEx<BatchStage<T>, BatchStage<R>> mapStatefulUsingPythonBatch(
+            FunctionEx<? super T, ?> keyFn, PythonServiceConfig cfg, Class<R> resultType) {
+        return PendingStage.map(cfg, resultType, ANY_SIZE).statefulBatch(keyFn);
+    }
+
+    /** {@link #flatMapStatefulUsingPython} for a batch. */
+    public static <T, R> FunctionEx<BatchStage<T>, BatchStage<R>> flatMapStatefulUsingPythonBatch(
+            FunctionEx<? super T, ?> keyFn, PythonServiceConfig cfg, Class<R> resultType) {
+        return PendingStage.flatMap(cfg, resultType, ANY_SIZE).statefulBatch(keyFn);
+    }
+
+    /** {@link #tryMapStatefulUsingPython} for a batch. */
+    public static <T, R> FunctionEx<BatchStage<T>, BatchStage<PythonResult<T, R>>> tryMapStatefulUsingPythonBatch(
+            FunctionEx<? super T, ?> keyFn, PythonServiceConfig cfg, Class<R> resultType) {
+        return PendingStage.map(cfg, resultType, ANY_SIZE).withDeadLetters().statefulBatch(keyFn);
+    }
+
+    /** {@link #tryFlatMapStatefulUsingPython} for a batch. */
+    public static <T, R> FunctionEx<BatchStage<T>, BatchStage<PythonResult<T, R>>> tryFlatMapStatefulUsingPythonBatch(
+            FunctionEx<? super T, ?> keyFn, PythonServiceConfig cfg, Class<R> resultType) {
+        return PendingStage.flatMap(cfg, resultType, ANY_SIZE).withDeadLetters().statefulBatch(keyFn);
+    }
 }

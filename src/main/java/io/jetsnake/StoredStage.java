@@ -3,6 +3,7 @@ package io.jetsnake;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.control.Plugin;
+import io.jetsnake.internal.jet.KeyFunction;
 import io.jetsnake.internal.jet.ResultFactory;
 import io.jetsnake.internal.jet.StageMetaSupplier;
 import io.jetsnake.internal.spec.Setting;
@@ -29,9 +30,18 @@ record StoredStage(Map<String, Object> settings) implements Serializable {
         return new StageMetaSupplier(new StoredStage(settings.toStored()), settings, plugin, Results.INSTANCE);
     }
 
+    /** The key function of a stateful stage is stored apart, on its edge, with only the settings that it needs. */
+    static KeyFunction keyFunction(StageSettings settings) {
+        StageSettings needed = StageSettings.DEFAULTS
+                .with(Setting.KEY_FN, settings.get(Setting.KEY_FN))
+                .with(Setting.CONVERTERS, settings.get(Setting.CONVERTERS));
+        return new KeyFunction(new StoredStage(needed.toStored()), needed);
+    }
+
     @Serial
     private Object readResolve() {
-        return vertex(StageSettings.fromStored(settings));
+        StageSettings read = StageSettings.fromStored(settings);
+        return read.has(Setting.PROJECT) ? vertex(read) : keyFunction(read);
     }
 
     private record UsersPlugin(PythonPlugin plugin) implements Plugin {
@@ -60,12 +70,12 @@ record StoredStage(Map<String, Object> settings) implements Serializable {
         INSTANCE;
 
         @Override
-        public Object success(Object input, Object value) {
+        public Object success(@Nullable Object input, Object value) {
             return new PythonResult<>(input, value, null);
         }
 
         @Override
-        public Object failure(Object input, ItemFailure failure) {
+        public Object failure(@Nullable Object input, ItemFailure failure) {
             PythonError.Kind kind = PythonError.Kind.valueOf(failure.kind().name());
             return new PythonResult<>(
                     input, null, new PythonError(kind, failure.type(), failure.message(), failure.details()));

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import numbers
 import os
 import re
 from datetime import timedelta
@@ -74,7 +75,7 @@ def _of(kind: type) -> Callable[[Any], Any]:
 
 def _between(low: int, high: int) -> Callable[[Any], int]:
     def check(value: int) -> int:
-        if not low <= _of(int)(value) <= high:
+        if not low <= _of(int)(int(value) if hasattr(value, "dtype") and isinstance(value, numbers.Integral) else value) <= high:
             raise ValueError(f"it must be from {low} to {high}")
         return int(value)
 
@@ -91,11 +92,19 @@ def _one_of(*choices: str) -> Callable[[Any], str]:
 
 
 def _names_to(form: Callable[[Any], Any]) -> Callable[[Any], dict[str, Any]]:
-    return lambda mapping: {_of(str)(name): form(value) for name, value in _of(Mapping)(mapping).items()}
+    def entry(name: Any, value: Any) -> tuple[str, Any]:
+        try:
+            return _of(str)(name), form(value)
+        except TypeError as error:
+            raise TypeError(f"in the entry {name!r}, {error}") from None
+
+    return lambda mapping: dict(entry(*each) for each in _of(Mapping)(mapping).items())
 
 
 def _nanoseconds(value: float | timedelta) -> int:
-    span = value if isinstance(value, timedelta) else timedelta(seconds=value)
+    if not isinstance(value, (timedelta, numbers.Real)):
+        raise TypeError("it must be a number of seconds or a timedelta")
+    span = value if isinstance(value, timedelta) else timedelta(seconds=min(max(float(value), -1e10), 1e10))
     return max(-_LONG, min(span // timedelta(microseconds=1) * 1000, _LONG))
 
 

@@ -101,7 +101,7 @@ class StatefulStage:
         owners = [self._find(self._key_of(item)) for item in items]
         outputs = self._run(ITEM, owners, items, stamps)
         for stored, stamp in zip(owners, stamps):
-            expiry = (self._now if stamp is None else stamp) + self._life
+            expiry = (self._now if stamp is None else max(stamp, self._watermark)) + self._life
             stored.expiry = expiry if stored.expiry == math.inf else max(stored.expiry, expiry)
         return outputs + self._catch_up()
 

@@ -27,7 +27,7 @@ class KeyedRunner(IsolatingRunner):
         functions.call = self.handler
         self._store = Store(functions, settings["max_state_size"], settings["has_event_time"])
         self._parts = Parts(self.channel, settings, self.failure_of)
-        self._engine = Engine(functions, self._store, self._parts, settings["call_timeout"] or None)
+        self._engine = Engine(functions, self._store, self._parts, settings["call_timeout_millis"] / 1000 or None)
         self._states: dict[int, State] = {}
         return {"state_version": functions.version}
 

@@ -48,10 +48,7 @@ public final class HandlerOptions {
             for (Setting<?> setting : Setting.offered()) {
                 Object value = valueOf(setting);
                 if (value != null) {
-                    Configs.apply(
-                            config,
-                            setting,
-                            setting.type().kind() == ValueType.Kind.KEY_TYPES ? keyTypes((List<?>) value) : value);
+                    apply(config, setting, value);
                 }
             }
             config.validate();
@@ -74,6 +71,17 @@ public final class HandlerOptions {
                     .build();
             options.put(setting.name(), option);
             command.addOption(option);
+        }
+    }
+
+    private void apply(PythonServiceConfig config, Setting<?> setting, Object value) {
+        try {
+            Configs.apply(
+                    config,
+                    setting,
+                    setting.type().kind() == ValueType.Kind.KEY_TYPES ? keyTypes((List<?>) value) : value);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(requireNonNull(options.get(setting.name())).longestName() + ": " + e.getMessage());
         }
     }
 

@@ -85,7 +85,9 @@ final class TableReader implements RowReader {
         String problem = text.encodingProblem(raw);
         if (fields.size() < names.size() || fields.stream().skip(names.size()).anyMatch(field -> !field.isBlank())) {
             problem = "it has " + fields.size() + " fields, but the header has " + names.size() + ": " + names + "."
-                    + " A field that holds '" + delimiter + "' needs quotes"
+                    + (fields.size() < names.size()
+                            ? " Give each column a field, even an empty one"
+                            : " A field that holds '" + delimiter + "' needs quotes")
                     + (names.size() == 1 ? "." + ABOUT_TITLES : "");
         } else if (names.size() > 1
                 && fields.stream()

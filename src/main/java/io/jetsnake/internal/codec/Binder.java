@@ -59,6 +59,16 @@ public final class Binder {
                 : null;
     }
 
+    /** For an item that a stage emits. */
+    public Object output(@Nullable Object value, Class<?> type, @Nullable Object input) {
+        Object output = bind(value, type, input);
+        if (output == null) {
+            throw new Mismatch(
+                    "it is None, and Jet has no null items. To drop an item, use a flatMap stage and return []");
+        }
+        return output;
+    }
+
     static Mismatch expected(Class<?> type, @Nullable Object value) {
         return new Mismatch("expected " + type.getSimpleName() + ", but got " + describe(value));
     }

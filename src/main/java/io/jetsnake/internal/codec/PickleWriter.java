@@ -244,6 +244,10 @@ public final class PickleWriter {
             put(flag ? Opcodes.NEWTRUE : Opcodes.NEWFALSE);
         } else if (value instanceof Integer || value instanceof Long) {
             integer(((Number) value).longValue());
+        } else if (value instanceof Double number) {
+            floating(number);
+        } else if (value instanceof BigInteger number) {
+            integer(number);
         } else if (value instanceof List<?> list) {
             beginList();
             list.forEach(this::plain);

@@ -300,7 +300,7 @@ public final class ValueWriter {
         return (int) Math.min(maxItemSize, end - out.size());
     }
 
-    private Form formOf(Class<?> type) {
+    Form formOf(Class<?> type) {
         Form known = forms.get(type);
         return known != null
                 ? known

@@ -8,8 +8,10 @@ import com.hazelcast.internal.serialization.impl.HeapData;
 import com.hazelcast.internal.util.concurrent.ConcurrentConveyor;
 import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.Outbox;
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.impl.JetEvent;
 import com.hazelcast.jet.impl.JetServiceBackend;
+import com.hazelcast.jet.impl.JobExecutionRecord;
 import com.hazelcast.jet.impl.JobRepository;
 import com.hazelcast.jet.impl.MasterContext;
 import com.hazelcast.jet.impl.MasterJobContext;
@@ -20,9 +22,14 @@ import com.hazelcast.jet.impl.execution.ConveyorCollector;
 import com.hazelcast.jet.impl.execution.OutboundCollector;
 import com.hazelcast.jet.impl.execution.OutboxImpl;
 import com.hazelcast.jet.impl.pipeline.AbstractStage;
+import com.hazelcast.jet.impl.pipeline.ComputeStageImplBase;
 import com.hazelcast.jet.impl.pipeline.PipelineImpl;
+import com.hazelcast.jet.impl.pipeline.transform.AbstractTransform;
+import com.hazelcast.jet.impl.pipeline.transform.BatchSourceTransform;
+import com.hazelcast.jet.impl.pipeline.transform.HashJoinTransform;
 import com.hazelcast.jet.impl.pipeline.transform.StreamSourceTransform;
 import com.hazelcast.jet.impl.pipeline.transform.Transform;
+import com.hazelcast.jet.impl.util.AsyncSnapshotWriterImpl.SnapshotDataKey;
 import com.hazelcast.jet.impl.util.Util;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Pipeline;
@@ -38,7 +45,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,6 +54,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Lock;
 import java.util.function.IntSupplier;
+import java.util.stream.Collectors;
 import java.util.zip.ZipInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +74,14 @@ final class JetInternals {
     /** Gives a result the timestamp of its input, if that has one. */
     static Object inPlaceOf(Object item, Object result) {
         return item instanceof JetEvent<?> event ? JetEvent.jetEvent(event.timestamp(), result) : result;
+    }
+
+    static long timestampOf(Object item, long otherwise) {
+        return item instanceof JetEvent<?> event ? event.timestamp() : otherwise;
+    }
+
+    static Object withTimestamp(Object payload, long timestamp) {
+        return JetEvent.jetEvent(timestamp, payload);
     }
 
     static byte[] serialize(HazelcastInstance member, Object value) {
@@ -102,16 +118,55 @@ final class JetInternals {
     /** The shortest partition idle timeout among the sources with timestamps that feed the stage; zero for none. */
     static Duration idleTimeoutBefore(GeneralStage<?> stage) {
         long shortest = 0;
-        Set<Transform> seen = new HashSet<>();
-        for (Deque<Transform> left = new ArrayDeque<>(List.of(AbstractStage.transformOf(stage))); !left.isEmpty(); ) {
-            Transform next = left.remove();
+        for (Transform next : transformsBefore(stage, true)) {
             if (next instanceof StreamSourceTransform<?> source && source.getEventTimePolicy() != null) {
                 long timeout = source.getEventTimePolicy().idleTimeoutMillis();
                 shortest = shortest == 0 || (timeout > 0 && timeout < shortest) ? timeout : shortest;
             }
-            next.upstream().stream().filter(seen::add).forEach(left::add);
         }
         return Duration.ofMillis(shortest);
+    }
+
+    static boolean hasTimestamps(GeneralStage<?> stage) {
+        return ((ComputeStageImplBase<?>) stage).fnAdapter == ComputeStageImplBase.ADAPT_TO_JET_EVENT;
+    }
+
+    /** The names of those whose items reach the stage, which those on the side of a hash join do not. */
+    static List<String> batchSourcesBefore(GeneralStage<?> stage) {
+        return transformsBefore(stage, false).stream()
+                .filter(BatchSourceTransform.class::isInstance)
+                .map(Transform::name)
+                .toList();
+    }
+
+    static boolean hasStreamSourceBefore(GeneralStage<?> stage) {
+        return transformsBefore(stage, false).stream().anyMatch(StreamSourceTransform.class::isInstance);
+    }
+
+    /** Jet would let a {@code rebalance} before the stage take the place of the stage's own key. */
+    static void ignoreRebalance(GeneralStage<?> stage) {
+        AbstractTransform transform = (AbstractTransform) AbstractStage.transformOf(stage);
+        transform.setRebalanceInput(0, false);
+        transform.setPartitionKeyFnForInput(0, null);
+    }
+
+    /** The names of the vertices that have saved anything in the snapshot that this execution starts from. */
+    static Set<String> verticesInSnapshot(ProcessorMetaSupplier.Context context) {
+        HazelcastInstance member = context.hazelcastInstance();
+        JobExecutionRecord record = new JobRepository(member).getJobExecutionRecord(context.jobId());
+        boolean hasOwn = record != null && record.snapshotId() >= 0;
+        String exported =
+                hasOwn ? record.exportedSnapshotName() : context.jobConfig().getInitialSnapshotName();
+        if (!hasOwn && exported == null) {
+            return Set.of();
+        }
+        String map = exported == null
+                ? JobRepository.snapshotDataMapName(context.jobId(), record.dataMapIndex())
+                : JobRepository.exportedSnapshotMapName(exported);
+        return member.getMap(map).keySet().stream()
+                .filter(SnapshotDataKey.class::isInstance)
+                .map(key -> ((SnapshotDataKey) key).vertexName())
+                .collect(Collectors.toSet());
     }
 
     /** Tells how many items wait in the queues that the outbox fills. */
@@ -180,6 +235,20 @@ final class JetInternals {
                 adjustThreadCount(requireNonNull(pool), 1);
             }
         }
+    }
+
+    private static Set<Transform> transformsBefore(GeneralStage<?> stage, boolean withJoinedSides) {
+        Set<Transform> seen = new LinkedHashSet<>();
+        for (Deque<Transform> left = new ArrayDeque<>(List.of(AbstractStage.transformOf(stage))); !left.isEmpty(); ) {
+            Transform next = left.remove();
+            if (seen.add(next)) {
+                left.addAll(
+                        next instanceof HashJoinTransform && !withJoinedSides
+                                ? next.upstream().subList(0, 1)
+                                : next.upstream());
+            }
+        }
+        return seen;
     }
 
     private static void adjustThreadCount(Executor pool, int change) {

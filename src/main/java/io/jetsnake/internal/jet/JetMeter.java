@@ -3,6 +3,7 @@ package io.jetsnake.internal.jet;
 import com.hazelcast.jet.core.metrics.Metric;
 import com.hazelcast.jet.core.metrics.Metrics;
 import com.hazelcast.jet.core.metrics.Unit;
+import io.jetsnake.internal.state.KeyedFlow;
 import io.jetsnake.internal.worker.Meter;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +11,7 @@ import java.util.Map;
 
 /** Publishes one worker's figures as Jet metrics of its processor. Use it only within the processor's callbacks. */
 final class JetMeter implements Meter {
-    private static final String ITEMS = "pythonItems";
+
     private static final String BATCHES = "pythonBatches";
     private static final String RESTARTS = "pythonRestarts";
     private static final String REPEATS = "pythonRepeatedCalls";
@@ -19,7 +20,7 @@ final class JetMeter implements Meter {
     private static final String WAIT_TIME = "pythonWaitTime";
     private static final String MEMORY = "pythonResidentMemory";
     private static final Map<String, Unit> UNITS =
-            Map.of(HANDLER_TIME, Unit.MS, WAIT_TIME, Unit.MS, MEMORY, Unit.BYTES);
+            Map.of(HANDLER_TIME, Unit.MS, WAIT_TIME, Unit.MS, MEMORY, Unit.BYTES, KeyedFlow.BYTES, Unit.BYTES);
 
     private final Map<String, Metric> metrics = new HashMap<>();
     private boolean available;

@@ -2,31 +2,20 @@ package io.jetsnake.internal.jet;
 
 import static java.util.Objects.requireNonNull;
 
-import com.hazelcast.function.FunctionEx;
-import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Outbox;
-import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.Watermark;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.codec.ItemFailure;
-import io.jetsnake.internal.spec.Setting;
-import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Answer;
 import io.jetsnake.internal.worker.Dispatcher;
 import io.jetsnake.internal.worker.WorkerSlot;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A cooperative processor in front of one Python worker. Nothing wakes it, so every callback polls.
- *
- * <p>It saves no state: everything in flight is answered and emitted before a snapshot barrier passes.
- */
-final class PythonProcessor implements Processor {
+/** The processor of a stateless stage. Everything in flight is answered and emitted before a snapshot barrier passes. */
+final class PythonProcessor extends WorkerProcessor {
     private static final int MAX_WAITING_WATERMARKS = 4096;
 
     /** The outbox ends a call that emits. This ends one that finds only items without outputs. */
@@ -35,15 +24,8 @@ final class PythonProcessor implements Processor {
     /** A watermark, and how many items came before it. */
     private record WaitingWatermark(long position, Watermark watermark) {}
 
-    private final WorkerSlot slot;
     private final Dispatcher dispatcher;
-    private final String where;
-    private final PluginReporter plugin;
     private final boolean flat;
-    private final @Nullable ResultFactory results;
-    private final IdleGuard idleGuard = new IdleGuard();
-    private final StallWarning stallWarning;
-    private final JetMeter meter = new JetMeter();
     private final Deque<WaitingWatermark> watermarks = new ArrayDeque<>();
     private @Nullable Outbox outbox;
     private @Nullable QueuedBytes queued;
@@ -57,20 +39,13 @@ final class PythonProcessor implements Processor {
     private long accepted;
     private long emitted;
 
-    PythonProcessor(
-            StageSettings settings, WorkerSlot slot, ResultFactory results, String where, PluginReporter plugin) {
-        this.slot = slot;
-        this.dispatcher =
-                new Dispatcher(slot, inputOf(settings.find(Setting.INPUT_FN).orElse(null)), meter);
-        this.plugin = plugin;
-        this.flat = settings.isFlat();
-        this.results = settings.keepsFailures() ? results : null;
-        this.where = where;
-        this.stallWarning =
-                new StallWarning(settings.find(Setting.SOURCE_IDLE_TIMEOUT).orElse(null), slot::warn);
+    PythonProcessor(WorkerSlot slot, ResultFactory results, String where, PluginReporter plugin) {
+        super(slot, results, where, plugin);
+        this.dispatcher = new Dispatcher(slot, inputOf(slot.settings()), meter);
+        this.flat = slot.settings().isFlat();
     }
 
-    /** For before Jet has the processor. Returns true once the worker has imported the handler. */
+    @Override
     boolean start() {
         try {
             return dispatcher.start();
@@ -125,25 +100,6 @@ final class PythonProcessor implements Processor {
     @Override
     public boolean complete() {
         return advance(true) && isDrained() && dispatcher.finish() && plugin.finish(meter);
-    }
-
-    @Override
-    public boolean closeIsCooperative() {
-        return true;
-    }
-
-    /** Only signals: Jet closes processors one after another, and the supplier waits for them all at once. */
-    @Override
-    @SuppressWarnings("FutureReturnValueIgnored")
-    public void close() {
-        slot.cancel();
-    }
-
-    private static UnaryOperator<Object> inputOf(@Nullable FunctionEx<Object, ?> inputFn) {
-        return inputFn == null
-                ? JetInternals::payloadOf
-                : item ->
-                        requireNonNull(inputFn.apply(JetInternals.payloadOf(item)), "the input function returned null");
     }
 
     private void accept(Inbox inbox) {
@@ -225,14 +181,6 @@ final class PythonProcessor implements Processor {
         return out.offer(JetInternals.inPlaceOf(item, wrapped(item, output)));
     }
 
-    private Object wrapped(Object item, Object result) {
-        if (results == null) {
-            return result;
-        }
-        Object input = JetInternals.payloadOf(item);
-        return result instanceof ItemFailure failure ? results.failure(input, failure) : results.success(input, result);
-    }
-
     private int outputsIn(Answer whole) {
         return flat
                 ? whole.results().stream()
@@ -243,10 +191,5 @@ final class PythonProcessor implements Processor {
 
     private boolean isDrained() {
         return emitted == accepted && watermarks.isEmpty();
-    }
-
-    /** Only JDK and Hazelcast types, because other members read the exception without the job's class loader. */
-    private JetException explained(Failure failure) {
-        return new JetException(where + ": " + failure.getMessage());
     }
 }

@@ -3,10 +3,12 @@ package io.jetsnake.internal.jet;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.StreamStage;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.project.Upload;
 import io.jetsnake.internal.runtime.Uploads;
 import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.Setting.TimeMode;
 import io.jetsnake.internal.spec.StageSettings;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -17,12 +19,29 @@ public final class PythonStages {
 
     public static StageSettings prepare(GeneralStage<?> upstream, StageSettings settings) {
         try {
-            return Uploads.attach(settings, upload -> attach(upstream.getPipeline(), upload))
+            return Uploads.attach(
+                            settings.isKeyed() ? withInput(upstream, settings) : settings,
+                            upload -> attach(upstream.getPipeline(), upload))
                     .with(Setting.SOURCE_IDLE_TIMEOUT, JetInternals.idleTimeoutBefore(upstream));
         } catch (IOException | Failure e) {
             throw new JetException("Cannot upload the Python project "
                     + settings.get(Setting.PROJECT).location() + ": " + Failure.describe(e));
         }
+    }
+
+    /** For a stateful stage that has just been added. */
+    public static <S extends GeneralStage<?>> S routedByKey(S stage) {
+        JetInternals.ignoreRebalance(stage);
+        return stage;
+    }
+
+    private static StageSettings withInput(GeneralStage<?> upstream, StageSettings settings) {
+        TimeMode mode = JetInternals.hasTimestamps(upstream)
+                ? TimeMode.EVENT
+                : upstream instanceof StreamStage ? TimeMode.PROCESSING : TimeMode.BATCH;
+        return settings.with(Setting.TIME_MODE, mode)
+                .with(Setting.BATCH_SOURCES, JetInternals.batchSourcesBefore(upstream))
+                .with(Setting.HAS_STREAM_SOURCE, JetInternals.hasStreamSourceBefore(upstream));
     }
 
     private static String attach(Pipeline pipeline, Upload upload) {

@@ -16,6 +16,7 @@ import io.jetsnake.internal.runtime.Placement;
 import io.jetsnake.internal.runtime.WorkerPool;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
+import io.jetsnake.internal.worker.WorkerSlot;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,7 @@ import java.util.stream.IntStream;
 final class StageExecution {
     private final ProcessorSupplier.Context context;
     private final WorkerPool pool;
-    private final List<PythonProcessor> processors;
+    private final List<WorkerProcessor> processors;
     private volatile boolean closing;
 
     /** Returns at once; set-up goes on in the background. */
@@ -37,6 +38,9 @@ final class StageExecution {
         PluginClient plugin = settings.find(Setting.PLUGIN_ID)
                 .map(id -> new PluginClient(context, id))
                 .orElse(null);
+        boolean restores = settings.isKeyed()
+                && Replays.keepsState(
+                        settings, context, message -> context.logger().warning(message));
         pool = new WorkerPool(
                 settings,
                 placement,
@@ -48,8 +52,13 @@ final class StageExecution {
                         placement.logs()));
         String where = "Python stage '" + context.vertexName() + "' on member " + address();
         processors = IntStream.range(0, pool.slots().size())
-                .mapToObj(index -> new PythonProcessor(
-                        settings, pool.slots().get(index), results, where, new PluginReporter(plugin, index == 0)))
+                .<WorkerProcessor>mapToObj(index -> {
+                    WorkerSlot slot = pool.slots().get(index);
+                    PluginReporter reporter = new PluginReporter(plugin, index == 0);
+                    return settings.isKeyed()
+                            ? new KeyedProcessor(slot, results, where, reporter, restores)
+                            : new PythonProcessor(slot, results, where, reporter);
+                })
                 .toList();
     }
 
@@ -79,7 +88,7 @@ final class StageExecution {
         }
     }
 
-    List<PythonProcessor> processors() {
+    List<WorkerProcessor> processors() {
         return processors;
     }
 

@@ -110,6 +110,15 @@ public record Setting<T>(
     public static final Setting<Boolean> LENIENT_RESULTS =
             declare("lenientResults", ValueType.SWITCH, false).keep();
 
+    public static final Setting<Duration> STATE_TIME_TO_LIVE =
+            time("stateTimeToLive", null).keep();
+    public static final Setting<Long> MAX_STATE_SIZE =
+            size("maxStateSize", 16L << 20, 1 << 30).keep();
+    public static final Setting<Long> STATE_CACHE_SIZE =
+            size("stateCacheSize", 64L << 20, Long.MAX_VALUE).keep();
+    public static final Setting<Boolean> DROP_LATE_ITEMS =
+            declare("dropLateItems", ValueType.SWITCH, false).keep();
+
     // The rest is filled in when the stage is added to a pipeline.
     public static final Setting<Codec> CODEC = choice("codec", Codec.VALUES).keep();
     public static final Setting<Cardinality> CARDINALITY =
@@ -127,6 +136,31 @@ public record Setting<T>(
     /** After which a source takes a partition for idle; zero for never. */
     public static final Setting<Duration> SOURCE_IDLE_TIMEOUT =
             declare("sourceIdleTimeout", ValueType.TIME, null).keep();
+
+    /** Only a stateful stage has one. */
+    public static final Setting<FunctionEx<Object, ?>> KEY_FN = Setting.<FunctionEx<Object, ?>>declare(
+                    "keyFn", ValueType.object(), null)
+            .keep();
+
+    public static final Setting<TimeMode> TIME_MODE =
+            choice("timeMode", TimeMode.BATCH).keep();
+
+    /** The names of the sources before a stateful stage that end by themselves. */
+    public static final Setting<List<String>> BATCH_SOURCES = Setting.<List<String>>declare(
+                    "batchSources", ValueType.object(), List.of())
+            .keep();
+
+    public static final Setting<Boolean> HAS_STREAM_SOURCE =
+            declare("hasStreamSource", ValueType.SWITCH, false).keep();
+
+    /** What kind of input a stateful stage has. */
+    public enum TimeMode {
+        /** A stream with timestamps. */
+        EVENT,
+        /** A stream without. */
+        PROCESSING,
+        BATCH
+    }
 
     /** The API's {@code Installer}. */
     public enum InstallTool {

@@ -140,6 +140,10 @@ public final class StageSettings {
         return get(Setting.FAILURE_POLICY) == Setting.FailurePolicy.DEAD_LETTER;
     }
 
+    public boolean isKeyed() {
+        return has(Setting.KEY_FN);
+    }
+
     public boolean runsSteps() {
         return get(Setting.HANDLER_MODULE).equals(STEPS);
     }

@@ -37,7 +37,8 @@ public enum FrameType {
     METRICS,
     /** An offset and a size of eight bytes each: where in shared memory the payload of a BATCH or of RESULTS is. */
     SHARED,
-    /** From a worker: a pickled list of outputs of the oldest unanswered item, which its result will add to. */
+    /** From a worker: a pickled list of outputs of the oldest unanswered item, which its result will add to. In a
+     * stateful stage, this and RESULTS hold parts of an answer in place of the list. */
     OUTPUTS,
     /** From a worker: a pickled pair of milliseconds and a reason. It waits that long, and then repeats its call. */
     PAUSE;

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The input of one call of the handler. It keeps its items until they are answered, so they can be sent again. */
-final class Batch {
+public final class Batch {
     private final List<Object> items;
     private final ByteBuffer frame;
     private final int bytes;
@@ -31,8 +31,7 @@ final class Batch {
         this.rejection = rejection;
     }
 
-    @Nullable
-    ItemFailure rejection() {
+    public @Nullable ItemFailure rejection() {
         return rejection;
     }
 
@@ -50,7 +49,7 @@ final class Batch {
     }
 
     /** They add up, since a batch may be answered in parts. */
-    void addCosts(long nanos, long bytesOfResults) {
+    public void addCosts(long nanos, long bytesOfResults) {
         callNanos += nanos;
         resultBytes += bytesOfResults;
     }
@@ -82,12 +81,12 @@ final class Batch {
         return items.size() - answered;
     }
 
-    List<Object> unanswered() {
+    public List<Object> unanswered() {
         return items.subList(answered, items.size());
     }
 
     /** Marks the oldest unanswered items as answered, and returns them. */
-    List<Object> answer(int count) {
+    public List<Object> answer(int count) {
         answered += count;
         midItem &= count == 0;
         return count == items.size() ? items : items.subList(answered - count, answered);

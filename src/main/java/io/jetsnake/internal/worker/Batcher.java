@@ -2,18 +2,15 @@ package io.jetsnake.internal.worker;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.BatchWriter;
 import io.jetsnake.internal.codec.ItemFailure;
-import io.jetsnake.internal.codec.Mismatch;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes items into the next batch until that is full, by count or by size. */
@@ -22,7 +19,6 @@ final class Batcher {
     private static final int SUSPECT_PARTS = 32;
 
     private final StageSettings settings;
-    private final UnaryOperator<Object> payloadOf;
     private final BatchWriter writer;
     private final BatchSizer sizer;
     private final long lingerNanos;
@@ -40,12 +36,9 @@ final class Batcher {
 
     private int suspectsPerBatch;
 
-    Batcher(StageSettings settings, boolean columns, UnaryOperator<Object> payloadOf) {
+    Batcher(StageSettings settings, BatchWriter writer) {
         this.settings = settings;
-        this.payloadOf = payloadOf;
-        this.writer = settings.takesStrings()
-                ? BatchWriter.ofStrings(settings.maxItemSize())
-                : BatchWriter.ofValues(settings.maxItemSize(), columns, settings.conversions());
+        this.writer = writer;
         this.sizer = new BatchSizer(
                 settings.find(Setting.MAX_BATCH_SIZE).orElse(Integer.MAX_VALUE),
                 settings.get(Setting.LATENCY_TARGET),
@@ -124,29 +117,18 @@ final class Batcher {
         if (lingerNanos > 0 && items.isEmpty()) {
             opened = System.nanoTime();
         }
-        Object payload;
         try {
-            payload = payloadOf.apply(item);
-        } catch (HazelcastSerializationException e) {
-            payload = e; // The input function has read a map's entry, and the writer explains.
-        }
-        try {
-            if (writer.add(payload)) {
+            if (writer.add(item)) {
                 items.add(item);
                 return;
             }
-        } catch (Mismatch e) {
-            String report = "the input "
-                    + (payload instanceof HazelcastSerializationException || settings.runsSteps()
-                            ? ""
-                            : Mismatch.excerpt(payload) + " ")
-                    + "cannot cross to Python: " + e.getMessage();
+        } catch (Rejection e) {
             if (!settings.keepsFailures()) {
-                throw new Failure(report);
+                throw new Failure(e.failure().details());
             }
             if (items.isEmpty()) {
                 // It is a batch of its own that is never sent, which keeps its place in the order.
-                rejection = ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report);
+                rejection = e.failure();
                 items.add(item);
                 sealed = true;
                 return;

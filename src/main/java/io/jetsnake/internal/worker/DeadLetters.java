@@ -8,7 +8,7 @@ import io.jetsnake.internal.spec.Setting;
 import org.jspecify.annotations.Nullable;
 
 /** Counts one slot's failed items, warns of them, and keeps their budget. */
-final class DeadLetters {
+public final class DeadLetters {
     private final WorkerSlot slot;
     private final Meter meter;
     private final Throttle warnings = new Throttle();
@@ -21,7 +21,7 @@ final class DeadLetters {
     }
 
     /** Null is an item that has succeeded. */
-    void count(@Nullable ItemFailure failure) {
+    public void count(@Nullable ItemFailure failure) {
         if (failure == null) {
             inARow = 0;
             return;
@@ -40,7 +40,8 @@ final class DeadLetters {
             ItemFailure failure = requireNonNull(latest);
             long total = warnings.total();
             slot.warn(total + (total == 1 ? " item has" : " items have") + " failed " + (ending ? "in all" : "so far")
-                    + ", the latest with " + (failure.type().isEmpty() ? "" : failure.type() + ": ") + failure.message()
+                    + (failure.type().isEmpty() ? ". The latest: " : ", the latest with " + failure.type() + ": ")
+                    + failure.message()
                     + "\nFor a fault that is not the item's, raise jetsnake.Retry or jetsnake.Fatal.");
         }
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.codec.BatchWriter;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.codec.PickleWriter;
@@ -14,7 +15,9 @@ import io.jetsnake.internal.wire.FrameType;
 import io.jetsnake.internal.wire.ProtocolException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +39,10 @@ public final class Dispatcher {
 
     private final WorkerSlot slot;
     private final StageSettings settings;
-    private final UnaryOperator<Object> payloadOf;
+    private final Function<Map<?, ?>, BatchWriter> writerFor;
     private final Meter meter;
     private final DeadLetters deadLetters;
-    private final ResultBinder results;
+    private final AnswerReader results;
     private final CallClock clock;
     private final Retries retries;
     private final InFlight inFlight = new InFlight();
@@ -56,12 +59,25 @@ public final class Dispatcher {
 
     /** The function tells what Python gets to see of an item. */
     public Dispatcher(WorkerSlot slot, UnaryOperator<Object> payloadOf, Meter meter) {
+        this(
+                slot,
+                meter,
+                traits -> new PayloadWriter(slot.settings(), traits, payloadOf),
+                deadLetters -> new ResultBinder(slot.settings(), payloadOf, deadLetters));
+    }
+
+    /** The writer is made once, from what the first worker says about its handler. */
+    public Dispatcher(
+            WorkerSlot slot,
+            Meter meter,
+            Function<Map<?, ?>, BatchWriter> writerFor,
+            Function<DeadLetters, AnswerReader> readerFor) {
         this.slot = slot;
         this.settings = slot.settings();
-        this.payloadOf = payloadOf;
+        this.writerFor = writerFor;
         this.meter = meter;
         this.deadLetters = new DeadLetters(slot, meter);
-        this.results = new ResultBinder(settings, payloadOf, deadLetters);
+        this.results = readerFor.apply(deadLetters);
         this.clock = new CallClock(settings);
         this.retries = new Retries(settings.get(Setting.MAX_RETRIES));
     }
@@ -103,7 +119,15 @@ public final class Dispatcher {
     public @Nullable Answer poll() {
         deadLetters.warnIfDue(false);
         boolean progressed = !results.isEmpty() || advance();
-        return !results.isEmpty() ? results.take() : progressed ? Answer.EMPTY : null;
+        if (results.isEmpty()) {
+            return progressed ? Answer.EMPTY : null;
+        }
+        Answer answer = results.take();
+        AnswerReader.Redo redo = results.takeRedo();
+        if (redo != null) {
+            batcher().putBack(redo.items(), redo.suspects());
+        }
+        return answer;
     }
 
     /** How many bytes of results have come since the last call. */
@@ -127,7 +151,7 @@ public final class Dispatcher {
     }
 
     private boolean isDue(boolean flush) {
-        if (batcher().isEmpty()) {
+        if (batcher().isEmpty() || (results.mayRedo() && !(inFlight.isEmpty() && results.isEmpty()))) {
             return false;
         }
         if (inFlight.isEmpty()) {
@@ -167,7 +191,7 @@ public final class Dispatcher {
         try {
             if (starting.isDone()) {
                 worker = Deadline.resultOf(starting);
-                batcher = batcher == null ? new Batcher(settings, worker.wantsColumns(), payloadOf) : batcher;
+                batcher = batcher == null ? new Batcher(settings, writerFor.apply(worker.traits())) : batcher;
                 retries.workerStarted();
                 state = State.RUNNING;
             }
@@ -180,7 +204,7 @@ public final class Dispatcher {
         ItemFailure rejection = inFlight.isEmpty() ? null : inFlight.oldest().rejection();
         if (rejection != null) {
             clock.restart();
-            answer(List.of(rejection));
+            fail(rejection);
             return true;
         }
         WorkerProcess process = worker().process();
@@ -258,31 +282,24 @@ public final class Dispatcher {
         long callNanos = frame.nextLong();
         long waitingNanos = frame.nextLong();
         long residentBytes = frame.nextLong();
-        int bytes = frame.payload().remaining();
-        List<?> values = results.valuesOf(frame);
-        if (inFlight.isEmpty()
-                || values == null
-                || values.size() > inFlight.oldest().unansweredCount()) {
+        if (inFlight.isEmpty()) {
             throw new ProtocolException("results that fit no batch");
         }
         Batch oldest = inFlight.oldest();
-        oldest.addCosts(callNanos, bytes);
-        resultBytes += bytes;
-        boolean whole = values.size() == oldest.unansweredCount();
+        oldest.addCosts(callNanos, 0);
+        resultBytes += frame.payload().remaining();
+        int items = results.readResults(frame, oldest);
+        boolean whole = oldest.unansweredCount() == 0;
         if (whole) {
             batcher().sizer().learn(oldest.size(), oldest.callNanos(), oldest.resultBytes());
+            removeAnswered();
         }
-        meter.answered(values.size(), whole ? 1 : 0, handlerNanos, waitingNanos, residentBytes);
-        answer(values);
+        meter.answered(items, whole ? 1 : 0, handlerNanos, waitingNanos, residentBytes);
     }
 
     private void handleOutputs(Frame frame) {
-        Batch oldest = inFlight.oldest();
-        oldest.addCosts(0, frame.payload().remaining());
         resultBytes += frame.payload().remaining();
-        results.add(
-                new Answer(oldest.answerInPart(), List.of(requireNonNull(results.valuesOf(frame))), true),
-                oldest.answeredCount());
+        results.readOutputs(frame, inFlight.oldest());
     }
 
     private void handlePause(List<?> details) {
@@ -296,15 +313,14 @@ public final class Dispatcher {
         }
     }
 
-    /** For the oldest unanswered items. */
-    private void answer(List<?> values) {
-        Batch oldest = inFlight.oldest();
-        int index = oldest.answeredCount();
-        results.add(new Answer(oldest.answer(values.size()), values, false), index);
-        if (oldest.unansweredCount() == 0) {
-            inFlight.removeOldest();
-            retries.workerAnswered();
-        }
+    private void fail(ItemFailure failure) {
+        results.fail(inFlight.oldest(), failure);
+        removeAnswered();
+    }
+
+    private void removeAnswered() {
+        inFlight.removeOldest();
+        retries.workerAnswered();
     }
 
     private void diagnose(Future<ItemFailure> underWay) {
@@ -332,7 +348,7 @@ public final class Dispatcher {
             return;
         }
         if (suspects == 1) {
-            answer(List.of(loss));
+            fail(loss);
         }
         warnOfLoss("", loss.details());
         replaceWorker(Duration.ZERO, suspects == 1 ? 0 : suspects);

@@ -5,6 +5,9 @@ import java.util.Map;
 
 /** Hears what one slot's workers do, on the thread that drives the {@link Dispatcher}. */
 public interface Meter {
+    /** The counter of the items that Python has answered. */
+    String ITEMS = "pythonItems";
+
     void answered(int items, int batches, long handlerNanos, long waitingNanos, long residentBytes);
 
     void workerReplaced();

@@ -11,6 +11,7 @@ import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.wire.Frame;
+import io.jetsnake.internal.wire.ProtocolException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -19,7 +20,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a worker's values into the stage's results, a bounded number at a time. */
-final class ResultBinder {
+final class ResultBinder implements AnswerReader {
     /** Binding this many takes well under the millisecond that a cooperative call should. */
     static final int MAX_BOUND = 256;
 
@@ -56,18 +57,47 @@ final class ResultBinder {
         }
     }
 
-    /** Only when {@link #isEmpty()}. The index is that of the first item in its batch. */
-    void add(Answer values, int index) {
+    @Override
+    public int readResults(Frame frame, Batch batch) {
+        batch.addCosts(0, frame.payload().remaining());
+        List<?> values = valuesOf(frame);
+        if (values == null || values.size() > batch.unansweredCount()) {
+            throw new ProtocolException("results that fit no batch");
+        }
+        answer(batch, values);
+        return values.size();
+    }
+
+    @Override
+    public void readOutputs(Frame frame, Batch batch) {
+        batch.addCosts(0, frame.payload().remaining());
+        add(new Answer(batch.answerInPart(), List.of(requireNonNull(valuesOf(frame))), true), batch.answeredCount());
+    }
+
+    @Override
+    public void fail(Batch batch, ItemFailure failure) {
+        answer(batch, List.of(failure));
+    }
+
+    private void answer(Batch batch, List<?> values) {
+        int index = batch.answeredCount();
+        add(new Answer(batch.answer(values.size()), values, false), index);
+    }
+
+    /** The index is that of the first item in its batch. */
+    private void add(Answer values, int index) {
         unbound = values;
         firstIndex = index;
         next = 0;
     }
 
-    boolean isEmpty() {
+    @Override
+    public boolean isEmpty() {
         return next == unbound.items().size();
     }
 
-    Answer take() {
+    @Override
+    public Answer take() {
         Answer bound = taker.get();
         if (isEmpty()) {
             add(Answer.EMPTY, 0);
@@ -75,16 +105,15 @@ final class ResultBinder {
         return bound;
     }
 
-    /** The item whose outputs were coming is sent again. */
-    void dropUnfinished() {
+    @Override
+    public void dropUnfinished() {
         held = new ArrayList<>();
         heldFailure = null;
         outputIndex = 0;
     }
 
     /** Only a single result makes a frame so large that it cannot be read. */
-    @Nullable
-    List<?> valuesOf(Frame frame) {
+    private @Nullable List<?> valuesOf(Frame frame) {
         try {
             return Binder.elementsOf(PickleReader.read(frame.payload()));
         } catch (Mismatch e) {
@@ -185,7 +214,7 @@ final class ResultBinder {
 
     private Object convert(@Nullable Object value) {
         try {
-            return value instanceof ItemFailure ? value : output(value, input());
+            return value instanceof ItemFailure ? value : binder.output(value, resultType, input());
         } catch (Mismatch e) {
             return invalid(report(e));
         }
@@ -195,7 +224,7 @@ final class ResultBinder {
         Object input = input();
         List<Object> outputs = new ArrayList<>(count);
         for (; outputs.size() < count; nextValue++, outputIndex++) {
-            outputs.add(output(values.get(nextValue), input));
+            outputs.add(binder.output(values.get(nextValue), resultType, input));
         }
         return outputs;
     }
@@ -220,14 +249,5 @@ final class ResultBinder {
         }
         return "the result of " + settings.handlerName() + " at index " + (firstIndex + next) + ", for the input "
                 + Mismatch.excerpt(input()) + ", is no " + resultType.getSimpleName() + ": " + mismatch.getMessage();
-    }
-
-    private Object output(@Nullable Object value, Object input) {
-        Object output = binder.bind(value, resultType, input);
-        if (output == null) {
-            throw new Mismatch(
-                    "it is None, and Jet has no null items. To drop an item, use a flatMap stage and return []");
-        }
-        return output;
     }
 }

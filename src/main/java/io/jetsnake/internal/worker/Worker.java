@@ -35,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 record Worker(WorkerProcess process, Connection connection, SharedMemory shared, Map<?, ?> traits) {
     /** {@code encoding.py} cuts an answer into frames well below this size, unless one item is larger. */
     private static final int PART_SIZE = 4 << 20;
+    /** Of one key, with as many and as long names as {@code state.py} allows. */
+    private static final int MAX_TIMERS_SIZE = 16 << 20;
+
     /** Leaves room within the five seconds that a cancel may take. */
     private static final Duration HURRIED_STOP = Duration.ofSeconds(3);
 
@@ -61,8 +64,7 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
             try {
                 shared = new SharedMemory(host.directory().resolve(name + ".shared"));
                 channel = accept(server, process, deadline);
-                Connection connection =
-                        new Connection(channel, Math.max(settings.maxItemSize(), PART_SIZE) + PART_SIZE);
+                Connection connection = new Connection(channel, largestValue(settings) + PART_SIZE);
                 Object traits = new Worker(process, connection, shared, Map.of())
                         .ask(
                                 introduction(host, name, index, settings),
@@ -96,10 +98,6 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
         List<String> arguments = new ArrayList<>(command.arguments());
         arguments.add(socket.toString());
         return host.supervisor().spawn(new Command(arguments, command.directory(), command.variables()), output);
-    }
-
-    boolean wantsColumns() {
-        return Boolean.TRUE.equals(traits.get("wants_columns"));
     }
 
     /** Whether the handler has a {@code close()}, and so may hold data that only that would write. */
@@ -172,10 +170,24 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
         told.put("max_item_size", settings.maxItemSize());
         told.put("memory_limit", settings.find(Setting.WORKER_MEMORY_LIMIT).orElse(0L));
         told.put("fork", settings.get(Setting.FORK_AFTER_IMPORT));
+        if (settings.isKeyed()) {
+            told.put("max_state_size", settings.get(Setting.MAX_STATE_SIZE));
+            told.put("has_event_time", settings.get(Setting.TIME_MODE) != Setting.TimeMode.PROCESSING);
+            told.put(
+                    "call_timeout_millis",
+                    settings.find(Setting.CALL_TIMEOUT).orElse(Duration.ZERO).toMillis());
+        }
         for (String file : List.of("stack", "shared", "context")) {
             told.put(file + "_file", host.directory().resolve(name + "." + file).toString());
         }
         return PickleWriter.frameOf(FrameType.MESSAGE, told);
+    }
+
+    private static int largestValue(StageSettings settings) {
+        int state = settings.isKeyed()
+                ? Math.max(settings.get(Setting.MAX_STATE_SIZE).intValue(), MAX_TIMERS_SIZE)
+                : 0;
+        return Math.max(Math.max(settings.maxItemSize(), state), PART_SIZE);
     }
 
     private static SocketChannel accept(ServerSocketChannel server, WorkerProcess process, Deadline deadline)

@@ -107,7 +107,7 @@ public final class WorkerSlot {
         background.execute(() -> warn(message + process.dumpStack()));
     }
 
-    StageSettings settings() {
+    public StageSettings settings() {
         return settings;
     }
 

@@ -23,7 +23,7 @@ class StoredJobsTest {
                         new Node.WriteFiles("f", "d", "/srv/out")),
                 false);
         return Stream.of(stream, Plan.mapToMap(config, "from", "to", "errors", 2))
-                .<Object>map(plan -> new PlanCompiler(plan, null, false).pipeline())
+                .<Object>map(plan -> new PlanCompiler(plan, null, true).pipeline())
                 .toList();
     }
 

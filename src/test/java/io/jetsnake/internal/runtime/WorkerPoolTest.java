@@ -3,32 +3,21 @@ package io.jetsnake.internal.runtime;
 import static io.jetsnake.support.Jobs.numbers;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.codec.Conversions;
-import io.jetsnake.internal.environment.MemberSettings;
-import io.jetsnake.internal.process.Logs;
-import io.jetsnake.internal.project.FileLocation;
-import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.CallbackServer;
-import io.jetsnake.internal.worker.Callbacks;
 import io.jetsnake.internal.worker.Dispatcher;
-import io.jetsnake.internal.worker.Meter;
 import io.jetsnake.internal.worker.WorkerSlot;
+import io.jetsnake.support.Pools;
 import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
-import java.io.FileInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -47,32 +36,11 @@ class WorkerPoolTest extends WithProject {
                     suffix = here.lookup('suffixes', [1])[0]
                     return [f'{here.stage_name} {here.worker_index} {item}{suffix}' for item in items]
                 """);
-        StageSettings settings = Uploads.attach(
-                StageSettings.DEFAULTS
-                        .with(
-                                Setting.PROJECT,
-                                new FileSource(
-                                        "", FileLocation.parse(project.root().toString())))
-                        .with(Setting.HANDLER_MODULE, "handler")
-                        .with(Setting.FORK_AFTER_IMPORT, true)
-                        .with(Setting.MAX_RETRIES, 1),
-                upload -> upload.file().getPath());
+        StageSettings settings = Pools.settings(
+                project,
+                StageSettings.DEFAULTS.with(Setting.FORK_AFTER_IMPORT, true).with(Setting.MAX_RETRIES, 1));
         Path work = temporary.resolve("work");
-        Placement placement = new Placement(
-                1,
-                Map.of("stage_name", "alone"),
-                0,
-                2,
-                new MemberSettings(Map.of("jetsnake.local.dirs", work.toString())::get, System.getenv(), true),
-                FileInputStream::new,
-                new Logs(
-                        com.hazelcast.logging.Logger.noLogger(),
-                        com.hazelcast.logging.Logger.noLogger(),
-                        "test",
-                        List.of()),
-                getClass().getClassLoader());
-
-        WorkerPool pool = new WorkerPool(settings, placement, new Suffixes());
+        WorkerPool pool = Pools.start(settings, 2, work);
         try {
             for (int index = 0; index < 2; index++) {
                 String prefix = "alone " + index + " ";
@@ -93,7 +61,7 @@ class WorkerPoolTest extends WithProject {
     }
 
     private static List<Object> through(WorkerSlot slot, List<String> items) {
-        Dispatcher dispatcher = new Dispatcher(slot, item -> item, new NoMeter());
+        Dispatcher dispatcher = new Dispatcher(slot, item -> item, new Pools.Gauges());
         Deque<String> unsent = new ArrayDeque<>(items);
         List<Object> results = new ArrayList<>();
         Waiting.await().until(() -> {
@@ -107,40 +75,5 @@ class WorkerPoolTest extends WithProject {
             return results.size() == items.size() && dispatcher.finish();
         });
         return results;
-    }
-
-    private static final class Suffixes implements Callbacks {
-        @Override
-        public Object start(Deadline deadline, Executor background) {
-            return Map.of();
-        }
-
-        @Override
-        public byte[] call(String operation, byte[] argument) {
-            return CallbackServer.success(List.of("!"), 1000, Conversions.DEFAULT);
-        }
-
-        @Override
-        public void close() {}
-    }
-
-    private static final class NoMeter implements Meter {
-        @Override
-        public void answered(int items, int batches, long handlerNanos, long waitingNanos, long residentBytes) {}
-
-        @Override
-        public void workerReplaced() {}
-
-        @Override
-        public void callRepeated() {}
-
-        @Override
-        public void itemFailed() {}
-
-        @Override
-        public void incrementCounter(String name, long amount) {}
-
-        @Override
-        public void setGauge(String name, long value) {}
     }
 }

@@ -1,0 +1,174 @@
+package io.jetsnake.internal.jet;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.jet.core.BroadcastKey;
+import com.hazelcast.jet.core.Inbox;
+import com.hazelcast.jet.core.Outbox;
+import com.hazelcast.jet.core.Watermark;
+import com.hazelcast.partition.PartitionService;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.Setting.TimeMode;
+import io.jetsnake.internal.state.KeyedFlow;
+import io.jetsnake.internal.state.KeyedFlow.Firing;
+import io.jetsnake.internal.state.Snapshots;
+import io.jetsnake.internal.worker.WorkerSlot;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The processor of a stateful stage. It ties a {@link KeyedFlow} to Jet's calls. */
+final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, Snapshots.Sink {
+    private static final BroadcastKey<String> CLOCKS = BroadcastKey.broadcastKey("jetsnake.clocks");
+
+    private final KeyedFlow flow;
+    private final boolean timestamped;
+    private final boolean restores;
+    private final BitSet partitions = new BitSet();
+    private @Nullable PartitionService partitionService;
+    private @Nullable Outbox outbox;
+    private boolean inputWaiting;
+
+    /** @param restores false if the input starts over, whatever the snapshot has */
+    KeyedProcessor(WorkerSlot slot, ResultFactory results, String where, PluginReporter plugin, boolean restores) {
+        super(slot, results, where, plugin);
+        this.timestamped = slot.settings().get(Setting.TIME_MODE) == TimeMode.EVENT;
+        this.restores = restores;
+        this.flow = new KeyedFlow(slot, meter, this, inputOf(slot.settings()), this::isOurs, System::currentTimeMillis);
+    }
+
+    @Override
+    boolean start() {
+        return explaining(flow::start);
+    }
+
+    @Override
+    public void init(Outbox outbox, Context context) {
+        this.outbox = outbox;
+        this.partitionService = context.hazelcastInstance().getPartitionService();
+        Arrays.stream(context.processorPartitions()).forEach(partitions::set);
+    }
+
+    @Override
+    public void process(int ordinal, Inbox inbox) {
+        try {
+            advance(Firing.NONE, false);
+            for (Object item;
+                    (item = inbox.peek()) != null
+                            && flow.offer(
+                                    JetInternals.payloadOf(item),
+                                    JetInternals.timestampOf(item, KeyedFlow.NO_TIME)); ) {
+                inbox.remove();
+                flow.fire(Firing.ALL);
+            }
+            inputWaiting = !inbox.isEmpty();
+        } catch (Failure e) {
+            throw explained(e);
+        }
+    }
+
+    @Override
+    public boolean tryProcess() {
+        boolean holds = idleGuard.holdsInput();
+        boolean allTaken = explaining(() -> advance(holds ? Firing.EVENT_TIME : Firing.ALL, holds));
+        return allTaken && !idleGuard.holdsInput();
+    }
+
+    @Override
+    public boolean tryProcessWatermark(Watermark watermark) {
+        flow.offerWatermark(watermark.timestamp());
+        return true;
+    }
+
+    @Override
+    public boolean complete() {
+        publish();
+        return explaining(flow::complete) && plugin.finish(meter);
+    }
+
+    @Override
+    public boolean saveToSnapshot() {
+        return explaining(() -> flow.save(this));
+    }
+
+    @Override
+    public void restoreFromSnapshot(Inbox inbox) {
+        try {
+            for (Object item; (item = inbox.poll()) != null; ) {
+                if (restores) {
+                    restore((Map.Entry<?, ?>) item);
+                }
+            }
+        } catch (Failure e) {
+            throw explained(e);
+        }
+    }
+
+    @Override
+    public boolean finishSnapshotRestore() {
+        flow.finishRestore();
+        return true;
+    }
+
+    @Override
+    public boolean offer(@Nullable Object input, Object output, long timestamp) {
+        Object result = wrapped(input, output);
+        return requireNonNull(outbox).offer(timestamped ? JetInternals.withTimestamp(result, timestamp) : result);
+    }
+
+    @Override
+    public boolean offerWatermark(long watermark) {
+        return requireNonNull(outbox).offer(new Watermark(watermark));
+    }
+
+    @Override
+    public boolean offerKey(byte[] key, byte[] state) {
+        return requireNonNull(outbox).offerToSnapshot(key, state);
+    }
+
+    @Override
+    public boolean offerClocks(long[] clocks) {
+        return requireNonNull(outbox).offerToSnapshot(CLOCKS, clocks);
+    }
+
+    private void restore(Map.Entry<?, ?> entry) {
+        if (entry.getKey() instanceof byte[] key && entry.getValue() instanceof byte[] state) {
+            flow.snapshots().restoreKey(key, state);
+        } else if (entry.getKey() instanceof BroadcastKey && entry.getValue() instanceof long[] clocks) {
+            flow.snapshots().restoreClocks(clocks);
+        } else {
+            throw new Failure(
+                    "the snapshot has another kind of stage under this name. Give this one another with setName");
+        }
+    }
+
+    private boolean advance(Firing firing, boolean flush) {
+        publish();
+        boolean allTaken = flow.advance(firing, flush);
+        // Timers do not count as progress: the source may go idle while a long run of them is due.
+        boolean busy = timestamped && flow.isBusy();
+        idleGuard.observe(busy, flow.emittedItems());
+        stallWarning.observe(busy || (timestamped && inputWaiting), flow.emitted());
+        return allTaken;
+    }
+
+    private void publish() {
+        meter.open();
+        plugin.publish(meter);
+    }
+
+    private boolean isOurs(byte[] key) {
+        return partitions.get(requireNonNull(partitionService).getPartition(key).getPartitionId());
+    }
+
+    private boolean explaining(BooleanSupplier step) {
+        try {
+            return step.getAsBoolean();
+        } catch (Failure e) {
+            throw explained(e);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package io.jetsnake.internal.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.internal.codec.ItemFailure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Hands on the outputs of answered entries, and can be refused at any one. */
+final class Emitter {
+    private final KeyedFlow.Outlet outlet;
+    private final boolean flat;
+    private List<Object> entries = List.of();
+    private int nextEntry;
+    private int nextTimer;
+    private int nextOutput;
+
+    /** How many of the flow's own entries are emitted in full, and how many of those are items. */
+    long emitted;
+
+    long emittedItems;
+
+    /** That of the last entry emitted. None that follows has an earlier one. */
+    long watermark = Entry.NO_TIME;
+
+    Emitter(KeyedFlow.Outlet outlet, boolean flat) {
+        this.outlet = outlet;
+        this.flat = flat;
+    }
+
+    void begin(List<Object> answered) {
+        entries = answered;
+        nextEntry = 0;
+    }
+
+    /**
+     * Returns true once all is emitted.
+     *
+     * @param latest the timestamp for the outputs of a processing-time timer that fires before the first watermark
+     */
+    boolean emit(long latest) {
+        for (; nextEntry < entries.size(); nextEntry++) {
+            Entry entry = (Entry) entries.get(nextEntry);
+            if (entry.fired != null
+                    && !emitTimers(entry.fired, entry.watermark == Entry.NO_TIME ? latest : entry.watermark)) {
+                return false;
+            }
+            if (entry.kind == Entry.Kind.ITEM) {
+                if (!emit(entry.input, requireNonNull(entry.outcome), flat, entry.timestamp)) {
+                    return false;
+                }
+                emittedItems++;
+            }
+            nextTimer = 0;
+            emitted += entry.kind == Entry.Kind.STEP || entry.kind == Entry.Kind.SKIP ? 0 : 1;
+            watermark = entry.watermark;
+        }
+        begin(List.of());
+        return true;
+    }
+
+    private boolean emitTimers(List<Entry.Fired> timers, long otherwise) {
+        for (; nextTimer < timers.size(); nextTimer++) {
+            Entry.Fired fired = timers.get(nextTimer);
+            if (!emit(
+                    null,
+                    requireNonNull(fired.outcome()),
+                    true,
+                    fired.due() == Entry.NO_TIME ? otherwise : fired.due())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean emit(@Nullable Object input, Object outcome, boolean many, long timestamp) {
+        if (!many || outcome instanceof ItemFailure) {
+            return outlet.offer(input, outcome, timestamp);
+        }
+        for (List<?> outputs = (List<?>) outcome; nextOutput < outputs.size(); nextOutput++) {
+            if (!outlet.offer(input, outputs.get(nextOutput), timestamp)) {
+                return false;
+            }
+        }
+        nextOutput = 0;
+        return true;
+    }
+}

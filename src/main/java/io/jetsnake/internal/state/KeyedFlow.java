@@ -1,0 +1,312 @@
+package io.jetsnake.internal.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.codec.Mismatch;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.Setting.TimeMode;
+import io.jetsnake.internal.spec.StageSettings;
+import io.jetsnake.internal.worker.Answer;
+import io.jetsnake.internal.worker.Dispatcher;
+import io.jetsnake.internal.worker.Meter;
+import io.jetsnake.internal.worker.PayloadWriter;
+import io.jetsnake.internal.worker.WorkerSlot;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One processor's share of a stateful stage, without Jet: items and watermarks in, outputs and watermarks out, and the
+ * keys' state for snapshots. One thread calls it again and again; no method waits.
+ */
+public final class KeyedFlow {
+    public static final String BYTES = "pythonStateBytes";
+    public static final long NO_TIME = Entry.NO_TIME;
+    private static final String KEYS = "pythonStateKeys";
+    private static final String TIMERS = "pythonTimers";
+    private static final String LATE = "pythonLateItems";
+    private static final int MAX_ANSWERS_PER_CALL = 16;
+    private static final int MAX_FIRES_PER_CALL = 1024;
+
+    /** Where outputs and watermarks go. Each method returns false if there is no room now. */
+    public interface Outlet {
+        /** The input is null for a timer's output. The output may be an {@code ItemFailure}. */
+        boolean offer(@Nullable Object input, Object output, long timestamp);
+
+        boolean offerWatermark(long watermark);
+    }
+
+    /** Which timers {@link #advance} sends on their way. */
+    public enum Firing {
+        NONE,
+        EVENT_TIME,
+        ALL
+    }
+
+    private final WorkerSlot slot;
+    private final Meter meter;
+    private final Outlet outlet;
+    private final LongSupplier clock;
+    private final TimeMode mode;
+    private final boolean keepsFailures;
+    private final boolean dropsLate;
+    private final StateTable table;
+    private final KeyFinder keys;
+    private final Dispatcher dispatcher;
+    private final Emitter emitter;
+    private final Snapshots snapshots;
+
+    /** Entries that the dispatcher has had no room for. */
+    private final Deque<Entry> waiting = new ArrayDeque<>();
+
+    private long made;
+    private long late;
+    private long now = Entry.NO_TIME;
+    private long latest = Entry.NO_TIME;
+
+    /** The one that entries get. After a restore it may be ahead of the one received. */
+    private long watermark = Entry.NO_TIME;
+
+    private long received = Entry.NO_TIME;
+    private long forwarded = Entry.NO_TIME;
+    private boolean hasWarnedOfTimers;
+
+    /**
+     * @param payloadOf tells what Python gets to see of an input
+     * @param isOurs tells whether a key's canonical bytes belong to this processor
+     */
+    public KeyedFlow(
+            WorkerSlot slot,
+            Meter meter,
+            Outlet outlet,
+            UnaryOperator<Object> payloadOf,
+            Predicate<byte[]> isOurs,
+            LongSupplier clock) {
+        StageSettings settings = slot.settings();
+        this.slot = slot;
+        this.meter = meter;
+        this.outlet = outlet;
+        this.clock = clock;
+        this.mode = settings.get(Setting.TIME_MODE);
+        this.keepsFailures = settings.keepsFailures();
+        this.dropsLate = settings.get(Setting.DROP_LATE_ITEMS);
+        long timeToLive = settings.find(Setting.STATE_TIME_TO_LIVE)
+                .map(time -> Math.max(1, time.toMillis()))
+                .orElse(0L);
+        this.table = new StateTable(mode == TimeMode.BATCH ? 0 : timeToLive, settings.get(Setting.STATE_CACHE_SIZE));
+        this.keys = new KeyFinder(settings, table, isOurs);
+        this.emitter = new Emitter(outlet, settings.isFlat());
+        this.snapshots = new Snapshots(table, mode == TimeMode.EVENT, isOurs);
+        this.dispatcher =
+                dispatcher(slot, meter, table, entry -> payloadOf.apply(requireNonNull(((Entry) entry).input)));
+    }
+
+    /** Returns true once the first worker has imported the handler. */
+    public boolean start() {
+        return dispatcher.start();
+    }
+
+    /** Returns false if there is no room for the item now. Without event time, the timestamp is {@link #NO_TIME}. */
+    public boolean offer(Object input, long timestamp) {
+        if (!hasRoom()) {
+            return false;
+        }
+        if (mode == TimeMode.EVENT && timestamp < watermark) {
+            late++;
+            if (dropsLate) {
+                return true;
+            }
+        }
+        latest = Math.max(latest, timestamp);
+        KeyState state;
+        try {
+            state = keys.stateOf(input);
+        } catch (Mismatch e) {
+            submit(withoutKey(input, timestamp, e));
+            return true;
+        }
+        if (table.isExpired(state, lifeClock())) {
+            submit(entry(Entry.Kind.EXPIRE, state));
+        }
+        state.lastSeen = Math.max(state.lastSeen, Math.max(timestamp, lifeClock()));
+        submit(new Entry(Entry.Kind.ITEM, state, input, timestamp, watermark, now));
+        return true;
+    }
+
+    public void offerWatermark(long next) {
+        received = Math.max(received, Math.min(next, Entry.END - 1));
+        watermark = Math.max(watermark, received);
+    }
+
+    /** Reads the clock, emits what is answered, and sends what is due. Returns false if the outlet has refused something. */
+    public boolean advance(Firing firing, boolean flush) {
+        now = Math.max(now, clock.getAsLong());
+        boolean allTaken = emit();
+        if (watermark != Entry.END) {
+            table.sweep(lifeClock());
+        }
+        boolean hasRoom = hasRoom();
+        for (int left = MAX_FIRES_PER_CALL; hasRoom && left > 0 && fire(firing); left--) {
+            hasRoom = hasRoom();
+        }
+        dispatcher.send(flush);
+        meter.setGauge(KEYS, table.keys());
+        meter.setGauge(BYTES, table.bytes());
+        meter.setGauge(TIMERS, table.agenda.count());
+        meter.setGauge(LATE, late);
+        return allTaken;
+    }
+
+    /** Sends one key's due timers on their way. Called between items, it keeps either from starving the other. */
+    public boolean fire(Firing firing) {
+        KeyState state =
+                firing == Firing.NONE || table.agenda.count() == 0 || !waiting.isEmpty() ? null : nextDue(firing);
+        if (state != null) {
+            table.agenda.change(state, state.timers, true);
+            submit(entry(Entry.Kind.FIRE, state));
+        }
+        return state != null;
+    }
+
+    /** Whether every entry so far is answered and emitted. Only then is the state fit for a snapshot. */
+    public boolean isDrained() {
+        return emitter.emitted == made;
+    }
+
+    /** Whether anything is still to be emitted for the input so far. */
+    public boolean isBusy() {
+        return !isDrained() || (table.agenda.earliestDue() != Timers.NEVER && table.agenda.earliestDue() <= watermark);
+    }
+
+    /** Of items and timers. */
+    public long emitted() {
+        return emitter.emitted;
+    }
+
+    public long emittedItems() {
+        return emitter.emittedItems;
+    }
+
+    /** For once the input has ended. Returns true when all event-time timers have fired and the handler is closed. */
+    public boolean complete() {
+        watermark = Entry.END;
+        if (!advance(Firing.EVENT_TIME, true) || isBusy()) {
+            return false;
+        }
+        if (table.agenda.count() > 0 && !hasWarnedOfTimers) {
+            hasWarnedOfTimers = true;
+            slot.warn("the input has ended, so " + table.agenda.count() + " processing-time timers will not fire.");
+        }
+        return dispatcher.finish();
+    }
+
+    /**
+     * Returns true once the snapshot has taken all. Until then, call nothing else.
+     *
+     * <p>A source that has ended saves no position, and starts over after a restart. So does the state, then.
+     */
+    public boolean save(Snapshots.Sink sink) {
+        return (isDrained() || (advance(Firing.NONE, true) && isDrained()))
+                && (watermark == Entry.END || snapshots.save(sink, watermark, latest));
+    }
+
+    public Snapshots snapshots() {
+        return snapshots;
+    }
+
+    /** For after the last entry of a snapshot has gone to {@link #snapshots()}. */
+    public void finishRestore() {
+        watermark = snapshots.restoredWatermark();
+        latest = snapshots.restoredLatest();
+    }
+
+    private static Dispatcher dispatcher(
+            WorkerSlot slot, Meter meter, StateTable table, UnaryOperator<Object> payloadOf) {
+        StageSettings settings = slot.settings();
+        AtomicInteger version = new AtomicInteger();
+        return new Dispatcher(
+                slot,
+                meter,
+                traits -> {
+                    version.set(((Long) requireNonNull(traits.get("state_version"))).intValue());
+                    return new EntryWriter(
+                            new PayloadWriter(settings, traits, payloadOf),
+                            table.cache,
+                            settings.get(Setting.TIME_MODE) == TimeMode.EVENT);
+                },
+                deadLetters -> new EntryReader(
+                        table,
+                        new OutcomeBinder(settings, payloadOf),
+                        deadLetters,
+                        meter,
+                        settings.keepsFailures(),
+                        version::get));
+    }
+
+    private @Nullable KeyState nextDue(Firing firing) {
+        KeyState state = table.agenda.dueAtWatermark(watermark);
+        return state == null && firing == Firing.ALL ? table.agenda.dueAtTime(now) : state;
+    }
+
+    private long lifeClock() {
+        return mode == TimeMode.EVENT ? watermark : now;
+    }
+
+    private Entry entry(Entry.Kind kind, KeyState state) {
+        return new Entry(kind, state, null, Entry.NO_TIME, watermark, now);
+    }
+
+    private Entry withoutKey(Object input, long timestamp, Mismatch reason) {
+        String report = "the input " + Mismatch.excerpt(input) + " has no valid key: " + reason.getMessage();
+        if (!keepsFailures) {
+            throw new Failure(report);
+        }
+        Entry entry = new Entry(Entry.Kind.ITEM, null, input, timestamp, watermark, now);
+        entry.failure = ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report);
+        return entry;
+    }
+
+    private void submit(Entry entry) {
+        made++;
+        if (!waiting.isEmpty() || !dispatcher.offer(entry)) {
+            waiting.add(entry);
+        }
+    }
+
+    private boolean hasRoom() {
+        while (!waiting.isEmpty()) {
+            if (dispatcher.offer(waiting.element())) {
+                waiting.remove();
+            } else if (!dispatcher.send(false)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A watermark goes only between answers, since an answer's timers have left the agenda before they are emitted. */
+    private boolean emit() {
+        for (int answers = 0; emitter.emit(latest); answers++) {
+            long safe = Math.min(
+                    isDrained() ? received : Math.min(received, emitter.watermark), table.agenda.earliestDue() - 1);
+            if (safe > forwarded) {
+                if (!outlet.offerWatermark(safe)) {
+                    return false;
+                }
+                forwarded = safe;
+            }
+            Answer answer = answers < MAX_ANSWERS_PER_CALL ? dispatcher.poll() : null;
+            if (answer == null) {
+                return true;
+            }
+            emitter.begin(answer.items());
+        }
+        return false;
+    }
+}

@@ -1,0 +1,130 @@
+package io.jetsnake.internal.state;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** All keys of one processor. It is the truth about them: the worker has only copies. */
+final class StateTable {
+    private static final int MAX_CHECKS_AT_ONCE = 2048;
+
+    final Agenda agenda = new Agenda();
+    final WorkerCache cache;
+
+    private final Map<Key, KeyState> states = new HashMap<>();
+
+    /** A key's place moves only when it is reached, so that an item costs nothing here. */
+    private final TreeSet<KeyState> expiring = new TreeSet<>(
+            Comparator.<KeyState>comparingLong(state -> state.checkAt).thenComparing(Comparator.naturalOrder()));
+
+    /** In milliseconds; zero for no end. */
+    private final long timeToLive;
+
+    private long clock = Entry.NO_TIME;
+    private long keys;
+    private long bytes;
+
+    StateTable(long timeToLive, long cacheSize) {
+        this.timeToLive = timeToLive;
+        this.cache = new WorkerCache(cacheSize);
+    }
+
+    /** Those with a value or a timer. */
+    long keys() {
+        return keys;
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    Iterator<KeyState> iterator() {
+        return states.values().iterator();
+    }
+
+    @Nullable
+    KeyState find(byte[] key) {
+        return states.get(new Key(key));
+    }
+
+    /** It is empty. Returns false if its key is there already. */
+    boolean add(KeyState state) {
+        return states.putIfAbsent(state, state) == null;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    void update(KeyState state, @Nullable Object value, int version, @Nullable Timers timers) {
+        long before = state.size();
+        count(state, -1, before);
+        state.value = value;
+        state.version = version;
+        if (timers != state.timers) {
+            agenda.change(state, timers, state.firing);
+        }
+        long after = state.size();
+        count(state, 1, after);
+        cache.grown(state, after - before);
+    }
+
+    /** Whether its time to live has passed. Timers may keep it all the same. */
+    boolean isExpired(KeyState state, long time) {
+        return timeToLive > 0 && state.lastSeen != Entry.NO_TIME && endOfLife(state) <= time;
+    }
+
+    /** For a key without pending entries: removes it if nothing keeps it, or notes when to look again. */
+    void settle(KeyState state) {
+        if (state.timers != null || (timeToLive == 0 && state.value != null)) {
+            return;
+        }
+        // An empty key may still have to tell a later item when it was last seen.
+        long end = state.value == null ? state.lastSeen : endOfLife(state);
+        if (timeToLive == 0 || end <= clock) {
+            checkAt(state, Timers.NEVER);
+            cache.drop(state);
+            update(state, null, 0, null);
+            states.remove(state);
+        } else if (end < state.checkAt) {
+            checkAt(state, end);
+        }
+    }
+
+    /** Removes some of the keys that have expired by that time. */
+    void sweep(long time) {
+        clock = time;
+        for (int left = MAX_CHECKS_AT_ONCE; left > 0 && hasExpired(); left--) {
+            KeyState state = expiring.first();
+            checkAt(state, Timers.NEVER);
+            if (state.pending == 0) {
+                settle(state);
+            }
+        }
+    }
+
+    boolean hasExpired() {
+        return !expiring.isEmpty() && expiring.first().checkAt <= clock;
+    }
+
+    private long endOfLife(KeyState state) {
+        return Math.min(state.lastSeen, Timers.NEVER - timeToLive - 2) + timeToLive + 1;
+    }
+
+    private void checkAt(KeyState state, long time) {
+        if (state.checkAt != Timers.NEVER) {
+            expiring.remove(state);
+        }
+        state.checkAt = time;
+        if (time != Timers.NEVER) {
+            expiring.add(state);
+        }
+    }
+
+    private void count(KeyState state, int sign, long size) {
+        if (!state.isEmpty()) {
+            keys += sign;
+            bytes += sign * size;
+        }
+    }
+}

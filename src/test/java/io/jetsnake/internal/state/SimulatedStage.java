@@ -1,0 +1,142 @@
+package io.jetsnake.internal.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.codec.KeyWriter;
+import io.jetsnake.internal.runtime.WorkerPool;
+import io.jetsnake.internal.worker.WorkerSlot;
+import io.jetsnake.support.Pools;
+import io.jetsnake.support.Waiting;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+
+/** One execution of a stateful stage with real workers. It plays Jet's part, and refuses outputs at random. */
+final class SimulatedStage implements AutoCloseable {
+    record Snapshot(List<byte[][]> keys, List<long[]> clocks) {}
+
+    private final WorkerPool pool;
+    private final Random random;
+    private final List<String> outputs;
+    private final List<KeyedFlow> flows = new ArrayList<>();
+    private final List<Pools.Gauges> gauges = new ArrayList<>();
+
+    SimulatedStage(WorkerPool pool, Random random, LongSupplier clock, List<String> outputs) {
+        this.pool = pool;
+        this.random = random;
+        this.outputs = outputs;
+        for (WorkerSlot slot : pool.slots()) {
+            int index = flows.size();
+            gauges.add(new Pools.Gauges());
+            flows.add(new KeyedFlow(
+                    slot, gauges.get(index), new Outlet(), input -> input, key -> ownerOf(key) == index, clock));
+        }
+    }
+
+    void restore(Snapshot snapshot) {
+        snapshot.keys.forEach(entry -> flows.get(ownerOf(entry[0])).snapshots().restoreKey(entry[0], entry[1]));
+        for (KeyedFlow flow : flows) {
+            snapshot.clocks.forEach(flow.snapshots()::restoreClocks);
+            flow.finishRestore();
+        }
+        eachUntil(KeyedFlow::start);
+        step();
+    }
+
+    void offer(List<?> item, long timestamp) {
+        KeyedFlow flow = flows.get(ownerOf(KeyWriter.simple(item.get(0))));
+        until(() -> flow.offer(item, timestamp) || !step());
+    }
+
+    void watermark(long watermark) {
+        flows.forEach(flow -> flow.offerWatermark(watermark));
+    }
+
+    boolean step() {
+        flows.forEach(flow -> flow.advance(KeyedFlow.Firing.ALL, false));
+        return true;
+    }
+
+    /** Until all that is due has happened. */
+    void settle() {
+        eachUntil(flow -> flow.advance(KeyedFlow.Firing.ALL, true) && !flow.isBusy());
+    }
+
+    Snapshot snapshot() {
+        Snapshot snapshot = new Snapshot(new ArrayList<>(), new ArrayList<>());
+        eachUntil(flow -> flow.save(new Snapshots.Sink() {
+            @Override
+            public boolean offerKey(byte[] key, byte[] state) {
+                return random.nextInt(4) > 0 && snapshot.keys.add(new byte[][] {key, state});
+            }
+
+            @Override
+            public boolean offerClocks(long[] clocks) {
+                return random.nextBoolean() && snapshot.clocks.add(clocks);
+            }
+        }));
+        return snapshot;
+    }
+
+    void complete() {
+        eachUntil(KeyedFlow::complete);
+    }
+
+    long gauge(String name) {
+        return gauges.stream().mapToLong(each -> each.get(name)).sum();
+    }
+
+    @Override
+    public void close() {
+        pool.close(false);
+    }
+
+    private int ownerOf(byte[] key) {
+        return Math.floorMod(Arrays.hashCode(key), pool.slots().size());
+    }
+
+    private void eachUntil(Predicate<KeyedFlow> done) {
+        flows.forEach(flow -> until(() -> done.test(flow)));
+    }
+
+    private static void until(BooleanSupplier done) {
+        if (!done.getAsBoolean()) {
+            Waiting.await()
+                    .pollInSameThread()
+                    .pollInterval(Duration.ofNanos(200_000))
+                    .until(done::getAsBoolean);
+        }
+    }
+
+    private final class Outlet implements KeyedFlow.Outlet {
+        private long watermark = Long.MIN_VALUE;
+
+        @Override
+        public boolean offer(Object input, Object output, long timestamp) {
+            if (random.nextInt(20) == 0) {
+                return false;
+            }
+            if (input == null || !((List<?>) input).contains(true)) {
+                assertThat(timestamp).as("the timestamp of %s", output).isGreaterThanOrEqualTo(watermark);
+            }
+            String owner = input == null ? "timer" : (String) ((List<?>) input).get(0);
+            return outputs.add((output instanceof ItemFailure ? owner + " failed" : output) + " @" + timestamp);
+        }
+
+        @Override
+        public boolean offerWatermark(long next) {
+            if (random.nextInt(5) == 0) {
+                return false;
+            }
+            assertThat(next).isGreaterThan(watermark);
+            watermark = next;
+            return true;
+        }
+    }
+}
