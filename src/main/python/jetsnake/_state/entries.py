@@ -10,8 +10,8 @@ from typing import Any, Callable, Sequence
 from jetsnake._codec.columns import Columns
 from jetsnake._handler.state import Moment, State
 
-ITEM, FIRE, EXPIRE, STEP, SKIP = range(5)
-"""Each first fires its key's timers that are due. STEP fires only one, and SKIP makes a failure of one."""
+ITEM, FIRE, EXPIRE, STEP, SKIP, PASS = range(6)
+"""Each first fires its key's timers that are due. STEP fires only one, SKIP fails one, and PASS does no more."""
 
 NO_TIME = -(2**63)
 END = 2**63 - 1

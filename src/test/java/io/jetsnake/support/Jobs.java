@@ -13,6 +13,8 @@ import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sink;
 import com.hazelcast.jet.pipeline.SinkBuilder;
+import com.hazelcast.jet.pipeline.SourceBuilder;
+import com.hazelcast.jet.pipeline.StreamSource;
 import com.hazelcast.jet.pipeline.test.TestSources;
 import io.jetsnake.PythonResult;
 import io.jetsnake.PythonServiceConfig;
@@ -65,6 +67,22 @@ public final class Jobs {
         COLLECTED.put(id, (List<Object>) list);
         return SinkBuilder.sinkBuilder("collect", context -> COLLECTED.get(id))
                 .<T>receiveFn(List::add)
+                .build();
+    }
+
+    /** A source of what is added to the list, which must be safe for that. It saves its position. */
+    @SuppressWarnings("unchecked")
+    public static <T> StreamSource<T> from(List<T> list) {
+        String id = UUID.randomUUID().toString();
+        COLLECTED.put(id, (List<Object>) list);
+        return SourceBuilder.stream("list", context -> new int[1])
+                .<T>fillBufferFn((next, buffer) -> {
+                    if (next[0] < COLLECTED.get(id).size()) {
+                        buffer.add((T) COLLECTED.get(id).get(next[0]++));
+                    }
+                })
+                .createSnapshotFn(next -> next[0])
+                .restoreSnapshotFn((next, saved) -> next[0] = saved.get(0))
                 .build();
     }
 

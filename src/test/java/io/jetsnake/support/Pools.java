@@ -7,6 +7,7 @@ import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.FileSource;
+import io.jetsnake.internal.project.Upload;
 import io.jetsnake.internal.runtime.Placement;
 import io.jetsnake.internal.runtime.Uploads;
 import io.jetsnake.internal.runtime.WorkerPool;
@@ -21,10 +22,15 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 
 /** Workers without a Hazelcast instance. */
 public final class Pools {
+    /** An upload is emptied once nothing holds it. */
+    private static final Queue<Upload> UPLOADS = new ConcurrentLinkedQueue<>();
+
     private Pools() {}
 
     /** For the project's {@code handler.py}. */
@@ -35,7 +41,10 @@ public final class Pools {
                                 new FileSource(
                                         "", FileLocation.parse(project.root().toString())))
                         .with(Setting.HANDLER_MODULE, "handler"),
-                upload -> upload.file().getPath());
+                upload -> {
+                    UPLOADS.add(upload);
+                    return upload.file().getPath();
+                });
     }
 
     /** The stage is called "alone", and every call-back gets "!". */

@@ -22,7 +22,9 @@ final class Entry {
         /** Fires one timer, in a batch of its own, to find the one that is at fault. */
         STEP,
         /** Makes a failure of one timer. */
-        SKIP
+        SKIP,
+        /** Does nothing more. It is sent in place of an ITEM that is known to fail. */
+        PASS
     }
 
     /** @param outcome the timer's outputs as a list, or its failure */
@@ -60,6 +62,10 @@ final class Entry {
         if (state != null) {
             state.pending++;
         }
+    }
+
+    Kind kindToSend() {
+        return kind == Kind.ITEM && failure != null ? Kind.PASS : kind;
     }
 
     KeyState state() {

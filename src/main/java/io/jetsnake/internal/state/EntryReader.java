@@ -159,7 +159,10 @@ final class EntryReader implements AnswerReader {
         if (entry.kind == Entry.Kind.SKIP && outcome instanceof ItemFailure which) {
             ItemFailure why = requireNonNull(entry.failure);
             explained = new ItemFailure(
-                    why.kind(), why.type(), which.message() + why.message(), which.details() + why.details());
+                    why.kind(),
+                    why.type(),
+                    which.message().strip() + " " + why.message(),
+                    which.details().strip() + " " + why.details());
         }
         entry.fired = entry.fired == null ? new ArrayList<>(1) : entry.fired;
         entry.fired.add(new Entry.Fired(due, explained));
@@ -173,6 +176,8 @@ final class EntryReader implements AnswerReader {
         if (failure != null) {
             suspectsATimer = true;
             redo = entries.size() == 1 ? blameTimer(entry, failure) : null;
+        } else if (entry.kindToSend() == Entry.Kind.PASS) {
+            entry.outcome = entry.failure;
         } else if (entry.kind == Entry.Kind.ITEM) {
             failure = binder.bindItem(entry);
             entry.failure = failure;

@@ -1,7 +1,11 @@
 package io.jetsnake.internal.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jetsnake.internal.codec.BatchWriter;
 import io.jetsnake.internal.codec.PickleWriter;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.wire.FrameType;
 import io.jetsnake.internal.worker.Rejection;
 import java.nio.ByteBuffer;
@@ -32,6 +36,7 @@ final class EntryWriter implements BatchWriter {
     private final BatchWriter items;
     private final WorkerCache cache;
     private final boolean hasTimestamps;
+    private final boolean keepsFailures;
     private final List<Entry> entries = new ArrayList<>();
     private final List<KeyState> keys = new ArrayList<>();
     private int itemCount;
@@ -39,17 +44,18 @@ final class EntryWriter implements BatchWriter {
     private ByteBuffer kept = ByteBuffer.allocate(0);
 
     /** @param items is given the entries that are items */
-    EntryWriter(BatchWriter items, WorkerCache cache, boolean hasTimestamps) {
+    EntryWriter(BatchWriter items, WorkerCache cache, StageSettings settings) {
+        this.keepsFailures = settings.keepsFailures();
         this.items = items;
         this.cache = cache;
-        this.hasTimestamps = hasTimestamps;
+        this.hasTimestamps = settings.get(Setting.TIME_MODE) == Setting.TimeMode.EVENT;
     }
 
     @Override
     public boolean add(Object next) {
         Entry entry = (Entry) next;
-        if (entry.kind == Entry.Kind.ITEM && entry.failure != null) {
-            throw new Rejection(entry.failure);
+        if (entry.state == null) {
+            throw new Rejection(requireNonNull(entry.failure));
         }
         if (!entries.isEmpty()
                 && (stateBytes >= MAX_STATE_BYTES
@@ -57,11 +63,8 @@ final class EntryWriter implements BatchWriter {
                         || entries.get(0).kind == Entry.Kind.STEP)) {
             return false;
         }
-        if (entry.kind == Entry.Kind.ITEM) {
-            if (!items.add(entry)) {
-                return false;
-            }
-            itemCount++;
+        if (entry.kindToSend() == Entry.Kind.ITEM && !addItem(entry)) {
+            return false;
         }
         entries.add(entry);
         KeyState state = entry.state();
@@ -108,7 +111,7 @@ final class EntryWriter implements BatchWriter {
         }
         if (hasKinds) {
             for (Entry entry : entries) {
-                out.put((byte) entry.kind.ordinal());
+                out.put((byte) entry.kindToSend().ordinal());
             }
         }
         out.put(changes).put(values).flip();
@@ -122,6 +125,20 @@ final class EntryWriter implements BatchWriter {
         items.discard();
         cache.clear();
         startOver();
+    }
+
+    private boolean addItem(Entry entry) {
+        try {
+            boolean added = items.add(entry);
+            itemCount += added ? 1 : 0;
+            return added;
+        } catch (Rejection e) {
+            if (!keepsFailures) {
+                throw e;
+            }
+            entry.failure = e.failure();
+            return true;
+        }
     }
 
     private void startOver() {

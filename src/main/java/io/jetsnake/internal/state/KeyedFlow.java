@@ -235,10 +235,7 @@ public final class KeyedFlow {
                 meter,
                 traits -> {
                     version.set(((Long) requireNonNull(traits.get("state_version"))).intValue());
-                    return new EntryWriter(
-                            new PayloadWriter(settings, traits, payloadOf),
-                            table.cache,
-                            settings.get(Setting.TIME_MODE) == TimeMode.EVENT);
+                    return new EntryWriter(new PayloadWriter(settings, traits, payloadOf), table.cache, settings);
                 },
                 deadLetters -> new EntryReader(
                         table,

@@ -11,7 +11,7 @@ public final class Rejection extends RuntimeException {
         this.failure = failure;
     }
 
-    ItemFailure failure() {
+    public ItemFailure failure() {
         return failure;
     }
 }

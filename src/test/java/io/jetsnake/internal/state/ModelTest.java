@@ -44,7 +44,11 @@ class ModelTest extends WithProject {
     private long now;
 
     static IntStream seeds() {
-        return IntStream.range(0, 6);
+        return IntStream.range(0, 2);
+    }
+
+    static IntStream slowSeeds() {
+        return IntStream.range(2, 6);
     }
 
     static IntStream moreSeeds() {
@@ -54,6 +58,13 @@ class ModelTest extends WithProject {
     @ParameterizedTest
     @MethodSource("seeds")
     void agreesWithTheReference(int seed) throws IOException {
+        check(seed);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @MethodSource("slowSeeds")
+    void agreesForMoreSeeds(int seed) throws IOException {
         check(seed);
     }
 

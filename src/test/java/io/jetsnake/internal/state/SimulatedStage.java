@@ -2,6 +2,7 @@ package io.jetsnake.internal.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jetsnake.internal.codec.Conversions;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.KeyWriter;
 import io.jetsnake.internal.runtime.WorkerPool;
@@ -50,7 +51,7 @@ final class SimulatedStage implements AutoCloseable {
     }
 
     void offer(List<?> item, long timestamp) {
-        KeyedFlow flow = flows.get(ownerOf(KeyWriter.simple(item.get(0))));
+        KeyedFlow flow = flows.get(ownerOf(new KeyWriter(Conversions.DEFAULT).canonical(item.get(0))));
         until(() -> flow.offer(item, timestamp) || !step());
     }
 
@@ -125,7 +126,7 @@ final class SimulatedStage implements AutoCloseable {
             if (input == null || !((List<?>) input).contains(true)) {
                 assertThat(timestamp).as("the timestamp of %s", output).isGreaterThanOrEqualTo(watermark);
             }
-            String owner = input == null ? "timer" : (String) ((List<?>) input).get(0);
+            String owner = input == null ? "timer" : String.valueOf(((List<?>) input).get(0));
             return outputs.add((output instanceof ItemFailure ? owner + " failed" : output) + " @" + timestamp);
         }
 
