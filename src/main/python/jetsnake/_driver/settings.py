@@ -75,7 +75,11 @@ def _of(kind: type) -> Callable[[Any], Any]:
 
 def _between(low: int, high: int) -> Callable[[Any], int]:
     def check(value: int) -> int:
-        if not low <= _of(int)(int(value) if hasattr(value, "dtype") and isinstance(value, numbers.Integral) else value) <= high:
+        if (
+            not low
+            <= _of(int)(int(value) if hasattr(value, "dtype") and isinstance(value, numbers.Integral) else value)
+            <= high
+        ):
             raise ValueError(f"it must be from {low} to {high}")
         return int(value)
 

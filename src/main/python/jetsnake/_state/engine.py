@@ -24,8 +24,11 @@ class Engine:
         self._outlet = outlet
         self._call_timeout = call_timeout
         self._timers_in_call = 1
+        self.timer_seconds = 0.0
+        """Of the latest batch."""
 
     def run(self, entries: Entries) -> None:
+        self.timer_seconds = 0.0
         calls = Calls(self._functions, self._store, self._outlet, entries)
         if entries.kinds is None and not self._functions.has_timers:
             calls.on_items(range(len(entries.states)))
@@ -60,7 +63,10 @@ class Engine:
                     if kind == EXPIRE and not (state._event or state._processing):
                         state.value = None
                         self._store.save([state])
-            self._fire(calls, firings)
+            if firings:
+                began = perf_counter()
+                self._fire(calls, firings)
+                self.timer_seconds += perf_counter() - began
             if items:
                 calls.on_items(sorted(items))
             queues = {state: queue for state, queue in queues.items() if queue}
@@ -99,8 +105,7 @@ class Engine:
     def _fire(self, calls: Calls, firings: list[Firing]) -> None:
         """Batches are sized by the cost of items, which does not tell how many timers fit into a call's timeout."""
         if self._call_timeout is None:
-            if firings:
-                calls.on_timers(firings)
+            calls.on_timers(firings)
             return
         start = 0
         while start < len(firings):

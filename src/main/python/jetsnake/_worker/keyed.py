@@ -40,7 +40,9 @@ class KeyedRunner(IsolatingRunner):
         self._engine.run(entries)
         self.worked += perf_counter_ns() - started - (self._busy_since - busy_since)
         values, timers = self._store.take_values(entries.keys), self._store.take_timers(entries.keys)
-        self.send_results(self.size, self._parts.end(values, timers))
+        timer_nanos = int(self._engine.timer_seconds * 1e9)
+        self.leave_out(min(timer_nanos, perf_counter_ns() - self._busy_since))
+        self.send_results(self.size, [struct.pack("<q", timer_nanos), *self._parts.end(values, timers)])
 
     def _read(self, payload: memoryview) -> Entries:
         count, changes_size, has_kinds, has_timestamps = _HEAD.unpack_from(payload)

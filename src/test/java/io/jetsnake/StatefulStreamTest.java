@@ -126,6 +126,28 @@ class StatefulStreamTest extends WithProject {
     }
 
     @Test
+    void quickTimersDoNotShrinkTheBatchesOfAHandlerWithAFixedCost() {
+        stateful(timestamped(), project.handler("""
+                import time
+
+                def transform_list(items, states):
+                    time.sleep(0.02)
+                    for state in states:
+                        state.set_processing_timer(seconds=0)
+                    return [[str(len(items))] for _ in items]
+
+                def on_timer(timer, state):
+                    pass
+                """)).setLocalParallelism(1).writeTo(Jobs.into(results));
+        Jobs.numbers(5000).forEach(key -> input.add(key + " 0"));
+        start();
+
+        Waiting.await().until(() -> results.size() == 5000);
+        assertThat(results.stream().mapToInt(Integer::parseInt).max().orElseThrow())
+                .isGreaterThan(50);
+    }
+
+    @Test
     void aTimerInEventTimeNeedsTimestamps() {
         stateful(source().withoutTimestamps(), project.handler(SESSIONS.replace("state.timestamp + ", "")))
                 .writeTo(Sinks.noop());

@@ -34,13 +34,15 @@ class ExactStateIT extends WithProject {
                     state.value = state.value or {"total": 0, "session": []}
                     state.value["total"] += number
                     state.value["session"].append(number)
-                    state.set_timer(number + 150, "gap")
+                    state.set_timer(number + 150)
                     results.append([f"total {number}={state.value['total']}"])
                 return results
 
             def on_timer(timer, state):
-                yield f"session {timer.time}={state.value['session']}"
-                state.value["session"] = []
+                numbers = state.value["session"]
+                if not any(timer.time - 150 < number < timer.time for number in numbers):
+                    yield f"session {timer.time}={[number for number in numbers if number < timer.time]}"
+                    state.value["session"] = [number for number in numbers if number >= timer.time]
             """;
 
     private long limit;
@@ -62,7 +64,7 @@ class ExactStateIT extends WithProject {
     private void survive(int kills, Random random, Path directory) throws Exception {
         PythonServiceConfig config = project.handler(HANDLER)
                 .setMaxRetries(kills)
-                .setMaxBatchSize(20)
+                .setMaxBatchSize(40)
                 .setStateCacheSize(3000);
         try (Cluster started = new Cluster(Cluster.Layout.JOB_JAR, directory)) {
             cluster = started.start(3);
@@ -92,11 +94,10 @@ class ExactStateIT extends WithProject {
             feed();
 
             Map<Object, Object> expected = expected();
-            Waiting.await().until(() -> resultCount() >= expected.size());
-            Waiting.await()
-                    .untilAsserted(
-                            () -> assertThat(new HashMap<>(cluster.client().getMap("results")))
-                                    .isEqualTo(expected));
+            Waiting.await().untilAsserted(() -> {
+                assertThat(resultCount()).isEqualTo(expected.size());
+                assertThat(new HashMap<>(cluster.client().getMap("results"))).isEqualTo(expected);
+            });
         }
     }
 
@@ -119,9 +120,9 @@ class ExactStateIT extends WithProject {
         return cluster.client().getMap("results").size();
     }
 
-    /** The last timestamp is round, since Jet passes on only some watermarks. */
+    /** Up to a whole second, since Jet passes on one watermark for each. */
     private void feed() {
-        limit += 500;
+        limit += 1000;
         cluster.client().getMap("control").set("limit", limit + 1);
     }
 

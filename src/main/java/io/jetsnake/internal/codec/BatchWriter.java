@@ -14,6 +14,11 @@ public interface BatchWriter {
     /** About how many bytes the batch has so far. */
     long size();
 
+    /** How many of those added so far are no items for the handler, and so say nothing about the cost of its call. */
+    default int others() {
+        return 0;
+    }
+
     /** Ends a batch that is not empty. Its frame holds until the next one is finished. */
     ByteBuffer finish();
 

@@ -29,6 +29,7 @@ final class EntryReader implements AnswerReader {
     private final DeadLetters deadLetters;
     private final Meter meter;
     private final boolean keepsFailures;
+    private final TimerSizer timerSizer;
     private final IntSupplier version;
     private final List<Part> parts = new ArrayList<>();
 
@@ -47,7 +48,9 @@ final class EntryReader implements AnswerReader {
             DeadLetters deadLetters,
             Meter meter,
             boolean keepsFailures,
+            TimerSizer timers,
             IntSupplier version) {
+        this.timerSizer = timers;
         this.version = version;
         this.table = table;
         this.binder = binder;
@@ -61,16 +64,24 @@ final class EntryReader implements AnswerReader {
         while (frame.payload().hasRemaining()) {
             Part part = new Part(frame.payload());
             parts.add(part);
-            // The size of state has a bound of its own.
-            batch.addCosts(
-                    0, part.kind == Part.Kind.RESULTS || part.kind == Part.Kind.TIMER_OUTPUTS ? part.pickleSize : 0);
+            // State and timers have bounds of their own.
+            batch.addCosts(0, part.kind == Part.Kind.RESULTS ? part.pickleSize : 0);
         }
     }
 
     @Override
     public int readResults(Frame frame, Batch batch) {
+        long timerNanos = frame.nextLong();
         readOutputs(frame, batch);
         begin(batch);
+        timerSizer.learn(
+                (int) entries.stream()
+                        .filter(entry -> ((Entry) entry).kind == Entry.Kind.FIRE)
+                        .count(),
+                timerNanos,
+                parts.stream()
+                        .mapToLong(part -> part.kind == Part.Kind.TIMER_OUTPUTS ? part.pickleSize : 0)
+                        .sum());
         for (Part part : parts) {
             for (int i = 0; i < part.values.size(); i++) {
                 if (part.kind == Part.Kind.RESULTS) {

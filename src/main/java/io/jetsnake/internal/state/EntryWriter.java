@@ -35,16 +35,19 @@ final class EntryWriter implements BatchWriter {
 
     private final BatchWriter items;
     private final WorkerCache cache;
+    private final TimerSizer timers;
     private final boolean hasTimestamps;
     private final boolean keepsFailures;
     private final List<Entry> entries = new ArrayList<>();
     private final List<KeyState> keys = new ArrayList<>();
     private int itemCount;
+    private int fires;
     private long stateBytes;
     private ByteBuffer kept = ByteBuffer.allocate(0);
 
     /** @param items is given the entries that are items */
-    EntryWriter(BatchWriter items, WorkerCache cache, StageSettings settings) {
+    EntryWriter(BatchWriter items, WorkerCache cache, TimerSizer timers, StageSettings settings) {
+        this.timers = timers;
         this.keepsFailures = settings.keepsFailures();
         this.items = items;
         this.cache = cache;
@@ -66,6 +69,9 @@ final class EntryWriter implements BatchWriter {
         if (entry.kindToSend() == Entry.Kind.ITEM && !addItem(entry)) {
             return false;
         }
+        if (entry.kind == Entry.Kind.FIRE && fires++ >= timers.count() && !entries.isEmpty()) {
+            return false;
+        }
         entries.add(entry);
         KeyState state = entry.state();
         if (!state.writing) {
@@ -74,6 +80,11 @@ final class EntryWriter implements BatchWriter {
             stateBytes += state.size();
         }
         return true;
+    }
+
+    @Override
+    public int others() {
+        return entries.size() - itemCount;
     }
 
     /** An entry counts for half, since its clocks are mostly not read. So a full batch still fits the shared memory. */
@@ -148,6 +159,7 @@ final class EntryWriter implements BatchWriter {
         keys.clear();
         entries.clear();
         itemCount = 0;
+        fires = 0;
         stateBytes = 0;
     }
 

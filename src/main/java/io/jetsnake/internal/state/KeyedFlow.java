@@ -229,13 +229,15 @@ public final class KeyedFlow {
     private static Dispatcher dispatcher(
             WorkerSlot slot, Meter meter, StateTable table, UnaryOperator<Object> payloadOf) {
         StageSettings settings = slot.settings();
+        TimerSizer timers = new TimerSizer(settings);
         AtomicInteger version = new AtomicInteger();
         return new Dispatcher(
                 slot,
                 meter,
                 traits -> {
                     version.set(((Long) requireNonNull(traits.get("state_version"))).intValue());
-                    return new EntryWriter(new PayloadWriter(settings, traits, payloadOf), table.cache, settings);
+                    return new EntryWriter(
+                            new PayloadWriter(settings, traits, payloadOf), table.cache, timers, settings);
                 },
                 deadLetters -> new EntryReader(
                         table,
@@ -243,6 +245,7 @@ public final class KeyedFlow {
                         deadLetters,
                         meter,
                         settings.keepsFailures(),
+                        timers,
                         version::get));
     }
 

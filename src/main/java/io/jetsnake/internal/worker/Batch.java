@@ -10,13 +10,15 @@ public final class Batch {
     private final List<Object> items;
     private final ByteBuffer frame;
     private final int bytes;
+    private final int callSize;
     private final @Nullable ItemFailure rejection;
     private int answered;
     private long callNanos;
     private long resultBytes;
     private boolean midItem;
 
-    Batch(List<Object> items, ByteBuffer frame, SharedMemory shared) {
+    Batch(List<Object> items, int callSize, ByteBuffer frame, SharedMemory shared) {
+        this.callSize = callSize;
         this.items = items;
         this.bytes = frame.limit();
         this.frame = shared.offer(frame);
@@ -25,6 +27,7 @@ public final class Batch {
 
     /** One item that cannot be sent. */
     Batch(List<Object> items, ItemFailure rejection) {
+        this.callSize = 0;
         this.items = items;
         this.frame = ByteBuffer.allocate(0);
         this.bytes = 0;
@@ -46,6 +49,11 @@ public final class Batch {
 
     int size() {
         return items.size();
+    }
+
+    /** How many of its items the handler gets. */
+    int callSize() {
+        return callSize;
     }
 
     /** They add up, since a batch may be answered in parts. */

@@ -75,8 +75,10 @@ final class Batcher {
 
     /** Closes the batch. Its frame holds until the next call, so it has to be written by then. */
     Batch take(SharedMemory shared) {
-        Batch batch = rejection == null ? new Batch(items, writer.finish(), shared) : new Batch(items, rejection);
-        sizer.sent(items.size());
+        int callSize = items.size() - writer.others();
+        Batch batch =
+                rejection == null ? new Batch(items, callSize, writer.finish(), shared) : new Batch(items, rejection);
+        sizer.sent(callSize);
         suspects = Math.max(0, suspects - items.size());
         startOver();
         return batch;
@@ -99,9 +101,11 @@ final class Batcher {
     }
 
     private boolean hasNoRoom() {
+        int callSize = items.size() - writer.others();
         return sealed
-                || items.size() >= (suspects > 0 ? Math.min(suspectsPerBatch, sizer.count()) : sizer.count())
-                || writer.size() >= sizer.bytes(items.size());
+                || callSize >= sizer.count()
+                || (suspects > 0 && items.size() >= suspectsPerBatch)
+                || writer.size() >= sizer.bytes(callSize);
     }
 
     private void startOver() {

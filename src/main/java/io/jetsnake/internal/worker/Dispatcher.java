@@ -290,8 +290,10 @@ public final class Dispatcher {
         resultBytes += frame.payload().remaining();
         int items = results.readResults(frame, oldest);
         boolean whole = oldest.unansweredCount() == 0;
+        if (whole && oldest.callSize() > 0) {
+            batcher().sizer().learn(oldest.callSize(), oldest.callNanos(), oldest.resultBytes());
+        }
         if (whole) {
-            batcher().sizer().learn(oldest.size(), oldest.callNanos(), oldest.resultBytes());
             removeAnswered();
         }
         meter.answered(items, whole ? 1 : 0, handlerNanos, waitingNanos, residentBytes);
