@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Callable, Dict, Sequence
+from typing import Any, Callable, Dict, Mapping, Sequence
 
 from workloads import WORKLOADS, Workload
 
@@ -48,10 +48,16 @@ class Meter:
             self._handler = handler_of(WORKLOADS[self.workload])
             self._due = time.perf_counter() + self.seconds / 2
         results = self._handler(items)
-        self._count += len(items)
+        self.count(len(items))
+        return results
+
+    def count(self, items: int) -> None:
+        """For a contender that has its own handler."""
+        if self._count == 0 and self._handler is None:
+            self._due = time.perf_counter() + self.seconds / 2
+        self._count += items
         if time.perf_counter() > self._due:
             self._mark(time.perf_counter())
-        return results
 
     def _mark(self, now: float) -> None:
         if self._start is None:
@@ -79,7 +85,11 @@ def await_figures(meter: Meter, check: Callable[[], object]) -> None:
     check()
 
 
-def serve(forms_of: Callable[[Workload], Sequence[Any]], run: Callable[[Meter, Any], None]) -> None:
+def serve(
+    forms_of: Callable[[Any], Sequence[Any]],
+    run: Callable[[Meter, Any], None],
+    workloads: Mapping[str, Any] = WORKLOADS,
+) -> None:
     """At the first request for a workload, all forms are tried briefly. The fastest is used from then on."""
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
@@ -100,7 +110,7 @@ def serve(forms_of: Callable[[Workload], Sequence[Any]], run: Callable[[Meter, A
         request = json.loads(line)
         name, seconds = request["workload"], request["seconds"]
         if name not in best:
-            forms = forms_of(WORKLOADS[name])
+            forms = forms_of(workloads[name])
             pilots = [trial(name, form, seconds * min(1, 1.5 / len(forms))) for form in forms]
             figures, best[name] = max(zip(pilots, forms), key=lambda pilot: pilot[0]["itemsPerSecond"])
         else:

@@ -60,7 +60,10 @@ def run(meter: Meter, form: str) -> None:
     right = col("answer").is_not_null if workload.module == "embeddings" else col("answer") == pick(expected)
     # A wrong result fails the cast.
     checked = rows.select(if_then_else(right, "1", "wrong").cast(DataTypes.INT()))
-    job = checked.execute_insert(TableDescriptor.for_connector("blackhole").build()).get_job_client()
+    measure(meter, checked.execute_insert(TableDescriptor.for_connector("blackhole").build()).get_job_client())
+
+
+def measure(meter: Meter, job: Any) -> None:
     outcome = job.get_job_execution_result()
     try:
         await_figures(meter, lambda: outcome.done() and outcome.result())
@@ -72,8 +75,12 @@ def run(meter: Meter, form: str) -> None:
             time.sleep(0.1)
 
 
-if __name__ == "__main__":
+def prepare_process() -> None:
     os.environ["PYTHONPATH"] = SEARCH_PATH
     os.environ["_python_worker_execution_mode"] = "process"  # noqa: SIM112 - Or a local job would run in this one.
     os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+
+
+if __name__ == "__main__":
+    prepare_process()
     serve(lambda workload: ["pandas UDF", "general UDF"] if sys.argv[1] == "process" else ["general UDF"], run)

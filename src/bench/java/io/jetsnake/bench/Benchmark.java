@@ -27,6 +27,8 @@ public final class Benchmark {
         sections.put("idle", Idle::run);
         sections.put("sharing", Sharing::run);
         sections.put("collect", Collect::run);
+        sections.put("state", StateRates::run);
+        sections.put("state-size", StateSizes::run);
         sections.put("warm-start", WarmStart::run);
         sections.put("typed", Typed::run);
         sections.put("command-line", member -> CommandLine.run());

@@ -2,6 +2,7 @@ package io.jetsnake.bench;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
+import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
@@ -41,7 +42,11 @@ abstract class Harness {
         Pipeline pipeline = Pipeline.create();
         stage.apply(pipeline.readFrom(Sources.batchFromProcessor("source", ProcessorMetaSupplier.of(1, Source::new))))
                 .writeTo(Sinks.fromProcessor("sink", ProcessorMetaSupplier.of(1, Sink::new)));
-        return member.getJet().newJob(pipeline);
+        return member.getJet().newJob(pipeline, jobConfig());
+    }
+
+    JobConfig jobConfig() {
+        return new JobConfig();
     }
 
     final long received() {

@@ -13,7 +13,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** The steady state of a stage behind a source that never runs dry. */
-final class Throughput extends Harness {
+class Throughput extends Harness {
     /** Of measuring, after half as much warm-up from the first result on. */
     static final double SECONDS = Double.parseDouble(System.getProperty("seconds", "2"));
 
