@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import tempfile
 from typing import Any, Iterator
 
@@ -46,6 +47,7 @@ def run(meter: Meter, mode: str) -> None:
             "execution.checkpointing.interval": "1s",
             "execution.checkpointing.dir": "file://" + directory,
             "python.execution-mode": mode,
+            "python.executable": sys.executable,
             "python.metric.enabled": "false",
             "python.fn-execution.bundle.size": 100_000,
             "python.state.cache-size": 2 * keys,

@@ -111,6 +111,8 @@ def test_one_call_has_many_keys_and_items_of_a_key_share_a_state():
 
     def handler(items, states):
         calls.append(list(states))
+        for state in states:
+            state.value = {"seen": [True]}
         return [{"key": state.key} for state in states]
 
     stage = StatefulStage(handler, str.lower)
@@ -293,3 +295,33 @@ def test_state_whose_class_is_gone_fails_with_the_key_and_a_remedy(monkeypatch):
 def test_a_mistake_in_the_handler_is_refused_before_any_item(handler, message):
     with pytest.raises(UsageError, match=message):
         StatefulStage(handler, str, dead_letters=True)
+
+
+def test_the_other_tasks_of_a_failed_call_change_nothing_afterwards():
+    async def count(item, state):
+        if item == "bad":
+            raise ValueError(item)
+        for _ in range(20):
+            await asyncio.sleep(0)
+        state.value = (state.value or 0) + 1
+        return state.value
+
+    async def handler(items, states):
+        return await asyncio.gather(*map(count, items, states))
+
+    assert StatefulStage(handler, str, dead_letters=True).send(["a", "b", "c", "bad"]) == [1, 1, 1]
+
+
+@pytest.mark.parametrize("drop", [jetsnake.State.clear, lambda state: setattr(state, "value", None)])
+def test_a_result_counts_as_it_was_though_the_state_has_dropped_it(drop):
+    def step(item, state):
+        if item == "pay":
+            state.value["status"] = "paid"
+            drop(state)
+        elif item == "add":
+            state.value = {"status": "open"}
+        return state.value
+
+    stage = StatefulStage(lambda *both: list(map(step, *both)), lambda item: "cart")
+    stage.send(["nothing"])
+    assert stage.send(["add", "pay"]) == [{"status": "open"}, None]

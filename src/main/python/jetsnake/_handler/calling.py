@@ -8,7 +8,7 @@ from types import AsyncGeneratorType
 
 from jetsnake._codec.columns import TAKES_BATCHES, WANTS_COLUMNS, Columns, Rows
 from jetsnake._codec.copies import copied
-from jetsnake._handler.outages import repeating
+from jetsnake._handler.outages import Fatal, repeating
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ _SECONDS_TO_CANCEL = 0.1
 class Handler:
     def __init__(self, target: Any, step: int | None = None, declared: Any = None) -> None:
         """For a Python program's step: its place in the stage, and what is known about its columns."""
+        self.has_state = False
+        """If so, a failed call is undone, and its tasks must not go on."""
         self._loop: Any = None
         self._close: Callable[[], Any] | None = None
         if isinstance(target, type) and any("__call__" in vars(base) for base in target.__mro__):
@@ -77,8 +79,10 @@ class Handler:
         earlier = asyncio.all_tasks(self._loop)
         try:
             return self._loop.run_until_complete(result)
-        except (SystemExit, KeyboardInterrupt):
+        except BaseException as error:
             # These stop the loop at once. The call's other tasks would go on in the next call, and raise them there.
+            if not (self.has_state or isinstance(error, (SystemExit, KeyboardInterrupt))):
+                raise
             for _ in range(_ROUNDS_TO_CANCEL):
                 left = asyncio.all_tasks(self._loop) - earlier
                 for task in left:
@@ -86,6 +90,8 @@ class Handler:
                 if left:
                     with contextlib.suppress(SystemExit, KeyboardInterrupt):
                         self._loop.run_until_complete(asyncio.wait(left, timeout=_SECONDS_TO_CANCEL))
+            if self.has_state and asyncio.all_tasks(self._loop) - earlier:
+                raise Fatal("a task of a failed call has ignored its cancellation, and might change a state") from error
             raise
 
 

@@ -16,6 +16,7 @@ from jetsnake._handler.state import States, split_arguments
 from jetsnake._handler.weights import drain_async, read_out
 
 _DEFAULT_CONCURRENCY = 32
+_PLAIN = {int, float, str, bool}
 
 Handler = Callable[..., Any]
 
@@ -73,18 +74,25 @@ def _each_with_state(function: Handler, items: Sequence[Any], states: States) ->
     if keeps:  # So that one item's change can be undone.
         call.require_distinct_keys()
 
-    def attempt(position: int) -> Any:
-        call.position = position
-        try:
-            return unless_outage(read_out(function(items[position], states[position]), "the handler"))
-        except Exception as error:
-            if isinstance(outage_in(error), Retry):
-                call.undo(position)
-            elif keeps and _is_items_fault(error, len(items)):
-                return error
-            raise
-
-    return repeating_each(attempt, range(len(items)))
+    results: list[Any] = []
+    backoffs: dict[int, Backoff] = collections.defaultdict(Backoff)
+    for call.position, (item, state) in enumerate(zip(items, states)):
+        while True:
+            try:
+                result = function(item, state)
+                if type(result) not in _PLAIN:
+                    result = copied(unless_outage(read_out(result, "the handler")))
+            except Exception as error:
+                if isinstance(outage_in(error), Retry):
+                    call.undo(call.position)
+                    backoffs[call.position].wait(error)
+                    continue
+                if not (keeps and _is_items_fault(error, len(items))):
+                    raise
+                result = error
+            results.append(result)
+            break
+    return results
 
 
 def _concurrent(function: Handler, concurrency: int) -> Handler:

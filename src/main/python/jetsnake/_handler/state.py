@@ -54,6 +54,7 @@ class Stage:
         self.has_called = False
         self.has_timer_function = False
         self.has_event_time = True
+        self.has_processing_timers = False
         self.retimed: set[State] = set()
         """Those whose timers may have changed in this batch."""
 
@@ -67,6 +68,7 @@ class Call:
         self.moment = moment
         self.repeats = repeats
         self.is_void = False
+        self.cleared: set[State] = set()
         self.position: int | None = None
         """Of the item at hand, if the handler takes one after the other."""
         self._positions: dict[State, int] | None = None
@@ -137,6 +139,8 @@ class State:
     def clear(self) -> None:
         """Removes the key: its value and its timers."""
         self.value = None
+        if self._stage.call is not None:
+            self._stage.call.cleared.add(self)
         if self._event or self._processing:
             self._retime((), ())
 
@@ -155,6 +159,7 @@ class State:
         """Fires after that long on the member's clock. It replaces the key's timer of the same name."""
         delay = seconds.total_seconds() if isinstance(seconds, datetime.timedelta) else seconds
         now = self._moment(exact=False).now
+        self._stage.has_processing_timers = True
         timer = Timer(_millis(now + delay * 1000), name, False)
         self._add(timer, now)
         return timer

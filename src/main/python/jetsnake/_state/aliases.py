@@ -5,22 +5,26 @@ from __future__ import annotations
 import io
 import pickle
 from collections import Counter
-from typing import Any, Sequence
+from typing import Any, Iterable
 
 from jetsnake._codec.copies import is_changeless
-from jetsnake._handler.state import State
+from jetsnake._handler.state import Call, State
 
 
-def has_alias(results: Any, states: Sequence[State], flat: bool) -> bool:
+def has_alias(results: Any, call: Call, earlier: Iterable[tuple[State, Any]], flat: bool) -> bool:
+    """``earlier`` has each key's value from before the call."""
     if type(results) is not list or all(map(is_changeless, set(map(type, results)))):
         return False
+    states, before = call.states, dict(earlier)
     repeated = {state for state, count in Counter(states).items() if count > 1}
     held: dict[State, dict[int, Any]] = {}
     for state, result in zip(states, results):
         parts = _changeable_parts(result) if state in repeated and not (flat and len(result) == 0) else None
         if parts:
             if state not in held:
-                held[state] = _changeable_parts(state.value)
+                if state.value is None or state in call.cleared:  # What it held meanwhile cannot be told.
+                    return True
+                held[state] = _changeable_parts((before[state], state.value))
             if not held[state].keys().isdisjoint(parts):
                 return True
             held[state].update(parts)

@@ -9,7 +9,7 @@ from typing import Any, Callable, NamedTuple, Sequence
 
 from jetsnake._codec import from_java
 from jetsnake._codec.frames import Disconnected
-from jetsnake._handler.outages import Backoff, outage_in
+from jetsnake._handler.outages import Backoff, Fatal, outage_in
 from jetsnake._handler.results import raise_outage_among
 from jetsnake._handler.state import Call, KeysRepeat, Moment, State, States, Timer
 from jetsnake._state.aliases import has_alias
@@ -71,8 +71,9 @@ class Calls:
             items = entries.items(indexes, again or is_repeat)
             if from_java.Unreadable.seen:
                 from_java.raise_if_unreadable(items)
+            earlier = [state.value for state in keys] if call.repeats else []
             results = self._review(functions.on_items(items, States(call)), call, None)
-            if call.repeats and call.position is None and has_alias(results, states, functions.flat):
+            if call.repeats and call.position is None and has_alias(results, call, zip(keys, earlier), functions.flat):
                 call.require_distinct_keys()
             return self._outlet.prepare(results, functions.name, functions.flat)
 
@@ -128,7 +129,7 @@ class Calls:
                 if isinstance(error, Disconnected):
                     raise
                 self._store.undo(keys)
-                if call.is_void:
+                if call.is_void and not isinstance(error, Fatal):
                     self._outlet.undone()
                     return None, KeysRepeat()
                 if outage_in(error) is None and self._outlet.keeps_failures:

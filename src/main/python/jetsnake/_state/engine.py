@@ -14,6 +14,7 @@ from jetsnake._state.functions import Functions
 from jetsnake._state.store import Store
 
 _ROUNDS = 16  # After so many timers of one FIRE, the rest are left for a later batch, so that an answer stays small.
+_SLACK_MILLIS = 100  # A handler that has never set a timer on the clock keeps its large calls.
 _MAX_AT_END = 10 * MAX_TIMERS
 
 
@@ -41,6 +42,7 @@ class Engine:
         while queues:
             firings: list[Firing] = []
             items: list[int] = []
+            slack = 0 if self._store.stage.has_processing_timers else _SLACK_MILLIS
             for state, queue in queues.items():
                 index = queue[0]
                 kind = kinds[index]
@@ -54,9 +56,14 @@ class Engine:
                     else:
                         firings.append(firing)
                 elif kind == ITEM:
-                    # Under one watermark, no timer that an item sets is due before the next item.
-                    watermark = entries.watermarks[index]
-                    while queue and kinds[queue[0]] == ITEM and entries.watermarks[queue[0]] == watermark:
+                    # While the clocks stand, no timer that an item sets is due before the next item.
+                    watermark, until = entries.watermarks[index], entries.nows[index] + slack
+                    while (
+                        queue
+                        and kinds[queue[0]] == ITEM
+                        and entries.watermarks[queue[0]] == watermark
+                        and entries.nows[queue[0]] <= until
+                    ):
                         items.append(queue.popleft())
                 else:
                     queue.popleft()

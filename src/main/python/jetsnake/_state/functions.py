@@ -20,6 +20,7 @@ class Functions:
         def find(attribute: str, default: Any = None) -> Any:
             return getattr(handler.target, attribute, getattr(module, attribute, default))
 
+        handler.has_state = True
         self.name = name
         self.flat = flat
         self.call: Callable[..., Any] = handler

@@ -41,6 +41,7 @@ class Store:
             if not self._functions.has_timers:
                 raise Fatal(f"the key {key!r:.200} has timers, but there is no on_timer. Define one, {_FRESH_START}")
             state._saved_timers = state._event, state._processing = pickle.loads(timers)
+            self.stage.has_processing_timers |= bool(state._processing)
         return state
 
     def save(self, states: Sequence[State]) -> None:

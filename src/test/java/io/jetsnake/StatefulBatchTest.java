@@ -15,9 +15,7 @@ import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.pipeline.Pipeline;
-import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.SourceBuilder;
-import com.hazelcast.map.IMap;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
 import io.jetsnake.support.Shell;
@@ -244,7 +242,7 @@ class StatefulBatchTest extends WithProject {
     void aRestartedBatchStartsItsStateOverWithItsSource() {
         PythonServiceConfig config = project.handler(COUNT);
         String go = project.out().resolve("go").toString();
-        IMap<String, Integer> counts = Jobs.member().getMap(UUID.randomUUID().toString());
+        List<String> counts = Jobs.newList();
         Pipeline pipeline = Pipeline.create();
         pipeline.readFrom(SourceBuilder.batch("numbers", context -> new int[1])
                         .<Integer>fillBufferFn((next, buffer) -> {
@@ -256,13 +254,14 @@ class StatefulBatchTest extends WithProject {
                         })
                         .build())
                 .apply(mapStatefulUsingPythonBatch(item -> item % 2, config, String.class))
-                .map(result -> Map.entry(result.split(" ")[0], Integer.parseInt(result.split(" ")[1])))
-                .setLocalParallelism(1)
-                .writeTo(Sinks.map(counts));
+                .setName("numbers-counted")
+                .apply(mapStatefulUsingPythonBatch(item -> item.split(" ")[0], config, String.class))
+                .setName("numbers-counted-again")
+                .writeTo(Jobs.into(counts));
         Job job = Jobs.member()
                 .getJet()
                 .newJob(pipeline, new JobConfig().setProcessingGuarantee(ProcessingGuarantee.EXACTLY_ONCE));
-        Waiting.await().until(() -> Map.of("0", 50, "1", 50).equals(Map.copyOf(counts)));
+        Waiting.await().until(() -> counts.size() == 100 || job.getFuture().getNow(null) != null);
 
         job.suspend();
         Waiting.await().until(() -> job.getStatus() == JobStatus.SUSPENDED);
@@ -271,7 +270,7 @@ class StatefulBatchTest extends WithProject {
         job.resume();
         job.join();
 
-        assertThat(Map.copyOf(counts)).isEqualTo(Map.of("0", 50, "1", 50));
+        assertThat(counts).hasSize(100).doesNotHaveDuplicates().contains("0 1", "1 1", "0 50", "1 50");
     }
 
     private static String failure(PythonServiceConfig config, FunctionEx<String, ?> keyFn) {

@@ -21,6 +21,7 @@ import io.jetsnake.support.WithProject;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -145,6 +146,38 @@ class StatefulStreamTest extends WithProject {
         Waiting.await().until(() -> results.size() == 5000);
         assertThat(results.stream().mapToInt(Integer::parseInt).max().orElseThrow())
                 .isGreaterThan(50);
+    }
+
+    @Test
+    void aTimerOnTheClockComesBetweenItemsThatWaitInOneBatch() {
+        stateful(source().withoutTimestamps(), project.handler("""
+                import jetsnake, os, time
+
+                @jetsnake.per_item
+                def transform_list(item, state):
+                    while item == "gate" and not os.path.exists("$OUT/go"):
+                        time.sleep(0.01)
+                    if item.startswith("a"):
+                        state.set_processing_timer(seconds=0.001, name="gap")
+                    return [item]
+
+                def on_timer(timer, state):
+                    return ["gap"]
+                """))
+                .setLocalParallelism(1)
+                .writeTo(Jobs.into(results));
+        input.addAll(Collections.nCopies(200, "warm"));
+        start();
+        Waiting.await().until(() -> results.size() == 200);
+        results.clear();
+
+        for (String item : List.of("gate", "a 1", "a 2")) {
+            input.add(item);
+            Waiting.await().during(Duration.ofSeconds(1)).until(results::isEmpty);
+        }
+        project.signal("go");
+
+        awaitResults("gate", "a 1", "gap", "a 2", "gap");
     }
 
     @Test

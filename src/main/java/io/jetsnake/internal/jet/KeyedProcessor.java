@@ -77,9 +77,17 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
         return allTaken && !idleGuard.holdsInput();
     }
 
+    /** On a quiet stream, Jet's message that it is idle may follow at once, and must not overtake this or its timers. */
     @Override
     public boolean tryProcessWatermark(Watermark watermark) {
         flow.offerWatermark(watermark.timestamp());
+        boolean isQuiet = !flow.hasItems();
+        return explaining(() -> advance(Firing.EVENT_TIME, isQuiet)) && (!isQuiet || flow.isCaughtUp());
+    }
+
+    @Override
+    public boolean completeEdge(int ordinal) {
+        flow.endInput();
         return true;
     }
 

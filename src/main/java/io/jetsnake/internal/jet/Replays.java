@@ -7,9 +7,13 @@ import io.jetsnake.internal.spec.StageSettings;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** Decides whether restored state fits the input, which a source without a saved position gives again from its start. */
 final class Replays {
+    /** What Jet adds to a name that several stages have. */
+    private static final String UNIQUE_SUFFIX = "(-\\d+)?";
+
     private Replays() {}
 
     /** Returns false if the state has to start over, since all of the input does. It may wait for the cluster. */
@@ -22,8 +26,8 @@ final class Replays {
         }
         Set<String> saved = batchSources.isEmpty() ? Set.of() : JetInternals.verticesInSnapshot(context);
         List<String> replayed = batchSources.stream()
-                .filter(source -> saved.stream()
-                        .noneMatch(vertex -> vertex.startsWith(source) && !vertex.equals(context.vertexName())))
+                .filter(source ->
+                        saved.stream().noneMatch(vertex -> vertex.matches(Pattern.quote(source) + UNIQUE_SUFFIX)))
                 .toList();
         if (replayed.isEmpty() || !saved.contains(context.vertexName())) {
             return true;

@@ -34,7 +34,7 @@ public final class KeyedFlow {
     private static final int MAX_ANSWERS_PER_CALL = 16;
     private static final int MAX_FIRES_PER_CALL = 1024;
 
-    /** Where outputs and watermarks go. Each method returns false if there is no room now. */
+    /** Where outputs and watermarks go. Each method returns false if there is no room now, and is then offered the same again. */
     public interface Outlet {
         /** The input is null for a timer's output. The output may be an {@code ItemFailure}. */
         boolean offer(@Nullable Object input, Object output, long timestamp);
@@ -75,6 +75,13 @@ public final class KeyedFlow {
 
     private long received = Entry.NO_TIME;
     private long forwarded = Entry.NO_TIME;
+
+    /** One that the outlet has refused. Jet may have given it to some receivers, so it has to be the next offer. */
+    private long refused = Entry.NO_TIME;
+
+    private long items;
+    private boolean hasInputEnded;
+    private boolean isSaving;
     private boolean hasWarnedOfTimers;
 
     /**
@@ -123,6 +130,7 @@ public final class KeyedFlow {
                 return true;
             }
         }
+        items++;
         latest = Math.max(latest, timestamp);
         KeyState state;
         try {
@@ -193,8 +201,23 @@ public final class KeyedFlow {
         return emitter.emittedItems;
     }
 
+    /** Whether an item is not yet emitted in full. */
+    public boolean hasItems() {
+        return emitter.emittedItems < items;
+    }
+
+    /** Whether the last watermark has been passed on. */
+    public boolean isCaughtUp() {
+        return forwarded >= received;
+    }
+
+    public void endInput() {
+        hasInputEnded = true;
+    }
+
     /** For once the input has ended. Returns true when all event-time timers have fired and the handler is closed. */
     public boolean complete() {
+        hasInputEnded = true;
         watermark = Entry.END;
         if (!advance(Firing.EVENT_TIME, true) || isBusy()) {
             return false;
@@ -212,8 +235,11 @@ public final class KeyedFlow {
      * <p>A source that has ended saves no position, and starts over after a restart. So does the state, then.
      */
     public boolean save(Snapshots.Sink sink) {
-        return (isDrained() || (advance(Firing.NONE, true) && isDrained()))
-                && (watermark == Entry.END || snapshots.save(sink, watermark, latest));
+        if (!isSaving && !(advance(Firing.NONE, true) && isDrained())) {
+            return false;
+        }
+        isSaving = !hasInputEnded && !snapshots.save(sink, watermark, latest);
+        return !isSaving;
     }
 
     public Snapshots snapshots() {
@@ -293,13 +319,8 @@ public final class KeyedFlow {
     /** A watermark goes only between answers, since an answer's timers have left the agenda before they are emitted. */
     private boolean emit() {
         for (int answers = 0; emitter.emit(latest); answers++) {
-            long safe = Math.min(
-                    isDrained() ? received : Math.min(received, emitter.watermark), table.agenda.earliestDue() - 1);
-            if (safe > forwarded) {
-                if (!outlet.offerWatermark(safe)) {
-                    return false;
-                }
-                forwarded = safe;
+            if (!forwardWatermark()) {
+                return false;
             }
             Answer answer = answers < MAX_ANSWERS_PER_CALL ? dispatcher.poll() : null;
             if (answer == null) {
@@ -308,5 +329,21 @@ public final class KeyedFlow {
             emitter.begin(answer.items());
         }
         return false;
+    }
+
+    private boolean forwardWatermark() {
+        while (true) {
+            long emitted = isDrained() ? received : Math.min(received, emitter.watermark);
+            long next = refused != Entry.NO_TIME ? refused : Math.min(emitted, table.agenda.earliestDue() - 1);
+            if (next <= forwarded) {
+                return true;
+            }
+            if (!outlet.offerWatermark(next)) {
+                refused = next;
+                return false;
+            }
+            refused = Entry.NO_TIME;
+            forwarded = next;
+        }
     }
 }

@@ -24,6 +24,7 @@ public final class Snapshots {
     private @Nullable Iterator<KeyState> rest;
     private byte[] key = {};
     private byte @Nullable [] refused;
+    private long @Nullable [] clocks;
     private SnapshotFormat.@Nullable Clocks restored;
 
     Snapshots(StateTable table, boolean hasEventTime, Predicate<byte[]> isOurs) {
@@ -42,18 +43,18 @@ public final class Snapshots {
 
     /** The earliest watermark counts, since the keys may come from any processor. */
     public void restoreClocks(long[] stored) {
-        SnapshotFormat.Clocks clocks = SnapshotFormat.readClocks(stored);
-        if (clocks.hasEventTime() != hasEventTime) {
+        SnapshotFormat.Clocks read = SnapshotFormat.readClocks(stored);
+        if (read.hasEventTime() != hasEventTime) {
             throw new Failure(
                     "the snapshot is of a stream " + (hasEventTime ? "without" : "with")
                             + " timestamps, and its timers and times would mean something else in this one. Keep the timestamps as they were, or start the job without its snapshot");
         }
         restored = restored == null
-                ? clocks
+                ? read
                 : new SnapshotFormat.Clocks(
                         hasEventTime,
-                        Math.min(restored.watermark(), clocks.watermark()),
-                        Math.max(restored.latest(), clocks.latest()));
+                        Math.min(restored.watermark(), read.watermark()),
+                        Math.max(restored.latest(), read.latest()));
     }
 
     long restoredWatermark() {
@@ -81,9 +82,13 @@ public final class Snapshots {
             bytes += refused.length;
             refused = null;
         }
-        if (!sink.offerClocks(SnapshotFormat.write(new SnapshotFormat.Clocks(hasEventTime, watermark, latest)))) {
+        clocks = clocks != null
+                ? clocks
+                : SnapshotFormat.write(new SnapshotFormat.Clocks(hasEventTime, watermark, latest));
+        if (!sink.offerClocks(clocks)) {
             return false;
         }
+        clocks = null;
         rest = null;
         return true;
     }

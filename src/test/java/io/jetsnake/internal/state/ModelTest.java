@@ -94,6 +94,10 @@ class ModelTest extends WithProject {
         Waiting.await()
                 .pollInSameThread()
                 .until(() -> stage.step() && stage.gauge("pythonStateKeys") == reference.keys());
+        stage.endInput();
+        assertThat(stage.snapshot().keys())
+                .as("what is saved for sources that will start over")
+                .isEmpty();
         stage.complete();
         reference.watermark(Long.MAX_VALUE);
 

@@ -12,7 +12,9 @@ import io.jetsnake.support.Waiting;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -26,6 +28,7 @@ final class SimulatedStage implements AutoCloseable {
     private final Random random;
     private final List<String> outputs;
     private final List<KeyedFlow> flows = new ArrayList<>();
+    private final Map<KeyedFlow, Outlet> outlets = new HashMap<>();
     private final List<Pools.Gauges> gauges = new ArrayList<>();
 
     SimulatedStage(WorkerPool pool, Random random, LongSupplier clock, List<String> outputs) {
@@ -35,8 +38,10 @@ final class SimulatedStage implements AutoCloseable {
         for (WorkerSlot slot : pool.slots()) {
             int index = flows.size();
             gauges.add(new Pools.Gauges());
+            Outlet outlet = new Outlet();
             flows.add(new KeyedFlow(
-                    slot, gauges.get(index), new Outlet(), input -> input, key -> ownerOf(key) == index, clock));
+                    slot, gauges.get(index), outlet, input -> input, key -> ownerOf(key) == index, clock));
+            outlets.put(flows.get(index), outlet);
         }
     }
 
@@ -74,15 +79,19 @@ final class SimulatedStage implements AutoCloseable {
         eachUntil(flow -> flow.save(new Snapshots.Sink() {
             @Override
             public boolean offerKey(byte[] key, byte[] state) {
-                return random.nextInt(4) > 0 && snapshot.keys.add(new byte[][] {key, state});
+                return !outlets.get(flow).refuses(state, 4) && snapshot.keys.add(new byte[][] {key, state});
             }
 
             @Override
             public boolean offerClocks(long[] clocks) {
-                return random.nextBoolean() && snapshot.clocks.add(clocks);
+                return !outlets.get(flow).refuses(clocks, 2) && snapshot.clocks.add(clocks);
             }
         }));
         return snapshot;
+    }
+
+    void endInput() {
+        flows.forEach(KeyedFlow::endInput);
     }
 
     void complete() {
@@ -117,10 +126,20 @@ final class SimulatedStage implements AutoCloseable {
 
     private final class Outlet implements KeyedFlow.Outlet {
         private long watermark = Long.MIN_VALUE;
+        private Object refused;
+
+        /** Jet may have handed a refused item to some receivers, so it has to be offered again before any other. */
+        boolean refuses(Object item, int oneIn) {
+            assertThat(refused == null || refused.equals(item))
+                    .as("%s follows the refused %s", item, refused)
+                    .isTrue();
+            refused = random.nextInt(oneIn) == 0 ? item : null;
+            return refused != null;
+        }
 
         @Override
         public boolean offer(Object input, Object output, long timestamp) {
-            if (random.nextInt(20) == 0) {
+            if (refuses(Arrays.asList(input, output, timestamp), 20)) {
                 return false;
             }
             if (input == null || !((List<?>) input).contains(true)) {
@@ -132,7 +151,7 @@ final class SimulatedStage implements AutoCloseable {
 
         @Override
         public boolean offerWatermark(long next) {
-            if (random.nextInt(5) == 0) {
+            if (refuses(next, 3)) {
                 return false;
             }
             assertThat(next).isGreaterThan(watermark);
