@@ -42,7 +42,9 @@ final class ClusterJobs {
                 .groupingKey(number -> number % BUCKETS)
                 .rollingAggregate(
                         allOf(counting(), summingLong((Long number) -> number * number), (a, b) -> a + " " + b))
-                .writeTo(Sinks.map(totals));
+                .writeTo(Sinks.map(totals))
+                .setLocalParallelism(16); // So that a total never overwrites a later one.
+
         return pipeline;
     }
 }

@@ -10,7 +10,6 @@ import com.hazelcast.jet.pipeline.JournalInitialPosition;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.ServiceFactories;
 import com.hazelcast.jet.pipeline.ServiceFactory;
-import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.Sources;
 import com.hazelcast.jet.pipeline.StreamStage;
 import com.hazelcast.map.EventJournalMapEvent;
@@ -75,10 +74,8 @@ public final class MapEntries {
     /** For lists of a key, a value, and whether the key's type stands. */
     public static void writeTo(GeneralStage<Object> stage, String map, int parallelism) {
         ServiceFactory<?, KeyMatcher> matcher = ServiceFactories.sharedService(new MatcherFactory(map));
-        stage.mapUsingService(matcher, new MatchKey())
-                .setName("keys")
-                .setLocalParallelism(parallelism)
-                .writeTo(Sinks.map(map));
+        MapSinks.write(
+                stage.mapUsingService(matcher, new MatchKey()).setName("keys").setLocalParallelism(parallelism), map);
     }
 
     private static Object orItsFault(Supplier<Object> part) {

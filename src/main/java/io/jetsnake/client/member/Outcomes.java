@@ -4,7 +4,6 @@ import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Util;
 import com.hazelcast.jet.pipeline.GeneralStage;
-import com.hazelcast.jet.pipeline.Sinks;
 import io.jetsnake.PythonError;
 import io.jetsnake.PythonResult;
 import java.util.List;
@@ -23,10 +22,7 @@ public final class Outcomes {
         GeneralStage<Map.Entry<Object, Object>> outcomes =
                 stage.map(new OutcomeOfEntry()).setName("outcomes").setLocalParallelism(parallelism);
         if (errorMap != null) {
-            outcomes.map(new ErrorOnly())
-                    .setName("errors")
-                    .setLocalParallelism(parallelism)
-                    .writeTo(Sinks.map(errorMap));
+            MapSinks.write(outcomes.map(new ErrorOnly()).setName("errors").setLocalParallelism(parallelism), errorMap);
         }
         return outcomes.map(new ResultOnly(errorMap != null)).setName("results").setLocalParallelism(parallelism);
     }
