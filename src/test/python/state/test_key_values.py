@@ -325,3 +325,17 @@ def test_a_result_counts_as_it_was_though_the_state_has_dropped_it(drop):
     stage = StatefulStage(lambda *both: list(map(step, *both)), lambda item: "cart")
     stage.send(["nothing"])
     assert stage.send(["add", "pay"]) == [{"status": "open"}, None]
+
+
+def test_the_test_stage_shows_a_missing_distinct_keys_and_refuses_a_table():
+    class ReadsFirst:
+        def __call__(self, items, states):
+            counts = [(state.value or 0) + 1 for state in states]
+            for state, count in zip(states, counts):
+                state.value = count
+            return counts
+
+    assert StatefulStage(ReadsFirst, str).send("aa") == [1, 1]
+    assert StatefulStage(type("Mended", (ReadsFirst,), {"DISTINCT_KEYS": True}), str).send("aa") == [1, 2]
+    with pytest.raises(TypeError, match="to_dict"):
+        StatefulStage(as_frame, account).send(pd.DataFrame({"account": [1]}))

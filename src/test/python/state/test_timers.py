@@ -145,6 +145,7 @@ def test_a_time_may_be_a_datetime_or_a_float_and_is_never_early():
     ("on_item", "kind", "message"),
     [
         (lambda item, state: state.set_timer(datetime.datetime(2020, 1, 1)), ValueError, "no time zone"),
+        (lambda item, state: state.set_timer(math.nan), ValueError, "cannot be set for nan$"),
         (lambda item, state: state.set_timer("soon"), TypeError, "milliseconds since 1970"),
         (lambda item, state: state.set_timer(state.watermark), ValueError, "cannot be set for -inf"),
         (lambda item, state: state.set_timer(1, 7), ValueError, "name must be a string"),
@@ -170,3 +171,12 @@ def test_a_timer_needs_its_function():
     stage = StatefulStage(jetsnake.per_item(lambda item, state: state.set_timer(1)), str, dead_letters=True)
     with pytest.raises(jetsnake.Fatal, match="no on_timer"):
         stage.send("a")
+
+
+def test_an_item_past_its_keys_time_to_live_finds_no_state_though_the_watermark_lags():
+    def count(item, state):
+        state.value = (state.value or 0) + 1
+        return state.value
+
+    stage = StatefulStage(jetsnake.per_item(count), str, time_to_live=datetime.timedelta(milliseconds=100))
+    assert stage.send("aaaaa", [0, 100, 201, 150, 600]) == [1, 2, 1, 2, 1]

@@ -247,6 +247,8 @@ def _name(name: Any) -> str:
 def _millis(time: Any) -> int:
     """Rounded up, so that no timer is early."""
     if type(time) is not int:
+        if time != time:
+            raise ValueError(f"a timer cannot be set for {time}")
         if isinstance(time, datetime.datetime):
             if time.utcoffset() is None:
                 raise ValueError(f"the timer's time {time} has no time zone. Give it one, such as timezone.utc")
@@ -254,5 +256,6 @@ def _millis(time: Any) -> int:
         elif isinstance(time, bool) or not isinstance(time, numbers.Real):
             raise TypeError(f"a timer's time must be milliseconds since 1970 or a datetime, but is {time!r:.200}")
     if not -_MAX_TIME < time < _MAX_TIME:
-        raise ValueError(f"a timer cannot be set for {time}. Once the input has ended, the watermark is inf")
+        hint = "The watermark is infinite at the start and at the end" if abs(time) == math.inf else "Use milliseconds"
+        raise ValueError(f"a timer cannot be set for {time}. {hint}")
     return int(time) if isinstance(time, numbers.Integral) else math.ceil(time)

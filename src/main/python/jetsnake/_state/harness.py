@@ -7,6 +7,7 @@ import functools
 import math
 import sys
 import time
+from datetime import timedelta
 from typing import Any, Callable, Iterable, NamedTuple, Sequence
 
 from jetsnake._codec import keys
@@ -35,6 +36,13 @@ class _Stored:
         self.version = 0
         self.timers: bytes | None = None
         self.next_event = self.next_processing = self.expiry = math.inf
+
+
+class _Step(NamedTuple):
+    kind: int
+    stored: _Stored
+    item: Any = None
+    timestamp: int | None = None
 
 
 class _Collector(Outlet):
@@ -71,14 +79,15 @@ class StatefulStage:
         *,
         flat: bool = False,
         dead_letters: bool = False,
-        time_to_live: float | None = None,
+        time_to_live: float | timedelta | None = None,
         drop_late_items: bool = False,
         max_state_size: int = 16 << 20,
     ) -> None:
         self.dead_letters: list[DeadLetter] = []
         self.late_items = 0
         self._key_of, self._flat, self._keeps_failures = key, flat, dead_letters
-        self._life = math.inf if time_to_live is None else time_to_live * 1000
+        seconds = time_to_live.total_seconds() if isinstance(time_to_live, timedelta) else time_to_live
+        self._life = math.inf if seconds is None else seconds * 1000
         self._drops_late, self._max_state_size = drop_late_items, max_state_size
         self._stored: dict[bytes, _Stored] = {}
         self._watermark, self._now = NO_TIME, int(time.time() * 1000)
@@ -87,6 +96,8 @@ class StatefulStage:
 
     def send(self, items: Iterable[Any], timestamps: Iterable[int] | None = None) -> list[Any]:
         """One batch, and for event time each item's timestamp in milliseconds."""
+        if hasattr(items, "columns"):  # It would yield their names.
+            raise TypeError("send takes items, also for a table handler. Pass frame.to_dict('records')")
         items = list(items)
         stamps: list[Any] = [None] * len(items) if timestamps is None else list(timestamps)
         if len(stamps) != len(items):
@@ -96,14 +107,16 @@ class StatefulStage:
         self._has_timestamps |= timestamps is not None
         late = [stamp is not None and stamp < self._watermark for stamp in stamps]
         self.late_items += sum(late)
-        kept = [index for index in range(len(items)) if not (late[index] and self._drops_late)]
-        items, stamps = [items[index] for index in kept], [stamps[index] for index in kept]
-        owners = [self._find(self._key_of(item)) for item in items]
-        outputs = self._run(ITEM, owners, items, stamps)
-        for stored, stamp in zip(owners, stamps):
-            expiry = (self._now if stamp is None else max(stamp, self._watermark)) + self._life
-            stored.expiry = expiry if stored.expiry == math.inf else max(stored.expiry, expiry)
-        return outputs + self._catch_up()
+        steps = []
+        for item, stamp, is_late in zip(items, stamps, late):
+            if not (is_late and self._drops_late):
+                stored = self._find(self._key_of(item))
+                seen = self._now if stamp is None else max(stamp, self._watermark)
+                if stored.expiry < seen:
+                    steps.append(_Step(EXPIRE, stored))
+                steps.append(_Step(ITEM, stored, item, stamp))
+                stored.expiry = max(seen + self._life, -math.inf if stored.expiry == math.inf else stored.expiry)
+        return self._run(steps) + self._catch_up()
 
     def advance_watermark(self, watermark: int) -> list[Any]:
         """To that many milliseconds."""
@@ -145,6 +158,7 @@ class StatefulStage:
         name = getattr(target, "__name__", "the handler")
         self._functions = Functions(self._handler, sys.modules.get(target.__module__), name, self._flat)
         self._store = Store(self._functions, self._max_state_size, has_event_time=True)
+        self._store.stage.has_called = True  # So that even two items of a key share a call, as they may in a job.
 
     def _find(self, key: Any) -> _Stored:
         if key is None:
@@ -162,20 +176,22 @@ class StatefulStage:
             due = due or [each for each in self._stored.values() if each.next_processing <= now]
             if not due:
                 break
-            outputs += self._run(FIRE, sorted(due, key=lambda each: each.next_event), [], [None] * len(due))
+            outputs += self._run([_Step(FIRE, each) for each in sorted(due, key=lambda each: each.next_event)])
         clock = self._watermark if self._has_timestamps else now
         idle = [each for each in self._stored.values() if each.expiry < clock != END and each.timers is None]
-        self._run(EXPIRE, idle, [], [None] * len(idle))
+        self._run([_Step(EXPIRE, each) for each in idle])
         for stored in idle:
             stored.expiry = math.inf
         return outputs
 
-    def _run(self, kind: int, owners: list[_Stored], items: list[Any], stamps: list[Any]) -> list[Any]:
-        if not owners:
+    def _run(self, steps: list[_Step]) -> list[Any]:
+        if not steps:
             return []
+        owners, items = [step.stored for step in steps], [step.item for step in steps if step.kind == ITEM]
+        stamps: list[Any] = [step.timestamp for step in steps]
         states = {stored: self._load(stored) for stored in dict.fromkeys(owners)}
         clocks = stamps, [self._watermark] * len(owners), [self._now] * len(owners)
-        kinds = None if kind == ITEM else [kind] * len(owners)
+        kinds = None if len(items) == len(steps) else [step.kind for step in steps]
         entries = Entries([states[each] for each in owners], kinds, clocks, functools.partial(_copy_each, items))
         collector, here = _Collector(self._keeps_failures, self._flat), context()
         earlier, here._keeps_failures = here._keeps_failures, self._keeps_failures
@@ -187,7 +203,7 @@ class StatefulStage:
         outputs: list[Any] = []
         for owner, is_timers, result in sorted(collector.results, key=lambda each: each[0]):
             if isinstance(result, BaseException):
-                self.dead_letters.append(DeadLetter(None if is_timers else items[owner], result))
+                self.dead_letters.append(DeadLetter(None if is_timers else steps[owner].item, result))
             else:
                 outputs += result
         return outputs

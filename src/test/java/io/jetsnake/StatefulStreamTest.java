@@ -181,6 +181,17 @@ class StatefulStreamTest extends WithProject {
     }
 
     @Test
+    void anItemPastItsKeysTimeToLiveFindsNoStateThoughTheWatermarkLags() {
+        stateful(timestamped(), project.handler(COUNT).setStateTimeToLive(Duration.ofMillis(100)))
+                .writeTo(Jobs.into(results));
+        start();
+
+        input.addAll(List.of("a 0", "a 100", "a 201", "a 150", "a 600"));
+
+        awaitResults("a 1", "a 2", "a 1", "a 2", "a 1");
+    }
+
+    @Test
     void aTimerInEventTimeNeedsTimestamps() {
         stateful(source().withoutTimestamps(), project.handler(SESSIONS.replace("state.timestamp + ", "")))
                 .writeTo(Sinks.noop());

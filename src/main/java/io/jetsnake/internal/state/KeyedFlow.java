@@ -139,10 +139,12 @@ public final class KeyedFlow {
             submit(withoutKey(input, timestamp, e));
             return true;
         }
-        if (table.isExpired(state, lifeClock())) {
+        // The item's own time counts too, or the answer would depend on how often watermarks come.
+        long seen = Math.max(timestamp, lifeClock());
+        if (table.isExpired(state, seen)) {
             submit(entry(Entry.Kind.EXPIRE, state));
         }
-        state.lastSeen = Math.max(state.lastSeen, Math.max(timestamp, lifeClock()));
+        state.lastSeen = Math.max(state.lastSeen, seen);
         submit(new Entry(Entry.Kind.ITEM, state, input, timestamp, watermark, now));
         return true;
     }

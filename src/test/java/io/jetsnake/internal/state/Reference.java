@@ -60,6 +60,7 @@ final class Reference {
             return;
         }
         Account account = accounts.computeIfAbsent(key, any -> new Account());
+        expire(account, timestamp);
         account.lastSeen = Math.max(account.lastSeen, Math.max(timestamp, watermark));
         if (POISONS.contains(action) || action.equals("unsendable")) {
             outputs.add(key + " failed @" + timestamp);
@@ -88,7 +89,7 @@ final class Reference {
             while (!account.timers.isEmpty() && account.timers.first().due <= watermark) {
                 fire(key, account, account.timers.pollFirst());
             }
-            expire(account);
+            expire(account, watermark);
         });
     }
 
@@ -98,7 +99,7 @@ final class Reference {
             if (account.later != null && account.later <= now) {
                 account.later = null;
                 outputs.add(key + " later " + account.add(1000) + " @" + watermark);
-                expire(account);
+                expire(account, watermark);
             }
         });
     }
@@ -129,8 +130,8 @@ final class Reference {
         outputs.add(key + " " + (timer.name.isEmpty() ? "None" : timer.name) + " " + total + " @" + timer.due);
     }
 
-    private void expire(Account account) {
-        if (timeToLive > 0 && account.timerCount() == 0 && account.lastSeen + timeToLive < watermark) {
+    private void expire(Account account, long time) {
+        if (timeToLive > 0 && account.timerCount() == 0 && account.lastSeen + timeToLive < time) {
             account.total = null;
         }
     }
