@@ -55,7 +55,11 @@ class SettingTest {
                         "setPlugin",
                         "setInputFn",
                         "addConverter",
-                        "setLenientResults");
+                        "setLenientResults",
+                        "setStateTimeToLive",
+                        "setMaxStateSize",
+                        "setStateCacheSize",
+                        "setDropLateItems");
     }
 
     @Test
