@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -89,6 +90,7 @@ class StatefulStreamTest extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void aProcessingTimerFiresOnAQuietStreamAndAKeyExpires() {
         stateful(
                         source().withoutTimestamps(),
@@ -112,6 +114,7 @@ class StatefulStreamTest extends WithProject {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Tag("slow")
     void lateItemsAreCountedAndKeysExpireInEventTime(boolean drop) {
         stateful(timestamped(), project.handler(COUNT).setDropLateItems(drop).setStateTimeToLive(Duration.ofSeconds(5)))
                 .setLocalParallelism(1)
@@ -149,6 +152,7 @@ class StatefulStreamTest extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void aTimerOnTheClockComesBetweenItemsThatWaitInOneBatch() {
         stateful(source().withoutTimestamps(), project.handler("""
                 import jetsnake, os, time

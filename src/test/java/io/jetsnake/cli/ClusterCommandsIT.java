@@ -21,6 +21,7 @@ import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -91,6 +92,7 @@ class ClusterCommandsIT extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void aDetachedJobRunsBetweenMapsIsListedAndCanBeCancelled() throws Exception {
         project.each("100 // item");
         assertThat(jetsnake("", "run", project.root(), "--from-map", "plain", "--to-map", "results", "--detach")

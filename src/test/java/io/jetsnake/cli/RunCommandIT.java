@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The commands that need no cluster. */
@@ -92,6 +93,7 @@ class RunCommandIT extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void aSlowReaderOfLargeResultsFillsNoHeap() throws Exception {
         project.each("print(file=open('$OUT/made', 'a')) or item.ljust(100_000)");
         Path input = Files.write(temporary.resolve("in.txt"), Jobs.numbers(4000));
@@ -220,6 +222,7 @@ class RunCommandIT extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void tuneMeasuresTheCandidatesAndWritesJsonAndAPage() throws Exception {
         project.file("<b>.py", "import time\ndef transform_list(items):\n    time.sleep(0.02)\n    return items");
         Path page = temporary.resolve("report.html");
