@@ -23,13 +23,13 @@ def test_items_are_spread_over_both_members_and_come_back_in_order(jet, tmp_path
 @pytest.mark.slow
 def test_a_stream_outlives_its_program_and_can_be_inspected_and_cancelled(jet, members):
     with jetsnake.connect(members.address.split(",")[0], cluster_name=members.name) as first:
-        doubling = first.read_journal("in").map(lambda entry: (entry[0], entry[1] * 2), parallelism=2)
-        job_id = doubling.start_async("doubling", to_map="out", guarantee="at_least_once").result(PATIENCE).id
+        doubling = first.read_journal("singles").map(lambda entry: (entry[0], entry[1] * 2), parallelism=2)
+        job_id = doubling.start_async("doubling", to_map="doubles", guarantee="at_least_once").result(PATIENCE).id
         with pytest.raises(ValueError, match="doubling is already running"):
-            doubling.start("doubling", to_map="out")
+            doubling.start("doubling", to_map="doubles")
 
-    jet.items((key, key) for key in range(100)).write_map("in")
-    assert sorted(jet.read_journal("out").take(100)) == [(key, 2 * key) for key in range(100)]
+    jet.items((key, key) for key in range(100)).write_map("singles")
+    assert sorted(jet.read_journal("doubles").take(100)) == [(key, 2 * key) for key in range(100)]
     job = jet.job("doubling")
     assert (job.id, job.status, jet.job(job_id).name) == (job_id, "RUNNING", "doubling")
     assert job.java.getConfig().getProcessingGuarantee().name() == "AT_LEAST_ONCE"

@@ -27,7 +27,11 @@ public final class Format1 {
                     || (name.equals(Setting.WORKER_MEMORY_LIMIT.name()) && value.equals(0L))
                     || (name.equals(Setting.MAX_BATCH_SIZE.name()) && value.equals(Integer.MAX_VALUE));
             if (!none) {
-                values.put(name, value instanceof Enum<?> constant ? constant.name() : requireNonNull(value));
+                // A function or a plugin may be an enum's constant too.
+                Setting<?> setting = Setting.named(name);
+                boolean isChoice = setting != null && setting.type().kind() == ValueType.Kind.CHOICE;
+                values.put(
+                        name, isChoice && value instanceof Enum<?> constant ? constant.name() : requireNonNull(value));
             }
         });
         values.computeIfPresent(Setting.MAX_ITEM_SIZE.name(), (name, size) -> ((Number) size).longValue());
