@@ -113,7 +113,7 @@ class State:
         self._event: Timers = ()
         self._processing: Timers = ()
         self._saved: Any = None
-        self._saved_timers: tuple[Timers, Timers] = (), ()
+        self._saved_timers: tuple[Timers, Timers] = ((), ())
         self._is_new = False
 
     @property
