@@ -89,6 +89,7 @@ def test_large_items_wait_in_the_program_for_a_step_that_is_slow(jet, tmp_path):
             return str.strip, (str(self.n).ljust(100_000),)
 
     def gated(text):
+        (tmp_path / "started").touch()
         until((tmp_path / "go").exists)
         return int(text)
 
@@ -96,8 +97,8 @@ def test_large_items_wait_in_the_program_for_a_step_that_is_slow(jet, tmp_path):
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(jet.items(map(Large, range(COUNT))).map(gated).collect)
         try:
-            until(lambda: len(packed) > 100)
-            assert until_steady(lambda: len(packed)) < COUNT / 4
+            until((tmp_path / "started").exists)
+            assert 0 < until_steady(lambda: len(packed)) < COUNT / 4
         finally:
             (tmp_path / "go").touch()
         assert future.result(PATIENCE) == list(range(COUNT))
