@@ -75,11 +75,8 @@ def _of(kind: type) -> Callable[[Any], Any]:
 
 def _between(low: int, high: int) -> Callable[[Any], int]:
     def check(value: int) -> int:
-        if (
-            not low
-            <= _of(int)(int(value) if hasattr(value, "dtype") and isinstance(value, numbers.Integral) else value)
-            <= high
-        ):
+        is_numpys = hasattr(value, "dtype") and isinstance(value, numbers.Integral)
+        if not low <= _of(int)(int(value) if is_numpys else value) <= high:
             raise ValueError(f"it must be from {low} to {high}")
         return int(value)
 

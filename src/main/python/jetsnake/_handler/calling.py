@@ -80,7 +80,8 @@ class Handler:
         try:
             return self._loop.run_until_complete(result)
         except BaseException as error:
-            # These stop the loop at once. The call's other tasks would go on in the next call, and raise them there.
+            # The call's other tasks would go on in the next call. There they would change a state that was undone,
+            # or raise one of these two again, which stop the loop at once.
             if not (self.has_state or isinstance(error, (SystemExit, KeyboardInterrupt))):
                 raise
             for _ in range(_ROUNDS_TO_CANCEL):

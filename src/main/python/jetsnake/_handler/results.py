@@ -52,6 +52,15 @@ def as_list(result: Any, expected: int, handler: str) -> Any:
     return values
 
 
+def check_outputs(result: Any, index: int, handler: str) -> None:
+    """For one item's result in a flat-map stage."""
+    if isinstance(result, (str, bytes, Mapping)) or not hasattr(result, "__iter__"):
+        raise UsageError(
+            f"{handler} returned {type_name(result)} at index {index}. In a flatMap stage, each result is an iterable "
+            "of outputs, such as [] to drop the item or [output] to keep one"
+        )
+
+
 def raise_outage_among(values: list[Any]) -> None:
     """A ``Fatal`` or a ``Retry`` in an item's place, as ``asyncio.gather`` can leave it, counts as raised."""
     outages = [outage_in(value) for value in values if isinstance(value, BaseException)]

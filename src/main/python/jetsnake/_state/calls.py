@@ -29,7 +29,7 @@ class Outlet:
 
     keeps_failures = False
 
-    def prepare(self, results: Any, name: str, flat: bool) -> Any:
+    def prepare(self, results: Any, name: str) -> Any:
         """Copies them. It raises if one is unfit."""
         raise NotImplementedError
 
@@ -75,7 +75,7 @@ class Calls:
             results = self._review(functions.on_items(items, States(call)), call, None)
             if call.repeats and call.position is None and has_alias(results, call, zip(keys, earlier), functions.flat):
                 call.require_distinct_keys()
-            return self._outlet.prepare(results, functions.name, functions.flat)
+            return self._outlet.prepare(results, functions.name)
 
         prepared, error = self._attempt(states, keys, lambda position: entries.moment(indexes[position]), invoke)
         if error is None:
@@ -94,7 +94,7 @@ class Calls:
 
         def invoke(call: Call, is_repeat: bool) -> Any:
             results = self._functions.on_timers([firing.timer for firing in firings], States(call))
-            return self._outlet.prepare(self._review(results, call, firings), self._functions.timer_name, True)
+            return self._outlet.prepare(self._review(results, call, firings), self._functions.timer_name)
 
         prepared, error = self._attempt(states, states, lambda position: self._moment(firings[position]), invoke)
         if error is None:
@@ -156,7 +156,7 @@ class Calls:
         return results
 
     def _prepare_failure(self, error: BaseException, context: str) -> Any:
-        return self._outlet.prepare([self._outlet.failure(error, context)], self._functions.name, False)
+        return self._outlet.prepare([self._outlet.failure(error, context)], self._functions.name)
 
     def _moment(self, firing: Firing) -> Moment:
         """An event-time timer sees the same whether the watermark has come in small steps or in one."""

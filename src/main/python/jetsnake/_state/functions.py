@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Mapping
 from typing import Any, Callable, Sequence
 
 from jetsnake._codec.columns import TAKES_BATCHES, Columns
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.calling import Handler
 from jetsnake._handler.items import per_item
-from jetsnake._handler.results import as_list, as_sequence, type_name
+from jetsnake._handler.results import as_list, as_sequence, check_outputs, type_name
 from jetsnake._handler.state import States, Timer
 from jetsnake._handler.weights import drain
 
@@ -64,11 +63,7 @@ class Functions:
         result = as_sequence(result)
         if isinstance(result, (BaseException, Columns)) or type(result) is list:
             return result
-        if isinstance(result, (str, bytes, Mapping)) or not hasattr(result, "__iter__"):
-            raise UsageError(
-                f"{self.name} returned {type_name(result)} at index {index}. In a flatMap stage, each result is an "
-                "iterable of outputs, such as [] to drop the item or [output] to keep one"
-            )
+        check_outputs(result, index, self.name)
         return drain(result, self.name)
 
     def _timer_outputs(self, result: Any) -> Any:

@@ -52,7 +52,7 @@ class _Collector(Outlet):
         self.results: list[tuple[int, bool, Any]] = []
         """For each: its entry, whether it is a timer's, and its outputs or its exception."""
 
-    def prepare(self, results: Any, name: str, flat: bool) -> list[Any]:
+    def prepare(self, results: Any, name: str) -> list[Any]:
         return copies(results)
 
     def failure(self, error: BaseException, context: str) -> BaseException:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from itertools import chain, islice
 from operator import countOf
 from time import perf_counter_ns
@@ -57,11 +56,7 @@ class FlatMapRunner(ValueRunner):
         value = as_sequence(value)
         if type(value) in (list, Columns, Failed):
             return value, None
-        if isinstance(value, (str, bytes, Mapping)) or not hasattr(value, "__iter__"):
-            raise UsageError(
-                f"{self.name} returned {results.type_name(value)} at index {index}. In a flatMap stage, each result "
-                "is an iterable of outputs, such as [] to drop the item or [output] to keep one"
-            )
+        results.check_outputs(value, index, self.name)
         rest = iter(value)
         outputs = self._take(rest, _SAMPLE)
         if len(outputs) < _SAMPLE:

@@ -36,7 +36,7 @@ class Parts(Outlet):
     def begin(self) -> None:
         self._flushed = perf_counter()
 
-    def prepare(self, results: Any, name: str, flat: bool) -> list[tuple[int, list[bytes]]]:
+    def prepare(self, results: Any, name: str) -> list[tuple[int, list[bytes]]]:
         if name not in self._encoders:
             self._encoders[name] = Encoder(name, self._max_item_size, REDUCERS)
         encoder, runs, start = self._encoders[name], [], 0
