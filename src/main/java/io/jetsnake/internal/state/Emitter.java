@@ -6,7 +6,7 @@ import io.jetsnake.internal.codec.ItemFailure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Hands on the outputs of answered entries, and can be refused at any one. */
+/** Hands on the outputs of answered entries and the watermarks between them, and can be refused at any one. */
 final class Emitter {
     private final KeyedFlow.Outlet outlet;
     private final boolean flat;
@@ -22,6 +22,12 @@ final class Emitter {
 
     /** That of the last entry emitted. None that follows has an earlier one. */
     long watermark = Entry.NO_TIME;
+
+    /** The last watermark that the outlet has taken. */
+    long forwarded = Entry.NO_TIME;
+
+    /** One that it has refused. Jet may have given that to some receivers, so it has to be the next offer. */
+    private long refused = Entry.NO_TIME;
 
     Emitter(KeyedFlow.Outlet outlet, boolean flat) {
         this.outlet = outlet;
@@ -57,6 +63,18 @@ final class Emitter {
         }
         begin(List.of());
         return true;
+    }
+
+    /** Returns true once the outlet has this watermark, or a later one. */
+    boolean forward(long next) {
+        return (refused == Entry.NO_TIME || offer(refused)) && (next <= forwarded || offer(next));
+    }
+
+    private boolean offer(long next) {
+        boolean taken = outlet.offerWatermark(next);
+        refused = taken ? Entry.NO_TIME : next;
+        forwarded = taken ? next : forwarded;
+        return taken;
     }
 
     private boolean emitTimers(List<Entry.Fired> timers, long otherwise) {

@@ -51,7 +51,6 @@ public final class KeyedFlow {
 
     private final WorkerSlot slot;
     private final Meter meter;
-    private final Outlet outlet;
     private final LongSupplier clock;
     private final TimeMode mode;
     private final boolean keepsFailures;
@@ -74,11 +73,6 @@ public final class KeyedFlow {
     private long watermark = Entry.NO_TIME;
 
     private long received = Entry.NO_TIME;
-    private long forwarded = Entry.NO_TIME;
-
-    /** One that the outlet has refused. Jet may have given it to some receivers, so it has to be the next offer. */
-    private long refused = Entry.NO_TIME;
-
     private long items;
     private boolean hasInputEnded;
     private boolean isSaving;
@@ -98,7 +92,6 @@ public final class KeyedFlow {
         StageSettings settings = slot.settings();
         this.slot = slot;
         this.meter = meter;
-        this.outlet = outlet;
         this.clock = clock;
         this.mode = settings.get(Setting.TIME_MODE);
         this.keepsFailures = settings.keepsFailures();
@@ -210,7 +203,7 @@ public final class KeyedFlow {
 
     /** Whether the last watermark has been passed on. */
     public boolean isCaughtUp() {
-        return forwarded >= received;
+        return emitter.forwarded >= received;
     }
 
     public void endInput() {
@@ -321,7 +314,8 @@ public final class KeyedFlow {
     /** A watermark goes only between answers, since an answer's timers have left the agenda before they are emitted. */
     private boolean emit() {
         for (int answers = 0; emitter.emit(latest); answers++) {
-            if (!forwardWatermark()) {
+            long reached = isDrained() ? received : Math.min(received, emitter.watermark);
+            if (!emitter.forward(Math.min(reached, table.agenda.earliestDue() - 1))) {
                 return false;
             }
             Answer answer = answers < MAX_ANSWERS_PER_CALL ? dispatcher.poll() : null;
@@ -331,21 +325,5 @@ public final class KeyedFlow {
             emitter.begin(answer.items());
         }
         return false;
-    }
-
-    private boolean forwardWatermark() {
-        while (true) {
-            long emitted = isDrained() ? received : Math.min(received, emitter.watermark);
-            long next = refused != Entry.NO_TIME ? refused : Math.min(emitted, table.agenda.earliestDue() - 1);
-            if (next <= forwarded) {
-                return true;
-            }
-            if (!outlet.offerWatermark(next)) {
-                refused = next;
-                return false;
-            }
-            refused = Entry.NO_TIME;
-            forwarded = next;
-        }
     }
 }
