@@ -76,21 +76,7 @@ class ExactStateIT extends WithProject {
                                     .setProcessingGuarantee(ProcessingGuarantee.EXACTLY_ONCE)
                                     .setSnapshotIntervalMillis(300));
 
-            killWorkers(kills / 4, 3, random);
-            feed();
-            cluster.member(random.nextInt(3)).destroyForcibly().waitFor();
-            cluster.awaitSize(2);
-            killWorkers(kills / 4, 2, random);
-            cluster.addMember();
-            killWorkers(kills / 4, 3, random);
-            Waiting.await().ignoreExceptions().until(() -> {
-                job.suspend();
-                return true;
-            });
-            Waiting.await().until(() -> job.getStatus() == JobStatus.SUSPENDED);
-            feed();
-            job.resume();
-            killWorkers(kills / 4, 3, random);
+            new Faults(cluster, job, random, this::feed, this::feedUntilItWorks).cause(kills);
             feed();
 
             Map<Object, Object> expected = expected();
@@ -101,18 +87,10 @@ class ExactStateIT extends WithProject {
         }
     }
 
-    private void killWorkers(int count, int members, Random random) {
-        for (int killed = 0; killed < count; ) {
-            List<ProcessHandle> workers = Waiting.await().until(cluster::workers, found -> found.size() == members * 2);
-            int before = resultCount();
-            feed();
-            Waiting.await().until(() -> resultCount() > before);
-            ProcessHandle victim = workers.get(random.nextInt(workers.size()));
-            if (victim.destroyForcibly()) {
-                killed++;
-                Waiting.untilEnded(List.of(Long.toString(victim.pid())));
-            }
-        }
+    private void feedUntilItWorks() {
+        int before = resultCount();
+        feed();
+        Waiting.await().until(() -> resultCount() > before);
     }
 
     private int resultCount() {

@@ -9,7 +9,6 @@ import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;
@@ -20,7 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** A snapshotted aggregate counts every input once while workers and members come and go. */
 @Tag("slow")
 class ExactlyOnceIT extends WithProject {
-    private static final int WORKERS_PER_MEMBER = 2;
 
     private final long[] counts = new long[ClusterJobs.BUCKETS];
     private final long[] squares = new long[ClusterJobs.BUCKETS];
@@ -53,22 +51,7 @@ class ExactlyOnceIT extends WithProject {
                                     .setProcessingGuarantee(ProcessingGuarantee.EXACTLY_ONCE)
                                     .setSnapshotIntervalMillis(300));
 
-            killWorkers(kills / 4, 3, random);
-            feed();
-            cluster.member(random.nextInt(3)).destroyForcibly().waitFor();
-            cluster.awaitSize(2);
-            killWorkers(kills / 4, 2, random);
-            cluster.addMember();
-            killWorkers(kills / 4, 3, random);
-            Waiting.await().ignoreExceptions().until(() -> {
-                job.suspend();
-                return true;
-            });
-            Waiting.await().until(() -> job.getStatus() == JobStatus.SUSPENDED);
-            Waiting.await().until(() -> cluster.processes().isEmpty());
-            feed();
-            job.resume();
-            killWorkers(kills / 4, 3, random);
+            new Faults(cluster, job, random, this::feed, this::feedUntilItWorks).cause(kills);
 
             // These reach every bucket after the last fault, so the totals that follow come from the final state.
             feed();
@@ -79,20 +62,11 @@ class ExactlyOnceIT extends WithProject {
         }
     }
 
-    private void killWorkers(int count, int members, Random random) {
-        for (int killed = 0; killed < count; ) {
-            List<ProcessHandle> workers =
-                    Waiting.await().until(cluster::workers, found -> found.size() == members * WORKERS_PER_MEMBER);
-            Map<Object, Object> before = new HashMap<>(cluster.client().getMap("totals"));
-            feed();
-            Waiting.await()
-                    .until(() -> !before.equals(new HashMap<>(cluster.client().getMap("totals"))));
-            ProcessHandle victim = workers.get(random.nextInt(workers.size()));
-            if (victim.destroyForcibly()) {
-                killed++;
-                Waiting.untilEnded(List.of(Long.toString(victim.pid())));
-            }
-        }
+    private void feedUntilItWorks() {
+        Map<Object, Object> before = new HashMap<>(cluster.client().getMap("totals"));
+        feed();
+        Waiting.await()
+                .until(() -> !before.equals(new HashMap<>(cluster.client().getMap("totals"))));
     }
 
     private void feed() {
