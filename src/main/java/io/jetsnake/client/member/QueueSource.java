@@ -9,15 +9,21 @@ import com.hazelcast.jet.Traverser;
 import com.hazelcast.jet.Traversers;
 import com.hazelcast.jet.core.Processor;
 import io.jetsnake.internal.jet.QueuedBytes;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
-/** Emits one lane's items. */
+/**
+ * Emits one lane's items. A process learns late of a member that has joined or left, so there may be more lanes than
+ * processors, or fewer. Then each reads several in turn, or none.
+ */
 public final class QueueSource extends QueueProcessor {
     private static final long POLL_MILLIS = 100;
 
-    private @Nullable ChunkReader reader;
+    private final Deque<ChunkReader> readers = new ArrayDeque<>();
+
     private @Nullable QueuedBytes queued;
     private Traverser<Object> chunk = Traversers.empty();
 
@@ -35,10 +41,14 @@ public final class QueueSource extends QueueProcessor {
 
     @Override
     void open(HazelcastInstance hazelcast, int index, int count) {
-        if (count != queues.inputLanes()) {
+        if (count != queues.inputLanes()
+                && queues.outputLanes() > 1) { // Results have to come back in their items' lanes.
+
             throw new JetException("a member joined or left as the job started. Run it again");
         }
-        reader = new ChunkReader(queues.in(hazelcast, index));
+        for (int lane = index; lane < queues.inputLanes(); lane += count) {
+            readers.add(new ChunkReader(queues.in(hazelcast, lane)));
+        }
         queued = new QueuedBytes(getOutbox());
     }
 
@@ -48,18 +58,25 @@ public final class QueueSource extends QueueProcessor {
         if (!emitFromTraverser(chunk) || requireNonNull(queued).isFull()) {
             return false;
         }
-        List<Object> items = read();
+        ChunkReader reader = readers.poll();
+        if (reader == null) {
+            return true;
+        }
+        List<Object> items = read(reader);
         if (items != null) {
             queued.add(items.size(), Chunks.bytesOf(items));
             chunk = Traversers.traverseIterable(items);
             emitFromTraverser(chunk);
         }
-        return requireNonNull(reader).hasEnded();
+        if (!reader.hasEnded()) {
+            readers.add(reader);
+        }
+        return readers.isEmpty();
     }
 
-    private @Nullable List<Object> read() {
+    private @Nullable List<Object> read(ChunkReader reader) {
         try {
-            return requireNonNull(reader).read(POLL_MILLIS);
+            return reader.read(readers.isEmpty() ? POLL_MILLIS : 1);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CancellationException();
