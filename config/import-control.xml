@@ -56,13 +56,22 @@
       <allow pkg="io.jetsnake.internal.codec"/>
       <allow pkg="com.hazelcast.jet.core"/>
     </subpackage>
+    <subpackage name="service">
+      <allow pkg="io.jetsnake.internal.runtime"/>
+      <allow pkg="io.jetsnake.internal.environment"/>
+      <allow pkg="io.jetsnake.internal.worker"/>
+      <allow pkg="io.jetsnake.internal.spec"/>
+      <allow pkg="io.jetsnake.internal.project"/>
+      <allow pkg="io.jetsnake.internal.process"/>
+      <allow pkg="io.jetsnake.internal.codec"/>
+    </subpackage>
     <subpackage name="state">
-            <allow pkg="io.jetsnake.internal.worker"/>
-            <allow pkg="io.jetsnake.internal.spec"/>
-            <allow pkg="io.jetsnake.internal.codec"/>
-            <allow pkg="io.jetsnake.internal.wire"/>
-        </subpackage>
-        <subpackage name="runtime">
+      <allow pkg="io.jetsnake.internal.worker"/>
+      <allow pkg="io.jetsnake.internal.spec"/>
+      <allow pkg="io.jetsnake.internal.codec"/>
+      <allow pkg="io.jetsnake.internal.wire"/>
+    </subpackage>
+    <subpackage name="runtime">
       <allow pkg="io.jetsnake.internal.environment"/>
       <allow pkg="io.jetsnake.internal.worker"/>
       <allow pkg="io.jetsnake.internal.spec"/>

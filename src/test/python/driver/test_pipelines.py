@@ -226,3 +226,13 @@ def test_nothing_is_left_in_the_member(jet):
     jet.items(1).collect()
     names = [each.getName() for each in jet.hazelcast.getDistributedObjects()]
     assert [name for name in names if name.endswith((".in", ".out"))] == []
+
+
+def test_workers_share_a_steps_items_and_the_order_holds(jet):
+    def identify(n):
+        return n, jetsnake.context().local_worker_count
+
+    assert jet.items(range(5000)).map(identify, workers=(2, 3)).collect() == [(n, 3) for n in range(5000)]
+    assert jet.items([1]).map(identify, workers=2).collect() == [(1, 2)]
+    with pytest.raises(ValueError, match="maximum of workers"):
+        jet.items([1]).map(identify, workers=(3, 2))

@@ -94,10 +94,19 @@ record PendingStage(
 
     @SuppressWarnings("unchecked")
     private StageSettings keyed(FunctionEx<?, ?> keyFn) {
+        if (config.settings().has(Setting.WORKERS)) {
+            throw new InvalidPythonServiceConfigException(
+                    "setWorkers is for stateless stages. A stateful stage has a process for each unit of its local parallelism");
+        }
         return config.settings().with(Setting.KEY_FN, (FunctionEx<Object, ?>) keyFn);
     }
 
     private ProcessorMetaSupplier vertex(GeneralStage<?> upstream, StageSettings given) {
+        return StoredStage.vertex(PythonStages.prepare(upstream, settings(given)));
+    }
+
+    /** Adds what kind of stage this is. */
+    StageSettings settings(StageSettings given) {
         config.validate();
         StageSettings settings = given.with(Setting.CODEC, codec)
                 .with(Setting.CARDINALITY, cardinality)
@@ -113,6 +122,6 @@ record PendingStage(
                     Setting.PLUGIN_ID,
                     plugin.getClass().getName() + "-" + Integer.toHexString(System.identityHashCode(plugin)));
         }
-        return StoredStage.vertex(PythonStages.prepare(upstream, settings));
+        return settings;
     }
 }

@@ -10,6 +10,7 @@ import io.jetsnake.internal.codec.ValueWriter;
 import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.spec.Format1;
+import io.jetsnake.internal.spec.Range;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import java.io.File;
@@ -155,6 +156,21 @@ public class PythonServiceConfig implements Serializable {
      */
     public PythonServiceConfig setLingerTime(Duration time) {
         return set(Setting.LINGER_TIME, time);
+    }
+
+    /**
+     * Gives a stateless stage a pool of Python processes on each member, whatever its local parallelism. The pool grows
+     * while items wait and another worker raises the throughput, and shrinks when the load falls. Each processor's
+     * results keep the order of its items. By default a stage has one process for each unit of local parallelism, and
+     * {@link PythonService#start} has one.
+     */
+    public PythonServiceConfig setWorkers(int min, int max) {
+        return set(Setting.WORKERS, new Range(min, max));
+    }
+
+    /** Sets how many calls may wait for a worker of a {@link PythonService}. It refuses more. The default is 10,000. */
+    public PythonServiceConfig setMaxQueuedCalls(int calls) {
+        return set(Setting.MAX_QUEUED_CALLS, calls);
     }
 
     /**
@@ -308,8 +324,8 @@ public class PythonServiceConfig implements Serializable {
     }
 
     /**
-     * Deals each member's GPUs to its workers in turn, this many to each, through {@code CUDA_VISIBLE_DEVICES}.
-     * Workers share if there are too few. By default every worker sees them all.
+     * Gives each worker this many of its member's GPUs, through {@code CUDA_VISIBLE_DEVICES}: those that the member's
+     * other workers, in any stage or job, use least. Workers share if there are too few. By default every worker sees them all.
      */
     public PythonServiceConfig setGpusPerWorker(int gpus) {
         return set(Setting.GPUS_PER_WORKER, gpus);

@@ -76,9 +76,7 @@ record StoredStage(Map<String, Object> settings) implements Serializable {
 
         @Override
         public Object failure(@Nullable Object input, ItemFailure failure) {
-            PythonError.Kind kind = PythonError.Kind.valueOf(failure.kind().name());
-            return new PythonResult<>(
-                    input, null, new PythonError(kind, failure.type(), failure.message(), failure.details()));
+            return new PythonResult<>(input, null, PythonError.of(failure));
         }
     }
 }

@@ -25,6 +25,7 @@ class Settings(TypedDict, total=False):
     installer: Literal["pip", "uv"]
     wheel_dir: PathLike
     cache: Literal["use", "refresh", "bypass"]
+    workers: int | tuple[int, int]
     gpus_per_worker: int
     max_upload_size: int
     max_batch_size: int
@@ -59,6 +60,7 @@ TABLE = {
     "installer": Entry("CHOICE", "installer", "setInstaller"),
     "wheel_dir": Entry("PATH", "wheelDir", "setWheelDir"),
     "cache": Entry("CHOICE", "cacheMode", "setCacheMode"),
+    "workers": Entry("RANGE", "workers", "setWorkers"),
     "gpus_per_worker": Entry("COUNT", "gpusPerWorker", "setGpusPerWorker", 0),
     "max_upload_size": Entry("SIZE", "maxUploadSize", "setMaxUploadSize", 2147483648),
     "max_batch_size": Entry("COUNT", "maxBatchSize", "setMaxBatchSize"),

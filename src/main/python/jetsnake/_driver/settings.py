@@ -83,6 +83,13 @@ def _between(low: int, high: int) -> Callable[[Any], int]:
     return check
 
 
+def _range(value: int | Sequence[int]) -> tuple[int, ...]:
+    ends = value if isinstance(value, (tuple, list)) else (value, value)
+    if len(ends) != 2:
+        raise ValueError("it must be a number, or a minimum and a maximum")
+    return tuple(map(_between(0, 2**31 - 1), ends))
+
+
 def _one_of(*choices: str) -> Callable[[Any], str]:
     def check(value: str) -> str:
         if value not in choices:
@@ -115,6 +122,7 @@ def _paths(paths: PathLike | Sequence[PathLike]) -> list[str]:
 
 _BY_KIND: dict[str, Callable[[Any], Any]] = {
     "COUNT": _between(0, _LONG),
+    "RANGE": _range,
     "SIZE": _between(0, _LONG),
     "TIME": _nanoseconds,
     "SWITCH": _of(bool),

@@ -4,6 +4,7 @@ import static io.jetsnake.support.Jobs.failure;
 import static io.jetsnake.support.Jobs.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.hazelcast.jet.Job;
 import io.jetsnake.support.CapturedLog;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
@@ -11,9 +12,12 @@ import io.jetsnake.support.Wheels;
 import io.jetsnake.support.WithProject;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 class ProcessEnvironmentTest extends WithProject {
+    private static final String GPUS = "os.environ['CUDA_VISIBLE_DEVICES'], os.environ.get('CUDA_DEVICE_ORDER')";
+
     @Test
     void variablesReachWorkersAndScriptsAsTheyAre() {
         String value = "a b 'c' \"$(touch x)\" é\n";
@@ -70,16 +74,40 @@ class ProcessEnvironmentTest extends WithProject {
     }
 
     @Test
-    void gpusAreDealtInTurnFromTheVisibleOnesOrElseFromTheDriver() {
-        var config = reporting("os.environ['CUDA_VISIBLE_DEVICES']").setEnv("CUDA_VISIBLE_DEVICES", "4,5,6");
-        assertThat(reports(config.setGpusPerWorker(2), 2)).containsExactlyInAnyOrder("4,5", "6,4");
-        assertThat(failure(config.setGpusPerWorker(4), "a")).contains("CUDA_VISIBLE_DEVICES shows 3");
-
-        Project driver = new Project(temporary).file("nvidia-smi", "#!/bin/sh\necho GPU-a\necho GPU-b\n");
+    void gpusAreDealtInTurnAsIndexesInPciOrderUnlessTheOperatorHasNumberedThem() {
+        Project driver =
+                new Project(temporary).file("nvidia-smi", "#!/bin/sh\necho GPU-aa\necho GPU-bb\necho GPU-cc\n");
         driver.root().resolve("nvidia-smi").toFile().setExecutable(true);
-        config = reporting("os.environ['CUDA_VISIBLE_DEVICES']")
-                .setEnv("PATH", driver.root().toString());
-        assertThat(reports(config.setGpusPerWorker(1), 3)).containsExactlyInAnyOrder("GPU-a", "GPU-b", "GPU-a");
+        Supplier<PythonServiceConfig> config =
+                () -> reporting(GPUS).setEnv("PATH", driver.root().toString()).setGpusPerWorker(1);
+
+        assertThat(reports(config.get(), 4))
+                .containsExactlyInAnyOrder("0 PCI_BUS_ID", "1 PCI_BUS_ID", "2 PCI_BUS_ID", "0 PCI_BUS_ID");
+        assertThat(reports(config.get().setEnv("CUDA_VISIBLE_DEVICES", "GPU-c,GPU-aa"), 2))
+                .containsExactlyInAnyOrder("2 PCI_BUS_ID", "0 PCI_BUS_ID");
+        assertThat(reports(config.get().setEnv("CUDA_VISIBLE_DEVICES", "MIG-x"), 1))
+                .containsExactly("MIG-x None");
+        var numbered = config.get().setEnv("CUDA_VISIBLE_DEVICES", "4,5,6");
+        assertThat(reports(numbered.setGpusPerWorker(2), 2)).containsExactlyInAnyOrder("4,5 None", "6,4 None");
+        assertThat(failure(numbered.setGpusPerWorker(4), "a")).contains("CUDA_VISIBLE_DEVICES shows 3");
+    }
+
+    @Test
+    void gpusAreDealtAcrossStagesAndJobsAndGivenBack() {
+        var config = reporting(GPUS).setEnv("CUDA_VISIBLE_DEVICES", "0,1,2").setGpusPerWorker(1);
+        Job first = Jobs.startEndless(config, Jobs.newList());
+        project.awaitEvidence("report", 1);
+        for (int i = 0; i < 2; i++) {
+            run(
+                    Jobs.member(),
+                    List.of("a"),
+                    stage -> Jobs.oneWorker(config)
+                            .andThen(Jobs.oneWorker(config))
+                            .apply(stage));
+        }
+        Jobs.cancel(first);
+        assertThat(project.evidence("report"))
+                .containsExactlyInAnyOrder("0 None", "1 None", "2 None", "1 None", "2 None");
     }
 
     private List<String> ofEachWorker(int workers, String expression, Map<String, String> variables) {

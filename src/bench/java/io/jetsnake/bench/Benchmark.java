@@ -22,6 +22,8 @@ public final class Benchmark {
         Map<String, Section> sections = new LinkedHashMap<>();
         sections.put("throughput", Workloads::run);
         sections.put("scaling", Workloads::scaling);
+        sections.put("pool", Elasticity::run);
+        sections.put("service", member -> Serving.run());
         sections.put("latency", Latency::run);
         sections.put("start", Start::run);
         sections.put("idle", Idle::run);

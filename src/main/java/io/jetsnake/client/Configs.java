@@ -56,6 +56,7 @@ public final class Configs {
             case KEY_TYPES ->
                 entries(value).forEach((name, type) -> config.addLookupMap(name, requireNonNull(KEY_TYPES.get(type))));
             case PATHS -> ((List<?>) value).forEach(path -> config.addPythonPath((String) path));
+            case RANGE -> config.setWorkers(end(value, 0), end(value, 1));
             default -> callSetter(config, setting, value);
         }
     }
@@ -63,6 +64,10 @@ public final class Configs {
     @SuppressWarnings("unchecked")
     private static Map<String, String> entries(Object value) {
         return (Map<String, String>) value;
+    }
+
+    private static int end(Object range, int index) {
+        return Math.toIntExact(((Number) ((List<?>) range).get(index)).longValue());
     }
 
     private static void addFile(PythonServiceConfig config, String name, String uri) {

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -251,8 +252,42 @@ class RunCommandIT extends WithProject {
         assertThat(report.at("/profile/0/function").asText()).contains("sleep");
         assertThat(page)
                 .content()
-                .contains("--max-batch-size 64", "Tuning &lt;b&gt;")
+                .contains("--max-batch-size 64", "max_batch_size=64", "Tuning &lt;b&gt;")
                 .doesNotContain("<b>", "http");
+    }
+
+    @Test
+    @Tag("slow")
+    void tuneStartsFromNoMaximumAndRefusesARateThatNothingKeepsUpWith() throws Exception {
+        project.handler("import time\ndef transform_list(items):\n    time.sleep(0.01 * len(items))\n    return items");
+        Function<String, List<Object>> tune = rate -> List.of(
+                "tune",
+                project.root(),
+                "--parallelism=1",
+                "--batch-size=none",
+                "--repeats=1",
+                "--budget=24s",
+                "--json",
+                "--rate=" + rate);
+        JsonNode report = Json.MAPPER.readTree(
+                jetsnake.run("a\n", tune.apply("10").toArray()).output());
+        assertThat(report.get("recommended")).isEqualTo(report.get("baseline"));
+        assertThat(report.at("/recommended/batchSize").asInt()).isEqualTo(Integer.MAX_VALUE);
+        assertThat(report.at("/measurements/0/p99Millis/min").asDouble()).isGreaterThanOrEqualTo(10);
+        assertThat(jetsnake.run("a\n", tune.apply("200").toArray()).err()).contains("no setting is within the bounds");
+    }
+
+    @Test
+    void workersAreSharedByTheLanesAndTheOutputKeepsItsOrder() throws Exception {
+        project.handler(
+                "import os\nprint(os.getpid(), file=open('$OUT/pids', 'a'))\ndef transform_list(items): return items");
+        String lines = String.join("\n", Jobs.numbers(20_000)) + "\n";
+        assertThat(jetsnake.run(lines, "run", project.root(), "--parallelism", 2, "--workers", "3-3")
+                        .output())
+                .isEqualTo(lines);
+        assertThat(project.evidence("pids")).hasSize(3);
+        assertThat(jetsnake.run("", "run", project.root(), "--workers", "3-2").err())
+                .contains("--workers: the maximum of workers");
     }
 
     @Test

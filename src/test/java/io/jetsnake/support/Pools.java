@@ -54,6 +54,7 @@ public final class Pools {
                 Map.of("stage_name", "alone"),
                 0,
                 workers,
+                new HashMap<>(),
                 new MemberSettings(Map.of("jetsnake.local.dirs", work.toString())::get, System.getenv(), true),
                 FileInputStream::new,
                 new Logs(Logger.noLogger(), Logger.noLogger(), "test", List.of()),

@@ -89,6 +89,7 @@ public final class HandlerOptions {
         OptionSpec.Builder flag = OptionSpec.builder("--" + setting.keyword().replace('_', '-'));
         return switch (setting.type().kind()) {
             case COUNT -> flag.type(Integer.class).paramLabel("N");
+            case RANGE -> flag.type(Object.class).converters(Units::range).paramLabel("MIN-MAX");
             case SIZE -> flag.type(Long.class).converters(new Units.Size()).paramLabel("SIZE");
             case TIME -> flag.type(Duration.class).converters(Units::duration).paramLabel("TIME");
             case SWITCH -> flag.type(Boolean.class);

@@ -14,7 +14,18 @@ import picocli.CommandLine.TypeConversionException;
 public final class Units {
     private static final Pattern AMOUNT = Pattern.compile("(\\d{1,12}(?:\\.\\d+)?) ?([a-z]*)");
 
+    private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?");
+
     private Units() {}
+
+    /** Its two ends. One number is both. */
+    static List<Integer> range(String text) {
+        Matcher ends = RANGE.matcher(text);
+        if (!ends.matches()) {
+            throw new TypeConversionException("'" + text + "' is not a range such as 1-8, or a number");
+        }
+        return List.of(Integer.valueOf(ends.group(1)), Integer.valueOf(ends.group(ends.group(2) == null ? 1 : 2)));
+    }
 
     public static Duration duration(String text) {
         Map<String, Long> nanos =

@@ -4,12 +4,22 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** The setting to use, and what keeps it from being faster. */
-record Advice(Measurement recommended, Bottleneck bottleneck) {
+/**
+ * The setting to use, and what keeps it from being faster.
+ *
+ * @param baseline the defaults, or the candidate that is nearest to them
+ */
+record Advice(Measurement recommended, Measurement baseline, Bottleneck bottleneck) {
+    /** What a setting has to gain on the baseline, at least. */
+    private static final double MARGIN = 0.05;
     /** Repeats within one job understate the noise between jobs, and a noisy best must not let a poor setting through. */
     private static final double MIN_NOISE = 0.02;
 
     private static final double MAX_NOISE = 0.04;
+    /** The fewest workers, and no maximum batch size without a reason. */
+    private static final Comparator<Candidate> SIMPLEST =
+            Comparator.comparingInt(Candidate::parallelism).thenComparingInt(setting -> -setting.batchSize());
+
     private static final double MOST = 0.5;
     private static final double SATURATED = 0.85;
 
@@ -33,13 +43,31 @@ record Advice(Measurement recommended, Bottleneck bottleneck) {
     }
 
     /** Empty if nothing is within the bounds. */
-    static Optional<Advice> of(List<Measurement> measurements, Bounds bounds) {
-        return choose(measurements, bounds).map(chosen -> new Advice(chosen, bottleneckOf(chosen, measurements)));
+    static Optional<Advice> of(List<Measurement> measurements, Candidate baseline, Bounds bounds) {
+        return choose(measurements, baseline, bounds)
+                .map(chosen -> new Advice(chosen, find(measurements, baseline), bottleneckOf(chosen, measurements)));
     }
 
-    /** The smallest setting within noise of the best. */
-    static Optional<Measurement> choose(List<Measurement> measurements, Bounds bounds) {
-        List<Measurement> allowed = measurements.stream().filter(bounds::allow).toList();
+    /** The baseline, unless it is beaten or out of bounds. Then, the simplest setting within noise of the best. */
+    static Optional<Measurement> choose(List<Measurement> measurements, Candidate baseline, Bounds bounds) {
+        Measurement base = find(measurements, baseline);
+        double toBeat = bounds.allow(base)
+                ? Math.max(base.rate() * (1 + MARGIN), base.itemsPerSecond().max())
+                : 0;
+        return simplestOfTheBest(measurements.stream()
+                        .filter(each -> bounds.allow(each) && each.rate() > toBeat)
+                        .toList())
+                .or(() -> Optional.of(base).filter(bounds::allow));
+    }
+
+    private static Measurement find(List<Measurement> measurements, Candidate setting) {
+        return measurements.stream()
+                .filter(each -> each.setting().equals(setting))
+                .findAny()
+                .orElseThrow();
+    }
+
+    private static Optional<Measurement> simplestOfTheBest(List<Measurement> allowed) {
         return allowed.stream()
                 .max(Comparator.comparingDouble(Measurement::rate))
                 .flatMap(best -> {
@@ -47,26 +75,22 @@ record Advice(Measurement recommended, Bottleneck bottleneck) {
                             MIN_NOISE, Math.min(MAX_NOISE, best.itemsPerSecond().noise()));
                     return allowed.stream()
                             .filter(candidate -> candidate.rate() >= best.rate() * (1 - noise))
-                            .min(Comparator.comparing(Measurement::setting));
+                            .min(Comparator.comparing(Measurement::setting, SIMPLEST));
                 });
     }
 
     private static Bottleneck bottleneckOf(Measurement chosen, List<Measurement> measurements) {
-        // With the fewest workers, a call's time is not stretched by waiting for a core.
-        int fewest = measurements.stream()
-                .mapToInt(measured -> measured.setting().parallelism())
-                .min()
-                .orElseThrow();
-        List<Measurement> alone = measurements.stream()
-                .filter(measured -> measured.setting().parallelism() == fewest)
+        List<Measurement> alike = measurements.stream()
+                .filter(measured ->
+                        measured.setting().parallelism() == chosen.setting().parallelism())
                 .toList();
-        Measurement smallest = alone.stream()
+        Measurement smallest = alike.stream()
                 .min(Comparator.comparingDouble(Measurement::meanBatch))
                 .orElseThrow();
-        Measurement largest = alone.stream()
+        Measurement largest = alike.stream()
                 .max(Comparator.comparingDouble(Measurement::meanBatch))
                 .orElseThrow();
-        if (Math.max(chosen.busyShare(), largest.busyShare()) < MOST) {
+        if (measurements.stream().allMatch(measured -> measured.busyShare() < MOST)) {
             return Bottleneck.TRANSPORT;
         }
         if (largest.meanBatch() >= 2 * smallest.meanBatch()) {

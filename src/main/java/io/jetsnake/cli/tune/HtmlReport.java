@@ -30,9 +30,8 @@ final class HtmlReport {
         Advice advice = report.advice();
         String recommendation = advice == null
                 ? ""
-                : "<h2>Recommended: the smallest setting within noise of the best</h2><pre>"
-                        + escaped(advice.recommended().setting().asJava()) + "\n\n"
-                        + escaped(advice.recommended().setting().asFlags()) + "</pre>";
+                : "<h2>" + escaped(report.heading()) + "</h2><pre>"
+                        + escaped(advice.recommended().setting().asCode()) + "</pre>";
         return "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
                 + "<meta name=\"viewport\" content=\"width=device-width\"><title>Tuning " + escaped(report.handler())
                 + "</title>"
@@ -65,11 +64,11 @@ final class HtmlReport {
             Spread value = figure.apply(row);
             html.append(String.format(
                     Locale.ROOT,
-                    "<div class=\"row%s\"><span>%d &times; %d</span><div class=\"track\"><div class=\"bar\" style=\"width:%.1f%%\"></div>"
+                    "<div class=\"row%s\"><span>%d &times; %s</span><div class=\"track\"><div class=\"bar\" style=\"width:%.1f%%\"></div>"
                             + "<div class=\"range\" style=\"left:%.1f%%;width:%.1f%%\"></div></div><span>%s</span></div>%n",
                     report.advice() != null && row.equals(report.advice().recommended()) ? " chosen" : "",
                     row.setting().parallelism(),
-                    row.setting().batchSize(),
+                    row.setting().maximum(),
                     scale * value.median(),
                     scale * value.min(),
                     scale * (value.max() - value.min()),

@@ -10,12 +10,17 @@ import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.Sources;
+import io.jetsnake.client.member.Outboxes;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds the user's records round and round through a {@link WorkerLoad} for each worker, until it is told to stop. */
 final class Load {
+    /** Of a queue between two of Jet's processors. */
+    static final int QUEUE_SIZE = 1024;
+
     /** The job runs in this JVM, one at a time, so its processors find their load here. */
     private static volatile @Nullable Load current;
 
@@ -25,9 +30,8 @@ final class Load {
 
     Load(List<Object> records, Candidate setting) {
         this.records = records;
-        this.workers = Stream.generate(() -> new WorkerLoad(setting.batchSize()))
-                .limit(setting.parallelism())
-                .toList();
+        this.workers =
+                Stream.generate(WorkerLoad::new).limit(setting.parallelism()).toList();
     }
 
     Pipeline pipeline(FunctionEx<BatchStage<Object>, ? extends BatchStage<?>> python) {
@@ -64,13 +68,15 @@ final class Load {
     private static final class Source extends LoadProcessor {
         private long due;
         private int next;
+        private @Nullable IntSupplier queued;
 
         @Override
         public boolean complete() {
             if (due == 0 && load.stopped) {
                 return true;
             }
-            for (due = due > 0 ? due : load.workers.get(index).takeDue();
+            queued = queued == null ? Outboxes.queuedItems(getOutbox()) : queued;
+            for (due = due > 0 ? due : load.workers.get(index).takeDue(queued.getAsInt());
                     due > 0 && tryEmit(load.records.get(next));
                     due--) {
                 next = next + 1 == load.records.size() ? 0 : next + 1;

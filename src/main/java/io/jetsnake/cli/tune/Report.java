@@ -1,5 +1,7 @@
 package io.jetsnake.cli.tune;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jetsnake.cli.output.Profile;
 import io.jetsnake.cli.output.Table;
 import java.util.LinkedHashMap;
@@ -13,6 +15,7 @@ record Report(
         String handler,
         int cores,
         int repeats,
+        double rate,
         boolean ranOutOfTime,
         List<Measurement> measurements,
         @Nullable Advice advice,
@@ -25,7 +28,7 @@ record Report(
             table.add(
                     advice != null && row.equals(advice.recommended()) ? "*" : "",
                     row.setting().parallelism(),
-                    row.setting().batchSize(),
+                    row.setting().maximum(),
                     Math.round(row.meanBatch()),
                     row.itemsPerSecond(),
                     row.p50Millis(),
@@ -38,7 +41,10 @@ record Report(
 
     String method() {
         return "Medians of " + repeats + " repeats on " + cores
-                + " cores, with half their range. Latency is at full load."
+                + " cores, with half their range. Latency is at "
+                + (rate > 0
+                        ? Spread.rounded(rate) + " items a second, or at full load for a setting that cannot keep up."
+                        : "full load.")
                 + (ranOutOfTime ? " The time ran out before the search was done; raise --budget." : "");
     }
 
@@ -46,6 +52,24 @@ record Report(
         return advice == null
                 ? "No setting is within the bounds."
                 : "Bottleneck: " + advice.bottleneck().label + ". " + advice.bottleneck().explanation;
+    }
+
+    /** Why the advice is what it is. */
+    String heading() {
+        Measurement chosen = requireNonNull(advice).recommended();
+        Candidate baseline = advice.baseline().setting();
+        String name = baseline.equals(new Candidate(cores, Candidate.NO_MAXIMUM))
+                ? "the defaults of a Java stage"
+                : "the candidate nearest to the defaults";
+        return "Recommended (*): "
+                + (chosen.setting().equals(baseline)
+                        ? name + ". No other setting was clearly faster"
+                        : String.format(
+                                        Locale.ROOT,
+                                        "%.2f times the throughput of %s",
+                                        chosen.rate() / advice.baseline().rate(),
+                                        name)
+                                + (chosen.rate() > advice.baseline().rate() ? "" : ", and within the bounds"));
     }
 
     String asText() {
@@ -57,11 +81,10 @@ record Report(
                 .append(verdict())
                 .append('\n');
         if (advice != null) {
-            Candidate setting = advice.recommended().setting();
-            text.append("\nRecommended (*), the smallest setting within noise of the best:\n")
-                    .append(setting.asJava().indent(2))
-                    .append("or\n")
-                    .append(setting.asFlags().indent(2));
+            text.append('\n')
+                    .append(heading())
+                    .append(".\n")
+                    .append(advice.recommended().setting().asCode().indent(2));
         }
         return (profile.isEmpty() ? text : text.append('\n').append(Profile.table(profile))).toString();
     }
@@ -72,6 +95,7 @@ record Report(
         json.put("recommended", advice == null ? null : advice.recommended().setting());
         json.put(
                 "bottleneck", advice == null ? null : advice.bottleneck().name().toLowerCase(Locale.ROOT));
+        json.put("baseline", advice == null ? null : advice.baseline().setting());
         json.put("cores", cores);
         json.put("ranOutOfTime", ranOutOfTime);
         json.put("measurements", measurements);

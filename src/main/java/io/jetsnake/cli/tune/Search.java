@@ -1,14 +1,21 @@
 package io.jetsnake.cli.tune;
 
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
 
-/** Chooses which settings to measure: batch sizes with the fewest workers, then more workers, then batch sizes again. */
+/**
+ * Chooses which settings to measure: the defaults, then other numbers of workers, then smaller batches. A setting that
+ * beats the defaults has to do so twice.
+ */
 final class Search {
-    /** A step that gains less is flat. One flat step may be noise, so it takes two to end a climb. */
+    /** A step that gains less is flat. */
     private static final double MIN_GAIN = 1.04;
 
     /** Empty once the time is up. */
@@ -18,46 +25,43 @@ final class Search {
 
     private final List<Integer> parallelisms;
     private final List<Integer> batchSizes;
+    private final Candidate baseline;
     private final Bounds bounds;
-    private final double longestCallMillis;
     private final Bench bench;
     private final Map<Candidate, Measurement> measured = new TreeMap<>();
     private boolean outOfTime;
 
-    /** The candidates are in ascending order. The search skips batches whose calls would take longer than given. */
-    Search(List<Integer> parallelisms, List<Integer> batchSizes, Bounds bounds, double longestCallMillis, Bench bench) {
+    /** The candidates are in ascending order, and the baseline is among them. */
+    Search(List<Integer> parallelisms, List<Integer> batchSizes, Candidate baseline, Bounds bounds, Bench bench) {
         this.parallelisms = parallelisms;
         this.batchSizes = batchSizes;
+        this.baseline = baseline;
         this.bounds = bounds;
-        this.longestCallMillis = longestCallMillis;
         this.bench = bench;
     }
 
     void exhaustive() throws Exception {
+        measure(baseline);
         for (int parallelism : parallelisms) {
             for (int batchSize : batchSizes) {
                 measure(new Candidate(parallelism, batchSize));
             }
         }
+        confirm();
     }
 
     void guided() throws Exception {
-        climb(batchSizes.stream()
-                .map(size -> new Candidate(parallelisms.get(0), size))
-                .toList());
-        if (measured.isEmpty()) {
+        Optional<Measurement> first = measure(baseline);
+        if (first.isEmpty()) {
             return;
         }
-        int batchSize = leader().batchSize();
-        climb(parallelisms.stream()
-                .map(parallelism -> new Candidate(parallelism, batchSize))
-                .toList());
-        // More workers can move the bottleneck to the JVM, where larger batches help again.
-        Candidate leader = leader();
-        climb(batchSizes.stream()
-                .filter(size -> size >= leader.batchSize())
-                .map(size -> new Candidate(leader.parallelism(), size))
-                .toList());
+        Measurement workers = varyParallelism(first.get(), bounds::allowMemory);
+        Measurement batches = lowerBatchSize(workers);
+        if (!batches.setting().equals(workers.setting())
+                || !bounds.allow(batches)) { // Other batches may want other workers.
+            varyParallelism(batches, bounds::allow);
+        }
+        confirm();
     }
 
     List<Measurement> measurements() {
@@ -68,44 +72,88 @@ final class Search {
         return outOfTime;
     }
 
-    private Candidate leader() {
-        return Advice.choose(measurements(), bounds)
-                .orElseGet(() -> measured.values().stream()
-                        .min(Comparator.comparing(Measurement::setting))
-                        .orElseThrow())
-                .setting();
+    /** Upwards while that gains, and otherwise downwards. Returns the fastest that is acceptable, if there is one. */
+    private Measurement varyParallelism(Measurement start, Predicate<Measurement> acceptable) throws Exception {
+        Measurement best = start;
+        int at = parallelisms.indexOf(start.setting().parallelism());
+        for (int i = at + 1; i < parallelisms.size() && bounds.allowMemory(best); i++) {
+            Measurement next = measure(
+                            new Candidate(parallelisms.get(i), start.setting().batchSize()))
+                    .orElse(null);
+            if (next == null || !bounds.allowMemory(next) || !gains(next, best)) {
+                break;
+            }
+            best = next;
+        }
+        for (int i = at - 1;
+                i >= 0 && (best.setting().parallelism() <= start.setting().parallelism() || !acceptable.test(best));
+                i--) {
+            Measurement next = measure(
+                            new Candidate(parallelisms.get(i), start.setting().batchSize()))
+                    .orElse(null);
+            if (next == null || next.rate() < bounds.rate() || (acceptable.test(best) && !gains(next, best))) {
+                break;
+            }
+            best = next;
+        }
+        return best;
     }
 
-    private void climb(List<Candidate> steps) throws Exception {
-        double best = 0;
-        int flat = 0;
-        Measurement previous = null;
-        for (Candidate step : steps) {
-            if (flat == 2 || (flat == 1 && previous != null && isTooSlowToGrow(previous, step))) {
+    /** A maximum near the size that the stage chooses by itself would change nothing. */
+    private Measurement lowerBatchSize(Measurement start) throws Exception {
+        Measurement best = start;
+        for (int i = batchSizes.size() - 1; i >= 0; i--) {
+            if (batchSizes.get(i) > best.meanBatch() * 2 / 3) {
+                continue;
+            }
+            Measurement next = measure(new Candidate(start.setting().parallelism(), batchSizes.get(i)))
+                    .orElse(null);
+            if (next == null
+                    || (bounds.allow(best) && !gains(next, best))
+                    || (next.rate() < bounds.rate() && !gains(next, best))) {
+                break;
+            }
+            best = next;
+        }
+        return best;
+    }
+
+    /** Jobs differ more than the repeats within one do. So the baseline keeps its better figure, and a rival its worse. */
+    private void confirm() throws Exception {
+        Set<Candidate> repeated = new HashSet<>();
+        while (!outOfTime && measured.containsKey(baseline) && bounds.allow(measured.get(baseline))) {
+            Candidate chosen = Advice.choose(measurements(), baseline, bounds)
+                    .orElseThrow()
+                    .setting();
+            if (chosen.equals(baseline) || !repeated.add(chosen)) {
                 return;
             }
-            previous = measure(step).orElse(null);
-            if (previous == null) {
-                return;
+            if (repeated.add(baseline)) {
+                run(baseline)
+                        .filter(bounds::allow)
+                        .ifPresent(again -> measured.merge(
+                                baseline, again, BinaryOperator.maxBy(Comparator.comparingDouble(Measurement::rate))));
             }
-            flat = bounds.allow(previous) && previous.rate() > best * MIN_GAIN ? 0 : flat + 1;
-            best = bounds.allow(previous) ? Math.max(best, previous.rate()) : best;
+            run(chosen)
+                    .ifPresent(again -> measured.merge(
+                            chosen, again, BinaryOperator.minBy(Comparator.comparingDouble(Measurement::rate))));
         }
     }
 
-    private boolean isTooSlowToGrow(Measurement previous, Candidate next) {
-        return previous.handlerMillisPerCall()
-                        * next.batchSize()
-                        / previous.setting().batchSize()
-                > longestCallMillis;
+    private static boolean gains(Measurement next, Measurement best) {
+        return next.rate() > best.rate() * MIN_GAIN;
     }
 
     private Optional<Measurement> measure(Candidate setting) throws Exception {
-        if (!measured.containsKey(setting) && !outOfTime) {
-            Optional<Measurement> result = bench.measure(setting);
-            result.ifPresent(measurement -> measured.put(setting, measurement));
-            outOfTime = result.isEmpty();
+        if (!measured.containsKey(setting)) {
+            run(setting).ifPresent(measurement -> measured.put(setting, measurement));
         }
         return Optional.ofNullable(measured.get(setting));
+    }
+
+    private Optional<Measurement> run(Candidate setting) throws Exception {
+        Optional<Measurement> result = outOfTime ? Optional.empty() : bench.measure(setting);
+        outOfTime = result.isEmpty();
+        return result;
     }
 }

@@ -20,8 +20,8 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Measures one setting in a job of its own: a warm-up, and then repeats back to back. */
-record Trial(Session session, List<Object> records, boolean text, Duration window, int repeats) {
+/** Measures one setting in a job of its own: a warm-up, repeats at full load, and as many at the rate, if that is not 0. */
+record Trial(Session session, List<Object> records, boolean text, Duration window, int repeats, double rate) {
     private static final long POLL_MILLIS = 2;
 
     private record Repeat(double rate, double p50, double p99, double memoryMiB) {}
@@ -31,7 +31,7 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
             throws Exception {
         Load load = new Load(records, setting);
         Job job = session.run(load.pipeline(Stages.python(config.setMaxBatchSize(setting.batchSize()), text, false)));
-        List<Repeat> done = new ArrayList<>();
+
         // A first call may load a model, so the warm-up starts only after it.
         boolean inTime = await(
                         job,
@@ -41,22 +41,41 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
                 && repeat(job, load, outOfTime).isPresent();
         long started = System.nanoTime();
         Duration cpuBefore = cpuTime();
-        while (inTime && done.size() < repeats) {
-            inTime = repeat(job, load, outOfTime).map(done::add).isPresent();
-        }
+        List<Repeat> done = inTime ? repeats(job, load, outOfTime) : List.of();
         double cpuShare = (double) cpuTime().minus(cpuBefore).toNanos()
                 / (System.nanoTime() - started)
                 / Runtime.getRuntime().availableProcessors();
-        if (!inTime) {
+        List<Repeat> timed = done;
+        if (rate > 0
+                && !done.isEmpty()
+                && Spread.of(done.stream().mapToDouble(Repeat::rate)).median() >= rate) {
+            load.workers().forEach(worker -> worker.pace(rate / setting.parallelism()));
+            timed = await(job, outOfTime, () -> load.workers().stream().allMatch(WorkerLoad::isPaced))
+                    ? repeats(job, load, outOfTime)
+                    : List.of();
+        }
+        if (timed.isEmpty()) {
             JobControl.cancel(job);
             return Optional.empty();
         }
         load.stop();
         job.join();
-        return Optional.of(summary(setting, done, job.getMetrics(), cpuShare));
+        return Optional.of(summary(setting, done, timed, job.getMetrics(), cpuShare));
     }
 
-    private static Measurement summary(Candidate setting, List<Repeat> done, JobMetrics metrics, double cpuShare) {
+    /** None if the time ran out. */
+    private List<Repeat> repeats(Job job, Load load, BooleanSupplier outOfTime) throws InterruptedException {
+        List<Repeat> done = new ArrayList<>();
+        while (done.size() < repeats) {
+            if (repeat(job, load, outOfTime).map(done::add).isEmpty()) {
+                return List.of();
+            }
+        }
+        return done;
+    }
+
+    private static Measurement summary(
+            Candidate setting, List<Repeat> done, List<Repeat> timed, JobMetrics metrics, double cpuShare) {
         Spread rate = Spread.of(done.stream().mapToDouble(Repeat::rate));
         double items = sum(metrics, "pythonItems");
         double finalMiB = sum(metrics, "pythonResidentMemory") / (1 << 20);
@@ -65,8 +84,8 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
         return new Measurement(
                 setting,
                 rate,
-                Spread.of(done.stream().mapToDouble(Repeat::p50)),
-                Spread.of(done.stream().mapToDouble(Repeat::p99)),
+                Spread.of(timed.stream().mapToDouble(Repeat::p50)),
+                Spread.of(timed.stream().mapToDouble(Repeat::p99)),
                 Spread.of(done.stream().mapToDouble(repeat -> repeat.memoryMiB > 0 ? repeat.memoryMiB : finalMiB)),
                 items / batches,
                 handlerMillis / batches,
@@ -86,18 +105,18 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
         if (!await(job, outOfTime, over)) {
             return Optional.empty();
         }
-        double rate = 0;
+        double sum = 0;
         List<WorkerLoad.Sample> samples = new ArrayList<>();
         for (int i = 0; i < workers.size(); i++) {
             WorkerLoad.Mark end = workers.get(i).received();
-            rate += (end.count() - starts.get(i).count())
+            sum += (end.count() - starts.get(i).count())
                     * 1e9
                     / (end.time() - starts.get(i).time());
             samples.addAll(workers.get(i).samples());
         }
         samples.sort(Comparator.comparingDouble(WorkerLoad.Sample::millis));
 
-        return Optional.of(new Repeat(rate, percentile(samples, 0.5), percentile(samples, 0.99), residentMiB()));
+        return Optional.of(new Repeat(sum, percentile(samples, 0.5), percentile(samples, 0.99), residentMiB()));
     }
 
     private static double percentile(List<WorkerLoad.Sample> sorted, double share) {

@@ -22,6 +22,8 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -29,9 +31,11 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 /** The {@code tune} command. */
 @Command(
@@ -41,7 +45,7 @@ public final class TuneCommand implements Callable<Integer> {
     private static final int MAX_RECORDS = 100_000;
     private static final int MAX_CHARACTERS = 16 << 20;
     /** The trials that a search usually takes, among which the budget is shared. */
-    private static final int USUAL_TRIALS = 14;
+    private static final int USUAL_TRIALS = 12;
 
     private static final int CORES = Runtime.getRuntime().availableProcessors();
 
@@ -61,6 +65,13 @@ public final class TuneCommand implements Callable<Integer> {
     private @Nullable Duration maxLatency;
 
     @Option(
+            names = "--rate",
+            paramLabel = "N",
+            description =
+                    "The items a second that a setting must keep up with, and at which latency is measured. Default: full load.")
+    private @Nullable Double rate;
+
+    @Option(
             names = "--max-memory",
             paramLabel = "SIZE",
             converter = Units.Size.class,
@@ -78,7 +89,8 @@ public final class TuneCommand implements Callable<Integer> {
             names = "--batch-size",
             split = ",",
             paramLabel = "N",
-            description = "To try. Default: 1,4,16 and so on up to 16384.")
+            converter = BatchSize.class,
+            description = "Maximums to try. Default: none, and 1,4,16 and so on up to 16384.")
     private List<Integer> batchSizes = new ArrayList<>();
 
     @Option(names = "--exhaustive", description = "Tries every combination, in place of a search.")
@@ -105,12 +117,19 @@ public final class TuneCommand implements Callable<Integer> {
         List<Integer> workers = candidates(
                 parallelisms,
                 IntStream.concat(IntStream.of(CORES), IntStream.iterate(1, n -> n <= 4 * CORES, n -> 2 * n)));
-        List<Integer> sizes = candidates(batchSizes, IntStream.of(1, 4, 16, 64, 256, 1024, 4096, 16384));
+        List<Integer> sizes =
+                candidates(batchSizes, IntStream.of(1, 4, 16, 64, 256, 1024, 4096, 16384, Candidate.NO_MAXIMUM));
         if (repeats < 1 || workers.get(0) < 1 || sizes.get(0) < 1) {
             throw new UsageException("--repeats, --parallelism and --batch-size must be at least 1");
         }
         if (handler.valueOf(Setting.MAX_BATCH_SIZE) != null) {
             throw new UsageException("tune chooses the batch size. List the ones to try with --batch-size");
+        }
+        if (handler.valueOf(Setting.WORKERS) != null) {
+            throw new UsageException("tune measures fixed numbers of workers. List the ones to try with --parallelism");
+        }
+        if (rate != null && !(rate > 0 && Double.isFinite(rate))) {
+            throw new UsageException("--rate must be a positive number");
         }
         List<Object> records = readRecords();
         try (Resources resources = new Resources()) {
@@ -141,20 +160,23 @@ public final class TuneCommand implements Callable<Integer> {
             List<Integer> sizes)
             throws Exception {
         // A trial is a warm-up and the repeats, and as much again for starting and stopping its workers.
-        Duration window = budget.dividedBy(
-                (exhaustive ? (long) workers.size() * sizes.size() : USUAL_TRIALS) * (repeats + 1) * 2);
-        Trial trial = new Trial(session, records, input.format() == Format.LINES, window, repeats);
+        Duration window = budget.dividedBy((exhaustive ? (long) workers.size() * sizes.size() : USUAL_TRIALS)
+                * ((rate == null ? 1 : 2) * repeats + 1)
+                * 2);
+        double load = rate == null ? 0 : rate;
+        Trial trial = new Trial(session, records, input.format() == Format.LINES, window, repeats, load);
         long started = System.nanoTime();
         BooleanSupplier outOfTime = () -> System.nanoTime() - started > budget.toNanos();
         Bounds bounds = new Bounds(
                 maxLatency == null ? Double.POSITIVE_INFINITY : maxLatency.toNanos() / 1e6,
-                maxMemory == null ? Double.POSITIVE_INFINITY : maxMemory / (double) (1 << 20));
+                maxMemory == null ? Double.POSITIVE_INFINITY : maxMemory / (double) (1 << 20),
+                load);
+        Candidate baseline = new Candidate(
+                Collections.min(workers, Comparator.comparingInt(count -> Math.abs(count - CORES))),
+                Collections.max(sizes));
         // Otherwise the first setting would pay for the JVM's compiling.
-        trial.run(
-                config,
-                new Candidate(workers.get(0), sizes.get(Math.min(1, sizes.size() - 1))),
-                () -> System.nanoTime() - started > budget.toNanos() / 10);
-        Search search = new Search(workers, sizes, bounds, (double) window.toMillis(), setting -> {
+        trial.run(config, baseline, () -> System.nanoTime() - started > budget.toNanos() / 10);
+        Search search = new Search(workers, sizes, baseline, bounds, setting -> {
             Optional<Measurement> result = trial.run(config, setting, outOfTime);
             result.ifPresent(measured ->
                     System.err.println(setting.asFlags() + ": " + Spread.rounded(measured.rate()) + " items a second"));
@@ -168,7 +190,7 @@ public final class TuneCommand implements Callable<Integer> {
         if (search.measurements().isEmpty()) {
             throw new RunFailedException("the time ran out before one setting was measured. Raise --budget");
         }
-        Advice advice = Advice.of(search.measurements(), bounds).orElse(null);
+        Advice advice = Advice.of(search.measurements(), baseline, bounds).orElse(null);
         List<Profile.Line> lines = List.of();
         if (profile && advice != null) {
             Profile profiled = new Profile(session, config);
@@ -177,7 +199,7 @@ public final class TuneCommand implements Callable<Integer> {
             lines = profiled.lines();
         }
         String name = config.handlerModule() + ":" + config.handlerFunction();
-        return new Report(name, CORES, repeats, search.ranOutOfTime(), search.measurements(), advice, lines);
+        return new Report(name, CORES, repeats, load, search.ranOutOfTime(), search.measurements(), advice, lines);
     }
 
     private List<Object> readRecords() throws IOException {
@@ -206,5 +228,15 @@ public final class TuneCommand implements Callable<Integer> {
                 .distinct()
                 .sorted()
                 .toList();
+    }
+
+    static final class BatchSize implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            if (!text.matches("none|[+-]?\\d{1,10}")) {
+                throw new TypeConversionException("'" + text + "' is neither a number nor 'none'");
+            }
+            return text.equals("none") ? Candidate.NO_MAXIMUM : Integer.parseInt(text);
+        }
     }
 }

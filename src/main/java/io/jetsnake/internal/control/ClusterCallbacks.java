@@ -9,17 +9,16 @@ import com.hazelcast.security.permission.ActionConstants;
 import com.hazelcast.security.permission.MapPermission;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.codec.Binder;
-import io.jetsnake.internal.codec.Conversions;
 import io.jetsnake.internal.codec.Mismatch;
 import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
+import io.jetsnake.internal.worker.Agreements;
 import io.jetsnake.internal.worker.CallbackServer;
 import io.jetsnake.internal.worker.Callbacks;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -67,26 +66,22 @@ public final class ClusterCallbacks implements Callbacks {
     public byte[] call(String operation, byte[] argument) {
         return switch (operation) {
             case "lookup" -> lookUp((List<?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(argument))));
-            case "agree" -> agree((Map<?, ?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(argument))));
+            case "agree" -> Agreements.answer(argument, this::propose);
             default ->
                 requireNonNull(plugin).call(operation.equals("ask") ? PluginQueues.ASK : PluginQueues.SEND, argument);
         };
     }
 
-    /** For each topic, the first proposal of any worker, on any member and in any execution. Null proposes nothing. The 1 is the format. */
-    private byte[] agree(Map<?, ?> proposals) {
-        Map<Object, @Nullable Object> agreed = new HashMap<>();
+    /** The first proposal of any worker holds, on any member and in any execution. The 1 is the format. */
+    private @Nullable Object propose(Object topic, @Nullable Object proposal) {
+        String key = "jetsnake.agreed.1." + List.of(context.vertexName(), topic);
         try {
-            IMap<String, Object> stored = jobResources.get();
-            proposals.forEach((topic, proposal) -> {
-                String key = "jetsnake.agreed.1." + List.of(context.vertexName(), topic);
-                Object earlier = proposal == null ? stored.get(key) : stored.putIfAbsent(key, proposal);
-                agreed.put(topic, earlier == null ? proposal : earlier);
-            });
+            return proposal == null
+                    ? jobResources.get().get(key)
+                    : jobResources.get().putIfAbsent(key, proposal);
         } catch (RuntimeException e) {
             throw new CallbackServer.Unreachable("cannot fix the stage's columns: " + e);
         }
-        return CallbackServer.success(agreed, Integer.MAX_VALUE, Conversions.DEFAULT);
     }
 
     private byte[] lookUp(List<?> request) {

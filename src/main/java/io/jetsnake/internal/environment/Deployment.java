@@ -55,6 +55,7 @@ public final class Deployment implements AutoCloseable {
             StageSettings settings,
             long jobId,
             int workerCount,
+            GpuDealer gpus,
             MemberSettings member,
             Attachments attachments,
             Logs logs,

@@ -2,21 +2,14 @@ package io.jetsnake.internal.environment;
 
 import static java.util.stream.Collectors.joining;
 
-import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.PermanentFailure;
-import io.jetsnake.internal.process.Child;
-import io.jetsnake.internal.process.Command;
-import io.jetsnake.internal.process.OutputLog;
 import io.jetsnake.internal.spec.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The environment variables of scripts and workers, as changes to the member's own. */
 final class ProcessEnvironment {
@@ -28,12 +21,11 @@ final class ProcessEnvironment {
             "BLIS_NUM_THREADS",
             "VECLIB_MAXIMUM_THREADS",
             "NUMEXPR_NUM_THREADS");
-    private static final String VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES";
 
     private final Deployment.Plan plan;
     private final Map<String, String> inherited;
     private final Map<String, String> common;
-    private final List<String> gpus;
+    private final @Nullable Gpus gpus;
 
     /** The prefix is the root of the environment to activate. */
     ProcessEnvironment(Setup setup, Path prefix, List<Path> pythonPath) {
@@ -56,7 +48,7 @@ final class ProcessEnvironment {
         common.put(
                 "PYTHONHASHSEED",
                 inherited.getOrDefault("PYTHONHASHSEED", Integer.toUnsignedString(Long.hashCode(plan.jobId()))));
-        gpus = plan.settings().get(Setting.GPUS_PER_WORKER) == 0 ? List.of() : findGpus(setup);
+        gpus = plan.settings().get(Setting.GPUS_PER_WORKER) == 0 ? null : Gpus.find(setup, common);
     }
 
     static String searchPath(Map<String, String> variables) {
@@ -78,45 +70,10 @@ final class ProcessEnvironment {
             int share = Math.max(1, Runtime.getRuntime().availableProcessors() / plan.workerCount());
             THREAD_COUNTS.forEach(name -> variables.put(name, inherited.getOrDefault(name, Integer.toString(share))));
         }
-        int count = plan.settings().get(Setting.GPUS_PER_WORKER);
-        if (count > 0) {
-            variables.put(
-                    VISIBLE_GPUS,
-                    IntStream.range(index * count, (index + 1) * count)
-                            .mapToObj(turn -> gpus.get(turn % gpus.size()))
-                            .collect(joining(",")));
+        if (gpus != null) {
+            variables.putAll(gpus.variablesFor(
+                    plan.gpus().dealTo(index, plan.settings().get(Setting.GPUS_PER_WORKER), gpus.names())));
         }
         return variables;
-    }
-
-    private List<String> findGpus(Setup setup) {
-        String visible = inherited.get(VISIBLE_GPUS);
-        List<String> found = visible == null
-                ? askDriver(setup)
-                : Arrays.stream(visible.split(","))
-                        .map(String::strip)
-                        .takeWhile(id -> !id.isEmpty() && !id.equals("-1"))
-                        .toList();
-        if (found.size() < plan.settings().get(Setting.GPUS_PER_WORKER)) {
-            throw new PermanentFailure("each worker is to get "
-                    + plan.settings().get(Setting.GPUS_PER_WORKER) + " GPUs, but "
-                    + (visible == null ? "nvidia-smi" : VISIBLE_GPUS) + " shows " + found.size() + " on this member");
-        }
-        return found;
-    }
-
-    /** By UUID, because CUDA and nvidia-smi may number the devices differently. */
-    private List<String> askDriver(Setup setup) {
-        List<String> lines = new CopyOnWriteArrayList<>();
-        List<String> query = List.of("nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader");
-        Child child = setup.supervisor()
-                .spawn(new Command(query, setup.directory().project(), common), new OutputLog(lines::add));
-        Deadline deadline = setup.deadline();
-        return deadline.await(child.exit(), "nvidia-smi").isSuccess()
-                ? lines.stream()
-                        .map(String::strip)
-                        .filter(line -> line.startsWith("GPU-"))
-                        .toList()
-                : List.of();
     }
 }

@@ -180,6 +180,16 @@ final class JetInternals {
         return () -> queues.stream().mapToInt(Queue::size).sum();
     }
 
+    /** From before a supplier's {@code init} until Jet is done with the execution on this member. */
+    static boolean isExecuting(HazelcastInstance member, long executionId) {
+        return member.getLifecycleService().isRunning()
+                && Util.getNodeEngine(member)
+                                .<JetServiceBackend>getService(JetServiceBackend.SERVICE_NAME)
+                                .getJobExecutionService()
+                                .getExecutionContext(executionId)
+                        != null;
+    }
+
     /** On the coordinator. */
     static boolean isStarting(HazelcastInstance coordinator, long jobId) {
         return masterContext(coordinator, jobId)

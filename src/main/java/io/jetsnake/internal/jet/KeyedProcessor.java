@@ -33,8 +33,9 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     private boolean inputWaiting;
 
     /** @param restores false if the input starts over, whatever the snapshot has */
-    KeyedProcessor(WorkerSlot slot, ResultFactory results, String where, PluginReporter plugin, boolean restores) {
-        super(slot, results, where, plugin);
+    @SuppressWarnings("FutureReturnValueIgnored")
+    KeyedProcessor(Stage stage, PluginReporter plugin, WorkerSlot slot, boolean restores) {
+        super(stage, plugin, slot::warn, slot::cancel);
         this.timestamped = slot.settings().get(Setting.TIME_MODE) == TimeMode.EVENT;
         this.restores = restores;
         this.flow = new KeyedFlow(slot, meter, this, inputOf(slot.settings()), this::isOurs, System::currentTimeMillis);

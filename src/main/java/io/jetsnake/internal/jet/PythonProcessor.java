@@ -7,11 +7,15 @@ import com.hazelcast.jet.core.Outbox;
 import com.hazelcast.jet.core.Watermark;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.worker.Answer;
+import io.jetsnake.internal.worker.Conveyor;
 import io.jetsnake.internal.worker.Dispatcher;
+import io.jetsnake.internal.worker.Meter;
 import io.jetsnake.internal.worker.WorkerSlot;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The processor of a stateless stage. Everything in flight is answered and emitted before a snapshot barrier passes. */
@@ -24,7 +28,7 @@ final class PythonProcessor extends WorkerProcessor {
     /** A watermark, and how many items came before it. */
     private record WaitingWatermark(long position, Watermark watermark) {}
 
-    private final Dispatcher dispatcher;
+    private final Conveyor conveyor;
     private final boolean flat;
     private final Deque<WaitingWatermark> watermarks = new ArrayDeque<>();
     private @Nullable Outbox outbox;
@@ -39,16 +43,25 @@ final class PythonProcessor extends WorkerProcessor {
     private long accepted;
     private long emitted;
 
-    PythonProcessor(WorkerSlot slot, ResultFactory results, String where, PluginReporter plugin) {
-        super(slot, results, where, plugin);
-        this.dispatcher = new Dispatcher(slot, inputOf(slot.settings()), meter);
-        this.flat = slot.settings().isFlat();
+    /** With a worker of its own. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    PythonProcessor(Stage stage, PluginReporter plugin, WorkerSlot slot) {
+        super(stage, plugin, slot::warn, slot::cancel);
+        this.conveyor = new Dispatcher(slot, inputOf(stage.settings()), meter);
+        this.flat = stage.settings().isFlat();
+    }
+
+    /** With workers that it shares, and that outlast it. */
+    PythonProcessor(Stage stage, PluginReporter plugin, Consumer<String> warn, Function<Meter, Conveyor> conveyor) {
+        super(stage, plugin, warn, () -> {});
+        this.conveyor = conveyor.apply(meter);
+        this.flat = stage.settings().isFlat();
     }
 
     @Override
     boolean start() {
         try {
-            return dispatcher.start();
+            return conveyor.start();
         } catch (Failure e) {
             throw explained(e);
         }
@@ -99,22 +112,26 @@ final class PythonProcessor extends WorkerProcessor {
 
     @Override
     public boolean complete() {
-        return advance(true) && isDrained() && dispatcher.finish() && plugin.finish(meter);
+        try {
+            return advance(true) && isDrained() && conveyor.finish() && plugin.finish(meter);
+        } catch (Failure e) {
+            throw explained(e);
+        }
     }
 
     private void accept(Inbox inbox) {
         do {
-            for (Object item; (item = inbox.peek()) != null && dispatcher.offer(item); accepted++) {
+            for (Object item; (item = inbox.peek()) != null && conveyor.offer(item); accepted++) {
                 inbox.remove();
             }
-        } while (dispatcher.send(false) && !inbox.isEmpty());
+        } while (conveyor.send(false) && !inbox.isEmpty());
     }
 
     /** Returns false if the outbox refused something. */
     private boolean advance(boolean flush) {
         try {
             boolean allTaken = emit();
-            dispatcher.send(flush);
+            conveyor.send(flush);
             return allTaken;
         } catch (Failure e) {
             throw explained(e);
@@ -140,11 +157,11 @@ final class PythonProcessor extends WorkerProcessor {
             } else if (queued != null && queued.isFull()) {
                 return false;
             } else {
-                Answer polled = answers++ < MAX_ANSWERS_PER_CALL ? dispatcher.poll() : null;
+                Answer polled = answers++ < MAX_ANSWERS_PER_CALL ? conveyor.poll() : null;
                 answer = polled == null ? Answer.EMPTY : polled;
                 nextInAnswer = 0;
                 if (queued != null && polled != null) {
-                    queued.add(outputsIn(polled), dispatcher.takeResultBytes());
+                    queued.add(outputsIn(polled), conveyor.takeResultBytes());
                 }
                 if (polled == null) {
                     return true;

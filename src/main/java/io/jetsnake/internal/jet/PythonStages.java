@@ -10,23 +10,30 @@ import io.jetsnake.internal.runtime.Uploads;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.Setting.TimeMode;
 import io.jetsnake.internal.spec.StageSettings;
+import java.io.File;
 import java.io.IOException;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 
 /** The submitter's side of a stage: attaches its files to the pipeline, and notes what it needs to know of that. */
 public final class PythonStages {
     private PythonStages() {}
 
     public static StageSettings prepare(GeneralStage<?> upstream, StageSettings settings) {
-        try {
-            return Uploads.attach(
-                            settings.isKeyed() ? withInput(upstream, settings) : settings,
-                            upload -> attach(upstream.getPipeline(), upload))
-                    .with(Setting.SOURCE_IDLE_TIMEOUT, JetInternals.idleTimeoutBefore(upstream));
-        } catch (IOException | Failure e) {
-            throw new JetException("Cannot upload the Python project "
-                    + settings.get(Setting.PROJECT).location() + ": " + Failure.describe(e));
-        }
+        return upload(
+                        settings.isKeyed() ? withInput(upstream, settings) : settings,
+                        upload -> attach(upstream.getPipeline(), upload))
+                .with(Setting.SOURCE_IDLE_TIMEOUT, JetInternals.idleTimeoutBefore(upstream));
+    }
+
+    /** Puts the files to attach into the map, by their ids. */
+    public static StageSettings prepare(Map<String, File> attachments, StageSettings settings) {
+        return upload(settings, upload -> {
+            String id = newId(upload);
+            attachments.put(id, upload.file());
+            return id;
+        });
     }
 
     /** For a stateful stage that has just been added. */
@@ -44,15 +51,30 @@ public final class PythonStages {
                 .with(Setting.HAS_STREAM_SOURCE, JetInternals.hasStreamSourceBefore(upstream));
     }
 
+    private static StageSettings upload(StageSettings settings, Function<Upload, String> attach) {
+        try {
+            return Uploads.attach(settings, attach);
+        } catch (IOException | Failure e) {
+            throw new JetException("Cannot upload the Python project "
+                    + settings.get(Setting.PROJECT).location() + ": " + Failure.describe(e));
+        }
+    }
+
     private static String attach(Pipeline pipeline, Upload upload) {
-        String prefix = "jetsnake-" + upload.sha256() + "-";
         String id = JetInternals.attachmentIds(pipeline).stream()
-                .filter(known -> known.startsWith(prefix))
+                .filter(known -> known.startsWith(prefixOf(upload)))
                 .findAny()
-                // A JobConfig refuses an id that it has seen, and users submit several pipelines with one config.
-                .orElseGet(() ->
-                        prefix + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+                .orElseGet(() -> newId(upload));
         JetInternals.attach(pipeline, id, upload.file());
         return id;
+    }
+
+    /** A JobConfig refuses an id that it has seen, and users submit several pipelines with one config. */
+    private static String newId(Upload upload) {
+        return prefixOf(upload) + Long.toHexString(ThreadLocalRandom.current().nextLong());
+    }
+
+    private static String prefixOf(Upload upload) {
+        return "jetsnake-" + upload.sha256() + "-";
     }
 }

@@ -45,6 +45,11 @@ public final class QueuedBytes {
         bytes += size;
     }
 
+    /** How many items wait now. */
+    public int items() {
+        return queuedItems.getAsInt();
+    }
+
     public boolean isFull() {
         if (bytes <= MAX_BYTES) {
             return false;

@@ -43,10 +43,7 @@ public final class StageMetaSupplier implements ProcessorMetaSupplier {
     public synchronized void init(Context context) {
         CompletableFuture<Void> end = new CompletableFuture<>();
         ended = end;
-        StartNotice notice = new StartNotice(context);
-        Thread relay = new Thread(() -> notice.relayTermination(end), "jetsnake start");
-        relay.setDaemon(true);
-        relay.start();
+        new StartNotice(context).relayTermination(end);
         if (plugin != null) {
             host = PluginHost.acquire(plugin, context, settings);
         }

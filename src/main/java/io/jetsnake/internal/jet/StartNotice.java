@@ -38,8 +38,14 @@ final class StartNotice {
         post(FAILURE + failure.getMessage());
     }
 
-    /** For the coordinator, the only member that knows of a cancel. Returns once the job has started or ended. */
+    /** Only the coordinator knows of a cancel. There, a thread passes it on, until the job has started or ended. */
     void relayTermination(Future<?> ended) {
+        Thread relay = new Thread(() -> relay(ended), "jetsnake start");
+        relay.setDaemon(true);
+        relay.start();
+    }
+
+    private void relay(Future<?> ended) {
         HazelcastInstance coordinator = context.hazelcastInstance();
         try {
             while (!Deadline.isDoneWithin(ended, INTERVAL) && JetInternals.isStarting(coordinator, context.jobId())) {

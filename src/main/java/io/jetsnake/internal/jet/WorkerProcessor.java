@@ -9,27 +9,32 @@ import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
-import io.jetsnake.internal.worker.WorkerSlot;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A cooperative processor in front of one Python worker. Nothing wakes it, so every callback polls. */
+/** A cooperative processor in front of Python. Nothing wakes it, so every callback polls. */
 abstract class WorkerProcessor implements Processor {
-    final WorkerSlot slot;
+
     final PluginReporter plugin;
     final IdleGuard idleGuard = new IdleGuard();
     final StallWarning stallWarning;
     final JetMeter meter = new JetMeter();
     private final @Nullable ResultFactory results;
     private final String where;
+    private final Runnable release;
 
-    WorkerProcessor(WorkerSlot slot, ResultFactory results, String where, PluginReporter plugin) {
-        this.slot = slot;
+    /** What a stage's processors on one member have in common. The text names the stage and the member. */
+    record Stage(StageSettings settings, ResultFactory results, String where) {}
+
+    /** @param release is for when Jet closes the processor, and must not wait */
+    WorkerProcessor(Stage stage, PluginReporter plugin, Consumer<String> warn, Runnable release) {
+        this.release = release;
         this.plugin = plugin;
-        this.where = where;
-        this.results = slot.settings().keepsFailures() ? results : null;
+        this.where = stage.where();
+        this.results = stage.settings().keepsFailures() ? stage.results() : null;
         this.stallWarning = new StallWarning(
-                slot.settings().find(Setting.SOURCE_IDLE_TIMEOUT).orElse(null), slot::warn);
+                stage.settings().find(Setting.SOURCE_IDLE_TIMEOUT).orElse(null), warn);
     }
 
     /** For before Jet has the processor. Returns true once the worker has imported the handler. */
@@ -42,9 +47,8 @@ abstract class WorkerProcessor implements Processor {
 
     /** Only signals: Jet closes processors one after another, and the supplier waits for them all at once. */
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored")
     public final void close() {
-        slot.cancel();
+        release.run();
     }
 
     /** Tells what Python gets to see of an item. */

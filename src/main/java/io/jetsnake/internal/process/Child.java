@@ -33,6 +33,11 @@ public final class Child {
         return output;
     }
 
+    /** Empty until the supervisor has reported the start. */
+    public Optional<ProcessHandle> handle() {
+        return handle;
+    }
+
     /** Signals this process alone. */
     public void signal(String name) {
         supervisor.send("signal", id, name);

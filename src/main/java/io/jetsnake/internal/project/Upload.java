@@ -28,11 +28,16 @@ public record Upload(File file, String sha256) {
         File file = path.toFile();
         file.deleteOnExit();
         CLEANER.register(file, emptying(file.getPath()));
-        MessageDigest digest = Sha256.newDigest();
         try (OutputStream out = Files.newOutputStream(path)) {
-            Archive.pack(entries, new BufferedOutputStream(new DigestOutputStream(out, digest), 1 << 16));
+            return new Upload(file, pack(entries, out));
         }
-        return new Upload(file, Sha256.hex(digest));
+    }
+
+    /** Returns the archive's SHA-256. */
+    public static String pack(List<ProjectFiles.Entry> entries, OutputStream out) throws IOException {
+        MessageDigest digest = Sha256.newDigest();
+        Archive.pack(entries, new BufferedOutputStream(new DigestOutputStream(out, digest), 1 << 16));
+        return Sha256.hex(digest);
     }
 
     private static Runnable emptying(String path) {

@@ -11,6 +11,8 @@ import java.util.Map;
  * @param jobId seeds Python's hashes, and tells the cache which entries this job has refreshed
  * @param context what handlers read in {@code jetsnake.context()}, by the names of its attributes
  * @param firstWorkerIndex among the stage's workers in all pools
+ * @param workerCount the most that there will be
+ * @param gpuUsers how many workers each GPU has, in all pools of the member
  * @param attachments opens what {@link Uploads} has attached
  * @param classLoader for the pool's threads
  */
@@ -19,6 +21,7 @@ public record Placement(
         Map<String, Object> context,
         int firstWorkerIndex,
         int workerCount,
+        Map<String, Integer> gpuUsers,
         MemberSettings member,
         Deployment.Attachments attachments,
         Logs logs,

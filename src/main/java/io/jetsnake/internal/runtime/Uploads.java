@@ -24,8 +24,23 @@ public final class Uploads {
 
     private Uploads() {}
 
-    /** The function keeps an archive, and returns the id under which {@link Placement#attachments} opens it. */
+    /** An archive, and the id under which {@link Placement#attachments} opens it. */
+    public record Packed(String sha256, String id) {}
+
+    /** Makes an archive, and keeps it. */
+    public interface Packer {
+        Packed pack(List<ProjectFiles.Entry> entries) throws IOException;
+    }
+
+    /** The function keeps a temporary file, and returns its id. */
     public static StageSettings attach(StageSettings settings, Function<Upload, String> attach) throws IOException {
+        return pack(settings, entries -> {
+            Upload upload = Upload.of(entries);
+            return new Packed(upload.sha256(), attach.apply(upload));
+        });
+    }
+
+    public static StageSettings pack(StageSettings settings, Packer packer) throws IOException {
         List<FileSystem> jars = new ArrayList<>();
         try {
             Map<FileSource, List<ProjectFiles.Entry>> uploads = new HashMap<>();
@@ -37,10 +52,8 @@ public final class Uploads {
             checkSize(uploads.values().stream().flatMap(List::stream).toList(), settings.get(Setting.MAX_UPLOAD_SIZE));
             Map<FileSource, FileSource> attached = new HashMap<>();
             for (FileSource source : uploads.keySet()) {
-                Upload upload = Upload.of(requireNonNull(uploads.get(source)));
-                attached.put(
-                        source,
-                        new FileSource(source.name(), source.location(), upload.sha256(), attach.apply(upload)));
+                Packed packed = packer.pack(requireNonNull(uploads.get(source)));
+                attached.put(source, new FileSource(source.name(), source.location(), packed.sha256(), packed.id()));
             }
             return settings.withSources(source -> attached.getOrDefault(source, source));
         } finally {

@@ -2,17 +2,22 @@ package io.jetsnake.internal.runtime;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.environment.Deployment;
+import io.jetsnake.internal.environment.GpuDealer;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.project.FileSource;
+import io.jetsnake.internal.spec.Range;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Callbacks;
+import io.jetsnake.internal.worker.Dispatcher;
 import io.jetsnake.internal.worker.WorkerSlot;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.SynchronousQueue;
@@ -34,7 +39,9 @@ public final class WorkerPool {
     private final Logs logs;
     private final ExecutorService background;
     private final Deployments deployments;
-    private final List<WorkerSlot> slots;
+    private final GpuDealer gpus;
+    private final CompletableFuture<Deployments> setUp;
+    private final List<WorkerSlot> slots = new CopyOnWriteArrayList<>();
 
     /** Returns at once; set-up goes on in the background. */
     public WorkerPool(StageSettings settings, Placement placement, Callbacks callbacks) {
@@ -46,23 +53,63 @@ public final class WorkerPool {
                 .hidingPasswordsIn(placement.member().variables())
                 .hidingPasswordsIn(settings.get(Setting.VARIABLES));
         background = newThreadPool("jetsnake " + logs.prefix(), placement.classLoader());
+        gpus = new GpuDealer(placement.gpuUsers());
         Deployment.Plan plan = new Deployment.Plan(
                 settings,
                 placement.jobId(),
                 placement.workerCount(),
+                gpus,
                 placement.member(),
                 placement.attachments(),
                 logs,
                 background);
         deployments = new Deployments(plan, callbacks, this::toldToEveryWorker);
-        CompletableFuture<Deployments> setUp = CompletableFuture.supplyAsync(deployments::setUp, background);
-        slots = IntStream.range(0, placement.workerCount())
-                .mapToObj(index -> new WorkerSlot(index, settings, setUp, logs, background))
-                .toList();
+        setUp = CompletableFuture.supplyAsync(deployments::setUp, background);
+        int first = settings.find(Setting.WORKERS).map(Range::min).orElse(placement.workerCount());
+        for (int index = 0; index < first; index++) {
+            slots.add(new WorkerSlot(index, false, settings, setUp, logs, background));
+        }
     }
 
+    /** At first, one for each of the fewest workers that the settings allow. */
     public List<WorkerSlot> slots() {
-        return slots;
+        return List.copyOf(slots);
+    }
+
+    /** With the lowest index that is free. For one thread, and for before {@link #close}. */
+    WorkerSlot addSlot() {
+        int index = IntStream.iterate(0, i -> i + 1)
+                .filter(i -> slots.stream().noneMatch(slot -> slot.index() == i))
+                .findFirst()
+                .orElseThrow();
+        WorkerSlot slot = new WorkerSlot(index, true, settings, setUp, logs, background);
+        slots.add(slot);
+        return slot;
+    }
+
+    /** For when its worker is gone. */
+    void removeSlot(WorkerSlot slot) {
+        slots.remove(slot);
+        if (slot.index() > 0) { // A template has the first worker's.
+            gpus.release(slot.index());
+        }
+    }
+
+    /** Has a set-up that is under way give up. */
+    void cancelSetUp() {
+        deployments.cancel();
+    }
+
+    StageSettings settings() {
+        return settings;
+    }
+
+    Logs logs() {
+        return logs;
+    }
+
+    Executor background() {
+        return background;
     }
 
     /** Stops the workers, runs cleanup.sh and removes everything. An interrupt ends the wait but not the work. */
@@ -100,6 +147,7 @@ public final class WorkerPool {
             }
             deployments.close(succeeded);
         } finally {
+            gpus.releaseAll();
             background.shutdown();
         }
     }

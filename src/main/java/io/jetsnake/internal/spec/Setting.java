@@ -57,6 +57,8 @@ public record Setting<T>(
             .offer("A directory in the project to install from, with no index.");
     public static final Setting<CacheUse> CACHE_MODE =
             choice("cacheMode", CacheUse.USE).offer("cache", "What to do with the members' cache.");
+    public static final Setting<Range> WORKERS = declare("workers", ValueType.RANGE, null)
+            .offer("Python processes on each member, as many as the load needs.");
     public static final Setting<Integer> GPUS_PER_WORKER =
             count("gpusPerWorker", 0, 0).offer("Deals the GPUs to the workers.");
     public static final Setting<Long> MAX_UPLOAD_SIZE =
@@ -118,6 +120,9 @@ public record Setting<T>(
             size("stateCacheSize", 64L << 20, Long.MAX_VALUE).keep();
     public static final Setting<Boolean> DROP_LATE_ITEMS =
             declare("dropLateItems", ValueType.SWITCH, false).keep();
+
+    public static final Setting<Integer> MAX_QUEUED_CALLS =
+            count("maxQueuedCalls", 10_000, 1).keep();
 
     // The rest is filled in when the stage is added to a pipeline.
     public static final Setting<Codec> CODEC = choice("codec", Codec.VALUES).keep();

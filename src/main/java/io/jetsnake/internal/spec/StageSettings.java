@@ -155,7 +155,10 @@ public final class StageSettings {
 
     /** Whether a worker may start long after the set-up. */
     public boolean replacesWorkers() {
-        return get(Setting.MAX_RETRIES) > 0 || has(Setting.WORKER_MEMORY_LIMIT) || keepsFailures();
+        return get(Setting.MAX_RETRIES) > 0
+                || has(Setting.WORKER_MEMORY_LIMIT)
+                || keepsFailures()
+                || has(Setting.WORKERS);
     }
 
     public Deadline setupDeadline(BooleanSupplier cancelled) {

@@ -26,6 +26,8 @@ public record ValueType<T>(
         Function<T, Object> toStored,
         Function<Object, T> fromStored) {
     static final ValueType<Integer> COUNT = plain(Kind.COUNT, null);
+    static final ValueType<Range> RANGE = new ValueType<>(
+            Kind.RANGE, List.of(), null, range -> Arrays.asList(range.min(), range.max()), ValueType::range);
     static final ValueType<Long> SIZE = plain(Kind.SIZE, null);
     static final ValueType<Duration> TIME = plain(Kind.TIME, null);
     static final ValueType<Boolean> SWITCH = plain(Kind.SWITCH, null);
@@ -43,6 +45,7 @@ public record ValueType<T>(
     /** What the command line and Python need to know in order to take a value. */
     public enum Kind {
         COUNT,
+        RANGE,
         SIZE,
         TIME,
         SWITCH,
@@ -85,6 +88,11 @@ public record ValueType<T>(
                 listAdder,
                 values -> new ArrayList<>(values.stream().map(toStored).toList()),
                 values -> ((List<?>) values).stream().map(fromStored).toList());
+    }
+
+    private static Range range(Object stored) {
+        List<?> ends = (List<?>) stored;
+        return new Range((Integer) ends.get(0), (Integer) ends.get(1));
     }
 
     private static Object storedFile(FileSource file) {

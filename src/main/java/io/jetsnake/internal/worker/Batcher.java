@@ -35,6 +35,7 @@ final class Batcher {
     private int suspects;
 
     private int suspectsPerBatch;
+    private double bytesPerItem = 1;
 
     Batcher(StageSettings settings, BatchWriter writer) {
         this.settings = settings;
@@ -48,6 +49,11 @@ final class Batcher {
 
     BatchSizer sizer() {
         return sizer;
+    }
+
+    /** A little under what fills a batch, so that items of varying size still fit into one. */
+    int expectedSize() {
+        return (int) Math.max(1, Math.min(sizer.count(), 0.9 * sizer.bytes(1) / bytesPerItem));
     }
 
     /** Returns false if there is no room. */
@@ -79,6 +85,7 @@ final class Batcher {
         Batch batch =
                 rejection == null ? new Batch(items, callSize, writer.finish(), shared) : new Batch(items, rejection);
         sizer.sent(callSize);
+        bytesPerItem = rejection == null ? (double) batch.bytes() / batch.size() : bytesPerItem;
         suspects = Math.max(0, suspects - items.size());
         startOver();
         return batch;

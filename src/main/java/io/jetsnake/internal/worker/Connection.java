@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +55,14 @@ final class Connection implements AutoCloseable {
             frame = decoder.next();
         }
         return frame;
+    }
+
+    /** Returns false if there is nothing left to watch. */
+    boolean watch(Selector selector, boolean reading, boolean writing) throws IOException {
+        if (!ended) {
+            channel.register(selector, (reading ? SelectionKey.OP_READ : 0) | (writing ? SelectionKey.OP_WRITE : 0));
+        }
+        return !ended;
     }
 
     long bytesReceived() {

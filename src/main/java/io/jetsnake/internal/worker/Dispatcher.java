@@ -13,19 +13,19 @@ import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.wire.FrameType;
 import io.jetsnake.internal.wire.ProtocolException;
+import java.io.IOException;
+import java.nio.channels.Selector;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Moves one processor's items to its worker and the answers back, each once and in order, also across a change of
- * worker. One thread calls it again and again; no method waits. A fault that ends the job is a {@link Failure}.
- */
-public final class Dispatcher {
+/** The conveyor to one slot's worker, also across a change of worker. */
+public final class Dispatcher implements Conveyor {
     private enum State {
         STARTING,
         RUNNING,
@@ -82,7 +82,7 @@ public final class Dispatcher {
         this.retries = new Retries(settings.get(Setting.MAX_RETRIES));
     }
 
-    /** Returns true once the first worker has imported the handler. */
+    @Override
     public boolean start() {
         if (state == State.STARTING) {
             adoptWorker();
@@ -90,17 +90,13 @@ public final class Dispatcher {
         return state == State.RUNNING;
     }
 
-    /** Returns false if there is no room for the item now. */
+    @Override
     public boolean offer(Object item) {
         return state == State.RUNNING && batcher().offer(item);
     }
 
-    /**
-     * Sends what is due, and returns whether that made room. While Python is busy only full batches go, so that
-     * items which arrive meanwhile merge into one call.
-     *
-     * @param flush whether no more items are coming for now
-     */
+    /** While Python is busy only full batches go, so that items which arrive meanwhile merge into one call. */
+    @Override
     public boolean send(boolean flush) {
         boolean madeRoom = false;
         while (state == State.RUNNING && writeNewest() && isDue(flush)) {
@@ -115,7 +111,7 @@ public final class Dispatcher {
         return madeRoom;
     }
 
-    /** The next answer, which may be empty, or null if nothing has come. Not calling this is what holds Python back. */
+    @Override
     public @Nullable Answer poll() {
         deadLetters.warnIfDue(false);
         boolean progressed = !results.isEmpty() || advance();
@@ -130,16 +126,14 @@ public final class Dispatcher {
         return answer;
     }
 
-    /** How many bytes of results have come since the last call. */
+    @Override
     public long takeResultBytes() {
         long taken = resultBytes;
         resultBytes = 0;
         return taken;
     }
 
-    /**
-     * For when everything is answered. Returns true once the handler is closed and the worker gone.
-     */
+    @Override
     public boolean finish() {
         if (state == State.RUNNING) {
             deadLetters.warnIfDue(true);
@@ -148,6 +142,44 @@ public final class Dispatcher {
             state = State.CLOSING;
         }
         return state == State.CLOSED && slot.stop().isDone();
+    }
+
+    /** Whether another batch could go at once. */
+    public boolean hasRoom() {
+        return state == State.RUNNING
+                && batcher().isEmpty()
+                && (inFlight.isEmpty() || inFlight.hasRoom(batcher().sizer()));
+    }
+
+    /** About how many items make a full batch. For after the start. */
+    public int batchSize() {
+        return batcher().expectedSize();
+    }
+
+    /** How many batches keep the worker busy while Jet's threads are away. For after the start. */
+    public int batchesAhead() {
+        return InFlight.depthFor(batcher().sizer(), batchSize());
+    }
+
+    /** The latest worker's. For after the start. */
+    public Optional<ProcessHandle> process() {
+        return worker().process().child().handle();
+    }
+
+    /**
+     * Has the selector wake up for what {@link #poll} and {@link #send} are waiting for. Returns false if they wait for
+     * something else, such as a new worker.
+     */
+    public boolean watch(Selector selector) throws IOException {
+        if (state != State.RUNNING) {
+            return false;
+        }
+        Batch newest = inFlight.newest();
+        return worker().connection()
+                .watch(
+                        selector,
+                        newest != null,
+                        newest != null && newest.frame().hasRemaining());
     }
 
     private boolean isDue(boolean flush) {

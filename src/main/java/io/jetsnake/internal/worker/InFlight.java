@@ -45,6 +45,11 @@ final class InFlight {
                 && sizer.expectedNanos(batches.size(), items) < MAX_NANOS;
     }
 
+    /** How many batches of this size are let in. */
+    static int depthFor(BatchSizer sizer, int items) {
+        return (int) Math.max(1, Math.min(SharedMemory.SLOTS, MAX_NANOS / sizer.expectedNanos(1, items)));
+    }
+
     void add(Batch batch) {
         batches.add(batch);
         bytes += batch.bytes();

@@ -32,9 +32,14 @@ public final class WorkerSlot {
     private @Nullable CompletableFuture<?> stopped;
     private volatile boolean cancelled;
 
-    /** The first worker starts as soon as set-up has succeeded. */
+    /**
+     * The first worker starts as soon as set-up has succeeded.
+     *
+     * @param late whether the set-up may be long ago, so that files may have gone or changed since
+     */
     public WorkerSlot(
             int index,
+            boolean late,
             StageSettings settings,
             CompletableFuture<? extends WorkerHosts> hosts,
             Logs logs,
@@ -44,7 +49,8 @@ public final class WorkerSlot {
         this.hosts = hosts;
         this.logs = logs;
         this.background = background;
-        this.current = hosts.thenApplyAsync(ready -> start(ready.first(), false), background);
+        this.current = hosts.thenApplyAsync(
+                ready -> late ? startAnother(Duration.ZERO) : start(ready.first(), false), background);
     }
 
     /** Waits a moment for the worker that is starting, whether or not it succeeds. */
@@ -105,6 +111,10 @@ public final class WorkerSlot {
 
     void warnWithStack(String message, WorkerProcess process) {
         background.execute(() -> warn(message + process.dumpStack()));
+    }
+
+    public int index() {
+        return index;
     }
 
     public StageSettings settings() {

@@ -60,7 +60,7 @@ class PythonProcessorTest extends WithProject {
     private Random random = new Random(0);
 
     static IntStream seeds() {
-        return IntStream.range(0, 12);
+        return IntStream.range(0, 18);
     }
 
     @AfterEach
@@ -82,6 +82,9 @@ class PythonProcessorTest extends WithProject {
                             os._exit(1)
                     return [item.upper() for item in items]
                 """);
+        if (seed >= 12) {
+            config.setWorkers(3, 3);
+        }
         start(config.setMaxRetries(10).setMaxBatchSize(List.of(1, 7, 5000).get(seed % 3)), seed % 2 == 0 ? 1 : 300);
         List<Object> expected = new ArrayList<>();
         for (long time = 0; time < 400; time++) {

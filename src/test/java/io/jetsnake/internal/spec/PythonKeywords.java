@@ -62,6 +62,7 @@ final class PythonKeywords {
     private static String annotation(ValueType<?> type) {
         return switch (type.kind()) {
             case COUNT, SIZE -> "int";
+            case RANGE -> "int | tuple[int, int]";
             case TIME -> "float | timedelta";
             case SWITCH -> "bool";
             case TEXT -> "str";

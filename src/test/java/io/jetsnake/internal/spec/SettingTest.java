@@ -59,7 +59,8 @@ class SettingTest {
                         "setStateTimeToLive",
                         "setMaxStateSize",
                         "setStateCacheSize",
-                        "setDropLateItems");
+                        "setDropLateItems",
+                        "setMaxQueuedCalls");
     }
 
     @Test

@@ -1,0 +1,87 @@
+package io.jetsnake.internal.jet;
+
+import com.hazelcast.cluster.Address;
+import com.hazelcast.config.Config;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.Util;
+import com.hazelcast.jet.core.ProcessorSupplier;
+import com.hazelcast.logging.LoggingService;
+import io.jetsnake.internal.control.ClusterCallbacks;
+import io.jetsnake.internal.control.PluginClient;
+import io.jetsnake.internal.environment.MemberSettings;
+import io.jetsnake.internal.process.Logs;
+import io.jetsnake.internal.runtime.Placement;
+import io.jetsnake.internal.spec.Range;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a pool where it runs, and for whom, from what Jet says about its vertex. */
+final class Placements {
+    /** In the member's user context, since a job that brings Jetsnake along has statics of its own. */
+    private static final String GPU_USERS = "jetsnake.gpuUsers";
+
+    private Placements() {}
+
+    static Placement of(StageSettings settings, ProcessorSupplier.Context context) {
+        HazelcastInstance member = context.hazelcastInstance();
+        Config config = member.getConfig();
+        LoggingService logging = member.getLoggingService();
+        Address address = member.getCluster().getLocalMember().getAddress();
+        String jobId = Util.idToString(context.jobId());
+        String jobName = Objects.requireNonNullElse(context.jobConfig().getName(), jobId);
+        int workers = settings.find(Setting.WORKERS).map(Range::max).orElse(context.localParallelism());
+        return new Placement(
+                context.jobId(),
+                Map.of(
+                        "job_name",
+                        jobName,
+                        "job_id",
+                        jobId,
+                        "stage_name",
+                        context.vertexName(),
+                        "member",
+                        address.getHost() + ":" + address.getPort(),
+                        "worker_count",
+                        workers * context.memberCount()),
+                context.memberIndex() * workers,
+                workers,
+                gpuUsers(member),
+                new MemberSettings(
+                        config::getProperty,
+                        System.getenv(),
+                        config.getJetConfig().isResourceUploadEnabled()),
+                id -> JetInternals.openAttachment(member, context.jobId(), id),
+                new Logs(
+                        logging.getLogger(Logs.STAGE_CATEGORY),
+                        logging.getLogger(Logs.SUBPROCESS_CATEGORY),
+                        jobName + "/" + context.vertexName(),
+                        List.of()),
+                context.classLoader());
+    }
+
+    /** For messages. */
+    static String describe(ProcessorSupplier.Context context) {
+        return "Python stage '" + context.vertexName() + "' on member "
+                + context.hazelcastInstance().getCluster().getLocalMember().getAddress();
+    }
+
+    static ClusterCallbacks callbacks(
+            StageSettings settings, ProcessorSupplier.Context context, @Nullable PluginClient plugin, Logs logs) {
+        return new ClusterCallbacks(
+                settings,
+                context,
+                () -> JetInternals.resourcesOf(context.hazelcastInstance(), context.jobId()),
+                plugin,
+                logs);
+    }
+
+    @SuppressWarnings("unchecked")
+    private static Map<String, Integer> gpuUsers(HazelcastInstance member) {
+        return (Map<String, Integer>) member.getUserContext().computeIfAbsent(GPU_USERS, unused -> new HashMap<>());
+    }
+}

@@ -1,0 +1,75 @@
+package io.jetsnake.internal.runtime;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** Watches a fixed set of pumps until it can tell their {@link Demand}. */
+final class DemandWindow {
+    private static final double MIN_SECONDS = 1;
+    /** With fewer, one slow call would decide. */
+    private static final int MIN_BATCHES_PER_WORKER = 2;
+
+    private final List<Pump> pumps;
+    private final long opened = System.nanoTime();
+    private final long cpuNanosBefore;
+    private final long[] items;
+    private final long[] nanos;
+    private long batches;
+    private int samples;
+    private int behind;
+    private long busy;
+
+    DemandWindow(List<Pump> pumps) {
+        this.pumps = pumps;
+        this.items = new long[pumps.size()];
+        this.nanos = new long[pumps.size()];
+        this.cpuNanosBefore = cpuNanos();
+        pumps.forEach(pump -> pump.meter().takeWork());
+    }
+
+    boolean isOf(List<Pump> current) {
+        return pumps.equals(current);
+    }
+
+    /** Call it at even intervals. */
+    Optional<Demand> sample(boolean isBehind) {
+        samples++;
+        behind += isBehind ? 1 : 0;
+        for (int i = 0; i < pumps.size(); i++) {
+            PumpMeter.Work work = pumps.get(i).meter().takeWork();
+            items[i] += work.items();
+            nanos[i] += work.nanos();
+            batches += work.batches();
+            busy += pumps.get(i).isBusy() ? 1 : 0;
+        }
+        double seconds = (System.nanoTime() - opened) / 1e9;
+        boolean mostlyBehind = 2 * behind > samples;
+        if (seconds < MIN_SECONDS || (mostlyBehind && batches < (long) MIN_BATCHES_PER_WORKER * pumps.size())) {
+            return Optional.empty();
+        }
+        double perWorker = IntStream.range(0, pumps.size())
+                .filter(i -> nanos[i] > 0)
+                .mapToDouble(i -> items[i] * 1e9 / nanos[i])
+                .average()
+                .orElse(0);
+        return Optional.of(new Demand(
+                pumps.size(),
+                seconds,
+                LongStream.of(items).sum() / seconds,
+                perWorker * pumps.size(),
+                (double) busy / samples,
+                mostlyBehind,
+                Math.max(0, cpuNanos() - cpuNanosBefore) / 1e9 / seconds));
+    }
+
+    private long cpuNanos() {
+        return pumps.stream()
+                .flatMap(
+                        pump -> pump.process().flatMap(process -> process.info().totalCpuDuration()).stream())
+                .mapToLong(Duration::toNanos)
+                .sum();
+    }
+}

@@ -1,0 +1,199 @@
+package io.jetsnake.internal.runtime;
+
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.worker.Answer;
+import io.jetsnake.internal.worker.Dispatcher;
+import io.jetsnake.internal.worker.WorkerSlot;
+import java.io.IOException;
+import java.nio.channels.Selector;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Moves items from a {@link Backlog} through one slot's worker, on a thread of its own. It ends the worker when it ends. */
+final class Pump {
+    /** How long a worker's death or a call's timeout may go unnoticed. */
+    private static final long TICK_MILLIS = 50;
+
+    private final WorkerSlot slot;
+    private final Backlog backlog;
+    private final PumpMeter meter;
+    private final Dispatcher dispatcher;
+    private final Deque<Share> shares = new ArrayDeque<>();
+    private final Deque<Object> unsent = new ArrayDeque<>();
+    /** Of the oldest share. */
+    private int answered;
+
+    private boolean known;
+
+    private volatile @Nullable Selector selector;
+    private volatile Optional<ProcessHandle> process = Optional.empty();
+    private volatile boolean started;
+    private volatile boolean busy;
+    private volatile boolean retiring;
+    private volatile boolean cancelled;
+    private volatile boolean ended;
+    private volatile @Nullable Throwable fault;
+
+    /** The function tells what Python gets to see of an item. */
+    Pump(WorkerSlot slot, Backlog backlog, UnaryOperator<Object> payloadOf, PumpMeter meter) {
+        this.slot = slot;
+        this.backlog = backlog;
+        this.meter = meter;
+        this.dispatcher = new Dispatcher(slot, payloadOf, meter);
+    }
+
+    /** Returns once the worker is gone. The listener hears of the start and of the end. */
+    void run(Runnable listener) {
+        try (Selector opened = Selector.open()) {
+            selector = opened;
+            while (!cancelled && !retiring && !dispatcher.start()) {
+                slot.awaitStart(Duration.ofMillis(Deadline.TICK_MILLIS));
+            }
+            started = !cancelled && !retiring;
+            listener.run();
+            while (started && !cancelled && !(retiring && shares.isEmpty() && dispatcher.finish())) {
+                step(opened);
+            }
+        } catch (Throwable e) {
+            fault = e;
+        } finally {
+            backlog.leave(this);
+            // Not before, since the worker's shared memory goes with it.
+            Deadline.isDoneWithin(slot.cancel(), slot.settings().get(Setting.CLEANUP_TIMEOUT));
+            ended = true;
+            listener.run();
+        }
+    }
+
+    /** Has it answer what it holds, and close the handler. */
+    void retire() {
+        retiring = true;
+        wake();
+    }
+
+    void cancel() {
+        cancelled = true;
+        wake();
+    }
+
+    void wake() {
+        Selector opened = selector;
+        if (opened != null) {
+            opened.wakeup();
+        }
+    }
+
+    WorkerSlot slot() {
+        return slot;
+    }
+
+    int index() {
+        return slot.index();
+    }
+
+    PumpMeter meter() {
+        return meter;
+    }
+
+    Optional<ProcessHandle> process() {
+        return process;
+    }
+
+    boolean hasStarted() {
+        return started;
+    }
+
+    boolean isBusy() {
+        return busy;
+    }
+
+    boolean isRetiring() {
+        return retiring;
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    @Nullable
+    Throwable fault() {
+        return fault;
+    }
+
+    /** For after its end. */
+    List<Share> unanswered() {
+        return List.copyOf(shares);
+    }
+
+    private void step(Selector opened) throws IOException {
+        boolean wanted = shares.isEmpty() || shares.element().wantsAnswers();
+        Answer answer = wanted ? dispatcher.poll() : null;
+        if (answer != null) {
+            deliver(answer);
+        }
+        boolean fed = feed();
+        busy = wanted && !shares.isEmpty();
+        if (answer == null && !fed) {
+            boolean watched = dispatcher.watch(opened);
+            if (watched && wanted) {
+                opened.select(key -> {}, shares.isEmpty() && backlog.isLingering() ? 1 : TICK_MILLIS);
+            } else {
+                opened.selectNow(key -> {}); // A socket that was closed stays open until its selector has seen that.
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+            }
+        }
+    }
+
+    /** Returns whether any items have moved. */
+    private boolean feed() {
+        boolean asks = !retiring && unsent.isEmpty() && dispatcher.hasRoom();
+        if (asks) {
+            process = dispatcher.process();
+            if (shares.isEmpty()) {
+                meter.workBegins();
+            }
+            for (Share share :
+                    backlog.take(this, shares.isEmpty(), dispatcher.batchSize(), dispatcher.batchesAhead())) {
+                shares.add(share);
+                unsent.addAll(share.items());
+            }
+        } else if (known && (retiring || shares.isEmpty())) {
+            backlog.leave(this);
+        }
+        known = asks || (known && !retiring && !shares.isEmpty());
+        int before = unsent.size();
+        while (!unsent.isEmpty() && dispatcher.offer(unsent.element())) {
+            unsent.remove();
+        }
+        return dispatcher.send(true) || unsent.size() < before;
+    }
+
+    /** A batch may have items of several shares. */
+    private void deliver(Answer answer) {
+        int size = answer.items().size();
+        long bytes = size == 0 ? 0 : dispatcher.takeResultBytes();
+        for (int from = 0; from < size; ) {
+            Share share = shares.element();
+            int to = Math.min(size, from + share.items().size() - answered);
+            boolean unfinished = answer.unfinished() && to == size;
+            share.deliver(
+                    new Answer(
+                            answer.items().subList(from, to), answer.results().subList(from, to), unfinished),
+                    bytes * (to - from) / size);
+            answered += to - from - (unfinished ? 1 : 0);
+            if (answered == share.items().size()) {
+                shares.remove();
+                answered = 0;
+            }
+            from = to;
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.jetsnake.internal.runtime;
+
+import io.jetsnake.internal.worker.NamedMeter;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+
+/** Adds one pump's part to its pool's figures, and measures how fast it works. */
+final class PumpMeter extends NamedMeter {
+    /** @param nanos how long the items kept the worker busy */
+    record Work(long items, long batches, long nanos) {}
+
+    private final Figures figures;
+    private final Map<String, Long> gauges = new HashMap<>();
+    private long busySince;
+    private Work work = new Work(0, 0, 0);
+
+    PumpMeter(Figures figures) {
+        this.figures = figures;
+    }
+
+    /** The worker has had nothing to do until now. */
+    void workBegins() {
+        busySince = System.nanoTime();
+    }
+
+    /** What was answered since the last call. Any thread may ask. */
+    synchronized Work takeWork() {
+        Work taken = work;
+        work = new Work(0, 0, 0);
+        return taken;
+    }
+
+    /** For when the pump has ended, and the pool goes on. */
+    void withdrawGauges() {
+        gauges.forEach((name, value) -> figures.add(name, -value));
+    }
+
+    @Override
+    public synchronized void answered(
+            int items, int batches, long handlerNanos, long waitingNanos, long residentBytes) {
+        super.answered(items, batches, handlerNanos, waitingNanos, residentBytes);
+        long now = System.nanoTime();
+        work = new Work(work.items + items, work.batches + batches, work.nanos + now - busySince);
+        busySince = now;
+    }
+
+    @Override
+    public void incrementCounter(String name, long amount) {
+        figures.add(name, amount);
+    }
+
+    @Override
+    public void setGauge(String name, long value) {
+        figures.add(name, value - Objects.requireNonNullElse(gauges.put(name, value), 0L));
+    }
+}

@@ -1,0 +1,17 @@
+package io.jetsnake.internal.runtime;
+
+import io.jetsnake.internal.worker.Answer;
+import java.util.List;
+
+/** Items that a worker has taken from a {@link Backlog}, and where their answers go. Its pump's thread calls it. */
+public interface Share {
+    List<Object> items();
+
+    /** Asked before each step towards its answers. False holds the worker back. */
+    default boolean wantsAnswers() {
+        return true;
+    }
+
+    /** For its next items, in order. */
+    void deliver(Answer answer, long resultBytes);
+}

@@ -1,0 +1,229 @@
+package io.jetsnake.internal.runtime;
+
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.spec.Range;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.worker.NamedMeter;
+import io.jetsnake.internal.worker.WorkerSlot;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has the workers of a {@link WorkerPool} serve one {@link Backlog}, and keeps as many as that needs. One thread of its
+ * own starts and ends them. Any thread may call its methods, and only {@link #close} waits.
+ */
+public final class SharedPool {
+    private static final Duration SAMPLE_INTERVAL = Duration.ofMillis(20);
+    /** Between the attempts to replace a worker that cannot start. It doubles up to the limit. */
+    private static final long FIRST_PAUSE_NANOS = 100_000_000;
+
+    private static final long MAX_PAUSE_NANOS = 10_000_000_000L;
+
+    private final WorkerPool pool;
+    private final Backlog backlog;
+    private final UnaryOperator<Object> payloadOf;
+    private final Range range;
+    private final Scaler scaler;
+    private final Figures figures = new Figures();
+    private final List<Pump> pumps = new CopyOnWriteArrayList<>();
+    private final CompletableFuture<Void> started = new CompletableFuture<>();
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+    private final Semaphore news = new Semaphore(0);
+    private volatile boolean finishing;
+    private volatile boolean cancelled;
+
+    private @Nullable Throwable fault;
+    private @Nullable DemandWindow window;
+    private int wanted;
+    private int running;
+    private long pause;
+    private long pausedUntil = System.nanoTime();
+
+    /** The settings name the range of workers. The function tells what Python gets to see of an item. */
+    public SharedPool(WorkerPool pool, Backlog backlog, UnaryOperator<Object> payloadOf) {
+        this.pool = pool;
+        this.backlog = backlog;
+        this.payloadOf = payloadOf;
+        this.range = pool.settings().get(Setting.WORKERS);
+        this.scaler = new Scaler(range, Runtime.getRuntime().availableProcessors(), this::fitInMemory);
+        this.wanted = range.min();
+        pool.background().execute(this::keep);
+    }
+
+    /** Done once the fewest workers have imported the handler, or one has failed to. */
+    public Future<Void> started() {
+        return started;
+    }
+
+    /** Done once all workers are gone. It fails with what has ended the pool, if that was a fault. */
+    public Future<Void> ended() {
+        return ended;
+    }
+
+    public Figures figures() {
+        return figures;
+    }
+
+    /** For when the backlog is empty for good. The workers answer what they hold, and close their handlers. */
+    public void finish() {
+        if (!finishing) {
+            finishing = true;
+            news.release();
+        }
+    }
+
+    /** Ends the workers that are left in a hurry, and closes the {@link WorkerPool}. */
+    public void close(boolean succeeded) {
+        cancelled = true;
+        news.release();
+        pool.cancelSetUp();
+        try {
+            Deadline.isDoneWithin(ended, pool.settings().get(Setting.CLEANUP_TIMEOUT));
+        } finally {
+            pool.close(succeeded);
+        }
+    }
+
+    private void keep() {
+        try {
+            pool.slots().forEach(this::startPump);
+            while (!(isEnding() && pumps.isEmpty())) {
+                pumps.stream().filter(Pump::hasEnded).forEach(this::remove);
+                if (isEnding()) {
+                    pumps.forEach(cancelled || fault != null ? Pump::cancel : Pump::retire);
+                } else {
+                    adjust();
+                }
+                awaitNews();
+            }
+        } catch (Throwable e) {
+            fault = e;
+            pumps.forEach(Pump::cancel);
+        }
+        started.completeExceptionally(fault == null ? new Failure("the start was cancelled") : fault);
+        if (fault == null) {
+            ended.complete(null);
+        } else {
+            ended.completeExceptionally(fault);
+        }
+    }
+
+    private void awaitNews() throws InterruptedException {
+        boolean steady = range.min() == range.max() && running == wanted;
+        if (!pumps.isEmpty() || !isEnding()) {
+            news.tryAcquire(steady ? 1000 : SAMPLE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private boolean isEnding() {
+        return finishing || cancelled || fault != null;
+    }
+
+    private void adjust() {
+        List<Pump> active = active();
+        int ready = (int) active.stream().filter(Pump::hasStarted).count();
+        if (ready != running) {
+            figures.add(Figures.WORKERS, (long) ready - running);
+            running = ready;
+        }
+        if (active.size() > wanted) {
+            active.subList(wanted, active.size()).forEach(Pump::retire);
+        } else if (active.size() < wanted) {
+            // Those that are leaving count against the maximum, and keep their indexes.
+            for (int n = Math.min(wanted - active.size(), range.max() - pumps.size());
+                    n > 0 && System.nanoTime() - pausedUntil >= 0;
+                    n--) {
+                startPump(pool.addSlot());
+            }
+        } else if (ready == wanted) {
+            started.complete(null);
+            if (range.min() < range.max()) {
+                observe(active);
+            }
+        }
+    }
+
+    private void observe(List<Pump> active) {
+        if (window == null || !window.isOf(active)) {
+            window = new DemandWindow(active);
+        }
+        window.sample(backlog.isBehind()).ifPresent(demand -> {
+            window = null;
+            scaler.decide(demand).ifPresent(this::follow);
+        });
+    }
+
+    private void follow(Scaler.Decision decision) {
+        String change = decision.workers() == wanted
+                ? "stays at"
+                : (decision.workers() > wanted ? "grows" : "shrinks") + " from " + wanted + " to";
+        pool.logs()
+                .info("The pool " + change + " " + decision.workers()
+                        + (decision.workers() == 1 ? " worker: " : " workers: ") + decision.reason());
+        wanted = decision.workers();
+    }
+
+    private void startPump(WorkerSlot slot) {
+        Pump pump = new Pump(slot, backlog, payloadOf, new PumpMeter(figures));
+        pool.background().execute(() -> pump.run(news::release));
+        pumps.add(pump);
+    }
+
+    private void remove(Pump pump) {
+        pumps.remove(pump);
+        pool.removeSlot(pump.slot());
+        if (!isEnding()) {
+            pump.meter().withdrawGauges();
+        }
+        Throwable cause = pump.fault();
+        if (cause == null || cancelled || fault != null) {
+            return;
+        }
+        if (!started.isDone()) {
+            fault = cause;
+        } else if (!pump.hasStarted() && active().size() >= range.min()) {
+            wanted = Math.min(wanted, active().size());
+            scaler.holdBack();
+            pump.slot().warn("did not start, so the pool goes on without it: " + Failure.describe(cause));
+        } else if (backlog.survives(
+                        cause,
+                        pump.unanswered(),
+                        !pump.hasStarted() && active().stream().noneMatch(Pump::hasStarted))
+                && !finishing) {
+            pause = pump.hasStarted() ? 0 : Math.min(Math.max(2 * pause, FIRST_PAUSE_NANOS), MAX_PAUSE_NANOS);
+            pausedUntil = System.nanoTime() + pause;
+            figures.add(NamedMeter.RESTARTS, 1);
+            pump.slot().warn("lost, starting a new one: " + Failure.describe(cause));
+        } else {
+            fault = cause;
+        }
+    }
+
+    private List<Pump> active() {
+        return pumps.stream()
+                .filter(pump -> !pump.isRetiring())
+                .sorted(Comparator.comparingInt(Pump::index))
+                .toList();
+    }
+
+    private int fitInMemory() {
+        Runtime jvm = Runtime.getRuntime();
+        return new FreeMemory(Path.of("/"))
+                .roomFor(
+                        pumps.stream()
+                                .flatMap(pump -> pump.process().stream())
+                                .map(ProcessHandle::pid)
+                                .toList(),
+                        jvm.maxMemory() - jvm.totalMemory());
+    }
+}

@@ -1,0 +1,32 @@
+package io.jetsnake.internal.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.internal.codec.Conversions;
+import io.jetsnake.internal.codec.PickleReader;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The call-back by which workers settle on one value for each topic, such as the types of a table's columns. */
+public final class Agreements {
+    /** Where the first proposals are kept. */
+    public interface Store {
+        /** Returns the earlier proposal, if there is one, and otherwise keeps this. Null proposes nothing. */
+        @Nullable
+        Object propose(Object topic, @Nullable Object proposal);
+    }
+
+    private Agreements() {}
+
+    public static byte[] answer(byte[] pickledProposals, Store store) {
+        Map<Object, @Nullable Object> agreed = new HashMap<>();
+        ((Map<?, ?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(pickledProposals))))
+                .forEach((topic, proposal) -> {
+                    Object earlier = store.propose(topic, proposal);
+                    agreed.put(topic, earlier == null ? proposal : earlier);
+                });
+        return CallbackServer.success(agreed, Integer.MAX_VALUE, Conversions.DEFAULT);
+    }
+}

@@ -1,0 +1,33 @@
+package io.jetsnake.internal.worker;
+
+import io.jetsnake.internal.Failure;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one processor's items to Python and brings the answers back, each once and in order. One thread calls it again
+ * and again; no method waits. A fault that ends the job is a {@link Failure}.
+ */
+public interface Conveyor {
+    /** Returns true once the first workers have imported the handler. */
+    boolean start();
+
+    /** Returns false if there is no room for the item now. */
+    boolean offer(Object item);
+
+    /**
+     * Sends what is due, and returns whether that made room.
+     *
+     * @param flush whether no more items are coming for now
+     */
+    boolean send(boolean flush);
+
+    /** The next answer, which may be empty, or null if nothing has come. Not calling this is what holds Python back. */
+    @Nullable
+    Answer poll();
+
+    /** How many bytes of results have come since the last call. */
+    long takeResultBytes();
+
+    /** For when everything is answered. Returns true once the workers that nobody else needs have closed and gone. */
+    boolean finish();
+}
