@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.jet.JetException;
+import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
 import java.nio.file.Path;
@@ -118,6 +119,40 @@ class ServiceTest extends WithProject {
                             failure -> assertThat(failure.error().kind()).isEqualTo(kind))
                     .hasMessageContaining(details);
             assertThat(service.call("after")).isEqualTo("AFTER");
+        }
+    }
+
+    @Test
+    void threadsThatWaitGetTheirOwnResultsThroughCrashesAndInterrupts() throws Exception {
+        try (var service = PythonService.start(
+                project.each("os.abort() if item == 777 else -item").setWorkers(2, 2), Integer.class)) {
+            List<Integer> wrong = Jobs.newList();
+            List<Thread> callers = IntStream.range(0, 3)
+                    .mapToObj(caller -> new Thread(() -> {
+                        for (int item = caller; item < 6000; item += 3) {
+                            try {
+                                if (item % 100 == 1) {
+                                    Thread.currentThread().interrupt();
+                                }
+                                if (service.call(item) != -item) {
+                                    wrong.add(item);
+                                }
+                            } catch (CancellationException interrupted) {
+                                if (item % 100 != 1) {
+                                    wrong.add(item);
+                                }
+                            } catch (RuntimeException e) {
+                                wrong.add(item);
+                            }
+                            Thread.interrupted();
+                        }
+                    }))
+                    .toList();
+            callers.forEach(Thread::start);
+            for (Thread caller : callers) {
+                caller.join();
+            }
+            assertThat(wrong).containsExactly(777);
         }
     }
 

@@ -9,6 +9,7 @@ import com.hazelcast.internal.serialization.impl.HeapData;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.ServiceFactory;
 import com.hazelcast.jet.pipeline.test.TestSources;
 import io.jetsnake.internal.jet.PythonStages;
 import io.jetsnake.internal.spec.Setting;
@@ -110,6 +111,25 @@ class StoredFormatsTest {
                             valuesOf((fixture.startsWith("0.1.0") ? full() : fuller()).settings()),
                             valuesOf(small().settings())));
         }
+    }
+
+    @Test
+    void aStoredServiceFactoryOpens() throws Exception {
+        ServiceFactory<?, PythonService<String>> stored = Stored.fixture("service-1.bin");
+        ServiceFactory<?, ?> built = service();
+        assertThat(stored)
+                .usingRecursiveComparison()
+                .ignoringFieldsMatchingRegexes(".*user")
+                .isEqualTo(built);
+        assertThat(Stored.ourNamesIn(built))
+                .containsExactly(
+                        "io.jetsnake.StoredService",
+                        "io.jetsnake.StoredService$Same",
+                        "io.jetsnake.StoredService$Stop");
+    }
+
+    static ServiceFactory<?, ?> service() {
+        return PythonService.factory(small().setWorkers(2, 5).setMaxQueuedCalls(7), String.class);
     }
 
     @Test

@@ -15,16 +15,19 @@ final class Tuning {
             JsonNode advice = tune(handler, "--budget=45s");
             double best = 0;
             double recommended = 0;
-            for (JsonNode row : tune(handler, "--budget=150s", "--exhaustive", "--batch-size=1,4,16,64,256,1024")
+            double defaults = 0;
+            for (JsonNode row : tune(handler, "--budget=140s", "--exhaustive", "--batch-size=16,64,256,1024,none")
                     .get("measurements")) {
                 double rate = row.at("/itemsPerSecond/median").asDouble();
                 best = Math.max(best, rate);
+                defaults = row.get("setting").equals(advice.get("baseline")) ? rate : defaults;
                 recommended = row.get("setting").equals(advice.get("recommended")) ? rate : recommended;
             }
             Rounds.printFigure(
                     handler + ", " + advice.get("recommended") + ", "
                             + advice.get("bottleneck").asText(),
                     recommended / best);
+            Rounds.printFigure(handler + ", over the defaults", recommended / defaults);
         }
     }
 

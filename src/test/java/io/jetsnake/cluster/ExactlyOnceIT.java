@@ -15,6 +15,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A snapshotted aggregate counts every input once while workers and members come and go. */
 @Tag("slow")
@@ -25,21 +27,25 @@ class ExactlyOnceIT extends WithProject {
     private long next;
     private Cluster cluster;
 
-    @Test
-    void survivesAFewFaults(@TempDir Path directory) throws Exception {
-        survive(12, new Random(1), directory);
+    @ParameterizedTest(name = "shared workers: {0}")
+    @ValueSource(booleans = {false, true})
+    void survivesAFewFaults(boolean shared, @TempDir Path directory) throws Exception {
+        survive(shared ? 6 : 12, shared, new Random(1), directory);
     }
 
     @Test
     @Tag("soak")
     @Timeout(1800)
     void survivesAHundredKilledWorkers(@TempDir Path directory) throws Exception {
-        survive(100, new Random(Long.getLong("seed", 2)), directory);
+        survive(100, false, new Random(Long.getLong("seed", 2)), directory);
     }
 
-    private void survive(int kills, Random random, Path directory) throws Exception {
+    private void survive(int kills, boolean shared, Random random, Path directory) throws Exception {
         // Slow enough that batches are in flight when a fault strikes.
         var config = project.handler("import time\ndef transform_list(items):\n    time.sleep(0.1)\n    return items");
+        if (shared) {
+            config.setWorkers(2, 3);
+        }
         try (Cluster started = new Cluster(Cluster.Layout.JOB_JAR, directory)) {
             cluster = started.start(3);
             Job job = cluster.client()

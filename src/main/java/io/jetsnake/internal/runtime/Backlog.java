@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -77,6 +78,23 @@ public abstract class Backlog {
                     .filter(pump -> requireNonNull(appetites.get(pump)).batchSize <= available)
                     .findFirst()
                     .ifPresent(Pump::wake);
+        }
+    }
+
+    /**
+     * In place of {@link #wakeWorker}, and without the lock, for a thread that is about to wait for this future. It may
+     * serve an idle worker itself, which halves a quick call's round trip.
+     */
+    protected final void serveOrWakeWorker(Future<?> wanted) {
+        Pump free;
+        synchronized (this) {
+            free = idle.isEmpty() ? null : idle.first();
+        }
+        if (free != null) {
+            free.runHere(wanted);
+        }
+        synchronized (this) {
+            wakeWorker();
         }
     }
 

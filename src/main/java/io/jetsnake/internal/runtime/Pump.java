@@ -1,5 +1,7 @@
 package io.jetsnake.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.worker.Answer;
@@ -12,8 +14,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +26,16 @@ final class Pump {
     /** How long a worker's death or a call's timeout may go unnoticed. */
     private static final long TICK_MILLIS = 50;
 
+    /** A call that takes longer gains little from the two changes of thread that {@link #runHere} saves. */
+    private static final long QUICK_NANOS = 1_000_000;
+
     private final WorkerSlot slot;
     private final Backlog backlog;
     private final PumpMeter meter;
     private final Dispatcher dispatcher;
+    /** Held by the thread that moves the items. */
+    private final ReentrantLock turn = new ReentrantLock();
+
     private final Deque<Share> shares = new ArrayDeque<>();
     private final Deque<Object> unsent = new ArrayDeque<>();
     /** Of the oldest share. */
@@ -34,6 +44,8 @@ final class Pump {
     private boolean known;
 
     private volatile @Nullable Selector selector;
+    private volatile @Nullable Thread thread;
+    private volatile boolean resting;
     private volatile Optional<ProcessHandle> process = Optional.empty();
     private volatile boolean started;
     private volatile boolean busy;
@@ -52,24 +64,54 @@ final class Pump {
 
     /** Returns once the worker is gone. The listener hears of the start and of the end. */
     void run(Runnable listener) {
+        turn.lock();
         try (Selector opened = Selector.open()) {
             selector = opened;
+            thread = Thread.currentThread();
             while (!cancelled && !retiring && !dispatcher.start()) {
                 slot.awaitStart(Duration.ofMillis(Deadline.TICK_MILLIS));
             }
             started = !cancelled && !retiring;
             listener.run();
-            while (started && !cancelled && !(retiring && shares.isEmpty() && dispatcher.finish())) {
-                step(opened);
+            while (started && !cancelled && fault == null && !(retiring && shares.isEmpty() && dispatcher.finish())) {
+                if (!step(TICK_MILLIS)) {
+                    rest();
+                }
             }
         } catch (Throwable e) {
             fault = e;
         } finally {
+            turn.unlock();
             backlog.leave(this);
             // Not before, since the worker's shared memory goes with it.
             Deadline.isDoneWithin(slot.cancel(), slot.settings().get(Setting.CLEANUP_TIMEOUT));
             ended = true;
             listener.run();
+        }
+    }
+
+    /**
+     * Does an idle pump's work on the calling thread, until the future is done or a millisecond has passed. It does
+     * nothing unless the worker's last call was as quick.
+     */
+    void runHere(Future<?> wanted) {
+        if (!turn.tryLock()) {
+            return;
+        }
+        try {
+            long begun = System.nanoTime();
+            boolean working = resting && fault == null && meter.lastCallNanos() < QUICK_NANOS;
+            while (working && !wanted.isDone() && System.nanoTime() - begun < QUICK_NANOS) {
+                working = step(1);
+            }
+        } catch (Throwable e) {
+            fault = e;
+        } finally {
+            boolean unfinished = fault != null || !shares.isEmpty();
+            turn.unlock();
+            if (unfinished) {
+                wake();
+            }
         }
     }
 
@@ -85,8 +127,9 @@ final class Pump {
     }
 
     void wake() {
+        LockSupport.unpark(thread);
         Selector opened = selector;
-        if (opened != null) {
+        if (opened != null && !resting) {
             opened.wakeup();
         }
     }
@@ -133,7 +176,8 @@ final class Pump {
         return List.copyOf(shares);
     }
 
-    private void step(Selector opened) throws IOException {
+    /** Moves what can be moved, or else waits for the worker. Returns false if there is nothing to wait for. */
+    private boolean step(long patienceMillis) throws IOException {
         boolean wanted = shares.isEmpty() || shares.element().wantsAnswers();
         Answer answer = wanted ? dispatcher.poll() : null;
         if (answer != null) {
@@ -141,14 +185,30 @@ final class Pump {
         }
         boolean fed = feed();
         busy = wanted && !shares.isEmpty();
-        if (answer == null && !fed) {
-            boolean watched = dispatcher.watch(opened);
-            if (watched && wanted) {
-                opened.select(key -> {}, shares.isEmpty() && backlog.isLingering() ? 1 : TICK_MILLIS);
-            } else {
-                opened.selectNow(key -> {}); // A socket that was closed stays open until its selector has seen that.
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
-            }
+        if (answer != null || fed) {
+            return true;
+        }
+        Selector opened = requireNonNull(selector);
+        if (!dispatcher.watch(opened) || !wanted) {
+            opened.selectNow(key -> {}); // A socket that was closed stays open until its selector has seen that.
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        } else if (!shares.isEmpty()) {
+            opened.select(key -> {}, patienceMillis);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    @SuppressWarnings("LockNotBeforeTry")
+    private void rest() {
+        resting = true;
+        turn.unlock();
+        try {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(backlog.isLingering() ? 1 : TICK_MILLIS));
+        } finally {
+            turn.lock();
+            resting = false;
         }
     }
 

@@ -13,6 +13,7 @@ final class PumpMeter extends NamedMeter {
     private final Figures figures;
     private final Map<String, Long> gauges = new HashMap<>();
     private long busySince;
+    private long lastCallNanos;
     private Work work = new Work(0, 0, 0);
 
     PumpMeter(Figures figures) {
@@ -22,6 +23,11 @@ final class PumpMeter extends NamedMeter {
     /** The worker has had nothing to do until now. */
     void workBegins() {
         busySince = System.nanoTime();
+    }
+
+    /** With its way there and back. */
+    long lastCallNanos() {
+        return lastCallNanos;
     }
 
     /** What was answered since the last call. Any thread may ask. */
@@ -41,7 +47,8 @@ final class PumpMeter extends NamedMeter {
             int items, int batches, long handlerNanos, long waitingNanos, long residentBytes) {
         super.answered(items, batches, handlerNanos, waitingNanos, residentBytes);
         long now = System.nanoTime();
-        work = new Work(work.items + items, work.batches + batches, work.nanos + now - busySince);
+        lastCallNanos = now - busySince;
+        work = new Work(work.items + items, work.batches + batches, work.nanos + lastCallNanos);
         busySince = now;
     }
 

@@ -35,20 +35,29 @@ final class CallQueue extends Backlog {
     }
 
     /** A call that is refused has failed when this returns. */
+    void add(Call call) {
+        if (enqueue(call) && !call.hasCallbacks) {
+            serveOrWakeWorker(call.result);
+        }
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored")
-    synchronized void add(Call call) {
+    private synchronized boolean enqueue(Call call) {
         if (closed || waiting.size() >= limit) {
             call.result.completeExceptionally(new RejectedExecutionException(
                     closed
                             ? "The Python service is closed"
                             : "The Python service has " + limit
                                     + " calls waiting, which is all that setMaxQueuedCalls allows"));
-            return;
+            return false;
         }
         call.result.exceptionally(givenUp -> withdraw(call));
         noteArrival();
         waiting.add(call);
-        wakeWorker();
+        if (call.hasCallbacks) {
+            wakeWorker();
+        }
+        return true;
     }
 
     /** Refuses new calls. The future is done once no call waits or runs. */
