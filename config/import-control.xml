@@ -49,6 +49,10 @@
       <allow pkg="com.hazelcast.jet"/>
       <file name="JetInternals"><allow pkg="com.hazelcast"/></file>
     </subpackage>
+    <subpackage name="versions">
+      <disallow pkg="io.jetsnake.internal.jet"/>
+      <allow pkg="io.jetsnake.internal"/>
+    </subpackage>
     <subpackage name="control">
       <allow pkg="io.jetsnake.internal.worker"/>
       <allow pkg="io.jetsnake.internal.spec"/>

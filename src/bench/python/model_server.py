@@ -22,7 +22,7 @@ class Request(BaseModel):
     item: str
 
 
-@app.post("/")
+@app.post("/")  # type: ignore[untyped-decorator,unused-ignore]
 async def predict(request: Request) -> str:
     """A coroutine, since FastAPI would hand a plain function to a thread, which is slower."""
     result: str = handler.transform_list([request.item])[0]

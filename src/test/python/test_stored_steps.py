@@ -7,6 +7,7 @@ import json
 import pickle
 import re
 import sys
+import types
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from jetsnake._codec import classes
 from jetsnake._codec.columns import Rows
 from jetsnake._driver.pickling import pickled
 from jetsnake._handler.tables.layout import Layout
+from jetsnake._operators import steps as step_runner
 
 STORED = Path(__file__).parents[1] / "resources/stored"
 ROWS, DOUBLED = [{"x": 1}, {"x": 2}], [{"x": 2}, {"x": 4}]
@@ -108,3 +110,13 @@ def test_columns_that_were_agreed_in_format_1_still_hold():
     batch.layout = Layout(lambda proposals: {topic: agreed[topic] for topic in proposals})
     types = jetsnake.arrow_batch(lambda table: [list(map(str, table.schema.types))])
     assert types(batch) == [["double", "timestamp[us, tz=Asia/Tokyo]"]]
+
+
+def test_a_function_that_an_update_stored_in_format_1_replaces_the_steps_own():
+    plan = {"steps": [{"kind": "map", "function": None, "handler": ("old", "one")}], "main": {}}
+    here = types.SimpleNamespace(_step_handler="", files={step_runner.UPDATE_FILE: STORED / "update-1.bin"})
+
+    step_runner._apply_update(plan, here)
+
+    assert plan["steps"][0]["name"] == "map(sqrt)"
+    assert step_runner._load(plan["steps"][0], None)(9) == 3

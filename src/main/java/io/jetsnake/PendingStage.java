@@ -88,6 +88,17 @@ record PendingStage(
         return vertex(upstream, config.settings());
     }
 
+    /** For a stage that is partitioned by this key. */
+    @SuppressWarnings("unchecked")
+    ProcessorMetaSupplier vertexByKey(GeneralStage<?> upstream, FunctionEx<?, ?> keyFn) {
+        StageSettings settings = config.settings();
+        return vertex(
+                upstream,
+                settings.get(Setting.UPDATABLE)
+                        ? settings.with(Setting.ROUTING_KEY_FN, (FunctionEx<Object, ?>) keyFn)
+                        : settings);
+    }
+
     private String statefulName() {
         return name().replace("Using", "StatefulUsing");
     }

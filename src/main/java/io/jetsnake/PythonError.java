@@ -13,7 +13,12 @@ import java.io.Serializable;
 public record PythonError(Kind kind, String type, String message, String details) implements Serializable {
     static PythonError of(ItemFailure failure) {
         return new PythonError(
-                Kind.valueOf(failure.kind().name()), failure.type(), failure.message(), failure.details());
+                failure.kind() == ItemFailure.Kind.INVALID_INPUT
+                        ? Kind.INVALID_VALUE
+                        : Kind.valueOf(failure.kind().name()),
+                failure.type(),
+                failure.message(),
+                failure.details());
     }
 
     /** What went wrong. */

@@ -15,16 +15,24 @@ import org.jspecify.annotations.Nullable;
  * <p>It can cross members and be stored whenever Hazelcast can serialize its input and its value.
  */
 public final class PythonResult<T, R> implements DataSerializable {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
+    /** It lacks the version. A result without one is still written so, and earlier releases can read it. */
+    private static final int FIRST_FORMAT = 1;
 
     private @Nullable T input;
     private @Nullable R value;
     private @Nullable PythonError error;
+    private @Nullable String version;
 
     /** For Hazelcast's deserialization. */
     private PythonResult() {}
 
     PythonResult(@Nullable T input, @Nullable R value, @Nullable PythonError error) {
+        this(input, value, error, null);
+    }
+
+    PythonResult(@Nullable T input, @Nullable R value, @Nullable PythonError error, @Nullable String version) {
+        this.version = version;
         this.input = input;
         this.value = value;
         this.error = error;
@@ -58,13 +66,21 @@ public final class PythonResult<T, R> implements DataSerializable {
         return error;
     }
 
+    /** The version of the code that made this. Null unless the stage is updatable or has a {@linkplain PythonServiceConfig#setVersion named version}. */
+    public @Nullable String version() {
+        return version;
+    }
+
     public boolean isFailure() {
         return error != null;
     }
 
     @Override
     public void writeData(ObjectDataOutput out) throws IOException {
-        out.writeByte(FORMAT);
+        out.writeByte(version == null ? FIRST_FORMAT : FORMAT);
+        if (version != null) {
+            out.writeString(version);
+        }
         out.writeObject(input);
         out.writeObject(value);
         out.writeBoolean(error != null);
@@ -76,9 +92,10 @@ public final class PythonResult<T, R> implements DataSerializable {
     @Override
     public void readData(ObjectDataInput in) throws IOException {
         int format = in.readByte();
-        if (format != FORMAT) {
+        if (format != FORMAT && format != FIRST_FORMAT) {
             throw new IOException("This PythonResult has format " + format + ", from a newer Jetsnake");
         }
+        version = format == FORMAT ? in.readString() : null;
         input = in.readObject();
         value = in.readObject();
         if (in.readBoolean()) {
@@ -92,12 +109,13 @@ public final class PythonResult<T, R> implements DataSerializable {
         return other instanceof PythonResult<?, ?> that
                 && Objects.equals(input, that.input)
                 && Objects.equals(value, that.value)
-                && Objects.equals(error, that.error);
+                && Objects.equals(error, that.error)
+                && Objects.equals(version, that.version);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(input, value, error);
+        return Objects.hash(input, value, error, version);
     }
 
     @Override

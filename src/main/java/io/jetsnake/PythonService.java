@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.pipeline.ServiceFactory;
-import io.jetsnake.internal.Arguments;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
@@ -98,10 +97,13 @@ public final class PythonService<R> implements AutoCloseable {
      */
     public R call(Object item, Duration deadline) throws TimeoutException {
         long nanos = nanosOf(deadline);
+        if (nanos <= 0) {
+            throw late(deadline);
+        }
         CompletableFuture<R> result = submit(item, false);
         try {
             if (!Deadline.isDoneWithin(result, Duration.ofNanos(nanos)) && result.cancel(false)) {
-                throw new TimeoutException("The Python service did not answer within " + Deadline.describe(deadline));
+                throw late(deadline);
             }
         } catch (Deadline.Passed interrupted) {
             result.cancel(false);
@@ -121,7 +123,9 @@ public final class PythonService<R> implements AutoCloseable {
     /** Like {@link #callAsync(Object)}, but after this long the call is given up, and fails with a {@link TimeoutException}. */
     public CompletableFuture<R> callAsync(Object item, Duration deadline) {
         long nanos = nanosOf(deadline);
-        return submit(item, true).orTimeout(nanos, TimeUnit.NANOSECONDS);
+        return nanos <= 0
+                ? CompletableFuture.failedFuture(late(deadline))
+                : typed(service.callWithin(requireNonNull(item, "item must not be null"), nanos, () -> late(deadline)));
     }
 
     /** The current values of the metrics that a stage has, and of the handler's own, each summed over the workers. */
@@ -147,9 +151,13 @@ public final class PythonService<R> implements AutoCloseable {
         JobServices.close(service, requireNonNull(member));
     }
 
-    @SuppressWarnings("unchecked")
     private CompletableFuture<R> submit(Object item, boolean hasCallbacks) {
-        return (CompletableFuture<R>) service.call(requireNonNull(item, "item must not be null"), hasCallbacks);
+        return typed(service.call(requireNonNull(item, "item must not be null"), hasCallbacks));
+    }
+
+    @SuppressWarnings("unchecked")
+    private CompletableFuture<R> typed(CompletableFuture<Object> result) {
+        return (CompletableFuture<R>) result;
     }
 
     private R await(CompletableFuture<R> result) {
@@ -165,12 +173,20 @@ public final class PythonService<R> implements AutoCloseable {
     }
 
     private static long nanosOf(Duration deadline) {
-        return Arguments.positive(deadline, "deadline").toNanos();
+        return TimeUnit.NANOSECONDS.convert(requireNonNull(deadline, "deadline must not be null"));
+    }
+
+    private static TimeoutException late(Duration deadline) {
+        return new TimeoutException("The Python service did not answer within " + Deadline.describe(deadline));
     }
 
     private static StageSettings settingsOf(PythonServiceConfig cfg, Class<?> resultType) {
         StageSettings settings =
                 PendingStage.map(cfg, resultType, Integer.MAX_VALUE).settings(cfg.settings());
+        if (settings.get(Setting.UPDATABLE)) {
+            throw new InvalidPythonServiceConfigException(
+                    "setUpdatable is for stages. To update a service, start a new one and close the old");
+        }
         if (settings.has(Setting.PLUGIN)) {
             throw new InvalidPythonServiceConfigException(
                     "setPlugin is for stages. With a service, the calling code can do the plugin's work");

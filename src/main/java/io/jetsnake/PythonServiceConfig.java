@@ -6,6 +6,7 @@ import com.hazelcast.function.FunctionEx;
 import io.jetsnake.internal.Arguments;
 import io.jetsnake.internal.codec.Conversions;
 import io.jetsnake.internal.codec.Mismatch;
+import io.jetsnake.internal.codec.Pickled;
 import io.jetsnake.internal.codec.ValueWriter;
 import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.FileSource;
@@ -166,6 +167,22 @@ public class PythonServiceConfig implements Serializable {
      */
     public PythonServiceConfig setWorkers(int min, int max) {
         return set(Setting.WORKERS, new Range(min, max));
+    }
+
+    /**
+     * Lets {@link RunningStage} replace the stage's code, dependencies and files while the job runs. Whoever may write to
+     * the cluster's maps can then do so. Off by default.
+     */
+    public PythonServiceConfig setUpdatable(boolean updatable) {
+        return set(Setting.UPDATABLE, updatable);
+    }
+
+    /**
+     * Names this version of the code, for the handler's context, {@link PythonResult#version} and the metrics. An updatable
+     * stage's default is a hash of its files, handler, parameters and variables.
+     */
+    public PythonServiceConfig setVersion(String name) {
+        return set(Setting.VERSION, name);
     }
 
     /** Sets how many calls may wait for a worker of a {@link PythonService}. It refuses more. The default is 10,000. */
@@ -353,7 +370,9 @@ public class PythonServiceConfig implements Serializable {
             settings = settings.withEntry(
                     Setting.PARAMETERS,
                     Arguments.text(name, "name"),
-                    ValueWriter.pickle(value, MAX_PARAMETER_SIZE, settings.conversions()));
+                    value instanceof Pickled pickled
+                            ? pickled.bytes()
+                            : ValueWriter.pickle(value, MAX_PARAMETER_SIZE, settings.conversions()));
         } catch (Mismatch e) {
             throw new IllegalArgumentException("The parameter " + name + " cannot cross to Python: " + e.getMessage());
         }

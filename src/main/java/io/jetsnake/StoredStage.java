@@ -70,13 +70,13 @@ record StoredStage(Map<String, Object> settings) implements Serializable {
         INSTANCE;
 
         @Override
-        public Object success(@Nullable Object input, Object value) {
-            return new PythonResult<>(input, value, null);
+        public Object success(@Nullable Object input, Object value, @Nullable String version) {
+            return new PythonResult<>(input, value, null, version);
         }
 
         @Override
-        public Object failure(@Nullable Object input, ItemFailure failure) {
-            return new PythonResult<>(input, null, PythonError.of(failure));
+        public Object failure(@Nullable Object input, ItemFailure failure, @Nullable String version) {
+            return new PythonResult<>(input, null, PythonError.of(failure), version);
         }
     }
 }

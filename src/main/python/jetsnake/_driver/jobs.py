@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import json
+import tempfile
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any, Callable, Iterable
 
+from jetsnake._driver import updates
 from jetsnake._driver.errors import JobError, from_java
 from jetsnake._driver.gateway import Gateway
+from jetsnake._driver.keywords import PathLike
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from jetsnake._driver.keywords import Settings
 
 _POLL_SECONDS = 0.1
 
@@ -35,6 +43,48 @@ class Job:
         with self._gateway.calling():
             return json.loads(self._driver.metricsOf(self.java))  # type: ignore[no-any-return]
 
+    def update(
+        self,
+        code: Callable[..., Any] | PathLike | None = None,
+        *,
+        stage: str | None = None,
+        canary: float | None = None,
+        shadow: bool = False,
+        samples: Iterable[Any] = (),
+        **settings: Unpack[Settings],
+    ) -> str:
+        """Replaces an updatable step's function or project with no pause, and returns the new version's name.
+
+        A setting that is left out keeps its value. The new workers first have to succeed on the samples. With
+        ``canary=0.1`` they get a tenth of the items, and with ``shadow=True`` copies of them, until :meth:`promote` or
+        :meth:`rollback`. If anything fails, this raises :class:`JobError` and the old version goes on. Ctrl-C ends the
+        wait, and not the update. ``stage`` is needed if the job has several updatable ones.
+        """
+        if canary is not None and shadow:
+            raise TypeError("a version is either a canary or a shadow")
+        with tempfile.TemporaryDirectory(prefix="jetsnake-update-") as scratch, self._gateway.calling(JobError):
+            handle = self._driver.stageOf(self.java, stage)
+            document = updates.document(code, settings, samples, handle.runsSteps(), scratch)
+            change = handle.ship(document, None if canary is None else float(canary), bool(shadow))
+        return self._await(change)
+
+    def promote(self, stage: str | None = None) -> str:
+        """Makes the canary or the shadow the current version, and returns its name."""
+        return self._change(stage, lambda running: running.promote())
+
+    def rollback(self, stage: str | None = None) -> str:
+        """Removes the canary or the shadow, or else returns to the previous version. Returns the current one's name."""
+        return self._change(stage, lambda running: running.rollback())
+
+    def set_workers(self, minimum: int, maximum: int, stage: str | None = None) -> None:
+        """Gives an updatable step a pool of this size on each member."""
+        self._change(stage, lambda running: running.setWorkers(minimum, maximum))
+
+    def versions(self, stage: str | None = None) -> list[dict[str, Any]]:
+        """An updatable step's versions with their figures, the current one first."""
+        with self._gateway.calling(JobError):
+            return json.loads(self._driver.stageOf(self.java, stage).versions())  # type: ignore[no-any-return]
+
     def cancel(self) -> None:
         """Returns once the job has cleaned up. Does nothing to a job that has ended."""
         with self._gateway.calling():
@@ -57,3 +107,15 @@ class Job:
 
     def __repr__(self) -> str:
         return f"<Job {self.name or self.id}>"
+
+    def _change(self, stage: str | None, begin: Callable[[Any], Any]) -> str:
+        with self._gateway.calling(JobError):
+            change = begin(self._driver.stageOf(self.java, stage).stage())
+        return self._await(change)
+
+    def _await(self, change: Any) -> str:
+        with self._gateway.calling(JobError):
+            while not change.isDone():
+                time.sleep(_POLL_SECONDS)
+            name: str = change.join()
+            return name

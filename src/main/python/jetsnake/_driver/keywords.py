@@ -40,6 +40,8 @@ class Settings(TypedDict, total=False):
     max_retries: int
     max_consecutive_failures: int
     worker_memory_limit: int
+    updatable: bool
+    version: str
 
 
 class Entry(NamedTuple):
@@ -75,4 +77,6 @@ TABLE = {
     "max_retries": Entry("COUNT", "maxRetries", "setMaxRetries", 0),
     "max_consecutive_failures": Entry("COUNT", "maxConsecutiveFailures", "setMaxConsecutiveFailures", 1000),
     "worker_memory_limit": Entry("SIZE", "workerMemoryLimit", "setWorkerMemoryLimit"),
+    "updatable": Entry("SWITCH", "updatable", "setUpdatable"),
+    "version": Entry("TEXT", "version", "setVersion"),
 }

@@ -37,7 +37,9 @@ class Plan:
         self.source = end.source
         self._stages = _fuse(self._nodes, defaults)
         self._stages[-1].gives = self._sink.gives
-        self._exact = any(_PER_ITEM & stage.settings.keys() for stage in self._stages)
+        self._exact = any(
+            _PER_ITEM & stage.settings.keys() or stage.settings.get("updatable") for stage in self._stages
+        )
         self.parcel_size = 1 if self._exact else parcels.MAX_ITEMS
         self.max_item_size = step_settings.value_of("max_item_size", self._stages[0].settings)
         limits = [step_settings.value_of("max_item_size", stage.settings) for stage in self._stages]
@@ -158,6 +160,11 @@ def _config(settings: Mapping[str, Any], empty_project: str) -> dict[str, Any]:
     return {"project": project, "settings": own}
 
 
+def _fixed(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """For a stage without a step that an update could replace."""
+    return {name: value for name, value in settings.items() if name != "updatable"}
+
+
 def _fuse(nodes: list[Node], defaults: Mapping[str, Any]) -> list[_Stage]:
     stages: list[_Stage] = []
     takes = {"items": "parcels", "read_files": "values"}.get(nodes[0].source.kind, "entries")
@@ -173,7 +180,10 @@ def _fuse(nodes: list[Node], defaults: Mapping[str, Any]) -> list[_Stage]:
         step = operation.key if isinstance(operation, Rebalance) else operation
         if isinstance(step, Step):
             # A key is worked out wherever the items already are.
-            if not can_fuse or (step.kind != "key" and step.settings != stages[-1].settings):
+            if step.kind == "key":
+                if not can_fuse:
+                    begin(node.id, _fixed(step.settings))
+            elif not can_fuse or step.settings != stages[-1].settings or step.settings.get("updatable"):
                 begin(node.id, step.settings)
             stages[-1].steps.append(step)
         if isinstance(operation, Rebalance):
@@ -181,5 +191,5 @@ def _fuse(nodes: list[Node], defaults: Mapping[str, Any]) -> list[_Stage]:
             if step is not None:
                 stages[-1].gives = takes = "keyed"
     if not stages or stages[-1].gives == "keyed":
-        begin(f"{nodes[-1].id}/python", frozen(defaults))
+        begin(f"{nodes[-1].id}/python", _fixed(frozen(defaults)))
     return stages

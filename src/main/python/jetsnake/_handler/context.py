@@ -35,6 +35,10 @@ class Context:
     local_worker_index: int = 0
     """From 0, among the stage's workers on this member."""
     local_worker_count: int = 1
+    version: str | None = None
+    """The name of this version of the code, in a stage that is updatable or has one from ``setVersion``."""
+    is_shadow: bool = False
+    """Whether this worker's results go nowhere. Such a worker should change nothing outside itself either."""
     parameters: Mapping[str, Any]
     """The values from ``setParameter``."""
     files: Mapping[str, str]
@@ -54,6 +58,7 @@ class Context:
         self._orders: dict[str, str] = {}  # Of the columns of tables.
         self._can_agree = False  # Whether the member keeps what the stage's workers agree on.
         self._max_item_size = self._memory_limit = 0
+        self._step_handler = ""  # What an update has put in the place of a program's step.
 
     def ask(self, message: Any) -> Any:
         """Waits for the plugin's answer. Raises :class:`CallbackError` if the plugin throws."""

@@ -46,6 +46,7 @@ def install(settings: dict[str, Any], callbacks: Callbacks | None) -> Context:
     }
     context = Context(callbacks or nobody, facts)
     context._keeps_failures = settings["keeps_failures"]
+    context._step_handler = settings["step_handler"]
     context._can_agree = callbacks is not None
     context._max_item_size, context._memory_limit = settings["max_item_size"], settings["memory_limit"]
     make_current(context)

@@ -33,6 +33,9 @@ if TYPE_CHECKING:
 
 FILE = "jetsnake-steps.pickle"
 FORMAT = 3
+UPDATE_FILE = "jetsnake-update.pickle"
+"""A new function for the first step, from ``_driver/updates.py``."""
+UPDATE_FORMAT = 1
 _FIRST_ROOM = 8  # items in one pass through the steps, until their weight is known
 _GROWTH = 16
 _PASS_BYTES = 32 << 20
@@ -50,15 +53,16 @@ def read_plan(here: Context) -> dict[str, Any]:
     """Also gives the context the program's parameters."""
     with open(here.files[FILE], "rb") as file:
         plan: dict[str, Any] = pickle.load(file)
+    _apply_update(plan, here)
     _check(plan)
     if plan["format"] < FORMAT:
         from jetsnake import _legacy
 
         plan = {**_legacy.upgraded_steps(plan), "module_of": _legacy.module_of}
-    here.files = {name: path for name, path in here.files.items() if name != FILE}
+    here.files = {name: path for name, path in here.files.items() if name not in (FILE, UPDATE_FILE)}
     if plan["interpreter"] == interpreter():
         classes.offer_in_main(plan["main"])
-    here.parameters = classes.loads(plan["parameters"], plan.get("module_of"))
+    here.parameters = {**classes.loads(plan["parameters"], plan.get("module_of")), **here.parameters}
     return plan
 
 
@@ -103,6 +107,8 @@ class Steps:
                 stack.callback(step.handler.close)
 
     def _open(self, inputs: list[Any]) -> tuple[list[Position], list[Any], list[int]]:
+        if type(inputs[0]) is dict:
+            return [None] * len(inputs), list(map(self._sample, inputs)), list(range(1, len(inputs) + 1))
         if self._plan["takes"] in ("values", "entries"):
             items = inputs if self._plan["takes"] == "values" else list(map(map_entries.from_java, inputs))
             return [None] * len(inputs), items, list(range(1, len(inputs) + 1))
@@ -112,6 +118,13 @@ class Steps:
         # A program of release 0.1.0 gives a parcel one number for its position.
         self._indivisible = not isinstance(opened[0][0], (tuple, type(None)))
         return [position for position, _ in opened], list(chain.from_iterable(runs)), list(accumulate(map(len, runs)))
+
+    def _sample(self, wrapped: dict[str, Any]) -> Any:
+        """Before an update. A program's is a parcel of one item, and the command line's a plain value."""
+        sample = wrapped["sample"]
+        if type(sample) is bytes:
+            return parcels.unpack(sample)[1][0]
+        return tuple(sample) if type(sample) is list and self._plan["takes"] == "entries" else sample
 
     def _in_pieces(self, position: Position, items: list[Any]) -> list[Any]:
         """The outputs of one input that has too many items for one pass."""
@@ -173,6 +186,24 @@ class Steps:
             return parcels.pack_within(position, items, max_bytes)
         except (TypeError, pickle.PicklingError) as error:
             raise UsageError(f"a step returned something that cannot leave its worker: {error}") from None
+
+
+def _apply_update(plan: dict[str, Any], here: Context) -> None:
+    if here._step_handler:
+        module, function = here._step_handler.split(":", 1)
+        plan["steps"][0].update(function=None, handler=(module, function))
+        name = f"{module}.{function}"
+    elif UPDATE_FILE in here.files:
+        with open(here.files[UPDATE_FILE], "rb") as file:
+            update = pickle.load(file)
+        if update["format"] > UPDATE_FORMAT:
+            raise UsageError("the update is from a later Jetsnake than the one on this member's class path")
+        plan["steps"][0].update(function=update["function"], handler=None)
+        plan.update(interpreter=update["interpreter"], main={**plan["main"], **update["main"]})
+        name = update["name"]
+    else:
+        return
+    plan["steps"][0]["name"] = f"{plan['steps'][0]['kind']}({name})"
 
 
 def _check(plan: dict[str, Any]) -> None:

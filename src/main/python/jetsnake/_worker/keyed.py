@@ -29,7 +29,11 @@ class KeyedRunner(IsolatingRunner):
         self._parts = Parts(self.channel, settings, self.failure_of)
         self._engine = Engine(functions, self._store, self._parts, settings["call_timeout_millis"] / 1000 or None)
         self._states: dict[int, State] = {}
-        return {"state_version": functions.version}
+        return {
+            "state_version": functions.version,
+            "has_migrate": functions.migrate is not None,
+            "has_timers": functions.has_timers,
+        }
 
     def answer(self, payload: bytes) -> None:
         self._busy_since = perf_counter_ns()

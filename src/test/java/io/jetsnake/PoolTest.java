@@ -167,7 +167,13 @@ class PoolTest extends WithProject {
             assertThat(log.await("to 1 worker")).contains("shrinks from", "fewer would have done");
             Waiting.untilEnded(project.awaitEvidence("closed", 3));
 
-            loadUntil(input, results, () -> results.size() > input.size() - 250);
+            loadUntil(
+                    input,
+                    results,
+                    () -> log.lines().stream()
+                                    .filter(line -> line.contains("grows from 1 to"))
+                                    .count()
+                            > 1);
             job.restart();
             input.add("last");
             Waiting.await().until(() -> List.copyOf(results).contains("last"));

@@ -9,6 +9,8 @@ import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.AbstractList;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -37,6 +39,8 @@ class ServiceTest extends WithProject {
                     os.abort()
                 if 'hang' in items:
                     time.sleep(3600)
+                if 'retry' in items:
+                    raise jetsnake.Retry('down')
                 if 'fatal' in items:
                     raise jetsnake.Fatal('no licence')
                 return [object() if item == 'odd' else item.upper() for item in items]
@@ -188,7 +192,8 @@ class ServiceTest extends WithProject {
             assertThatThrownBy(() -> service.call("interrupted")).isInstanceOf(CancellationException.class);
             assertThat(Thread.interrupted()).isTrue();
             assertThatThrownBy(service.callAsync("late", Duration.ofMillis(10))::join)
-                    .hasCauseInstanceOf(TimeoutException.class);
+                    .hasCauseInstanceOf(TimeoutException.class)
+                    .hasMessageContaining("did not answer within");
             project.signal("go");
             assertThat(List.of(running.join(), kept.join())).containsExactly("WAIT", "KEPT");
         }
@@ -230,6 +235,78 @@ class ServiceTest extends WithProject {
         hasty.close();
         assertThatThrownBy(hanging::join).hasMessageContaining("closed before this call had its answer");
         Waiting.untilEnded(project.evidence("pids"));
+    }
+
+    @Test
+    void aCallThatHangsDoesNotKeepTheOtherWorkersFromClosingTheirHandlers() {
+        var config = project.handler("""
+        import time
+        class transform_list:
+            def __call__(self, items):
+                print('called', file=open('$OUT/calls', 'a'), flush=True)
+                time.sleep(3600)
+            def close(self):
+                time.sleep(0.2)
+                print('closed', file=open('$OUT/end', 'a'), flush=True)
+        """);
+        try (var service =
+                PythonService.start(config.setWorkers(2, 2).setCleanupTimeout(Duration.ofSeconds(3)), String.class)) {
+            var hanging = service.callAsync("hang");
+            project.awaitEvidence("calls", 1);
+            hanging.cancel(false);
+        }
+
+        assertThat(project.evidence("end")).contains("closed");
+    }
+
+    @Test
+    void anItemThatThrowsWhileItIsReadFailsAlone() {
+        List<String> broken = new AbstractList<>() {
+            @Override
+            public String get(int index) {
+                throw new ConcurrentModificationException();
+            }
+
+            @Override
+            public int size() {
+                return 1;
+            }
+        };
+        try (var service =
+                PythonService.start(project.each("len(item)").setLingerTime(Duration.ofMillis(100)), Integer.class)) {
+            var calls = Stream.of(List.of("a"), broken, List.of("b", "c"))
+                    .map(service::callAsync)
+                    .toList();
+
+            assertThat(List.of(calls.get(0).join(), calls.get(2).join())).containsExactly(1, 2);
+            assertThatThrownBy(calls.get(1)::join)
+                    .cause()
+                    .isInstanceOf(PythonCallException.class)
+                    .hasMessageContaining("ConcurrentModificationException");
+        }
+    }
+
+    @Test
+    void aCallThatIsGivenUpIsNotRepeatedAndOneThatIsLateAlreadyNeverRuns() {
+        try (var service = PythonService.start(project.handler(MOODY), String.class)) {
+            assertThatThrownBy(() -> service.call("late", Duration.ZERO)).isInstanceOf(TimeoutException.class);
+            var repeated = service.callAsync("retry");
+            assertThat(project.awaitEvidence("batches", 2)).containsOnly("retry");
+            repeated.cancel(false);
+            assertThat(service.call("a")).isEqualTo("A");
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aServiceGrowsPastAWorkerThatHangs() {
+        try (var service = PythonService.start(project.handler(MOODY).setWorkers(1, 2), String.class)) {
+            var held = service.callAsync("wait");
+            project.awaitEvidence("batches", 1);
+            assertThat(service.call("a")).isEqualTo("A");
+            project.signal("go");
+            assertThat(held.join()).isEqualTo("WAIT");
+        }
     }
 
     @Test

@@ -85,6 +85,14 @@ class StoredFormatsTest {
     }
 
     @Test
+    void aStoredResultKeepsItsVersion() throws Exception {
+        Object result = new DefaultSerializationServiceBuilder()
+                .build()
+                .toObject(new HeapData(Files.readAllBytes(Stored.FIXTURES.resolve("result-2.bin"))));
+        assertThat(result).isEqualTo(new PythonResult<>(7, "seven", null, "v7"));
+    }
+
+    @Test
     void everyKindOfStageKeepsEverySettingFromFormat1() throws Exception {
         // That format had no place for the last two.
         assertSame(

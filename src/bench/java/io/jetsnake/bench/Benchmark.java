@@ -24,6 +24,7 @@ public final class Benchmark {
         sections.put("scaling", Workloads::scaling);
         sections.put("pool", Elasticity::run);
         sections.put("service", member -> Serving.run());
+        sections.put("update", Updating::run);
         sections.put("latency", Latency::run);
         sections.put("start", Start::run);
         sections.put("idle", Idle::run);

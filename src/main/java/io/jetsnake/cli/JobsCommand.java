@@ -1,10 +1,13 @@
 package io.jetsnake.cli;
 
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.metrics.JobMetrics;
 import com.hazelcast.jet.core.metrics.Measurement;
 import com.hazelcast.jet.core.metrics.MetricTags;
+import io.jetsnake.RunningStage;
 import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.cli.output.Table;
 import io.jetsnake.client.JobControl;
@@ -15,15 +18,19 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "jobs",
-        description = "Lists a cluster's jobs, with each Python stage's rate, busy share, batch size and restarts.")
+        description =
+                "Lists a cluster's jobs, with each Python stage's rate, busy share, batch size, restarts and versions.")
 final class JobsCommand implements Callable<Integer> {
     private static final String ITEMS = "pythonItems";
+    private static final String WORKERS = "pythonWorkers";
     private static final long SAMPLE_MILLIS = 2000;
     /** Members may collect metrics only every five seconds. */
     private static final int MAX_SAMPLES = 4;
@@ -37,7 +44,8 @@ final class JobsCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         try (Resources resources = new Resources()) {
-            List<Job> jobs = cluster.connect(resources).hazelcast().getJet().getJobs().stream()
+            HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
+            List<Job> jobs = hazelcast.getJet().getJobs().stream()
                     .filter(job -> all || !job.getStatus().isTerminal())
                     .toList();
             Map<Long, JobMetrics> before = sample(jobs);
@@ -46,11 +54,13 @@ final class JobsCommand implements Callable<Integer> {
                 Thread.sleep(SAMPLE_MILLIS);
                 after = sample(jobs);
             }
-            Table table = new Table("Id", "Name", "Status", "Stage", "Workers", "Items/s", "Busy", "Batch", "Restarts");
+            Table table = new Table(
+                    "Id", "Name", "Status", "Stage", "Workers", "Items/s", "Busy", "Batch", "Restarts", "Version");
             for (Job job : jobs) {
                 addRows(
                         table,
                         job,
+                        versionsOf(hazelcast, job),
                         before.getOrDefault(job.getId(), JobMetrics.empty()),
                         after.getOrDefault(job.getId(), JobMetrics.empty()));
             }
@@ -67,6 +77,15 @@ final class JobsCommand implements Callable<Integer> {
         return metrics;
     }
 
+    private static Map<String, String> versionsOf(HazelcastInstance hazelcast, Job job) {
+        try {
+            return RunningStage.allOf(hazelcast, job).stream()
+                    .collect(Collectors.toMap(RunningStage::name, stage -> VersionsCommand.summary(stage.versions())));
+        } catch (JetException e) { // It has just ended.
+            return Map.of();
+        }
+    }
+
     private static boolean hasMovedOn(Map<Long, JobMetrics> before, Map<Long, JobMetrics> after) {
         return after.entrySet().stream().allMatch(now -> {
             JobMetrics then = before.getOrDefault(now.getKey(), JobMetrics.empty());
@@ -74,10 +93,12 @@ final class JobsCommand implements Callable<Integer> {
         });
     }
 
-    private static void addRows(Table table, Job job, JobMetrics before, JobMetrics after) {
+    private static void addRows(
+            Table table, Job job, Map<String, String> versions, JobMetrics before, JobMetrics after) {
         String name = Objects.requireNonNullElse(job.getName(), "-");
-        List<String> stages = after.get(ITEMS).stream()
-                .map(items -> items.tag(MetricTags.VERTEX))
+        List<String> stages = Stream.concat(
+                        after.get(ITEMS).stream().map(items -> items.tag(MetricTags.VERTEX)),
+                        versions.keySet().stream())
                 .distinct()
                 .sorted()
                 .toList();
@@ -87,7 +108,7 @@ final class JobsCommand implements Callable<Integer> {
         for (String stage : stages) {
             JobMetrics then = before.filter(MetricTags.VERTEX, stage);
             JobMetrics now = after.filter(MetricTags.VERTEX, stage);
-            int workers = now.get(ITEMS).size();
+            long workers = now.get(WORKERS).isEmpty() ? now.get(ITEMS).size() : sum(now, WORKERS);
             double millis = then.get(ITEMS).isEmpty() ? 0 : time(now) - time(then);
             table.add(
                     job.getIdString(),
@@ -103,7 +124,8 @@ final class JobsCommand implements Callable<Integer> {
                                     100 * millis * workers),
                             millis * workers),
                     ratio("%,.1f", (double) sum(now, ITEMS), (double) sum(now, "pythonBatches")),
-                    sum(now, "pythonRestarts"));
+                    sum(now, "pythonRestarts"),
+                    versions.getOrDefault(stage, "-"));
         }
     }
 

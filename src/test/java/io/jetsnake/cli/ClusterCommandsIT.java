@@ -12,6 +12,7 @@ import io.jetsnake.support.Project;
 import io.jetsnake.support.Shell;
 import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +50,9 @@ class ClusterCommandsIT extends WithProject {
                     "--join",
                     String.join(",", ADDRESSES),
                     "--journal",
-                    "orders"));
+                    "orders",
+                    "--journal",
+                    "prices"));
             assertThat(MEMBERS.get(MEMBERS.size() - 1).inputReader().readLine())
                     .startsWith("Ready at 127.0.0.1:" + port);
         }
@@ -89,6 +92,53 @@ class ClusterCommandsIT extends WithProject {
         assertThat(run.out()).contains(ADDRESSES);
         assertThat(run.err()).contains("No module named 'no_such_library'");
         assertThat(run.code()).isEqualTo(1);
+    }
+
+    @Test
+    @Tag("slow")
+    void aDetachedJobIsShadowedCanariedPromotedResizedAndRolledBack() throws Exception {
+        project.each("item + 1");
+        jetsnake(
+                        "",
+                        "run",
+                        project.root(),
+                        "--from-map",
+                        "prices",
+                        "--to-map",
+                        "scored",
+                        "--detach",
+                        "--name",
+                        "scoring",
+                        "--updatable",
+                        "--version-name",
+                        "v1")
+                .output();
+        Path samples = Files.writeString(temporary.resolve("samples.jsonl"), "1\r\n0\r\n");
+        project.each("100 // item");
+        Shell refused = jetsnake("", "update", "scoring", project.root(), "--input", samples);
+        assertThat(refused.err()).contains("a sample has failed", "ZeroDivisionError");
+        assertThat(refused.code()).isEqualTo(1);
+
+        assertThat(jetsnake("", "update", "scoring", project.root(), "--shadow", "--version-name", "v2")
+                        .output())
+                .isEqualTo("v2\n");
+        client.getMap("prices").put("a", 4);
+        Waiting.await()
+                .untilAsserted(
+                        () -> assertThat(jetsnake("", "versions", "scoring").output())
+                                .contains("v2 differs on 1 of 1 items (100%)", "current: 5", "shadow:  25"));
+        jetsnake("", "update", "scoring", project.root(), "--canary", "10%", "--version-name", "v3")
+                .output();
+        assertThat(jetsnake("", "jobs").output()).contains("v1, v3 (canary 10%)");
+        assertThat(jetsnake("", "promote", "scoring", "--stage", "python").output())
+                .isEqualTo("v3\n");
+        assertThat(jetsnake("", "update", "scoring", "--workers", "2").output()).isEqualTo("v3\n");
+        client.getMap("prices").put("b", 4);
+        Waiting.await()
+                .until(() -> Long.valueOf(25).equals(client.getMap("scored").get("b")));
+        assertThat(jetsnake("", "rollback", "scoring").output()).isEqualTo("v1\n");
+        assertThat(client.getMap("scored").get("a")).isEqualTo(5L);
+        Jobs.cancel(client.getJet().getJob("scoring"));
     }
 
     @Test

@@ -176,6 +176,11 @@ public final class Cluster implements AutoCloseable {
         return client().<Map<String, Object>>getQueue(MemberMain.CENSUS).poll(60, SECONDS);
     }
 
+    /** Of the first member, after a full collection. */
+    long usedHeap() throws IOException, InterruptedException {
+        return (Long) census().get("heap");
+    }
+
     @Override
     public void close() throws InterruptedException {
         if (client != null) {

@@ -12,6 +12,7 @@ import com.hazelcast.jet.pipeline.test.TestSources;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.PythonTransforms;
 import java.util.List;
+import java.util.Map;
 
 /** The pipelines that go to member processes. This class travels with the job, so it knows nothing of JUnit. */
 final class ClusterJobs {
@@ -45,6 +46,25 @@ final class ClusterJobs {
                 .writeTo(Sinks.map(totals))
                 .setLocalParallelism(16); // So that a total never overwrites a later one.
 
+        return pipeline;
+    }
+
+    /** Counts each result of the stage "score" in a snapshotted aggregate, by the item that it starts with. */
+    static Pipeline countResults(PythonServiceConfig config, boolean stateful, String journal, String counts) {
+        Pipeline pipeline = Pipeline.create();
+        pipeline.readFrom(Sources.<Long, String>mapJournal(journal, JournalInitialPosition.START_FROM_OLDEST))
+                .withIngestionTimestamps()
+                .map(entry -> entry.getValue())
+                .apply(
+                        stateful
+                                ? PythonTransforms.<String, String>mapStatefulUsingPython(
+                                        item -> Long.parseLong(item) % BUCKETS, config, String.class)
+                                : PythonTransforms.mapUsingPython(config))
+                .setName("score")
+                .setLocalParallelism(stateful ? 2 : 1)
+                .groupingKey(result -> result.split(" ")[0])
+                .mapStateful(() -> new long[1], (count, item, result) -> Map.entry(item, ++count[0] + " " + result))
+                .writeTo(Sinks.map(counts));
         return pipeline;
     }
 }

@@ -46,6 +46,8 @@ public final class MemberMain {
                         new Object[] {null},
                         new String[] {String[].class.getName()});
         return new TreeMap<>(Map.of(
+                "heap",
+                ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed(),
                 "class loaders",
                 Long.valueOf(histogram
                         .lines()

@@ -38,24 +38,38 @@ public final class HandlerOptions {
 
     private final Map<String, OptionSpec> options = new HashMap<>();
 
-    /** A new config each time. */
-    public PythonServiceConfig toConfig(String project) {
+    /** A new config each time. Only an update may have no project. */
+    public PythonServiceConfig toConfig(@Nullable String project) {
+        if (project == null && !handler.isEmpty()) {
+            throw new UsageException("--handler needs the project that has it");
+        }
         if (verbose) {
             Logging.verbose();
         }
         try {
-            PythonServiceConfig config = Configs.ofProject(project, handler, "--handler ");
+            PythonServiceConfig config =
+                    project == null ? new PythonServiceConfig() : Configs.ofProject(project, handler, "--handler ");
             for (Setting<?> setting : Setting.offered()) {
                 Object value = valueOf(setting);
                 if (value != null) {
                     apply(config, setting, value);
                 }
             }
-            config.validate();
+            if (project != null) {
+                config.validate();
+            }
             return config;
         } catch (IllegalArgumentException | JetException e) {
             throw new UsageException(String.valueOf(e.getMessage()));
         }
+    }
+
+    /** The names of those that have a flag. */
+    public List<String> givenSettings() {
+        return Setting.offered().stream()
+                .filter(setting -> valueOf(setting) != null)
+                .map(Setting::name)
+                .toList();
     }
 
     /** Null unless its flag is given. */
@@ -93,7 +107,10 @@ public final class HandlerOptions {
             case SIZE -> flag.type(Long.class).converters(new Units.Size()).paramLabel("SIZE");
             case TIME -> flag.type(Duration.class).converters(Units::duration).paramLabel("TIME");
             case SWITCH -> flag.type(Boolean.class);
-            case TEXT -> flag.type(String.class).paramLabel("NAME");
+            case TEXT ->
+                (setting.keyword().equals("version") ? flag.names("--version-name") : flag)
+                        .type(String.class)
+                        .paramLabel("NAME");
             case PATH -> flag.type(String.class).paramLabel("PATH");
             case CHOICE ->
                 flag.type(String.class)

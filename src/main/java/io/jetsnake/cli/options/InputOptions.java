@@ -2,7 +2,9 @@ package io.jetsnake.cli.options;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.jetsnake.cli.records.BadInput;
 import io.jetsnake.cli.records.Format;
+import io.jetsnake.cli.records.Row;
 import io.jetsnake.cli.records.RowReader;
 import io.jetsnake.client.UsageException;
 import java.io.FileInputStream;
@@ -11,12 +13,19 @@ import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where the records come from, and how to read them. */
 public final class InputOptions {
-    @Option(names = "--input", paramLabel = "FILE", description = "Default: standard input.")
+    private static final int MAX_CHARACTERS = 16 << 20;
+
+    @Option(
+            names = "--input",
+            paramLabel = "FILE",
+            description = "Default: standard input. For update: samples that have to succeed, none by default.")
     private @Nullable Path file;
 
     @Option(
@@ -45,6 +54,32 @@ public final class InputOptions {
 
     public @Nullable Path file() {
         return file == null || file.toString().equals("-") ? null : file;
+    }
+
+    public boolean isGiven() {
+        return file != null;
+    }
+
+    /** No more than are worth keeping in memory. A bad record, or none at all, is an error. */
+    public List<Object> firstRecords(int most) throws IOException {
+        List<Object> records = new ArrayList<>();
+        try (InputStream in = open()) {
+            RowReader reader = rows(in);
+            long characters = 0;
+            for (Row row = reader.next();
+                    row != null && records.size() < most && characters < MAX_CHARACTERS;
+                    row = reader.next()) {
+                if (row.problem() != null) {
+                    throw new BadInput(row.line(), row.problem());
+                }
+                records.add(row.value());
+                characters += row.size();
+            }
+        }
+        if (records.isEmpty()) {
+            throw new UsageException("the input has no records. Give typical ones with --input");
+        }
+        return records;
     }
 
     public Format format() {

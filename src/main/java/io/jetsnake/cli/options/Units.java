@@ -64,4 +64,18 @@ public final class Units {
                     text.toLowerCase(Locale.ROOT).replaceFirst("i?b$", ""), bytes, "a size such as 64k, 512m or 2g");
         }
     }
+
+    /** From a percentage, or a fraction. */
+    public static final class Share implements ITypeConverter<Double> {
+        @Override
+        public Double convert(String text) {
+            double share = text.matches("\\d*\\.?\\d+%?")
+                    ? Double.parseDouble(text.replace("%", "")) / (text.endsWith("%") ? 100 : 1)
+                    : 0;
+            if (share <= 0 || share > 1 || text.equals("1")) { // That may be meant as one percent.
+                throw new TypeConversionException("'" + text + "' is not a share such as 10% or 0.1");
+            }
+            return share;
+        }
+    }
 }

@@ -42,10 +42,8 @@ record Advice(Measurement recommended, Measurement baseline, Bottleneck bottlene
         }
     }
 
-    /** Empty if nothing is within the bounds. */
-    static Optional<Advice> of(List<Measurement> measurements, Candidate baseline, Bounds bounds) {
-        return choose(measurements, baseline, bounds)
-                .map(chosen -> new Advice(chosen, find(measurements, baseline), bottleneckOf(chosen, measurements)));
+    static Advice of(Measurement chosen, List<Measurement> measurements, Candidate baseline) {
+        return new Advice(chosen, find(measurements, baseline), bottleneckOf(chosen, measurements));
     }
 
     /** The baseline, unless it is beaten or out of bounds. Then, the simplest setting within noise of the best. */

@@ -1,5 +1,8 @@
 package io.jetsnake.cli.tune;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /**
  * What the user will accept; infinite for no bound.
  *
@@ -7,11 +10,21 @@ package io.jetsnake.cli.tune;
  */
 record Bounds(double p99Millis, double memoryMiB, double rate) {
     boolean allow(Measurement measurement) {
-        return allowLatency(measurement) && allowMemory(measurement) && measurement.rate() >= rate;
+        return missedBy(measurement).isEmpty();
     }
 
-    boolean allowLatency(Measurement measurement) {
-        return measurement.p99Millis().median() <= p99Millis;
+    /** The flags of the bounds that it does not meet. */
+    List<String> missedBy(Measurement measurement) {
+        return Stream.of(
+                        measurement.rate() >= rate ? "" : "--rate",
+                        measurement.p99Millis().median() <= p99Millis ? "" : "--max-p99",
+                        allowMemory(measurement) ? "" : "--max-memory")
+                .filter(flag -> !flag.isEmpty())
+                .toList();
+    }
+
+    boolean isAny() {
+        return rate > 0 || Double.isFinite(p99Millis) || Double.isFinite(memoryMiB);
     }
 
     boolean allowMemory(Measurement measurement) {

@@ -75,7 +75,10 @@ final class Load {
             if (due == 0 && load.stopped) {
                 return true;
             }
-            queued = queued == null ? Outboxes.queuedItems(getOutbox()) : queued;
+            if (queued == null) {
+                queued = Outboxes.queuedItems(getOutbox());
+                next = index * load.records.size() / load.workers.size();
+            }
             for (due = due > 0 ? due : load.workers.get(index).takeDue(queued.getAsInt());
                     due > 0 && tryEmit(load.records.get(next));
                     due--) {

@@ -15,7 +15,7 @@ record Report(
         String handler,
         int cores,
         int repeats,
-        double rate,
+        Bounds bounds,
         boolean ranOutOfTime,
         List<Measurement> measurements,
         @Nullable Advice advice,
@@ -23,7 +23,16 @@ record Report(
 
     Table table() {
         Table table = new Table(
-                "", "Workers", "Max batch", "Mean batch", "Items/s", "p50 ms", "p99 ms", "Memory MiB", "Busy");
+                "",
+                "Workers",
+                "Max batch",
+                "Mean batch",
+                "Items/s",
+                "p50 ms",
+                "p99 ms",
+                "Memory MiB",
+                "Busy",
+                bounds.isAny() ? "Misses" : "");
         for (Measurement row : measurements) {
             table.add(
                     advice != null && row.equals(advice.recommended()) ? "*" : "",
@@ -34,7 +43,8 @@ record Report(
                     row.p50Millis(),
                     row.p99Millis(),
                     row.memoryMiB(),
-                    Math.round(100 * row.busyShare()) + "%");
+                    Math.round(100 * row.busyShare()) + "%",
+                    String.join(" ", bounds.missedBy(row)));
         }
         return table;
     }
@@ -42,15 +52,16 @@ record Report(
     String method() {
         return "Medians of " + repeats + " repeats on " + cores
                 + " cores, with half their range. Latency is at "
-                + (rate > 0
-                        ? Spread.rounded(rate) + " items a second, or at full load for a setting that cannot keep up."
+                + (bounds.rate() > 0
+                        ? Spread.rounded(bounds.rate())
+                                + " items a second, or at full load for a setting that cannot keep up."
                         : "full load.")
                 + (ranOutOfTime ? " The time ran out before the search was done; raise --budget." : "");
     }
 
     String verdict() {
         return advice == null
-                ? "No setting is within the bounds."
+                ? "Every setting misses a bound, as the last column shows."
                 : "Bottleneck: " + advice.bottleneck().label + ". " + advice.bottleneck().explanation;
     }
 
@@ -69,7 +80,11 @@ record Report(
                                         "%.2f times the throughput of %s",
                                         chosen.rate() / advice.baseline().rate(),
                                         name)
-                                + (chosen.rate() > advice.baseline().rate() ? "" : ", and within the bounds"));
+                                + (!bounds.isAny()
+                                        ? ""
+                                        : bounds.allow(advice.baseline())
+                                                ? ", though that is within the bounds too"
+                                                : ", which misses a bound"));
     }
 
     String asText() {

@@ -1,5 +1,7 @@
 package io.jetsnake.cli.tune;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -20,7 +22,8 @@ final class Search {
 
     /** Empty once the time is up. */
     interface Bench {
-        Optional<Measurement> measure(Candidate setting) throws Exception;
+        /** Some time is kept for confirming the best setting. */
+        Optional<Measurement> measure(Candidate setting, boolean confirming) throws Exception;
     }
 
     private final List<Integer> parallelisms;
@@ -29,6 +32,7 @@ final class Search {
     private final Bounds bounds;
     private final Bench bench;
     private final Map<Candidate, Measurement> measured = new TreeMap<>();
+    private final Set<Candidate> confirmed = new HashSet<>();
     private boolean outOfTime;
 
     /** The candidates are in ascending order, and the baseline is among them. */
@@ -66,6 +70,15 @@ final class Search {
 
     List<Measurement> measurements() {
         return List.copyOf(measured.values());
+    }
+
+    /** Empty if nothing is within the bounds. */
+    Optional<Advice> advice() {
+        boolean anyWillDo = !bounds.allow(requireNonNull(measured.get(baseline)));
+        List<Measurement> trusted = measurements().stream()
+                .filter(each -> anyWillDo || each.setting().equals(baseline) || confirmed.contains(each.setting()))
+                .toList();
+        return Advice.choose(trusted, baseline, bounds).map(chosen -> Advice.of(chosen, measurements(), baseline));
     }
 
     boolean ranOutOfTime() {
@@ -120,23 +133,29 @@ final class Search {
 
     /** Jobs differ more than the repeats within one do. So the baseline keeps its better figure, and a rival its worse. */
     private void confirm() throws Exception {
-        Set<Candidate> repeated = new HashSet<>();
-        while (!outOfTime && measured.containsKey(baseline) && bounds.allow(measured.get(baseline))) {
+        while (measured.containsKey(baseline) && bounds.allow(measured.get(baseline))) {
             Candidate chosen = Advice.choose(measurements(), baseline, bounds)
                     .orElseThrow()
                     .setting();
-            if (chosen.equals(baseline) || !repeated.add(chosen)) {
+            if (chosen.equals(baseline) || confirmed.contains(chosen)) {
                 return;
             }
-            if (repeated.add(baseline)) {
-                run(baseline)
+            if (confirmed.isEmpty()) {
+                run(baseline, true)
                         .filter(bounds::allow)
                         .ifPresent(again -> measured.merge(
                                 baseline, again, BinaryOperator.maxBy(Comparator.comparingDouble(Measurement::rate))));
             }
-            run(chosen)
-                    .ifPresent(again -> measured.merge(
-                            chosen, again, BinaryOperator.minBy(Comparator.comparingDouble(Measurement::rate))));
+            Optional<Measurement> again = run(chosen, true);
+            if (again.isEmpty()) {
+                return;
+            }
+            measured.merge(
+                    chosen,
+                    again.get(),
+                    BinaryOperator.minBy(Comparator.<Measurement, Boolean>comparing(bounds::allow)
+                            .thenComparingDouble(Measurement::rate)));
+            confirmed.add(chosen);
         }
     }
 
@@ -146,14 +165,14 @@ final class Search {
 
     private Optional<Measurement> measure(Candidate setting) throws Exception {
         if (!measured.containsKey(setting)) {
-            run(setting).ifPresent(measurement -> measured.put(setting, measurement));
+            run(setting, false).ifPresent(measurement -> measured.put(setting, measurement));
         }
         return Optional.ofNullable(measured.get(setting));
     }
 
-    private Optional<Measurement> run(Candidate setting) throws Exception {
-        Optional<Measurement> result = outOfTime ? Optional.empty() : bench.measure(setting);
-        outOfTime = result.isEmpty();
+    private Optional<Measurement> run(Candidate setting, boolean confirming) throws Exception {
+        Optional<Measurement> result = outOfTime && !confirming ? Optional.empty() : bench.measure(setting, confirming);
+        outOfTime |= result.isEmpty();
         return result;
     }
 }

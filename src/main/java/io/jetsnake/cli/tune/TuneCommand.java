@@ -6,19 +6,14 @@ import io.jetsnake.cli.options.InputOptions;
 import io.jetsnake.cli.options.Units;
 import io.jetsnake.cli.output.OutputFile;
 import io.jetsnake.cli.output.Profile;
-import io.jetsnake.cli.records.BadInput;
 import io.jetsnake.cli.records.Format;
 import io.jetsnake.cli.records.Json;
-import io.jetsnake.cli.records.Row;
-import io.jetsnake.cli.records.RowReader;
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.UsageException;
 import io.jetsnake.client.member.EachMember;
 import io.jetsnake.internal.spec.Setting;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,8 +21,8 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.Callable;
-import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -43,9 +38,12 @@ import picocli.CommandLine.TypeConversionException;
         description = "Measures a handler on your records, and recommends a local parallelism and a batch size.")
 public final class TuneCommand implements Callable<Integer> {
     private static final int MAX_RECORDS = 100_000;
-    private static final int MAX_CHARACTERS = 16 << 20;
+
     /** The trials that a search usually takes, among which the budget is shared. */
     private static final int USUAL_TRIALS = 12;
+
+    /** The rest of the budget is for measuring the best setting and the defaults again. */
+    private static final double SEARCH_SHARE = 0.8;
 
     private static final int CORES = Runtime.getRuntime().availableProcessors();
 
@@ -131,7 +129,9 @@ public final class TuneCommand implements Callable<Integer> {
         if (rate != null && !(rate > 0 && Double.isFinite(rate))) {
             throw new UsageException("--rate must be a positive number");
         }
-        List<Object> records = readRecords();
+        List<Object> records = input.firstRecords(MAX_RECORDS);
+        // A slow handler gets through only some, and files are often sorted.
+        Collections.shuffle(records, new Random(0));
         try (Resources resources = new Resources()) {
             OutputFile html = page == null ? null : OutputFile.open(page, resources);
             Session session = Session.embedded(resources);
@@ -160,13 +160,14 @@ public final class TuneCommand implements Callable<Integer> {
             List<Integer> sizes)
             throws Exception {
         // A trial is a warm-up and the repeats, and as much again for starting and stopping its workers.
-        Duration window = budget.dividedBy((exhaustive ? (long) workers.size() * sizes.size() : USUAL_TRIALS)
-                * ((rate == null ? 1 : 2) * repeats + 1)
-                * 2);
+        Duration window = budget.dividedBy(
+                (exhaustive ? (long) Math.ceil(workers.size() * sizes.size() / SEARCH_SHARE) : USUAL_TRIALS)
+                        * ((rate == null ? 1 : 2) * repeats + 1)
+                        * 2);
         double load = rate == null ? 0 : rate;
         Trial trial = new Trial(session, records, input.format() == Format.LINES, window, repeats, load);
         long started = System.nanoTime();
-        BooleanSupplier outOfTime = () -> System.nanoTime() - started > budget.toNanos();
+
         Bounds bounds = new Bounds(
                 maxLatency == null ? Double.POSITIVE_INFINITY : maxLatency.toNanos() / 1e6,
                 maxMemory == null ? Double.POSITIVE_INFINITY : maxMemory / (double) (1 << 20),
@@ -176,8 +177,10 @@ public final class TuneCommand implements Callable<Integer> {
                 Collections.max(sizes));
         // Otherwise the first setting would pay for the JVM's compiling.
         trial.run(config, baseline, () -> System.nanoTime() - started > budget.toNanos() / 10);
-        Search search = new Search(workers, sizes, baseline, bounds, setting -> {
-            Optional<Measurement> result = trial.run(config, setting, outOfTime);
+        Search search = new Search(workers, sizes, baseline, bounds, (setting, confirming) -> {
+            double share = confirming || setting.equals(baseline) ? 1 : SEARCH_SHARE;
+            Optional<Measurement> result =
+                    trial.run(config, setting, () -> System.nanoTime() - started > share * budget.toNanos());
             result.ifPresent(measured ->
                     System.err.println(setting.asFlags() + ": " + Spread.rounded(measured.rate()) + " items a second"));
             return result;
@@ -190,7 +193,7 @@ public final class TuneCommand implements Callable<Integer> {
         if (search.measurements().isEmpty()) {
             throw new RunFailedException("the time ran out before one setting was measured. Raise --budget");
         }
-        Advice advice = Advice.of(search.measurements(), baseline, bounds).orElse(null);
+        Advice advice = search.advice().orElse(null);
         List<Profile.Line> lines = List.of();
         if (profile && advice != null) {
             Profile profiled = new Profile(session, config);
@@ -199,28 +202,7 @@ public final class TuneCommand implements Callable<Integer> {
             lines = profiled.lines();
         }
         String name = config.handlerModule() + ":" + config.handlerFunction();
-        return new Report(name, CORES, repeats, load, search.ranOutOfTime(), search.measurements(), advice, lines);
-    }
-
-    private List<Object> readRecords() throws IOException {
-        List<Object> records = new ArrayList<>();
-        try (InputStream in = input.open()) {
-            RowReader reader = input.rows(in);
-            long characters = 0;
-            for (Row row = reader.next();
-                    row != null && records.size() < MAX_RECORDS && characters < MAX_CHARACTERS;
-                    row = reader.next()) {
-                if (row.problem() != null) {
-                    throw new BadInput(row.line(), row.problem());
-                }
-                records.add(row.value());
-                characters += row.size();
-            }
-        }
-        if (records.isEmpty()) {
-            throw new UsageException("the input has no records. Give typical ones with --input");
-        }
-        return records;
+        return new Report(name, CORES, repeats, bounds, search.ranOutOfTime(), search.measurements(), advice, lines);
     }
 
     private static List<Integer> candidates(List<Integer> given, IntStream defaults) {

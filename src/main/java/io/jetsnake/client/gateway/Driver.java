@@ -86,6 +86,10 @@ public final class Driver {
                 .join();
     }
 
+    public StageHandle stageOf(Job job, @Nullable String name) {
+        return new StageHandle(hazelcast(), current(job), name);
+    }
+
     public void cancel(Job job) throws Exception {
         JobControl.cancel(current(job));
     }

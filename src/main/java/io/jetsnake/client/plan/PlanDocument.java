@@ -7,7 +7,9 @@ import io.jetsnake.client.Configs;
 import io.jetsnake.client.UsageException;
 import io.jetsnake.client.member.FileLines;
 import io.jetsnake.client.member.MapEntries;
+import io.jetsnake.internal.codec.Binder;
 import io.jetsnake.internal.codec.PickleReader;
+import io.jetsnake.internal.codec.Pickled;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import java.nio.ByteBuffer;
@@ -46,6 +48,24 @@ public final class PlanDocument {
         return List.of(requireNonNull(named.handlerModule()), named.handlerFunction());
     }
 
+    /** What {@code updates.py} wants changed. The samples are as the handler is to get them. */
+    public record Change(PythonServiceConfig config, List<?> samples) {}
+
+    public static Change change(byte[] pickle) {
+        PlanDocument document = open(pickle);
+        String project = document.text("project");
+        PythonServiceConfig config = document.flag("has_function")
+                ? (project.isEmpty() ? new PythonServiceConfig() : new PythonServiceConfig().setBaseDir(project))
+                        .setHandlerModule(StageSettings.STEPS)
+                        .setHandlerFunction("Steps")
+                : project.isEmpty()
+                        ? new PythonServiceConfig()
+                        : Configs.ofProject(project, document.text("handler"), "handler=");
+        ((Map<?, ?>) document.get("parameters"))
+                .forEach((name, value) -> config.setParameter((String) name, new Pickled((byte[]) value)));
+        return new Change(document.applyTo(config), requireNonNull(Binder.elementsOf(document.get("samples"))));
+    }
+
     private static PlanDocument open(byte[] pickle) {
         PlanDocument document = new PlanDocument(PickleReader.read(ByteBuffer.wrap(pickle)));
         if (!document.get("format").equals(FORMAT)) {
@@ -81,7 +101,10 @@ public final class PlanDocument {
     }
 
     private PythonServiceConfig config() {
-        PythonServiceConfig config = new PythonServiceConfig().setBaseDir(text("project"));
+        return applyTo(new PythonServiceConfig().setBaseDir(text("project")));
+    }
+
+    private PythonServiceConfig applyTo(PythonServiceConfig config) {
         ((Map<?, ?>) get("settings"))
                 .forEach((keyword, value) -> Configs.apply(
                         config,

@@ -11,10 +11,16 @@ public record ItemFailure(Kind kind, String type, String message, String details
         EXCEPTION,
         CRASH,
         TIMEOUT,
-        INVALID_VALUE
+        INVALID_VALUE,
+        /** Of the input, which never reached the handler. Users see it as the one before. */
+        INVALID_INPUT
     }
 
     public static ItemFailure of(Kind kind, String report) {
         return new ItemFailure(kind, "", report.lines().findFirst().orElse(""), report);
+    }
+
+    public boolean hasCostAWorker() {
+        return kind == Kind.CRASH || kind == Kind.TIMEOUT;
     }
 }

@@ -2,6 +2,8 @@ package io.jetsnake.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.core.HazelcastException;
+import com.hazelcast.core.HazelcastInstanceNotActiveException;
 import com.hazelcast.jet.datamodel.ItemsByTag;
 import com.hazelcast.jet.datamodel.KeyedWindowResult;
 import com.hazelcast.jet.datamodel.Tag;
@@ -67,7 +69,13 @@ public final class ValueWriter {
     /** For a part of an item, of which so many bytes are still to be had. */
     void write(@Nullable Object value, PickleWriter out, long room, int depth) {
         end = out.size() + room + PickleWriter.COUNTED_OVERHEAD;
-        value(value, out, depth);
+        try {
+            value(value, out, depth);
+        } catch (Mismatch | HazelcastException | HazelcastInstanceNotActiveException e) {
+            throw e; // The last two are the member's trouble, not the item's.
+        } catch (RuntimeException e) {
+            throw new Mismatch("reading it threw " + e);
+        }
     }
 
     int maxItemSize() {

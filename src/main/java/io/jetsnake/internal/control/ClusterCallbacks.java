@@ -35,6 +35,16 @@ public final class ClusterCallbacks implements Callbacks {
     private final Supplier<IMap<String, Object>> jobResources;
     private final @Nullable PluginClient plugin;
     private final MissedLookups misses;
+    private final Scope scope;
+
+    /**
+     * Whose workers call.
+     *
+     * @param revision tells the versions of an updatable stage apart; empty for the submitted one
+     */
+    public record Scope(String revision, boolean isShadow) {
+        public static final Scope SUBMITTED = new Scope("", false);
+    }
 
     /** @param jobResources a map that lasts as long as the job */
     public ClusterCallbacks(
@@ -42,7 +52,9 @@ public final class ClusterCallbacks implements Callbacks {
             ProcessorSupplier.Context context,
             Supplier<IMap<String, Object>> jobResources,
             @Nullable PluginClient plugin,
-            Logs logs) {
+            Logs logs,
+            Scope scope) {
+        this.scope = scope;
         this.settings = settings;
         this.context = context;
         this.jobResources = jobResources;
@@ -57,7 +69,7 @@ public final class ClusterCallbacks implements Callbacks {
 
     @Override
     public void close() {
-        if (plugin != null) {
+        if (plugin != null && !settings.get(Setting.UPDATABLE)) { // Otherwise other versions may go on.
             plugin.close();
         }
     }
@@ -68,13 +80,17 @@ public final class ClusterCallbacks implements Callbacks {
             case "lookup" -> lookUp((List<?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(argument))));
             case "agree" -> Agreements.answer(argument, this::propose);
             default ->
-                requireNonNull(plugin).call(operation.equals("ask") ? PluginQueues.ASK : PluginQueues.SEND, argument);
+                scope.isShadow
+                        ? CallbackServer.failure(
+                                "a shadow cannot call the plugin, which would change the job. Ask jetsnake.context().is_shadow first")
+                        : requireNonNull(plugin)
+                                .call(operation.equals("ask") ? PluginQueues.ASK : PluginQueues.SEND, argument);
         };
     }
 
     /** The first proposal of any worker holds, on any member and in any execution. The 1 is the format. */
     private @Nullable Object propose(Object topic, @Nullable Object proposal) {
-        String key = "jetsnake.agreed.1." + List.of(context.vertexName(), topic);
+        String key = "jetsnake.agreed.1." + List.of(context.vertexName(), topic) + scope.revision;
         try {
             return proposal == null
                     ? jobResources.get().get(key)

@@ -13,6 +13,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /** One stage's way from this member to its plugin. The stage on the first member also fetches the plugin's metrics. */
 public final class PluginClient {
@@ -31,6 +32,7 @@ public final class PluginClient {
     private final CompletableFuture<Void> reported = new CompletableFuture<>();
     private volatile Map<String, Long> metrics = Map.of();
     private volatile boolean closed;
+    private @Nullable Object started;
     private long requests;
 
     public PluginClient(ProcessorSupplier.Context context, String pluginId) {
@@ -39,8 +41,13 @@ public final class PluginClient {
         this.workersLeft = new AtomicInteger(context.localParallelism());
     }
 
-    /** Waits for the plugin's {@code init}, and returns its map. */
-    Object start(Deadline deadline, Executor background) {
+    /** Waits for the plugin's {@code init}, and returns its map. Each version of a stage asks. */
+    synchronized Object start(Deadline deadline, Executor background) {
+        started = started == null ? init(deadline, background) : started;
+        return started;
+    }
+
+    private Object init(Deadline deadline, Executor background) {
         List<Object> reply = exchange(PluginQueues.INIT, NOTHING, () -> deadline.check("the plugin's init"));
         if (reply.get(0) instanceof String problem) {
             throw new Failure(problem);
@@ -75,7 +82,7 @@ public final class PluginClient {
     }
 
     @SuppressWarnings("LockNotBeforeTry")
-    void close() {
+    public void close() {
         closed = true;
         locallyFinished.complete(null);
         turn.lock(); // Nobody may use a queue once the plugin's host has destroyed it.

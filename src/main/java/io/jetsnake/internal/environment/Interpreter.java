@@ -30,8 +30,9 @@ record Interpreter(
         List<Path> systemPackages,
         @Nullable String pipWheel) {
 
-    static final String HOW_TO_CHOOSE = "The interpreter comes from setPythonExecutable, the member property "
-            + "jetsnake.python or JETSNAKE_PYTHON, and is otherwise python3 on the member's PATH";
+    static final String HOW_TO_CHOOSE =
+            "The interpreter comes from setPrebuiltEnvironment, setPythonExecutable, the member property "
+                    + "jetsnake.python or JETSNAKE_PYTHON, and is otherwise python3 on the member's PATH";
 
     /** The interpreter that the supervisor was started with, under the name that the user knows. */
     static Interpreter await(Supervisor supervisor, String name, Deadline deadline) {

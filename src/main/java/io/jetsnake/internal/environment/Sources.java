@@ -110,7 +110,7 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
         }
     }
 
-    private static Path onMember(FileSource source) {
+    static Path onMember(FileSource source) {
         Path path = Path.of(source.location().path());
         if (!Files.isReadable(path)) {
             throw new PermanentFailure(

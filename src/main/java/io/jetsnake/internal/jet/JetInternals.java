@@ -4,11 +4,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.function.FunctionEx;
+import com.hazelcast.internal.metrics.DynamicMetricsProvider;
+import com.hazelcast.internal.metrics.MetricDescriptor;
+import com.hazelcast.internal.metrics.MetricsCollectionContext;
+import com.hazelcast.internal.metrics.ProbeLevel;
+import com.hazelcast.internal.metrics.ProbeUnit;
 import com.hazelcast.internal.serialization.impl.HeapData;
 import com.hazelcast.internal.util.concurrent.ConcurrentConveyor;
 import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.Outbox;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import com.hazelcast.jet.core.metrics.MetricTags;
 import com.hazelcast.jet.impl.JetEvent;
 import com.hazelcast.jet.impl.JetServiceBackend;
 import com.hazelcast.jet.impl.JobExecutionRecord;
@@ -141,6 +148,16 @@ final class JetInternals {
 
     static boolean hasStreamSourceBefore(GeneralStage<?> stage) {
         return transformsBefore(stage, false).stream().anyMatch(StreamSourceTransform.class::isInstance);
+    }
+
+    /** What a {@code rebalance} at the end of this stage partitions by, if there is one. */
+    @SuppressWarnings("unchecked")
+    static @Nullable FunctionEx<Object, ?> rebalanceKeyOf(GeneralStage<?> stage) {
+        try {
+            return (FunctionEx<Object, ?>) fieldOf(stage, ComputeStageImplBase.class, "rebalanceKeyFn");
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("this release of Hazelcast is not supported", e);
+        }
     }
 
     /** Jet would let a {@code rebalance} before the stage take the place of the stage's own key. */
@@ -301,5 +318,25 @@ final class JetInternals {
     private static Optional<MasterContext> masterContext(HazelcastInstance coordinator, long jobId) {
         JetServiceBackend jet = Util.getNodeEngine(coordinator).getService(JetServiceBackend.SERVICE_NAME);
         return Optional.ofNullable(jet.getJobCoordinationService().getMasterContext(jobId));
+    }
+
+    /** A processor with metrics by version. Jet's public metrics take no tags, and can never be removed. */
+    interface VersionMetrics extends DynamicMetricsProvider {
+        /** Any thread may ask. */
+        Map<String, Map<String, Long>> metricsByVersion();
+
+        @Override
+        default void provideDynamicMetrics(MetricDescriptor processor, MetricsCollectionContext context) {
+            metricsByVersion().forEach((version, values) -> {
+                MetricDescriptor tagged =
+                        processor.copy().withTag(MetricTags.USER, "true").withTag("version", version);
+                values.forEach((name, value) -> context.collect(
+                        tagged,
+                        name,
+                        ProbeLevel.INFO,
+                        ProbeUnit.valueOf(JetMeter.unitOf(name).name()),
+                        value));
+            });
+        }
     }
 }

@@ -52,7 +52,11 @@ final class JetMeter extends NamedMeter {
         }
     }
 
+    static Unit unitOf(String name) {
+        return UNITS.getOrDefault(name, Unit.COUNT);
+    }
+
     private Metric metric(String name) {
-        return metrics.computeIfAbsent(name, key -> Metrics.metric(key, UNITS.getOrDefault(key, Unit.COUNT)));
+        return metrics.computeIfAbsent(name, key -> Metrics.metric(key, unitOf(key)));
     }
 }

@@ -4,6 +4,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.control.ClusterCallbacks;
 import io.jetsnake.internal.runtime.Placement;
 import io.jetsnake.internal.service.Service;
 import io.jetsnake.internal.spec.StageSettings;
@@ -28,7 +29,7 @@ public final class JobServices {
         Service service = new Service(
                 settings,
                 placement,
-                Placements.callbacks(settings, context, null, placement.logs()),
+                Placements.callbacks(settings, context, null, placement.logs(), ClusterCallbacks.Scope.SUBMITTED),
                 errors.apply(Placements.describe(context)),
                 () -> {});
         HazelcastInstance member = context.hazelcastInstance();

@@ -10,14 +10,17 @@ import com.hazelcast.partition.PartitionService;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.Setting.TimeMode;
+import io.jetsnake.internal.state.KeyedCode;
 import io.jetsnake.internal.state.KeyedFlow;
 import io.jetsnake.internal.state.KeyedFlow.Firing;
 import io.jetsnake.internal.state.Snapshots;
+import io.jetsnake.internal.versions.Seat;
 import io.jetsnake.internal.worker.WorkerSlot;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The processor of a stateful stage. It ties a {@link KeyedFlow} to Jet's calls. */
@@ -25,20 +28,36 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     private static final BroadcastKey<String> CLOCKS = BroadcastKey.broadcastKey("jetsnake.clocks");
 
     private final KeyedFlow flow;
+    private final @Nullable Seat seat;
     private final boolean timestamped;
     private final boolean restores;
     private final BitSet partitions = new BitSet();
     private @Nullable PartitionService partitionService;
     private @Nullable Outbox outbox;
     private boolean inputWaiting;
+    private boolean completed;
 
-    /** @param restores false if the input starts over, whatever the snapshot has */
+    /**
+     * With a worker of its own.
+     *
+     * @param restores false if the input starts over, whatever the snapshot has
+     */
     @SuppressWarnings("FutureReturnValueIgnored")
     KeyedProcessor(Stage stage, PluginReporter plugin, WorkerSlot slot, boolean restores) {
         super(stage, plugin, slot::warn, slot::cancel);
-        this.timestamped = slot.settings().get(Setting.TIME_MODE) == TimeMode.EVENT;
+        this.timestamped = stage.settings().get(Setting.TIME_MODE) == TimeMode.EVENT;
         this.restores = restores;
-        this.flow = new KeyedFlow(slot, meter, this, inputOf(slot.settings()), this::isOurs, System::currentTimeMillis);
+        this.seat = null;
+        this.flow = flowFrom(new KeyedCode.Fixed(slot, meter), stage);
+    }
+
+    /** In an updatable stage. */
+    KeyedProcessor(Stage stage, PluginReporter plugin, Consumer<String> warn, Seat seat, boolean restores) {
+        super(stage, plugin, warn, () -> {});
+        this.timestamped = stage.settings().get(Setting.TIME_MODE) == TimeMode.EVENT;
+        this.restores = restores;
+        this.seat = seat;
+        this.flow = flowFrom(seat.code(), stage);
     }
 
     @Override
@@ -95,12 +114,14 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     @Override
     public boolean complete() {
         publish();
-        return explaining(flow::complete) && plugin.finish(meter);
+        // A seat's workers are not ours to poll once it is left, while our own closes only if it is polled.
+        completed = (completed && seat != null) || explaining(flow::complete);
+        return completed && explaining(seat == null ? flow::finish : seat::finish) && plugin.finish(meter);
     }
 
     @Override
     public boolean saveToSnapshot() {
-        return explaining(() -> flow.save(this));
+        return completed || explaining(() -> flow.save(this));
     }
 
     @Override
@@ -124,7 +145,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
 
     @Override
     public boolean offer(@Nullable Object input, Object output, long timestamp) {
-        Object result = wrapped(input, output);
+        Object result = wrapped(input, output, flow.code().name());
         return requireNonNull(outbox).offer(timestamped ? JetInternals.withTimestamp(result, timestamp) : result);
     }
 
@@ -154,8 +175,15 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
         }
     }
 
+    private KeyedFlow flowFrom(KeyedCode code, Stage stage) {
+        return new KeyedFlow(code, meter, this, inputOf(stage.settings()), this::isOurs, System::currentTimeMillis);
+    }
+
     private boolean advance(Firing firing, boolean flush) {
         publish();
+        if (seat != null) {
+            seat.attend(flow);
+        }
         boolean allTaken = flow.advance(firing, flush);
         // Timers do not count as progress: the source may go idle while a long run of them is due.
         boolean busy = timestamped && flow.isBusy();

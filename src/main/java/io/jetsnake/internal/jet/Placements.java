@@ -71,13 +71,18 @@ final class Placements {
     }
 
     static ClusterCallbacks callbacks(
-            StageSettings settings, ProcessorSupplier.Context context, @Nullable PluginClient plugin, Logs logs) {
+            StageSettings settings,
+            ProcessorSupplier.Context context,
+            @Nullable PluginClient plugin,
+            Logs logs,
+            ClusterCallbacks.Scope scope) {
         return new ClusterCallbacks(
                 settings,
                 context,
                 () -> JetInternals.resourcesOf(context.hazelcastInstance(), context.jobId()),
                 plugin,
-                logs);
+                logs,
+                scope);
     }
 
     @SuppressWarnings("unchecked")

@@ -195,7 +195,7 @@ final class PythonProcessor extends WorkerProcessor {
     }
 
     private boolean offer(Outbox out, Object item, Object output) {
-        return out.offer(JetInternals.inPlaceOf(item, wrapped(item, output)));
+        return out.offer(JetInternals.inPlaceOf(item, wrapped(item, output, conveyor.version())));
     }
 
     private int outputsIn(Answer whole) {

@@ -1,5 +1,6 @@
 package io.jetsnake.internal.jet;
 
+import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Pipeline;
@@ -22,7 +23,7 @@ public final class PythonStages {
 
     public static StageSettings prepare(GeneralStage<?> upstream, StageSettings settings) {
         return upload(
-                        settings.isKeyed() ? withInput(upstream, settings) : settings,
+                        settings.isKeyed() ? withInput(upstream, settings) : withRoutingKey(upstream, settings),
                         upload -> attach(upstream.getPipeline(), upload))
                 .with(Setting.SOURCE_IDLE_TIMEOUT, JetInternals.idleTimeoutBefore(upstream));
     }
@@ -40,6 +41,11 @@ public final class PythonStages {
     public static <S extends GeneralStage<?>> S routedByKey(S stage) {
         JetInternals.ignoreRebalance(stage);
         return stage;
+    }
+
+    private static StageSettings withRoutingKey(GeneralStage<?> upstream, StageSettings settings) {
+        FunctionEx<Object, ?> key = settings.get(Setting.UPDATABLE) ? JetInternals.rebalanceKeyOf(upstream) : null;
+        return key == null ? settings : settings.with(Setting.ROUTING_KEY_FN, key);
     }
 
     private static StageSettings withInput(GeneralStage<?> upstream, StageSettings settings) {

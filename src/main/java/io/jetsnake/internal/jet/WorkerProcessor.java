@@ -9,12 +9,14 @@ import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A cooperative processor in front of Python. Nothing wakes it, so every callback polls. */
-abstract class WorkerProcessor implements Processor {
+abstract class WorkerProcessor implements Processor, JetInternals.VersionMetrics {
 
     final PluginReporter plugin;
     final IdleGuard idleGuard = new IdleGuard();
@@ -23,6 +25,8 @@ abstract class WorkerProcessor implements Processor {
     private final @Nullable ResultFactory results;
     private final String where;
     private final Runnable release;
+    private final @Nullable String namedVersion;
+    private volatile Supplier<Map<String, Map<String, Long>>> versionMetrics = Map::of;
 
     /** What a stage's processors on one member have in common. The text names the stage and the member. */
     record Stage(StageSettings settings, ResultFactory results, String where) {}
@@ -30,11 +34,22 @@ abstract class WorkerProcessor implements Processor {
     /** @param release is for when Jet closes the processor, and must not wait */
     WorkerProcessor(Stage stage, PluginReporter plugin, Consumer<String> warn, Runnable release) {
         this.release = release;
+        this.namedVersion = stage.settings().find(Setting.VERSION).orElse(null);
         this.plugin = plugin;
         this.where = stage.where();
         this.results = stage.settings().keepsFailures() ? stage.results() : null;
         this.stallWarning = new StallWarning(
                 stage.settings().find(Setting.SOURCE_IDLE_TIMEOUT).orElse(null), warn);
+    }
+
+    /** One processor on each member publishes those of an updatable stage. */
+    final void publish(Supplier<Map<String, Map<String, Long>>> metrics) {
+        versionMetrics = metrics;
+    }
+
+    @Override
+    public final Map<String, Map<String, Long>> metricsByVersion() {
+        return versionMetrics.get();
     }
 
     /** For before Jet has the processor. Returns true once the worker has imported the handler. */
@@ -60,13 +75,16 @@ abstract class WorkerProcessor implements Processor {
                         requireNonNull(inputFn.apply(JetInternals.payloadOf(item)), "the input function returned null");
     }
 
-    /** The item is null for a timer's output. */
-    final Object wrapped(@Nullable Object item, Object result) {
+    /** The item is null for a timer's output, and the version in a stage that is not updatable. */
+    final Object wrapped(@Nullable Object item, Object result, @Nullable String version) {
         if (results == null) {
             return result;
         }
         Object input = item == null ? null : JetInternals.payloadOf(item);
-        return result instanceof ItemFailure failure ? results.failure(input, failure) : results.success(input, result);
+        String name = version == null ? namedVersion : version;
+        return result instanceof ItemFailure failure
+                ? results.failure(input, failure, name)
+                : results.success(input, result, name);
     }
 
     /** Only JDK and Hazelcast types, because other members read the exception without the job's class loader. */

@@ -44,6 +44,11 @@ public abstract class Backlog {
     /** Whether a batch may wait in line at a worker that is busy. That keeps Python working, and costs latency. */
     protected abstract boolean sendsAhead();
 
+    /** Whether somebody waits for each item. */
+    protected boolean isUrgent() {
+        return false;
+    }
+
     /** Whether nothing should linger, since no more items are coming for now. */
     protected abstract boolean isFlushing();
 
@@ -130,9 +135,9 @@ public abstract class Backlog {
         return lingerNanos > 0 && available() > 0;
     }
 
-    /** Whether a full batch waits, with no worker free for it. */
+    /** Whether a full batch waits, with no worker free for it. Where latency comes first, one item is enough. */
     final synchronized boolean isBehind() {
-        return idle.isEmpty() && available() > 0 && (long) available() * appetites.size() >= batchSizes;
+        return idle.isEmpty() && available() > 0 && (isUrgent() || (long) available() * appetites.size() >= batchSizes);
     }
 
     private int countForIdle(int batchSize) {

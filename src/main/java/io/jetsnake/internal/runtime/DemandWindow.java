@@ -12,11 +12,15 @@ final class DemandWindow {
     /** With fewer, one slow call would decide. */
     private static final int MIN_BATCHES_PER_WORKER = 2;
 
+    /** If nothing at all is answered for this long, there is no rate to wait for. */
+    private static final double STALL_SECONDS = 2;
+
     private final List<Pump> pumps;
     private final long opened = System.nanoTime();
     private final long cpuNanosBefore;
     private final long[] items;
     private final long[] nanos;
+    private long lastAnswer = opened;
     private long batches;
     private int samples;
     private int behind;
@@ -43,11 +47,14 @@ final class DemandWindow {
             items[i] += work.items();
             nanos[i] += work.nanos();
             batches += work.batches();
+            lastAnswer = work.batches() > 0 ? System.nanoTime() : lastAnswer;
             busy += pumps.get(i).isBusy() ? 1 : 0;
         }
         double seconds = (System.nanoTime() - opened) / 1e9;
         boolean mostlyBehind = 2 * behind > samples;
-        if (seconds < MIN_SECONDS || (mostlyBehind && batches < (long) MIN_BATCHES_PER_WORKER * pumps.size())) {
+        boolean stalled = System.nanoTime() - lastAnswer > STALL_SECONDS * 1e9;
+        if (seconds < MIN_SECONDS
+                || (mostlyBehind && !stalled && batches < (long) MIN_BATCHES_PER_WORKER * pumps.size())) {
             return Optional.empty();
         }
         double perWorker = IntStream.range(0, pumps.size())
@@ -59,7 +66,7 @@ final class DemandWindow {
                 pumps.size(),
                 seconds,
                 LongStream.of(items).sum() / seconds,
-                perWorker * pumps.size(),
+                stalled ? 0 : perWorker * pumps.size(),
                 (double) busy / samples,
                 mostlyBehind,
                 Math.max(0, cpuNanos() - cpuNanosBefore) / 1e9 / seconds));

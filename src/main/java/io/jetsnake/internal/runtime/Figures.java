@@ -1,36 +1,91 @@
 package io.jetsnake.internal.runtime;
 
+import io.jetsnake.internal.worker.Meter;
 import io.jetsnake.internal.worker.NamedMeter;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
-/** The counters and gauges of a pool, each summed over its workers. Any thread may use it. */
+/** Counters and gauges, each summed over some workers, and the times of their calls. Any thread may use it. */
 public final class Figures {
     /** The gauge of the workers that take items. */
     public static final String WORKERS = "pythonWorkers";
 
-    private final Map<String, AtomicLong> totals = new ConcurrentHashMap<>();
-    private final AtomicLong changes = new AtomicLong();
+    private final Map<String, Long> counters = new HashMap<>();
+    private final Map<String, Long> gauges = new HashMap<>();
+    private final CallTimes calls = new CallTimes();
+    private @Nullable Figures total;
+    private volatile long changes;
 
-    Figures() {
-        NamedMeter.STANDARD.forEach(name -> add(name, 0));
+    public Figures() {
+        NamedMeter.STANDARD.forEach(name -> counters.put(name, 0L));
     }
 
     /** Grows with each change. */
     public long version() {
-        return changes.get();
+        return changes;
     }
 
-    public Map<String, Long> values() {
-        Map<String, Long> values = new TreeMap<>();
-        totals.forEach((name, total) -> values.put(name, total.get()));
+    public synchronized Map<String, Long> values() {
+        Map<String, Long> values = counters();
+        gauges.forEach((name, value) -> values.merge(name, value, Long::sum));
         return values;
     }
 
-    void add(String name, long amount) {
-        totals.computeIfAbsent(name, unused -> new AtomicLong()).addAndGet(amount);
-        changes.incrementAndGet();
+    public synchronized Map<String, Long> counters() {
+        return new TreeMap<>(counters);
+    }
+
+    public synchronized List<Long> callTimes() {
+        return calls.counts();
+    }
+
+    /** For one slot's workers. */
+    public Meter newMeter() {
+        return new PumpMeter(this);
+    }
+
+    public synchronized void count(String name, long amount) {
+        change(counters, name, amount);
+        if (total != null) {
+            total.count(name, amount);
+        }
+    }
+
+    public synchronized void moveGauge(String name, long amount) {
+        change(gauges, name, amount);
+        if (total != null) {
+            total.moveGauge(name, amount);
+        }
+    }
+
+    /** From now on, these are part of those. What has been counted so far is not. */
+    public synchronized void join(Figures sum) {
+        gauges.forEach(sum::moveGauge);
+        total = sum;
+    }
+
+    /** The counts stay in the sum, and the gauges do not. */
+    public synchronized void leave() {
+        Figures sum = total;
+        total = null;
+        if (sum != null) {
+            gauges.forEach((name, value) -> sum.moveGauge(name, -value));
+        }
+    }
+
+    synchronized void called(long nanos) {
+        calls.add(nanos);
+        if (total != null) {
+            total.called(nanos);
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+    private void change(Map<String, Long> values, String name, long amount) {
+        values.merge(name, amount, Long::sum);
+        changes++;
     }
 }

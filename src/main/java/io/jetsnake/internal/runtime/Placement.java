@@ -3,6 +3,7 @@ package io.jetsnake.internal.runtime;
 import io.jetsnake.internal.environment.Deployment;
 import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.process.Logs;
+import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -25,4 +26,20 @@ public record Placement(
         MemberSettings member,
         Deployment.Attachments attachments,
         Logs logs,
-        ClassLoader classLoader) {}
+        ClassLoader classLoader) {
+    /** For one of several versions that run side by side. */
+    public Placement forVersion(String name, boolean isShadow, Deployment.Attachments files) {
+        Map<String, Object> facts = new HashMap<>(context);
+        facts.put("is_shadow", isShadow);
+        return new Placement(
+                jobId,
+                facts,
+                firstWorkerIndex,
+                workerCount,
+                gpuUsers,
+                member,
+                files,
+                new Logs(logs.stage(), logs.subprocesses(), logs.prefix() + "@" + name, logs.secrets()),
+                classLoader);
+    }
+}

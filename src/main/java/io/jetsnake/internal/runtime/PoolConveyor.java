@@ -15,7 +15,7 @@ final class PoolConveyor implements Conveyor {
     private final StageBacklog backlog;
     private final StageBacklog.Feed feed;
     private final SharedPool pool;
-    private final Meter meter;
+    private final @Nullable Meter meter;
     private final List<Object> offered = new ArrayList<>();
     private int room;
     private boolean flushing;
@@ -24,7 +24,7 @@ final class PoolConveyor implements Conveyor {
     private boolean finished;
     private boolean last;
 
-    PoolConveyor(StageBacklog backlog, StageBacklog.Feed feed, SharedPool pool, Meter meter) {
+    PoolConveyor(StageBacklog backlog, StageBacklog.Feed feed, SharedPool pool, @Nullable Meter meter) {
         this.backlog = backlog;
         this.feed = feed;
         this.pool = pool;
@@ -80,7 +80,7 @@ final class PoolConveyor implements Conveyor {
             last = feed.finish();
         }
         if (!last) {
-            if (published >= 0) {
+            if (meter != null && published >= 0) {
                 pool.figures().values().keySet().forEach(name -> meter.setGauge(name, 0));
             }
             published = -1;
@@ -95,7 +95,7 @@ final class PoolConveyor implements Conveyor {
     /** One processor at a time reports for the whole pool, so that a sum over the processors is right. */
     private void publish() {
         long version = pool.figures().version();
-        if (version != published) {
+        if (meter != null && version != published) {
             published = version;
             pool.figures().values().forEach(meter::setGauge);
         }

@@ -3,6 +3,7 @@ package io.jetsnake.internal.runtime;
 import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.worker.Answer;
 import io.jetsnake.internal.worker.Dispatcher;
@@ -10,8 +11,6 @@ import io.jetsnake.internal.worker.WorkerSlot;
 import java.io.IOException;
 import java.nio.channels.Selector;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
@@ -36,11 +35,7 @@ final class Pump {
     /** Held by the thread that moves the items. */
     private final ReentrantLock turn = new ReentrantLock();
 
-    private final Deque<Share> shares = new ArrayDeque<>();
-    private final Deque<Object> unsent = new ArrayDeque<>();
-    /** Of the oldest share. */
-    private int answered;
-
+    private final Shares shares = new Shares();
     private boolean known;
 
     private volatile @Nullable Selector selector;
@@ -162,6 +157,10 @@ final class Pump {
         return retiring;
     }
 
+    boolean isCancelled() {
+        return cancelled;
+    }
+
     boolean hasEnded() {
         return ended;
     }
@@ -173,15 +172,18 @@ final class Pump {
 
     /** For after its end. */
     List<Share> unanswered() {
-        return List.copyOf(shares);
+        return shares.all();
     }
 
     /** Moves what can be moved, or else waits for the worker. Returns false if there is nothing to wait for. */
     private boolean step(long patienceMillis) throws IOException {
-        boolean wanted = shares.isEmpty() || shares.element().wantsAnswers();
+        boolean wanted = shares.isEmpty() || shares.oldest().wantsAnswers();
         Answer answer = wanted ? dispatcher.poll() : null;
-        if (answer != null) {
-            deliver(answer);
+        if (answer != null && !answer.items().isEmpty()) {
+            shares.deliver(answer, dispatcher.takeResultBytes());
+        }
+        if (meter.isRepeating() && !shares.isEmpty() && shares.oldest().isAbandoned()) {
+            throw new Failure("it was repeating a call that nobody waits for any more");
         }
         boolean fed = feed();
         busy = wanted && !shares.isEmpty();
@@ -214,7 +216,7 @@ final class Pump {
 
     /** Returns whether any items have moved. */
     private boolean feed() {
-        boolean asks = !retiring && unsent.isEmpty() && dispatcher.hasRoom();
+        boolean asks = !retiring && !shares.hasUnsent() && dispatcher.hasRoom();
         if (asks) {
             process = dispatcher.process();
             if (shares.isEmpty()) {
@@ -223,37 +225,12 @@ final class Pump {
             for (Share share :
                     backlog.take(this, shares.isEmpty(), dispatcher.batchSize(), dispatcher.batchesAhead())) {
                 shares.add(share);
-                unsent.addAll(share.items());
             }
         } else if (known && (retiring || shares.isEmpty())) {
             backlog.leave(this);
         }
         known = asks || (known && !retiring && !shares.isEmpty());
-        int before = unsent.size();
-        while (!unsent.isEmpty() && dispatcher.offer(unsent.element())) {
-            unsent.remove();
-        }
-        return dispatcher.send(true) || unsent.size() < before;
-    }
-
-    /** A batch may have items of several shares. */
-    private void deliver(Answer answer) {
-        int size = answer.items().size();
-        long bytes = size == 0 ? 0 : dispatcher.takeResultBytes();
-        for (int from = 0; from < size; ) {
-            Share share = shares.element();
-            int to = Math.min(size, from + share.items().size() - answered);
-            boolean unfinished = answer.unfinished() && to == size;
-            share.deliver(
-                    new Answer(
-                            answer.items().subList(from, to), answer.results().subList(from, to), unfinished),
-                    bytes * (to - from) / size);
-            answered += to - from - (unfinished ? 1 : 0);
-            if (answered == share.items().size()) {
-                shares.remove();
-                answered = 0;
-            }
-            from = to;
-        }
+        boolean offered = shares.offerTo(dispatcher);
+        return dispatcher.send(true) || offered;
     }
 }

@@ -14,6 +14,7 @@ final class PumpMeter extends NamedMeter {
     private final Map<String, Long> gauges = new HashMap<>();
     private long busySince;
     private long lastCallNanos;
+    private boolean repeating;
     private Work work = new Work(0, 0, 0);
 
     PumpMeter(Figures figures) {
@@ -30,6 +31,11 @@ final class PumpMeter extends NamedMeter {
         return lastCallNanos;
     }
 
+    /** Whether the call under way has raised {@code Retry}. */
+    boolean isRepeating() {
+        return repeating;
+    }
+
     /** What was answered since the last call. Any thread may ask. */
     synchronized Work takeWork() {
         Work taken = work;
@@ -39,26 +45,36 @@ final class PumpMeter extends NamedMeter {
 
     /** For when the pump has ended, and the pool goes on. */
     void withdrawGauges() {
-        gauges.forEach((name, value) -> figures.add(name, -value));
+        gauges.forEach((name, value) -> figures.moveGauge(name, -value));
     }
 
     @Override
     public synchronized void answered(
             int items, int batches, long handlerNanos, long waitingNanos, long residentBytes) {
         super.answered(items, batches, handlerNanos, waitingNanos, residentBytes);
+        if (handlerNanos > 0) {
+            figures.called(handlerNanos);
+        } // Only the first part of an answer has any.
         long now = System.nanoTime();
         lastCallNanos = now - busySince;
+        repeating = false;
         work = new Work(work.items + items, work.batches + batches, work.nanos + lastCallNanos);
         busySince = now;
     }
 
     @Override
+    public void callRepeated() {
+        super.callRepeated();
+        repeating = true;
+    }
+
+    @Override
     public void incrementCounter(String name, long amount) {
-        figures.add(name, amount);
+        figures.count(name, amount);
     }
 
     @Override
     public void setGauge(String name, long value) {
-        figures.add(name, value - Objects.requireNonNullElse(gauges.put(name, value), 0L));
+        figures.moveGauge(name, value - Objects.requireNonNullElse(gauges.put(name, value), 0L));
     }
 }

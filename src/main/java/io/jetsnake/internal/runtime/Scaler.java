@@ -61,8 +61,12 @@ final class Scaler {
             before = null;
             return shrink(demand);
         }
-        perWorker = demand.capacity() / demand.workers();
         endCalm();
+        if (demand.capacity() == 0) { // Only another worker can help, and there is nothing to judge a step by.
+            before = null;
+        } else {
+            perWorker = demand.capacity() / demand.workers();
+        }
         if (before != null && !hasGained(before, demand)) {
             doubted = !doubted; // A new worker's first calls are slow, so it gets a second window.
             return doubted ? Optional.empty() : Optional.of(undo(before, demand));
@@ -96,7 +100,7 @@ final class Scaler {
             calm = Math.min(2 * calm, MAX_WAIT_SECONDS);
             shrunk = Double.NEGATIVE_INFINITY;
         }
-        before = demand;
+        before = demand.capacity() == 0 ? null : demand;
         doubted = false;
         lastObstacle = "";
         return Optional.of(new Decision(

@@ -12,6 +12,11 @@ public interface Share {
         return true;
     }
 
+    /** Whether nobody waits for its answers any more. */
+    default boolean isAbandoned() {
+        return false;
+    }
+
     /** For its next items, in order. */
     void deliver(Answer answer, long resultBytes);
 }

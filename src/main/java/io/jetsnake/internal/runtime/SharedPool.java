@@ -15,6 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -29,19 +30,26 @@ public final class SharedPool {
 
     private static final long MAX_PAUSE_NANOS = 10_000_000_000L;
 
+    private static final int CORES = Runtime.getRuntime().availableProcessors();
+
     private final WorkerPool pool;
     private final Backlog backlog;
     private final UnaryOperator<Object> payloadOf;
-    private final Range range;
-    private final Scaler scaler;
+    /** As it was at the start. Indexes and shares of the cores go by its maximum. */
+    private final Range first;
+
     private final Figures figures = new Figures();
     private final List<Pump> pumps = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Void> started = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final Semaphore news = new Semaphore(0);
+    private volatile Range ordered;
     private volatile boolean finishing;
+    private volatile boolean dropsWork;
     private volatile boolean cancelled;
 
+    private Range range;
+    private Scaler scaler;
     private @Nullable Throwable fault;
     private @Nullable DemandWindow window;
     private int wanted;
@@ -55,7 +63,9 @@ public final class SharedPool {
         this.backlog = backlog;
         this.payloadOf = payloadOf;
         this.range = pool.settings().get(Setting.WORKERS);
-        this.scaler = new Scaler(range, Runtime.getRuntime().availableProcessors(), this::fitInMemory);
+        this.first = range;
+        this.ordered = range;
+        this.scaler = new Scaler(range, CORES, this::fitInMemory);
         this.wanted = range.min();
         pool.background().execute(this::keep);
     }
@@ -70,8 +80,29 @@ public final class SharedPool {
         return ended;
     }
 
+    /** The listener hears of a fault that ends the pool after it has started. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void onFault(Consumer<Throwable> listener) {
+        ended.whenComplete((nothing, cause) -> {
+            if (cause != null && !started.isCompletedExceptionally()) {
+                listener.accept(cause);
+            }
+        });
+    }
+
     public Figures figures() {
         return figures;
+    }
+
+    public boolean canResize(Range next) {
+        return next.max() <= first.max();
+    }
+
+    public void resize(Range next) {
+        if (!next.isSame(ordered)) {
+            ordered = next;
+            news.release();
+        }
     }
 
     /** For when the backlog is empty for good. The workers answer what they hold, and close their handlers. */
@@ -80,6 +111,12 @@ public final class SharedPool {
             finishing = true;
             news.release();
         }
+    }
+
+    /** Like {@link #finish}, for when nobody waits for what the workers hold. Those that are busy end in a hurry. */
+    public void finishIdle() {
+        dropsWork = true;
+        finish();
     }
 
     /** Ends the workers that are left in a hurry, and closes the {@link WorkerPool}. */
@@ -100,7 +137,7 @@ public final class SharedPool {
             while (!(isEnding() && pumps.isEmpty())) {
                 pumps.stream().filter(Pump::hasEnded).forEach(this::remove);
                 if (isEnding()) {
-                    pumps.forEach(cancelled || fault != null ? Pump::cancel : Pump::retire);
+                    pumps.forEach(this::end);
                 } else {
                     adjust();
                 }
@@ -118,6 +155,14 @@ public final class SharedPool {
         }
     }
 
+    private void end(Pump pump) {
+        if (cancelled || fault != null || (dropsWork && pump.isBusy())) {
+            pump.cancel();
+        } else {
+            pump.retire();
+        }
+    }
+
     private void awaitNews() throws InterruptedException {
         boolean steady = range.min() == range.max() && running == wanted;
         if (!pumps.isEmpty() || !isEnding()) {
@@ -130,10 +175,17 @@ public final class SharedPool {
     }
 
     private void adjust() {
+        if (!range.isSame(ordered)) {
+            range = ordered;
+            scaler = new Scaler(range, CORES, this::fitInMemory);
+            follow(new Scaler.Decision(
+                    Math.max(range.min(), Math.min(range.max(), wanted)),
+                    "its range is now " + range.min() + " to " + range.max()));
+        }
         List<Pump> active = active();
         int ready = (int) active.stream().filter(Pump::hasStarted).count();
         if (ready != running) {
-            figures.add(Figures.WORKERS, (long) ready - running);
+            figures.moveGauge(Figures.WORKERS, (long) ready - running);
             running = ready;
         }
         if (active.size() > wanted) {
@@ -186,12 +238,13 @@ public final class SharedPool {
             pump.meter().withdrawGauges();
         }
         Throwable cause = pump.fault();
-        if (cause == null || cancelled || fault != null) {
+        boolean unneeded = pump.isCancelled() || (started.isDone() && pump.isRetiring() && !pump.hasStarted());
+        if (cause == null || unneeded || cancelled || fault != null) {
             return;
         }
         if (!started.isDone()) {
             fault = cause;
-        } else if (!pump.hasStarted() && active().size() >= range.min()) {
+        } else if (!pump.hasStarted() && active().size() >= Math.min(first.min(), range.min())) {
             wanted = Math.min(wanted, active().size());
             scaler.holdBack();
             pump.slot().warn("did not start, so the pool goes on without it: " + Failure.describe(cause));
@@ -202,7 +255,7 @@ public final class SharedPool {
                 && !finishing) {
             pause = pump.hasStarted() ? 0 : Math.min(Math.max(2 * pause, FIRST_PAUSE_NANOS), MAX_PAUSE_NANOS);
             pausedUntil = System.nanoTime() + pause;
-            figures.add(NamedMeter.RESTARTS, 1);
+            figures.count(NamedMeter.RESTARTS, 1);
             pump.slot().warn("lost, starting a new one: " + Failure.describe(cause));
         } else {
             fault = cause;

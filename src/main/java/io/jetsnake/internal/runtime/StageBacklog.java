@@ -41,8 +41,8 @@ public final class StageBacklog extends Backlog {
         this.unfinished = processors;
     }
 
-    /** For the processor with this index. The pool is the one that serves this backlog. */
-    public Conveyor conveyor(int index, SharedPool pool, Meter meter) {
+    /** For the processor with this index. The pool is the one that serves this backlog, and its figures go to the meter. */
+    public Conveyor conveyor(int index, SharedPool pool, @Nullable Meter meter) {
         return new PoolConveyor(this, feeds.get(index), pool, meter);
     }
 

@@ -125,19 +125,25 @@ public final class WorkerPool {
 
     private Map<String, Object> toldToEveryWorker(Deadline deadline) {
         Map<String, Object> context = new HashMap<>(placement.context());
+        context.put("version", settings.find(Setting.VERSION).orElse(null));
         context.put("user", settings.get(Setting.USER));
         context.put("local_worker_count", placement.workerCount());
         context.put("plugin_settings", callbacks.start(deadline, background));
         return Map.of(
-                "confined", !placement.member().uploadEnabled(),
-                "has_plugin", settings.has(Setting.PLUGIN_ID),
-                "parameters", settings.get(Setting.PARAMETERS),
+                "confined",
+                !placement.member().uploadEnabled(),
+                "has_plugin",
+                settings.has(Setting.PLUGIN_ID),
+                "parameters",
+                settings.get(Setting.PARAMETERS),
                 "files",
-                        settings.get(Setting.FILES).stream()
-                                .map(FileSource::name)
-                                .toList(),
-                "first_worker_index", placement.firstWorkerIndex(),
-                "context", context);
+                settings.get(Setting.FILES).stream().map(FileSource::name).toList(),
+                "step_handler",
+                settings.find(Setting.STEP_HANDLER).orElse(""),
+                "first_worker_index",
+                placement.firstWorkerIndex(),
+                "context",
+                context);
     }
 
     private void tearDown(boolean succeeded) {

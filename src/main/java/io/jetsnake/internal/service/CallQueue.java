@@ -60,6 +60,12 @@ final class CallQueue extends Backlog {
         return true;
     }
 
+    /** Withdraws it first, so that it does not start while its failure waits for a thread. */
+    void giveUp(Call call, Exception error) {
+        withdraw(call);
+        fail(call, error);
+    }
+
     /** Refuses new calls. The future is done once no call waits or runs. */
     synchronized Future<Void> close() {
         closed = true;
@@ -95,6 +101,11 @@ final class CallQueue extends Backlog {
     @Override
     protected boolean sendsAhead() {
         return false;
+    }
+
+    @Override
+    protected boolean isUrgent() {
+        return true;
     }
 
     @Override
@@ -141,7 +152,7 @@ final class CallQueue extends Backlog {
         }
     }
 
-    private void fail(Call call, RuntimeException error) {
+    private void fail(Call call, Exception error) {
         complete(call, () -> call.result.completeExceptionally(error));
     }
 
@@ -182,6 +193,11 @@ final class CallQueue extends Backlog {
             if (answered == calls.size()) {
                 release(List.of(this));
             }
+        }
+
+        @Override
+        public boolean isAbandoned() {
+            return unanswered().stream().allMatch(call -> call.result.isDone());
         }
 
         List<Call> unanswered() {

@@ -28,7 +28,10 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A pool of workers that answers single calls. Any thread may use it. */
@@ -64,6 +67,15 @@ public final class Service {
         this.callbacks = newCallbackThreads(placement);
         this.queue = new CallQueue(settings, errors, callbacks);
         this.workers = new SharedPool(new WorkerPool(settings, placement, forWorkers), queue, item -> item);
+        workers.onFault(fault -> {
+            queue.failAll(errors.ofService(fault));
+            if (!closing.get()) {
+                placement
+                        .logs()
+                        .warning("The service has lost its workers, and takes no more calls: "
+                                + Failure.describe(fault));
+            }
+        });
     }
 
     /** Whatever fails in a stage with dead letters fails only its own call here, and without a limit. */
@@ -106,6 +118,26 @@ public final class Service {
 
     /** The flag says whether the caller may do more with the future than wait for it. */
     public CompletableFuture<Object> call(Object item, boolean hasCallbacks) {
+        return call(item, hasCallbacks, call -> {});
+    }
+
+    /** Gives the call up after this long. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public CompletableFuture<Object> callWithin(Object item, long nanos, Supplier<Exception> late) {
+        return call(item, true, call -> {
+            // The JDK's timer has one thread for the whole JVM, so the caller's code must not run there.
+            CompletableFuture<Boolean> due =
+                    new CompletableFuture<Boolean>().completeOnTimeout(true, nanos, TimeUnit.NANOSECONDS);
+            due.thenAccept(isDue -> {
+                if (isDue) {
+                    queue.giveUp(call, late.get());
+                }
+            });
+            call.result.whenComplete((result, error) -> due.complete(false));
+        });
+    }
+
+    private CompletableFuture<Object> call(Object item, boolean hasCallbacks, Consumer<Call> afterQueueing) {
         Call call;
         try {
             call = new Call(
@@ -115,6 +147,7 @@ public final class Service {
             return CompletableFuture.failedFuture(e);
         }
         queue.add(call);
+        afterQueueing.accept(call);
         return call.result;
     }
 
@@ -139,12 +172,16 @@ public final class Service {
         }
         boolean inOrder = false;
         try {
-            if (Deadline.isDoneWithin(queue.close(), patient ? limit : Duration.ZERO)) {
+            boolean drained = Deadline.isDoneWithin(queue.close(), patient ? limit : Duration.ZERO);
+            if (drained) {
                 workers.finish();
-                // A worker has that long to close its handler, and again to exit.
-                Deadline.after(limit.multipliedBy(2)).await(workers.ended(), "closing the workers");
-                inOrder = true;
+            } else {
+                failCallsThatAreLeft();
+                workers.finishIdle();
             }
+            // A worker has that long to close its handler, and again to exit.
+            Deadline.after(limit.multipliedBy(2)).await(workers.ended(), "closing the workers");
+            inOrder = drained;
         } catch (Failure e) {
             throw errors.ofService(e);
         } finally {
@@ -158,7 +195,7 @@ public final class Service {
         try {
             workers.close(inOrder);
         } finally {
-            queue.failAll(errors.ofService(new Failure("it was closed before this call had its answer")));
+            failCallsThatAreLeft();
             callbacks.shutdown();
             afterwards.run();
             closed.complete(null);
@@ -166,6 +203,10 @@ public final class Service {
                 Thread.currentThread().interrupt();
             }
         }
+    }
+
+    private void failCallsThatAreLeft() {
+        queue.failAll(errors.ofService(new Failure("it was closed before this call had its answer")));
     }
 
     /** Such a pool adds a thread while a callback waits for another future. */

@@ -11,4 +11,9 @@ public record Range(int min, int max) {
         Arguments.inRange(min, 1, MOST, "the minimum of workers");
         Arguments.inRange(max, min, MOST, "the maximum of workers");
     }
+
+    /** A record's own {@code equals} would keep a job's class loader. */
+    public boolean isSame(Range other) {
+        return min == other.min && max == other.max;
+    }
 }

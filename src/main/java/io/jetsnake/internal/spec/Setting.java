@@ -91,6 +91,12 @@ public record Setting<T>(
     public static final Setting<Long> WORKER_MEMORY_LIMIT =
             size("workerMemoryLimit", null, Long.MAX_VALUE).offer("Recycles a worker above it.");
 
+    public static final Setting<Boolean> UPDATABLE =
+            declare("updatable", ValueType.SWITCH, false).offer("Lets 'update' replace the code while the job runs.");
+    public static final Setting<String> VERSION = declare("version", ValueType.TEXT, null)
+            .checked(Setting::versionName)
+            .offer("Names this version of the code. Default: a hash of its content.");
+
     /** A directory, with an empty name, or the one file that is the handler's module. */
     public static final Setting<FileSource> PROJECT =
             declare("project", ValueType.FILE, null).keep();
@@ -135,6 +141,13 @@ public record Setting<T>(
             .keep();
     public static final Setting<String> USER =
             declare("user", ValueType.TEXT, "").keep();
+    /** In a stage of a Python program: the {@code module:function} that an update has put in its first step's place. */
+    public static final Setting<String> STEP_HANDLER =
+            declare("stepHandler", ValueType.TEXT, null).keep();
+    /** What an updatable stage's items are partitioned by, if they are. */
+    public static final Setting<FunctionEx<Object, ?>> ROUTING_KEY_FN = Setting.<FunctionEx<Object, ?>>declare(
+                    "routingKeyFn", ValueType.object(), null)
+            .keep();
     /** The same for all stages of a job that share a plugin. */
     public static final Setting<String> PLUGIN_ID =
             declare("pluginId", ValueType.TEXT, null).keep();
@@ -228,6 +241,13 @@ public record Setting<T>(
 
     private static <E extends Enum<E>> Setting<E> choice(String name, E defaultValue) {
         return declare(name, ValueType.choice(defaultValue.getDeclaringClass()), defaultValue);
+    }
+
+    private static String versionName(String value, String name) {
+        Arguments.require(
+                value.matches("[\\w.+:@/-]{1,64}"),
+                name + " must be 1 to 64 letters, digits and characters from _.+:@/-, but is '" + value + "'");
+        return value;
     }
 
     private static Setting<Duration> time(String name, @Nullable Duration defaultValue) {

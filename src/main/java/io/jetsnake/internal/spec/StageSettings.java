@@ -103,13 +103,15 @@ public final class StageSettings {
 
     /** The project and the extra files. */
     public List<FileSource> sources() {
-        return Stream.of(List.of(get(Setting.PROJECT)), get(Setting.PYTHON_PATH), get(Setting.FILES))
+        return Stream.of(find(Setting.PROJECT).stream().toList(), get(Setting.PYTHON_PATH), get(Setting.FILES))
                 .flatMap(List::stream)
                 .toList();
     }
 
     public StageSettings withSources(UnaryOperator<FileSource> change) {
-        return with(Setting.PROJECT, change.apply(get(Setting.PROJECT)))
+        return find(Setting.PROJECT)
+                .map(project -> with(Setting.PROJECT, change.apply(project)))
+                .orElse(this)
                 .with(
                         Setting.PYTHON_PATH,
                         get(Setting.PYTHON_PATH).stream().map(change).toList())

@@ -92,7 +92,7 @@ public record ValueType<T>(
 
     private static Range range(Object stored) {
         List<?> ends = (List<?>) stored;
-        return new Range((Integer) ends.get(0), (Integer) ends.get(1));
+        return new Range(((Number) ends.get(0)).intValue(), ((Number) ends.get(1)).intValue());
     }
 
     private static Object storedFile(FileSource file) {

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +23,22 @@ import org.jspecify.annotations.Nullable;
 final class EntryReader implements AnswerReader {
     private static final int MAX_BOUND_AT_ONCE = 512;
 
+    /** The code whose answers these are. */
+    interface Author {
+        /** From now on the answer counts. Returns the handler's {@code STATE_VERSION}. */
+        int beginCommit();
+
+        /** A lost worker or a result of the wrong type is about to become a dead letter. Throws if the code is to blame. */
+        void suspect(ItemFailure failure);
+    }
+
     private final StateTable table;
     private final OutcomeBinder binder;
     private final DeadLetters deadLetters;
     private final Meter meter;
     private final boolean keepsFailures;
     private final TimerSizer timerSizer;
-    private final IntSupplier version;
+    private final Author author;
     private final List<Part> parts = new ArrayList<>();
 
     /** The keys with an output that does not fit. Their later entries have run on a state that must not be. */
@@ -41,7 +49,6 @@ final class EntryReader implements AnswerReader {
     private boolean suspectsATimer;
     private @Nullable Redo redo;
 
-    /** @param version the handler's {@code STATE_VERSION} */
     EntryReader(
             StateTable table,
             OutcomeBinder binder,
@@ -49,9 +56,9 @@ final class EntryReader implements AnswerReader {
             Meter meter,
             boolean keepsFailures,
             TimerSizer timers,
-            IntSupplier version) {
+            Author author) {
         this.timerSizer = timers;
-        this.version = version;
+        this.author = author;
         this.table = table;
         this.binder = binder;
         this.deadLetters = deadLetters;
@@ -96,6 +103,9 @@ final class EntryReader implements AnswerReader {
 
     @Override
     public void fail(Batch batch, ItemFailure failure) {
+        if (batch.rejection() == null) {
+            author.suspect(failure);
+        }
         begin(batch);
         Entry entry = entry(0);
         bound = 1;
@@ -185,12 +195,16 @@ final class EntryReader implements AnswerReader {
         }
         ItemFailure failure = binder.bindTimers(entry);
         if (failure != null) {
+            author.suspect(failure);
             suspectsATimer = true;
             redo = entries.size() == 1 ? blameTimer(entry, failure) : null;
         } else if (entry.kindToSend() == Entry.Kind.PASS) {
             entry.outcome = entry.failure;
         } else if (entry.kind == Entry.Kind.ITEM) {
             failure = binder.bindItem(entry);
+            if (failure != null) {
+                author.suspect(failure);
+            }
             entry.failure = failure;
         }
         if (failure != null) {
@@ -218,6 +232,7 @@ final class EntryReader implements AnswerReader {
     }
 
     private Answer commit() {
+        int version = author.beginCommit();
         List<KeyState> keys = new ArrayList<>();
         int items = 0;
         for (Object each : entries) {
@@ -238,7 +253,7 @@ final class EntryReader implements AnswerReader {
                 }
             }
         }
-        parts.forEach(part -> apply(part, keys));
+        parts.forEach(part -> apply(part, keys, version));
         for (KeyState state : keys) {
             state.reading = false;
             if (state.pending == 0) {
@@ -249,7 +264,7 @@ final class EntryReader implements AnswerReader {
         return new Answer(entries, List.of(), false);
     }
 
-    private void apply(Part part, List<KeyState> keys) {
+    private void apply(Part part, List<KeyState> keys, int version) {
         if (part.kind != Part.Kind.VALUES && part.kind != Part.Kind.TIMERS) {
             return;
         }
@@ -259,7 +274,7 @@ final class EntryReader implements AnswerReader {
             if (part.kind == Part.Kind.TIMERS) {
                 table.update(state, state.value, state.version, timersOf((List<?>) requireNonNull(value)));
             } else if (!(value instanceof Boolean)) {
-                table.update(state, value, version.getAsInt(), state.timers);
+                table.update(state, value, version, state.timers);
             }
         }
     }

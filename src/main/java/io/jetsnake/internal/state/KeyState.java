@@ -47,6 +47,15 @@ final class KeyState extends Key {
         this.pickledKey = pickledKey;
     }
 
+    /** Of what is stored. */
+    KeyState copy() {
+        KeyState copy = new KeyState(bytes, pickledKey);
+        copy.value = value;
+        copy.version = version;
+        copy.timers = timers;
+        return copy;
+    }
+
     boolean isEmpty() {
         return value == null && timers == null;
     }

@@ -1,7 +1,5 @@
 package io.jetsnake.internal.state;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.Mismatch;
@@ -9,13 +7,9 @@ import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.Setting.TimeMode;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Dispatcher;
 import io.jetsnake.internal.worker.Meter;
-import io.jetsnake.internal.worker.PayloadWriter;
-import io.jetsnake.internal.worker.WorkerSlot;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -49,7 +43,6 @@ public final class KeyedFlow {
         ALL
     }
 
-    private final WorkerSlot slot;
     private final Meter meter;
     private final LongSupplier clock;
     private final TimeMode mode;
@@ -57,11 +50,11 @@ public final class KeyedFlow {
     private final boolean dropsLate;
     private final StateTable table;
     private final KeyFinder keys;
-    private final Dispatcher dispatcher;
+    private final KeyedWorker worker;
     private final Emitter emitter;
     private final Snapshots snapshots;
 
-    /** Entries that the dispatcher has had no room for. */
+    /** Entries that the worker has had no room for. */
     private final Deque<Entry> waiting = new ArrayDeque<>();
 
     private long made;
@@ -83,14 +76,14 @@ public final class KeyedFlow {
      * @param isOurs tells whether a key's canonical bytes belong to this processor
      */
     public KeyedFlow(
-            WorkerSlot slot,
+            KeyedCode code,
             Meter meter,
             Outlet outlet,
             UnaryOperator<Object> payloadOf,
             Predicate<byte[]> isOurs,
             LongSupplier clock) {
-        StageSettings settings = slot.settings();
-        this.slot = slot;
+        StageSettings settings = code.slot().settings();
+
         this.meter = meter;
         this.clock = clock;
         this.mode = settings.get(Setting.TIME_MODE);
@@ -103,13 +96,27 @@ public final class KeyedFlow {
         this.keys = new KeyFinder(settings, table, isOurs);
         this.emitter = new Emitter(outlet, settings.isFlat());
         this.snapshots = new Snapshots(table, mode == TimeMode.EVENT, isOurs);
-        this.dispatcher =
-                dispatcher(slot, meter, table, entry -> payloadOf.apply(requireNonNull(((Entry) entry).input)));
+        this.worker = new KeyedWorker(code, table, payloadOf);
     }
 
     /** Returns true once the first worker has imported the handler. */
     public boolean start() {
-        return dispatcher.start();
+        return worker.start();
+    }
+
+    /** The version that has made the outputs which are being emitted. */
+    public KeyedCode code() {
+        return worker.code();
+    }
+
+    /** Has that version take over, between two batches. */
+    public void follow(KeyedCode next) {
+        worker.follow(next);
+    }
+
+    /** Gives the check its next few keys. */
+    public void supply(StateCheck check) {
+        check.takeFrom(table);
     }
 
     /** Returns false if there is no room for the item now. Without event time, the timestamp is {@link #NO_TIME}. */
@@ -158,7 +165,7 @@ public final class KeyedFlow {
         for (int left = MAX_FIRES_PER_CALL; hasRoom && left > 0 && fire(firing); left--) {
             hasRoom = hasRoom();
         }
-        dispatcher.send(flush);
+        worker.send(flush);
         meter.setGauge(KEYS, table.keys());
         meter.setGauge(BYTES, table.bytes());
         meter.setGauge(TIMERS, table.agenda.count());
@@ -210,7 +217,7 @@ public final class KeyedFlow {
         hasInputEnded = true;
     }
 
-    /** For once the input has ended. Returns true when all event-time timers have fired and the handler is closed. */
+    /** For once the input has ended. Returns true when all event-time timers have fired. */
     public boolean complete() {
         hasInputEnded = true;
         watermark = Entry.END;
@@ -219,9 +226,16 @@ public final class KeyedFlow {
         }
         if (table.agenda.count() > 0 && !hasWarnedOfTimers) {
             hasWarnedOfTimers = true;
-            slot.warn("the input has ended, so " + table.agenda.count() + " processing-time timers will not fire.");
+            worker.code()
+                    .slot()
+                    .warn("the input has ended, so " + table.agenda.count() + " processing-time timers will not fire.");
         }
-        return dispatcher.finish();
+        return true;
+    }
+
+    /** For after {@link #complete}. Returns true once the handler is closed. */
+    public boolean finish() {
+        return worker.finish();
     }
 
     /**
@@ -245,29 +259,6 @@ public final class KeyedFlow {
     public void finishRestore() {
         watermark = snapshots.restoredWatermark();
         latest = snapshots.restoredLatest();
-    }
-
-    private static Dispatcher dispatcher(
-            WorkerSlot slot, Meter meter, StateTable table, UnaryOperator<Object> payloadOf) {
-        StageSettings settings = slot.settings();
-        TimerSizer timers = new TimerSizer(settings);
-        AtomicInteger version = new AtomicInteger();
-        return new Dispatcher(
-                slot,
-                meter,
-                traits -> {
-                    version.set(((Long) requireNonNull(traits.get("state_version"))).intValue());
-                    return new EntryWriter(
-                            new PayloadWriter(settings, traits, payloadOf), table.cache, timers, settings);
-                },
-                deadLetters -> new EntryReader(
-                        table,
-                        new OutcomeBinder(settings, payloadOf),
-                        deadLetters,
-                        meter,
-                        settings.keepsFailures(),
-                        timers,
-                        version::get));
     }
 
     private @Nullable KeyState nextDue(Firing firing) {
@@ -295,16 +286,16 @@ public final class KeyedFlow {
 
     private void submit(Entry entry) {
         made++;
-        if (!waiting.isEmpty() || !dispatcher.offer(entry)) {
+        if (!waiting.isEmpty() || !worker.offer(entry)) {
             waiting.add(entry);
         }
     }
 
     private boolean hasRoom() {
         while (!waiting.isEmpty()) {
-            if (dispatcher.offer(waiting.element())) {
+            if (worker.offer(waiting.element())) {
                 waiting.remove();
-            } else if (!dispatcher.send(false)) {
+            } else if (!worker.send(false)) {
                 return false;
             }
         }
@@ -318,7 +309,7 @@ public final class KeyedFlow {
             if (!emitter.forward(Math.min(reached, table.agenda.earliestDue() - 1))) {
                 return false;
             }
-            Answer answer = answers < MAX_ANSWERS_PER_CALL ? dispatcher.poll() : null;
+            Answer answer = answers < MAX_ANSWERS_PER_CALL ? worker.poll() : null;
             if (answer == null) {
                 return true;
             }

@@ -45,6 +45,10 @@ final class StateTable {
         return states.values().iterator();
     }
 
+    KeyState[] toArray() {
+        return states.values().toArray(new KeyState[0]);
+    }
+
     @Nullable
     KeyState find(byte[] key) {
         return states.get(new Key(key));

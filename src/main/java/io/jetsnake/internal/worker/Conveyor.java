@@ -25,6 +25,11 @@ public interface Conveyor {
     @Nullable
     Answer poll();
 
+    /** The version of the code that made the last answer, if that may change. */
+    default @Nullable String version() {
+        return null;
+    }
+
     /** How many bytes of results have come since the last call. */
     long takeResultBytes();
 

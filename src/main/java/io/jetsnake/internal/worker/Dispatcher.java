@@ -151,6 +151,16 @@ public final class Dispatcher implements Conveyor {
                 && (inFlight.isEmpty() || inFlight.hasRoom(batcher().sizer()));
     }
 
+    /** Whether the worker is running, and all that was offered has been answered and taken. */
+    public boolean isIdle() {
+        return hasRoom() && inFlight.isEmpty() && results.isEmpty();
+    }
+
+    /** What the worker has said about its handler. For after the start. */
+    public Map<?, ?> traits() {
+        return worker().traits();
+    }
+
     /** About how many items make a full batch. For after the start. */
     public int batchSize() {
         return batcher().expectedSize();

@@ -37,7 +37,7 @@ public abstract class NamedMeter implements Meter {
     }
 
     @Override
-    public final void callRepeated() {
+    public void callRepeated() {
         incrementCounter(REPEATS, 1);
     }
 

@@ -42,7 +42,7 @@ public final class PayloadWriter implements BatchWriter {
                     ? ""
                     : Mismatch.excerpt(payload) + " ";
             throw new Rejection(ItemFailure.of(
-                    ItemFailure.Kind.INVALID_VALUE,
+                    ItemFailure.Kind.INVALID_INPUT,
                     "the input " + shown + "cannot cross to Python: " + e.getMessage()));
         }
     }

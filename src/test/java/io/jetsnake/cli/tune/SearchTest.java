@@ -18,6 +18,9 @@ class SearchTest {
     private static final Candidate DEFAULTS = new Candidate(2, NONE);
 
     private final List<Candidate> tried = new ArrayList<>();
+    private int searchTrials = Integer.MAX_VALUE;
+    private int trials = Integer.MAX_VALUE;
+    private ToDoubleFunction<Candidate> memory = setting -> 100 * setting.parallelism();
     private ToDoubleFunction<Candidate> luck = setting -> 1;
 
     @ParameterizedTest
@@ -49,6 +52,30 @@ class SearchTest {
                 .isEqualTo(DEFAULTS);
     }
 
+    @ParameterizedTest
+    @CsvSource({"2, 2", "3, 2", "4, 4"})
+    void whenTheTimeRunsOutOnlyASettingThatHasWonTwiceIsRecommended(int trials, int workers) throws Exception {
+        this.searchTrials = 2;
+        this.trials = trials;
+
+        assertThat(advise(0, 5, false, new Bounds(ANY, ANY, 0))
+                        .orElseThrow()
+                        .recommended()
+                        .setting())
+                .isEqualTo(new Candidate(workers, NONE));
+    }
+
+    @Test
+    void aSettingThatBreaksABoundTheSecondTimeIsNotRecommended() throws Exception {
+        memory = setting -> setting.parallelism() == 8 && Collections.frequency(tried, setting) == 2 ? 900 : 100;
+
+        assertThat(advise(0, 5, false, new Bounds(ANY, 500, 0))
+                        .orElseThrow()
+                        .recommended()
+                        .setting())
+                .isEqualTo(new Candidate(4, NONE));
+    }
+
     @Test
     void aMaximumThatIsFasterIsFound() throws Exception {
         luck = setting -> setting.batchSize() == 1024 ? 1.5 : 1;
@@ -76,8 +103,15 @@ class SearchTest {
     }
 
     private Optional<Advice> advise(double perCall, double perItem, boolean usesCpu, Bounds bounds) throws Exception {
-        Search search =
-                new Search(List.of(1, 2, 4, 8), List.of(1, 4, 16, 64, 256, 1024, NONE), DEFAULTS, bounds, setting -> {
+        Search search = new Search(
+                List.of(1, 2, 4, 8),
+                List.of(1, 4, 16, 64, 256, 1024, NONE),
+                DEFAULTS,
+                bounds,
+                (setting, confirming) -> {
+                    if (tried.size() >= (confirming ? trials : searchTrials)) {
+                        return Optional.empty();
+                    }
                     tried.add(setting);
                     double batch =
                             Math.min(Math.min(setting.batchSize(), 65_536), Math.max(50, 30 * perCall) / perItem);
@@ -89,14 +123,14 @@ class SearchTest {
                             exactly(luck.applyAsDouble(setting) * 1000 * running * batch / call),
                             exactly(2 * call),
                             exactly(2 * call),
-                            exactly(100 * setting.parallelism()),
+                            exactly(memory.applyAsDouble(setting)),
                             batch,
                             handler,
                             handler / call,
                             usesCpu ? running / 2.0 : 0.1));
                 });
         search.guided();
-        return Advice.of(search.measurements(), DEFAULTS, bounds);
+        return search.advice();
     }
 
     private static Spread exactly(double value) {

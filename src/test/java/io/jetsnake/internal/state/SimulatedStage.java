@@ -40,7 +40,12 @@ final class SimulatedStage implements AutoCloseable {
             gauges.add(new Pools.Gauges());
             Outlet outlet = new Outlet();
             flows.add(new KeyedFlow(
-                    slot, gauges.get(index), outlet, input -> input, key -> ownerOf(key) == index, clock));
+                    new KeyedCode.Fixed(slot, gauges.get(index)),
+                    gauges.get(index),
+                    outlet,
+                    input -> input,
+                    key -> ownerOf(key) == index,
+                    clock));
             outlets.put(flows.get(index), outlet);
         }
     }
@@ -95,7 +100,7 @@ final class SimulatedStage implements AutoCloseable {
     }
 
     void complete() {
-        eachUntil(KeyedFlow::complete);
+        eachUntil(flow -> flow.complete() && flow.finish());
     }
 
     long gauge(String name) {

@@ -1,0 +1,78 @@
+package io.jetsnake;
+
+import io.jetsnake.internal.versions.Standing;
+import io.jetsnake.internal.worker.NamedMeter;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of an updatable stage. Its figures are sums over all members since the job last started, and about half a
+ * second old. Samples are not in them.
+ *
+ * @param name empty for a moment while a version that is named by its hash is pending
+ * @param share of the items that it gets now, from 0 to 1
+ * @param items how many it has answered
+ * @param failures its dead letters, and the fault for which it was withdrawn
+ * @param medianCall of the time that a call of its handler takes
+ * @param comparison null unless it is a shadow
+ * @param error why a canary or a shadow was withdrawn; null if it was not
+ * @param metrics those that Jet has for a Python stage, and the handler's own
+ */
+public record StageVersion(
+        String name,
+        Role role,
+        double share,
+        long items,
+        long failures,
+        Duration medianCall,
+        Duration p99Call,
+        @Nullable Comparison comparison,
+        @Nullable String error,
+        Map<String, Long> metrics) {
+    /** What a version is there for. */
+    public enum Role {
+        CURRENT,
+        CANARY,
+        SHADOW,
+        /** Its workers are being set up. */
+        PENDING,
+        /** It has no workers. {@link RunningStage#rollback} returns to it. */
+        PREVIOUS
+    }
+
+    /**
+     * A shadow's results against the job's. Two failures count as the same, and a failure and a result as different.
+     *
+     * @param skipped the items that the shadow was too slow for
+     * @param samples the first few differences on each member
+     */
+    public record Comparison(long compared, long differing, long skipped, List<Difference> samples) {}
+
+    /** Each part is a short text. */
+    public record Difference(String input, String current, String shadow) {}
+
+    static StageVersion of(Standing standing) {
+        Map<String, Long> metrics = new TreeMap<>(standing.metrics);
+        metrics.keySet().removeIf(name -> name.contains("."));
+        List<Difference> samples = standing.differences.stream()
+                .map(parts -> new Difference((String) parts.get(0), (String) parts.get(1), (String) parts.get(2)))
+                .toList();
+        return new StageVersion(
+                standing.name,
+                Role.valueOf(standing.role.name()),
+                standing.share,
+                metrics.getOrDefault(NamedMeter.ITEMS, 0L),
+                metrics.getOrDefault(NamedMeter.FAILURES, 0L),
+                standing.calls.percentile(0.5),
+                standing.calls.percentile(0.99),
+                standing.role == Standing.Role.SHADOW
+                        ? new Comparison(standing.compared(), standing.differing(), standing.skipped(), samples)
+                        : null,
+                standing.error.isEmpty() ? null : standing.error,
+                Collections.unmodifiableMap(metrics));
+    }
+}

@@ -1,0 +1,67 @@
+package io.jetsnake.cli;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.function.ConsumerEx;
+import io.jetsnake.RunningStage;
+import io.jetsnake.cli.options.ClusterOptions;
+import io.jetsnake.cli.options.JobOptions;
+import io.jetsnake.client.Resources;
+import io.jetsnake.client.Updates;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A command on one updatable stage of a job in a cluster. */
+abstract class StageCommand implements Callable<Integer> {
+    @Mixin
+    private JobOptions job;
+
+    @Option(names = "--stage", paramLabel = "NAME", description = "Default: the job's only updatable stage.")
+    private @Nullable String stage;
+
+    @Mixin
+    private ClusterOptions cluster;
+
+    @Override
+    public final Integer call() throws Exception {
+        ConsumerEx<RunningStage> action = prepare();
+        try (Resources resources = new Resources()) {
+            HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
+            action.acceptEx(Updates.stageOf(hazelcast, job.find(hazelcast), stage, "--stage"));
+        }
+        return 0;
+    }
+
+    /** Checks the arguments, before the cluster is asked. */
+    abstract ConsumerEx<RunningStage> prepare() throws IOException;
+
+    /** Prints the version's name. */
+    static void await(CompletableFuture<String> change) {
+        if (!change.isDone()) {
+            System.err.println("The change is in the cluster, and goes on if you stop waiting.");
+        }
+        System.out.println(change.join());
+    }
+
+    @Command(name = "promote", description = "Makes a stage's canary or shadow its current version.")
+    static final class Promote extends StageCommand {
+        @Override
+        ConsumerEx<RunningStage> prepare() {
+            return running -> await(running.promote());
+        }
+    }
+
+    @Command(
+            name = "rollback",
+            description = "Removes a stage's canary or shadow, or else returns to its previous version.")
+    static final class Rollback extends StageCommand {
+        @Override
+        ConsumerEx<RunningStage> prepare() {
+            return running -> await(running.rollback());
+        }
+    }
+}

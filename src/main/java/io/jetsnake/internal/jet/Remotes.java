@@ -1,0 +1,35 @@
+package io.jetsnake.internal.jet;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.Job;
+import io.jetsnake.internal.versions.Remote;
+import io.jetsnake.internal.versions.VersionStore;
+import java.util.List;
+
+/** Finds a job's updatable stages, from a member or a client. */
+public final class Remotes {
+    private Remotes() {}
+
+    public static Remote of(HazelcastInstance hazelcast, Job job, String stage) {
+        return new Remote(stage, () -> JetInternals.resourcesOf(hazelcast, job.getId()), () -> phaseOf(job));
+    }
+
+    /** None for a job that has ended, or has yet to start. */
+    public static List<String> namesIn(HazelcastInstance hazelcast, Job job) {
+        return phaseOf(job) == Remote.Phase.ENDED
+                ? List.of()
+                : VersionStore.stagesIn(JetInternals.resourcesOf(hazelcast, job.getId()));
+    }
+
+    /** A light job keeps nothing in the cluster, as if it had ended. */
+    private static Remote.Phase phaseOf(Job job) {
+        return job.isLightJob()
+                ? Remote.Phase.ENDED
+                : switch (job.getStatus()) {
+                    case NOT_RUNNING, STARTING -> Remote.Phase.STARTING;
+                    case SUSPENDED -> Remote.Phase.SUSPENDED;
+                    case COMPLETED, FAILED -> Remote.Phase.ENDED;
+                    default -> Remote.Phase.RUNNING;
+                };
+    }
+}

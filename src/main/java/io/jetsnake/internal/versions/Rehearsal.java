@@ -1,0 +1,157 @@
+package io.jetsnake.internal.versions;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.runtime.Figures;
+import io.jetsnake.internal.runtime.Share;
+import io.jetsnake.internal.runtime.Shares;
+import io.jetsnake.internal.spec.Range;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.Setting.TimeMode;
+import io.jetsnake.internal.state.KeyedCode;
+import io.jetsnake.internal.state.KeyedFlow;
+import io.jetsnake.internal.state.StateCheck;
+import io.jetsnake.internal.worker.Answer;
+import io.jetsnake.internal.worker.Conveyor;
+import io.jetsnake.internal.worker.Meter;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What a new version's workers have to show before they get an item of the job's. Its methods wait, and throw a {@link Failure}. */
+record Rehearsal(Workers workers, Host host, Deadline deadline) {
+    private static final Duration PAUSE = Duration.ofMillis(2);
+
+    /** Every worker gets all samples. Those of a pool share as many copies as they are. */
+    void runSamples(List<?> samples) {
+        int copies = workers.settings.find(Setting.WORKERS).map(Range::min).orElse(1);
+        List<Object> items = Collections.nCopies(copies, samples).stream()
+                .<Object>flatMap(List::stream)
+                .toList();
+        try {
+            if (workers.shadow != null) {
+                workers.shadow.warm(items);
+                await(List.of(workers.shadow::isWarm), "running the samples");
+            } else if (!items.isEmpty()) {
+                await(
+                        IntStream.range(0, Math.max(1, workers.slots.size()))
+                                .mapToObj(index -> workers.settings.isKeyed()
+                                        ? keyed(index, items)
+                                        : stateless(workers.conveyors.get(index), items))
+                                .toList(),
+                        "running the samples");
+            }
+        } catch (Deadline.Passed e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw new Failure("a sample has failed: " + Failure.describe(e));
+        }
+    }
+
+    /** The running version goes on writing state, so what it might yet write has to be readable too. */
+    void checkState(Workers running, List<Seat> seats) {
+        long from = (Long) requireNonNull(running.traits().get("state_version"));
+        long to = (Long) requireNonNull(workers.traits().get("state_version"));
+        if (to < from) {
+            throw new Failure("its STATE_VERSION is " + to + ", so it cannot load the state of version " + from
+                    + " that the running code writes. Update to code with version " + from + " or later");
+        }
+        if (to > from && !has(workers, "has_migrate")) {
+            throw new Failure("its STATE_VERSION is " + to + ", and the running code's is " + from
+                    + ". Define migrate(value, version)");
+        }
+        if (has(running, "has_timers") && !has(workers, "has_timers")) {
+            throw new Failure(
+                    "it has no on_timer for the timers that the running code sets. Define one, even if it returns nothing");
+        }
+        List<StateCheck> checks = workers.slots.stream()
+                .map(slot -> new StateCheck(new KeyedCode.Fixed(slot, new Figures().newMeter())))
+                .toList();
+        try {
+            IntStream.range(0, checks.size()).forEach(index -> seats.get(index).request(checks.get(index)));
+            await(checks.stream().<BooleanSupplier>map(check -> check::advance).toList(), "loading the state");
+        } finally {
+            checks.forEach(StateCheck::end);
+        }
+    }
+
+    private static boolean has(Workers workers, String trait) {
+        return Boolean.TRUE.equals(workers.traits().get(trait));
+    }
+
+    private static BooleanSupplier stateless(Conveyor conveyor, List<Object> items) {
+        Shares shares = new Shares();
+        shares.add(new Share() {
+            @Override
+            public List<Object> items() {
+                return items;
+            }
+
+            @Override
+            public void deliver(Answer answer, long resultBytes) {
+                answer.results().forEach(Samples::check);
+            }
+        });
+        return () -> {
+            shares.offerTo(conveyor);
+            conveyor.send(true);
+            for (Answer answer; (answer = conveyor.poll()) != null; ) {
+                shares.deliver(answer, conveyor.takeResultBytes());
+            }
+            return shares.isEmpty();
+        };
+    }
+
+    /** On keys of their own that start empty, and are thrown away. */
+    private BooleanSupplier keyed(int index, List<Object> items) {
+        Meter unseen = new Figures().newMeter();
+        KeyedFlow.Outlet checker = new KeyedFlow.Outlet() {
+            @Override
+            public boolean offer(@Nullable Object input, Object output, long timestamp) {
+                Samples.check(output);
+                return true;
+            }
+
+            @Override
+            public boolean offerWatermark(long watermark) {
+                return true;
+            }
+        };
+        KeyedFlow flow = new KeyedFlow(
+                new KeyedCode.Fixed(workers.slots.get(index), unseen),
+                unseen,
+                checker,
+                host.payloadOf(),
+                key -> true,
+                System::currentTimeMillis);
+        long time = workers.settings.get(Setting.TIME_MODE) == TimeMode.EVENT
+                ? System.currentTimeMillis()
+                : KeyedFlow.NO_TIME;
+        Deque<Object> unsent = new ArrayDeque<>(items);
+        return () -> {
+            while (!unsent.isEmpty()
+                    && flow.offer(unsent.element() instanceof Samples.Raw raw ? raw.value() : unsent.element(), time)) {
+                unsent.remove();
+            }
+            flow.advance(KeyedFlow.Firing.NONE, true);
+            return unsent.isEmpty() && flow.isDrained();
+        };
+    }
+
+    private void await(List<BooleanSupplier> steps, String activity) {
+        List<BooleanSupplier> left = new ArrayList<>(steps);
+        for (left.removeIf(BooleanSupplier::getAsBoolean);
+                !left.isEmpty();
+                left.removeIf(BooleanSupplier::getAsBoolean)) {
+            deadline.sleep(PAUSE, activity);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package io.jetsnake.internal.versions;
+
+import com.hazelcast.map.IMap;
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.runtime.Uploads;
+import io.jetsnake.internal.spec.Revisions;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/** A caller's side of one updatable stage, on a member or a client. Any thread may use it. */
+public final class Remote {
+    /** The state of the job, as far as it matters here. */
+    public enum Phase {
+        STARTING,
+        RUNNING,
+        SUSPENDED,
+        ENDED
+    }
+
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+    /** After this, the files of a caller that died while it uploaded them are removed. */
+    private static final Duration MAX_UPLOAD_TIME = Duration.ofHours(1);
+
+    private final String stage;
+    private final Supplier<IMap<String, Object>> resources;
+    private final Supplier<Phase> phase;
+    private final VersionStore store;
+
+    public Remote(String stage, Supplier<IMap<String, Object>> resources, Supplier<Phase> phase) {
+        this.stage = stage;
+        this.resources = resources;
+        this.phase = phase;
+        this.store = new VersionStore(resources, stage);
+    }
+
+    public List<Standing> versions() {
+        return Standing.of(ledger(), store);
+    }
+
+    /** Whether the stage is one of a Python program. */
+    public boolean runsSteps() {
+        return store.settings(ledger().current.revision()).runsSteps();
+    }
+
+    /**
+     * Returns once the request has its place in the cluster's queue, from where it goes on without this caller. The future
+     * gets the version's name, or a {@link Failure}. Cancelling it withdraws a request that is not committed yet.
+     *
+     * @param given for a request that brings code
+     */
+    public CompletableFuture<String> submit(
+            Request request, StageSettings given, List<?> samples, UnaryOperator<RuntimeException> explain)
+            throws IOException {
+        Ledger before = ledger();
+        if (before.isStateful && (request.kind().isTrial() || request.workers() != null)) {
+            throw new Failure(
+                    request.kind().isTrial()
+                            ? "a stateful stage takes neither a canary nor a shadow, since two versions cannot share a key's state"
+                            : "a stateful stage has a process for each unit of its local parallelism, and cannot be resized");
+        }
+        boolean suspended = phase.get() == Phase.SUSPENDED;
+        if (suspended && request.kind() != Request.Kind.ROLLBACK) {
+            throw new Failure("the job is suspended, so nothing could be tried. Resume it first");
+        }
+        long abandoned = System.currentTimeMillis() + MAX_UPLOAD_TIME.toMillis();
+        store.change(ledger -> ledger.staged.put(request.id(), abandoned));
+        try {
+            if (request.kind().bringsCode()) {
+                upload(request.id(), store.settings(before.current.revision()), given, samples);
+            }
+            store.change(ledger -> {
+                if (ledger.staged.containsKey(request.id())) {
+                    given.find(Setting.VERSION).ifPresent(name -> ledger.names.put(request.id(), name));
+                }
+                if (suspended) {
+                    ledger.rollBackAtOnce(request);
+                } else {
+                    ledger.enqueue(request);
+                }
+            });
+        } catch (IOException | RuntimeException e) {
+            store.change(ledger -> ledger.withdraw(request.id()));
+            throw e;
+        }
+        CompletableFuture<String> outcome = new CompletableFuture<>();
+        Thread watcher = new Thread(
+                () -> {
+                    try {
+                        watch(request.id(), outcome);
+                    } catch (RuntimeException e) {
+                        outcome.completeExceptionally(explain.apply(e));
+                    }
+                },
+                "jetsnake update");
+        watcher.setDaemon(true);
+        watcher.start();
+        return outcome;
+    }
+
+    private void upload(String revision, StageSettings running, StageSettings given, List<?> samples)
+            throws IOException {
+        StageSettings limited = given.with(
+                Setting.MAX_UPLOAD_SIZE, Revisions.merge(running, given).get(Setting.MAX_UPLOAD_SIZE));
+        store.putSamples(revision, samples);
+        store.putSettings(revision, Revisions.merge(running, Uploads.pack(limited, store.packerFor(revision))));
+    }
+
+    private void watch(String id, CompletableFuture<String> future) {
+        while (!future.isDone()) {
+            Ledger ledger = store.ledger();
+            Ledger.Outcome outcome = ledger == null ? null : ledger.outcomeOf(id);
+            if (outcome != null) {
+                if (!outcome.succeeded()) {
+                    throw new Failure(outcome.text());
+                }
+                future.complete(outcome.text());
+            } else if (ledger == null || phase.get() == Phase.ENDED) {
+                throw new Failure("the job has ended");
+            } else if (!ledger.isPending(id)) {
+                throw new Failure("the cluster no longer knows the request. See which version runs, and send it again");
+            }
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+        }
+        if (future.isCancelled()) {
+            store.change(ledger -> ledger.withdraw(id));
+        }
+    }
+
+    /** Waits while the job starts for the first time. An interrupt ends that. */
+    private Ledger ledger() {
+        while (true) {
+            Phase now = phase.get();
+            Ledger ledger = now == Phase.ENDED ? null : store.ledger();
+            if (ledger != null) {
+                return ledger;
+            }
+            if (now == Phase.ENDED) {
+                throw new Failure("the job has ended");
+            }
+            if (now != Phase.STARTING) {
+                List<String> others = VersionStore.stagesIn(resources.get());
+                throw new Failure("the job has no updatable stage called '" + stage + "'. "
+                        + (others.isEmpty() ? "A stage opts in with setUpdatable" : "It has " + others));
+            }
+            Deadline.isDoneWithin(new CompletableFuture<>(), POLL_INTERVAL);
+        }
+    }
+}

@@ -1,0 +1,373 @@
+package io.jetsnake.internal.versions;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.core.HazelcastException;
+import com.hazelcast.core.HazelcastInstanceNotActiveException;
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.runtime.Placement;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one member's generations of an updatable stage as the {@link Ledger} wants them, and casts that member's votes. It
+ * has a thread of its own, so processors only ever read its {@link Routing}.
+ */
+@SuppressWarnings("ReferenceEquality")
+public final class Rollout {
+    private static final Duration IDLE_INTERVAL = Duration.ofMillis(200);
+    private static final Duration BUSY_INTERVAL = Duration.ofMillis(20);
+    private static final long REPORT_NANOS = 500_000_000;
+    /** A probation ends with the first good result, after the shorter time if no item has come, or after the longer. */
+    private static final long QUIET_PROBATION_NANOS = 1_000_000_000;
+
+    private static final long MAX_PROBATION_NANOS = 10_000_000_000L;
+    /** How long a canary that was taken out may take to answer, before its items go to the current version. */
+    private static final long GRACE_NANOS = 5_000_000_000L;
+    /** Every step of a tear-down has its own bound; this one is for a disk or a cluster that does not answer. */
+    private static final Duration MAX_TEAR_DOWN = Duration.ofHours(1);
+
+    private final Host host;
+    private final VersionStore store;
+    private final Placement placement;
+    private final Accounts accounts = new Accounts();
+    private final List<Seat> seats;
+    /** By the ids of their releases. One that was resized in place has two. */
+    private final Map<String, Generation> generations = new HashMap<>();
+    /** With the time at which each was retired. */
+    private final Map<Generation, Long> retiring = new HashMap<>();
+
+    private final Semaphore news = new Semaphore(0);
+    private final CompletableFuture<Void> started = new CompletableFuture<>();
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private volatile @Nullable Routing routing;
+    private volatile @Nullable String fault;
+    private volatile boolean emptied;
+    private volatile boolean closing;
+
+    private boolean joined;
+    private long routedSince;
+    private long reported = System.nanoTime();
+    private byte[] lastReport = new byte[0];
+    private List<Set<String>> swept = List.of();
+    private boolean warned;
+
+    /** Returns at once; set-up goes on in the background. */
+    public Rollout(Host host, VersionStore store) {
+        this.host = host;
+        this.store = store;
+        this.placement = host.placements().apply(host.submitted());
+        this.seats = IntStream.range(0, host.processors())
+                .mapToObj(index -> new Seat(this, index))
+                .toList();
+        startThread(this::run);
+    }
+
+    /** Done once the current version's workers have imported the handler, or one has failed to. */
+    public Future<Void> started() {
+        return started;
+    }
+
+    /** One for each processor. For after the start. */
+    public List<Seat> seats() {
+        return seats;
+    }
+
+    /** By the versions' names. */
+    public Map<String, Map<String, Long>> metrics() {
+        return accounts.metrics();
+    }
+
+    /** Ends the workers that are left in a hurry, and waits until all is removed. */
+    public void close() {
+        closing = true;
+        news.release();
+        Deadline.isDoneWithin(stopped, MAX_TEAR_DOWN);
+    }
+
+    /** Throws if a generation has a fault that must end the job. */
+    Routing routing() {
+        String report = fault;
+        if (report != null) {
+            throw new Failure(report);
+        }
+        return requireNonNull(routing);
+    }
+
+    /** For a processor that has left its seat. Only the last waits, until all handlers are closed. */
+    boolean isFinished(boolean last) {
+        boolean done = emptied;
+        routing();
+        return !last || done;
+    }
+
+    /** Returns whether it was the last. */
+    synchronized boolean vacate(Seat seat) {
+        seat.vacated = true;
+        news.release();
+        return isVacated();
+    }
+
+    private boolean isVacated() {
+        return seats.stream().allMatch(seat -> seat.vacated);
+    }
+
+    private void run() {
+        try {
+            while (!closing) {
+                boolean busy = follow();
+                news.tryAcquire((busy ? BUSY_INTERVAL : IDLE_INTERVAL).toMillis(), TimeUnit.MILLISECONDS);
+            }
+        } catch (Throwable e) {
+            fail(Failure.describe(e));
+        } finally {
+            List<Generation> all = Stream.concat(generations.values().stream(), retiring.keySet().stream())
+                    .toList();
+            all.forEach(generation -> generation.retire(true));
+            all.forEach(generation -> Deadline.isDoneWithin(generation.ended(), MAX_TEAR_DOWN));
+            started.completeExceptionally(new Failure("the start was cancelled"));
+            stopped.complete(null);
+        }
+    }
+
+    /** Returns whether a change is under way. The job goes on as it is while the cluster does not answer. */
+    private boolean follow() {
+        try {
+            Ledger ledger = joined ? store.ledger() : join();
+            warned = false;
+            if (ledger == null || ledger.execution != host.execution()) {
+                return false;
+            }
+            if (!isVacated()) {
+                ledger.wanted().forEach(release -> provide(release, ledger));
+                route(ledger);
+            }
+            retireOthers(ledger);
+            reportFaults();
+            vote(ledger);
+            tidy(ledger);
+            return ledger.target != null || !started.isDone() || !retiring.isEmpty();
+        } catch (HazelcastException | HazelcastInstanceNotActiveException e) {
+            if (!warned && !closing) {
+                placement.logs().warning("Cannot read the stage's versions, and will try again: " + e);
+            }
+            warned = true;
+            return false;
+        }
+    }
+
+    private Ledger join() {
+        StageSettings settings = host.submitted();
+        Ledger first = new Ledger(
+                host.stage(),
+                settings.isKeyed(),
+                new Release(
+                        Release.SUBMITTED,
+                        Release.SUBMITTED,
+                        settings.find(Setting.WORKERS).orElse(null),
+                        false));
+        settings.find(Setting.VERSION).ifPresent(name -> first.names.put(Release.SUBMITTED, name));
+        store.create(first, settings);
+        Ledger ledger = store.change(found -> found.begin(host.execution(), host.members()));
+        joined = true;
+        return ledger;
+    }
+
+    private void provide(Release release, Ledger ledger) {
+        Routing now = routing;
+        boolean isCurrent = release.id().equals(ledger.current.id());
+        if (generations.containsKey(release.id()) || (now == null && !isCurrent)) {
+            return;
+        }
+        Request.Kind kind = Release.hasId(ledger.target, release.id())
+                ? ledger.requests.get(0).kind()
+                : null;
+        if (now != null
+                && kind == Request.Kind.RESIZE
+                && now.current().workers().canResize(requireNonNull(release.workers()))) {
+            generations.put(release.id(), now.current());
+            return;
+        }
+        Generation generation = new Generation(release, isCurrent, host, store, accounts, rehearsal -> {
+            if (kind != null && kind.bringsCode()) {
+                rehearsal.runSamples(store.samples(release.revision()));
+            }
+            if (now != null && ledger.isStateful) {
+                rehearsal.checkState(now.serving().workers(), seats);
+            }
+        });
+        generations.put(release.id(), generation);
+        startThread(generation);
+    }
+
+    private void route(Ledger ledger) {
+        Generation current = readyFor(ledger.current);
+        if (current == null) {
+            return;
+        }
+        Routing before = routing;
+        routing = new Routing(
+                current,
+                readyFor(ledger.fallback),
+                readyFor(ledger.runningTrial()),
+                ledger.trial == null ? 0 : ledger.trial.share());
+        if (ledger.current.workers() != null) {
+            current.workers().resize(ledger.current.workers());
+        }
+        if (before != null && before.current() != current) {
+            routedSince = System.nanoTime();
+            placement
+                    .logs()
+                    .info("The version " + current.name() + " takes over from "
+                            + before.current().name());
+        }
+        started.complete(null);
+    }
+
+    private @Nullable Generation readyFor(@Nullable Release release) {
+        Generation generation = release == null ? null : generations.get(release.id());
+        return generation != null && generation.isReady() ? generation : null;
+    }
+
+    private void retireOthers(Ledger ledger) {
+        boolean vacated = isVacated();
+        Set<String> wanted =
+                vacated ? Set.of() : ledger.wanted().stream().map(Release::id).collect(Collectors.toSet());
+        Routing now = routing;
+        for (String id : List.copyOf(generations.keySet())) {
+            Generation generation = requireNonNull(generations.get(id));
+            boolean isAlias = Collections.frequency(generations.values(), generation) > 1;
+            if (!wanted.contains(id) && (vacated || isAlias || now == null || !now.has(generation))) {
+                generations.remove(id);
+                if (!isAlias) {
+                    generation.retire(false);
+                    retiring.put(generation, System.nanoTime());
+                }
+            }
+        }
+        retiring.entrySet().removeIf(entry -> hasGone(entry.getKey(), entry.getValue(), vacated));
+        emptied = vacated && retiring.isEmpty();
+    }
+
+    /** At the job's end the gauges keep their last values, as in any stage. */
+    private boolean hasGone(Generation generation, long since, boolean vacated) {
+        if (System.nanoTime() - since > GRACE_NANOS && generation.isEntered()) {
+            generation.giveUp("it had not answered its last items 5 s after it was taken out");
+        }
+        if (!generation.ended().isDone()) {
+            return false;
+        }
+        if (!generation.fault().isEmpty() && !generation.hasFailed()) {
+            fail(generation.fault());
+        } else if (generation.hasFailed() && generation.isReady()) {
+            placement
+                    .logs()
+                    .warning("The version " + generation.name() + " has failed, and the job goes on without it: "
+                            + generation.fault());
+        }
+        if (generation.isReady() && !vacated) {
+            generation.workers().figures.leave();
+        }
+        return true;
+    }
+
+    private void reportFaults() {
+        generations.forEach((id, generation) -> {
+            if (generation.hasFailed()) {
+                store.change(ledger ->
+                        ledger.fail(host.execution(), id, "on member " + host.where() + ": " + generation.fault()));
+            } else if (!generation.fault().isEmpty()) {
+                fail(generation.fault());
+            }
+        });
+    }
+
+    private void vote(Ledger ledger) {
+        if (ledger.target == null || ledger.votes.contains((long) host.member())) {
+            return;
+        }
+        Generation target = readyFor(ledger.target);
+        if (isVacated()
+                || (target != null
+                        && !target.hasFailed()
+                        && (!ledger.committed || ledger.fallback == null || vouchesFor(target)))) {
+            store.change(latest ->
+                    latest.vote(host.execution(), ledger.requests.get(0).id(), ledger.committed, host.member()));
+            news.release();
+        }
+    }
+
+    private boolean vouchesFor(Generation generation) {
+        long nanos = System.nanoTime() - routedSince;
+        return (!generation.hasStandIn()
+                        || generation.isProven()
+                        || nanos > (generation.wasUsed() ? MAX_PROBATION_NANOS : QUIET_PROBATION_NANOS))
+                && generation.trust();
+    }
+
+    private void tidy(Ledger ledger) {
+        accounts.keepOnly(Stream.of(
+                        ledger.known().stream(),
+                        generations.values().stream().map(each -> each.release),
+                        retiring.keySet().stream().map(each -> each.release))
+                .flatMap(releases -> releases)
+                .map(Release::account)
+                .collect(Collectors.toSet()));
+        if (System.nanoTime() - reported > REPORT_NANOS) {
+            reported = System.nanoTime();
+            byte[] report = accounts.report(host.execution());
+            if (!Arrays.equals(report, lastReport)) {
+                store.putReport(host.member(), report);
+            }
+            lastReport = report;
+        }
+        if (host.member() == 0) {
+            sweep(ledger);
+        }
+    }
+
+    private void sweep(Ledger ledger) {
+        long now = System.currentTimeMillis();
+        ledger.staged.forEach((id, abandoned) -> {
+            if (abandoned < now) {
+                store.change(latest -> latest.staged.remove(id));
+            }
+        });
+        List<Set<String>> needed = List.of(
+                ledger.revisions(),
+                ledger.outcomes.stream().map(Ledger.Outcome::request).collect(Collectors.toSet()),
+                Set.of(ledger.target == null ? "" : ledger.target.id()));
+        if (!needed.equals(swept)) {
+            store.sweep();
+        }
+        swept = needed;
+    }
+
+    private void fail(String report) {
+        fault = fault == null ? report : fault;
+        started.completeExceptionally(new Failure(report));
+    }
+
+    private void startThread(Runnable task) {
+        Thread thread = new Thread(task, "jetsnake " + placement.logs().prefix() + " versions");
+        thread.setDaemon(true);
+        thread.setContextClassLoader(placement.classLoader());
+        thread.start();
+    }
+}

@@ -1,0 +1,174 @@
+package io.jetsnake.internal.versions;
+
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.codec.Mismatch;
+import io.jetsnake.internal.codec.ValueWriter;
+import io.jetsnake.internal.runtime.Backlog;
+import io.jetsnake.internal.runtime.Share;
+import io.jetsnake.internal.spec.StageSettings;
+import io.jetsnake.internal.worker.Answer;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.ConcurrentModificationException;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The backlog of a shadow: items that the job has answered already, each with that answer. The job only ever adds to it, and
+ * what finds no room is skipped. Its counters have a dot in their names, which a handler's cannot.
+ */
+final class Shadow extends Backlog {
+    static final String COMPARED = "shadow.compared";
+    static final String DIFFERING = "shadow.differing";
+    static final String SKIPPED = "shadow.skipped";
+
+    /** As much as a queue of Jet's holds, unless batches are larger. */
+    private static final int MIN_ROOM = 1024;
+
+    private static final long MAX_BYTES = 16 << 20;
+    /** Each new worker costs the job's cores an import. */
+    private static final int MAX_LOST_WORKERS = 10;
+
+    /** @param expected null for a sample */
+    private record Pair(Object item, @Nullable Object expected, long bytes) {}
+
+    private final StageSettings settings;
+    private final UnaryOperator<Object> payloadOf;
+    private final Account account;
+    private final Consumer<String> giveUp;
+    private final Deque<Pair> waiting = new ArrayDeque<>();
+    private final AtomicInteger samplesLeft = new AtomicInteger();
+    private final AtomicInteger lostWorkers = new AtomicInteger();
+    private long bytes;
+
+    Shadow(StageSettings settings, UnaryOperator<Object> payloadOf, Account account, Consumer<String> giveUp) {
+        super(settings);
+        this.settings = settings;
+        this.payloadOf = payloadOf;
+        this.account = account;
+        this.giveUp = giveUp;
+    }
+
+    synchronized void offer(Answer answer, long resultBytes) {
+        int size = answer.items().size();
+        int taken = bytes > MAX_BYTES
+                ? 0
+                : Math.max(0, Math.min(size, Math.max(MIN_ROOM, 2 * appetite()) - waiting.size()));
+        noteArrival();
+        for (int i = 0; i < taken; i++) {
+            waiting.add(new Pair(answer.items().get(i), answer.results().get(i), resultBytes / size));
+        }
+        bytes += resultBytes / size * taken;
+        if (taken < size) {
+            account.figures.count(SKIPPED, (long) size - taken);
+        }
+        wakeWorker();
+    }
+
+    synchronized void warm(List<?> samples) {
+        samplesLeft.set(samples.size());
+        samples.forEach(sample -> waiting.add(new Pair(sample, null, 0)));
+        wakeWorker();
+    }
+
+    boolean isWarm() {
+        return samplesLeft.get() == 0;
+    }
+
+    @Override
+    protected int available() {
+        return waiting.size();
+    }
+
+    @Override
+    protected List<Share> next(int most) {
+        List<Pair> pairs = Stream.generate(waiting::remove).limit(most).toList();
+        pairs.forEach(pair -> bytes -= pair.bytes);
+        return List.of(new Pairs(pairs));
+    }
+
+    @Override
+    protected boolean sendsAhead() {
+        return true;
+    }
+
+    @Override
+    protected boolean isFlushing() {
+        return !isWarm();
+    }
+
+    @Override
+    protected boolean survives(Throwable fault, List<Share> held, boolean last) {
+        giveUp.accept(Failure.describe(fault));
+        return false;
+    }
+
+    private void compare(Pair pair, Object result) {
+        if (pair.expected == null) {
+            Samples.check(result);
+            samplesLeft.decrementAndGet();
+            return;
+        }
+        ItemFailure failure = Samples.failureIn(result);
+        if (failure != null && failure.hasCostAWorker() && lostWorkers.incrementAndGet() >= MAX_LOST_WORKERS) {
+            throw new Failure(MAX_LOST_WORKERS + " items have cost it a worker. The last: " + failure.details());
+        }
+        if (failure == null ? !isSame(pair.expected, result) : Samples.failureIn(pair.expected) == null) {
+            account.addDifference(() -> Stream.of(payloadOf.apply(pair.item), pair.expected, result)
+                    .map(Shadow::describe)
+                    .toList());
+            account.figures.count(DIFFERING, 1);
+        }
+        account.figures.count(COMPARED, 1);
+    }
+
+    /** Many result classes have no {@code equals}, or hold arrays, so they are compared as Python would get them. */
+    private boolean isSame(Object expected, Object result) {
+        try {
+            return Objects.deepEquals(expected, result)
+                    || (Samples.failureIn(expected) == null && Arrays.equals(pickle(expected), pickle(result)));
+        } catch (Mismatch | ConcurrentModificationException e) { // The job may be changing its own result.
+            return false;
+        }
+    }
+
+    private byte[] pickle(Object value) {
+        return ValueWriter.pickle(value, Integer.MAX_VALUE, settings.conversions());
+    }
+
+    private static String describe(Object value) {
+        ItemFailure failure = Samples.failureIn(value);
+        return failure == null
+                ? Mismatch.excerpt(value)
+                : "failed: " + (failure.type() + " " + failure.message()).strip();
+    }
+
+    private final class Pairs implements Share {
+        private final List<Pair> pairs;
+        private final List<Object> items;
+        private final WholeItems whole = new WholeItems();
+        private int answered;
+
+        Pairs(List<Pair> pairs) {
+            this.pairs = pairs;
+            this.items = pairs.stream().map(Pair::item).toList();
+        }
+
+        @Override
+        public List<Object> items() {
+            return items;
+        }
+
+        @Override
+        public void deliver(Answer answer, long resultBytes) {
+            whole.of(answer).results().forEach(result -> compare(pairs.get(answered++), result));
+        }
+    }
+}

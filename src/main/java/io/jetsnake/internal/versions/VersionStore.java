@@ -1,0 +1,233 @@
+package io.jetsnake.internal.versions;
+
+import com.hazelcast.map.IMap;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.environment.Deployment;
+import io.jetsnake.internal.project.FileSource;
+import io.jetsnake.internal.project.Upload;
+import io.jetsnake.internal.runtime.Uploads;
+import io.jetsnake.internal.spec.Revisions;
+import io.jetsnake.internal.spec.StageSettings;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.SequenceInputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Enumeration;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the cluster keeps for one updatable stage. It lies among the job's resources, so it lasts exactly as long as the
+ * job does. After the stage's prefix, the keys are:
+ *
+ * <ul>
+ *   <li>{@code ledger}
+ *   <li>{@code settings.REVISION} and {@code samples.REVISION}
+ *   <li>{@code file.REVISION.ARCHIVE.CHUNK}. A later revision may use the same archive.
+ *   <li>{@code report.MEMBER}
+ * </ul>
+ */
+public final class VersionStore {
+    private static final String PREFIX = "jetsnake.versions.";
+    private static final String LEDGER = "ledger";
+    private static final String FILE = "file.";
+    private static final int CHUNK_SIZE = 1 << 20;
+
+    private final Supplier<IMap<String, Object>> resources;
+    private final String prefix;
+
+    public VersionStore(Supplier<IMap<String, Object>> resources, String stage) {
+        this.resources = resources;
+        this.prefix = PREFIX + Base64.getUrlEncoder().encodeToString(stage.getBytes(StandardCharsets.UTF_8)) + ".";
+    }
+
+    /** The names of a job's updatable stages that have started. */
+    public static List<String> stagesIn(IMap<String, Object> resources) {
+        return resources.keySet().stream()
+                .filter(key -> key.startsWith(PREFIX) && key.endsWith("." + LEDGER))
+                .map(key -> new String(
+                        Base64.getUrlDecoder().decode(key.substring(PREFIX.length(), key.lastIndexOf('.'))),
+                        StandardCharsets.UTF_8))
+                .sorted()
+                .toList();
+    }
+
+    @Nullable
+    Ledger ledger() {
+        return get(LEDGER) instanceof byte[] stored ? LedgerFormat.read(stored) : null;
+    }
+
+    /** Does nothing if there is a ledger already. */
+    void create(Ledger ledger, StageSettings submitted) {
+        if (!resources.get().containsKey(prefix + LEDGER)) {
+            putSettings(Release.SUBMITTED, submitted);
+            resources.get().putIfAbsent(prefix + LEDGER, LedgerFormat.write(ledger));
+        }
+    }
+
+    /** Returns the ledger as it is then. The change is made again if another comes between. */
+    Ledger change(Consumer<Ledger> change) {
+        while (true) {
+            if (!(get(LEDGER) instanceof byte[] stored)) {
+                throw new Failure("the job has ended");
+            }
+            Ledger ledger = LedgerFormat.read(stored);
+            change.accept(ledger);
+            byte[] changed = LedgerFormat.write(ledger);
+            if (Arrays.equals(changed, stored) || resources.get().replace(prefix + LEDGER, stored, changed)) {
+                return ledger;
+            }
+        }
+    }
+
+    StageSettings settings(String revision) {
+        return Revisions.read((byte[]) required("settings." + revision));
+    }
+
+    void putSettings(String revision, StageSettings settings) {
+        put("settings." + revision, Revisions.write(settings));
+    }
+
+    List<?> samples(String revision) {
+        return Samples.fromStored(get("samples." + revision));
+    }
+
+    void putSamples(String revision, List<?> samples) {
+        put("samples." + revision, Samples.toStored(samples));
+    }
+
+    byte @Nullable [] report(int member) {
+        return (byte[]) get("report." + member);
+    }
+
+    void putReport(int member, byte[] report) {
+        put("report." + member, report);
+    }
+
+    /** Stores archives under this revision. An archive's id is its key, with the number of its chunks last. */
+    Uploads.Packer packerFor(String revision) {
+        AtomicInteger archives = new AtomicInteger();
+        return entries -> {
+            ChunkOutput chunks = new ChunkOutput(FILE + revision + "." + archives.getAndIncrement() + ".");
+            String sha256 = Upload.pack(entries, chunks);
+            return new Uploads.Packed(sha256, chunks.end());
+        };
+    }
+
+    /** Those of the job itself open its submitted files. */
+    @SuppressWarnings("JdkObsolete")
+    Deployment.Attachments attachments(Deployment.Attachments ofJob) {
+        return id -> {
+            if (!id.startsWith(FILE)) {
+                return ofJob.open(id);
+            }
+            Iterator<Integer> chunks = IntStream.range(0, Integer.parseInt(id.substring(stem(id).length())))
+                    .iterator();
+            return new SequenceInputStream(new Enumeration<InputStream>() {
+                @Override
+                public boolean hasMoreElements() {
+                    return chunks.hasNext();
+                }
+
+                @Override
+                public InputStream nextElement() {
+                    return new ByteArrayInputStream((byte[]) required(stem(id) + chunks.next()));
+                }
+            }) {
+                @Override
+                public void close() {} // It would fetch the rest.
+            };
+        };
+    }
+
+    /** Removes what no revision needs any more. */
+    void sweep() {
+        // The keys come first, so whatever is among them was staged before the ledger is read.
+        List<String> keys = resources.get().keySet().stream()
+                .filter(key -> key.startsWith(prefix))
+                .map(key -> key.substring(prefix.length()))
+                .toList();
+        Ledger ledger = ledger();
+        if (ledger == null) {
+            return;
+        }
+        Set<String> needed = new HashSet<>(List.of(LEDGER, "report."));
+        for (String revision : ledger.revisions()) {
+            needed.add("settings." + revision);
+            if (ledger.staged.containsKey(revision) || ledger.isPending(revision)) {
+                needed.addAll(List.of("samples." + revision, FILE + revision));
+            }
+            if (get("settings." + revision) instanceof byte[] settings) {
+                Revisions.read(settings).sources().stream()
+                        .map(FileSource::attachment)
+                        .filter(id -> id != null && id.startsWith(FILE))
+                        .forEach(id -> needed.add(stem(id)));
+            }
+        }
+        keys.stream()
+                .filter(key -> needed.stream().noneMatch(key::startsWith))
+                .forEach(key -> resources.get().delete(prefix + key));
+    }
+
+    private static String stem(String id) {
+        return id.substring(0, id.lastIndexOf('.') + 1);
+    }
+
+    private @Nullable Object get(String key) {
+        return resources.get().get(prefix + key);
+    }
+
+    private Object required(String key) {
+        Object value = get(key);
+        if (value == null) {
+            throw new Failure(
+                    "a part of the version is no longer in the cluster. Send the update again, with all of its files");
+        }
+        return value;
+    }
+
+    private void put(String key, Object value) {
+        resources.get().set(prefix + key, value);
+    }
+
+    private final class ChunkOutput extends OutputStream {
+        private final String stem;
+        private final ByteArrayOutputStream chunk = new ByteArrayOutputStream();
+        private int count;
+
+        ChunkOutput(String stem) {
+            this.stem = stem;
+        }
+
+        @Override
+        public void write(int value) {
+            chunk.write(value);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+            chunk.write(bytes, offset, length);
+            if (chunk.size() >= CHUNK_SIZE) {
+                end();
+            }
+        }
+
+        /** Stores what has been written since the last chunk, and returns the archive's id. */
+        String end() {
+            put(stem + count++, chunk.toByteArray());
+            chunk.reset();
+            return stem + count;
+        }
+    }
+}

@@ -1,0 +1,72 @@
+"""Describes a new version of a running stage, in the document that Java's ``PlanDocument.change`` reads."""
+
+from __future__ import annotations
+
+import os
+import pickle
+from typing import Any, Callable, Iterable, Mapping
+
+from jetsnake._codec.frames import encode
+from jetsnake._codec.to_java import REDUCERS
+from jetsnake._driver import planning
+from jetsnake._driver.keywords import PathLike
+from jetsnake._driver.pickling import main_definitions, pickled
+from jetsnake._driver.settings import combine, for_java, location
+from jetsnake._operators import parcels, steps
+
+_FIXED = ("parallelism", "lookup_maps", "updatable")
+
+
+def document(
+    code: Callable[..., Any] | PathLike | None,
+    given: Mapping[str, Any],
+    samples: Iterable[Any],
+    runs_steps: bool,
+    scratch: str,
+) -> bytes:
+    """It may name a file in the directory, which has to stay until Java has uploaded it."""
+    settings = combine({}, given)
+    _check(code, settings, samples)
+    if callable(code):
+        settings["files"] = {**settings.get("files", {}), steps.UPDATE_FILE: _write_function(code, scratch)}
+    elif code is not None:
+        settings["project"] = location(code)
+    fields = {
+        "format": planning.FORMAT,
+        "project": settings.get("project", ""),
+        "handler": settings.get("handler", ""),
+        "has_function": callable(code),
+        "settings": for_java(settings),
+        "parameters": {name: pickled(value, name) for name, value in settings.get("parameters", {}).items()},
+        "samples": [parcels.pack(None, [sample]) if runs_steps else sample for sample in samples],
+    }
+    return b"".join(encode(fields, REDUCERS))
+
+
+def _check(code: object, settings: Mapping[str, Any], samples: object) -> None:
+    for name in _FIXED:
+        if name in settings:
+            raise TypeError(f"an update cannot change {name}=. For the number of processes, use set_workers()")
+    if code is None and not settings:
+        raise TypeError("update() needs a function, a project or a setting that changes")
+    if not (code is None or callable(code) or isinstance(code, (str, os.PathLike))):
+        raise TypeError(f"update() takes a callable or the path of a project, but got {code!r:.100}")
+    if "handler" in settings and (callable(code) or (code is None and "project" not in settings)):
+        raise TypeError("handler= names a function in a project, so it goes with the path of one")
+    if isinstance(samples, (str, bytes, Mapping)):
+        raise TypeError("samples= takes several items; put a single one in a list")
+
+
+def _write_function(function: Callable[..., Any], directory: str) -> str:
+    name = getattr(function, "__name__", type(function).__name__)
+    update = {
+        "format": steps.UPDATE_FORMAT,
+        "interpreter": steps.interpreter(),
+        "name": name,
+        "function": pickled(function, name),
+        "main": main_definitions(),
+    }
+    path = os.path.join(directory, steps.UPDATE_FILE)
+    with open(path, "wb") as file:
+        pickle.dump(update, file, 4)
+    return path

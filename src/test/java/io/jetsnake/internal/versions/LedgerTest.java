@@ -1,0 +1,137 @@
+package io.jetsnake.internal.versions;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jetsnake.internal.project.FileLocation;
+import io.jetsnake.internal.project.FileSource;
+import io.jetsnake.internal.spec.Range;
+import io.jetsnake.internal.spec.Revisions;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
+import io.jetsnake.support.Stored;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Two members, of which the first execution is 1. */
+class LedgerTest {
+    private final Ledger ledger = started();
+
+    @Test
+    void nothingIsCommittedUntilEveryMemberOfThisExecutionIsReady() {
+        ask(ledger, "a", Request.Kind.UPDATE);
+        ledger.vote(1, "a", false, 0);
+        ledger.vote(1, "a", false, 0);
+        ledger.begin(2, 2);
+        ledger.vote(1, "a", false, 1);
+        ledger.fail(1, "a", "a straggler's fault");
+        ledger.vote(2, "a", false, 1);
+        assertThat(ledger.current.id()).isEqualTo(Release.SUBMITTED);
+
+        ledger.vote(2, "a", false, 0);
+        ledger.vote(2, "a", false, 1);
+        assertThat(ledger.current.id()).isEqualTo("a");
+        assertThat(ledger.votes)
+                .as("a repeated vote is not one for the second round")
+                .isEmpty();
+    }
+
+    @Test
+    void aFaultAfterTheCommitBringsBackBothEarlierVersionsAndTheNextRequestGoesOn() {
+        ask(ledger, "a", Request.Kind.UPDATE);
+        ask(ledger, "b", Request.Kind.UPDATE);
+        ask(ledger, "c", Request.Kind.ROLLBACK);
+        agree(ledger, "a", false, true);
+        agree(ledger, "b", false);
+        ledger.withdraw("b");
+        ledger.fail(1, "b", "crashed");
+
+        assertThat(List.of(ledger.current.id(), ledger.previous.id(), ledger.target.revision()))
+                .containsExactly("a", Release.SUBMITTED, Release.SUBMITTED);
+        assertThat(ledger.outcomeOf("b")).isEqualTo(new Ledger.Outcome("b", false, "crashed"));
+        assertThat(ledger.revisions()).doesNotContain("b");
+    }
+
+    @Test
+    void aRestartAfterTheCommitCompletesTheUpdate() {
+        ask(ledger, "a", Request.Kind.UPDATE);
+        agree(ledger, "a", false);
+        ledger.begin(2, 3);
+        assertThat(ledger.outcomeOf("a").succeeded()).isTrue();
+        assertThat(ledger.wanted()).map(Release::id).containsExactly("a");
+    }
+
+    @Test
+    void aStoredLedgerAndAStoredRevisionOpenWhole() throws IOException {
+        assertThat(LedgerFormat.read(Files.readAllBytes(Stored.FIXTURES.resolve("ledger-1.bin"))))
+                .usingRecursiveComparison()
+                .isEqualTo(busy());
+        assertThat(Revisions.read(Files.readAllBytes(Stored.FIXTURES.resolve("revision-1.bin")))
+                        .toStored())
+                .usingRecursiveComparison()
+                .isEqualTo(revision().toStored());
+    }
+
+    @Test
+    void aRevisionCannotSetWhatOnlyTheJobMay() {
+        assertThatThrownBy(() ->
+                        Revisions.read(LedgerFormat.pickle(Map.of("format", 1, "resultType", "java.lang.Object"))))
+                .hasMessageContaining("later Jetsnake");
+    }
+
+    /** It has something in every field. */
+    static Ledger busy() {
+        Ledger ledger = started();
+        ask(ledger, "a", Request.Kind.UPDATE);
+        agree(ledger, "a", false, true);
+        ask(ledger, "b", Request.Kind.CANARY);
+        agree(ledger, "b", false, true);
+        ledger.fail(1, "b", "crashed");
+        ask(ledger, "c", Request.Kind.RESIZE);
+        agree(ledger, "c", false);
+        ledger.vote(1, "c", true, 1);
+        ledger.names.put("a", "v2");
+        ledger.staged.put("d", 12_345L);
+        return ledger;
+    }
+
+    static StageSettings revision() {
+        FileSource project = new FileSource(
+                "", new FileLocation(FileLocation.Kind.PATH, "/home/scorer"), "ab".repeat(32), "file.a.0.1");
+        return StageSettings.DEFAULTS
+                .with(Setting.PROJECT, project)
+                .with(Setting.HANDLER_MODULE, "handler")
+                .with(
+                        Setting.FILES,
+                        List.of(new FileSource("model", new FileLocation(FileLocation.Kind.LOCAL, "/srv/model"))))
+                .with(Setting.PARAMETERS, Map.of("p", LedgerFormat.pickle("text")))
+                .with(Setting.VARIABLES, Map.of("A", "b"))
+                .with(Setting.MAX_BATCH_SIZE, 11)
+                .with(Setting.MAX_ITEM_SIZE, 12_000L)
+                .with(Setting.CALL_TIMEOUT, Duration.ofSeconds(15))
+                .with(Setting.FORK_AFTER_IMPORT, true)
+                .with(Setting.INSTALLER, Setting.InstallTool.UV);
+    }
+
+    private static Ledger started() {
+        Ledger ledger = new Ledger("score", false, new Release(Release.SUBMITTED, Release.SUBMITTED, null, false));
+        ledger.begin(1, 2);
+        return ledger;
+    }
+
+    private static void ask(Ledger ledger, String id, Request.Kind kind) {
+        ledger.staged.put(id, 0L);
+        ledger.enqueue(new Request(id, kind, 0.25, kind == Request.Kind.RESIZE ? new Range(2, 5) : null));
+    }
+
+    private static void agree(Ledger ledger, String id, boolean... rounds) {
+        for (boolean second : rounds) {
+            ledger.vote(1, id, second, 0);
+            ledger.vote(1, id, second, 1);
+        }
+    }
+}
