@@ -36,7 +36,7 @@ def test_a_document_of_another_format_is_refused(jet, monkeypatch):
 def test_every_keyword_is_taken(jet, tmp_path):
     mappings = {"parameters": {}, "env": {}, "files": {}, "lookup_maps": {}, "python_path": [], "project": tmp_path}
     words = {"installer": "uv", "cache": "use", "handler": ":f", "fork_after_import": True, "prebuilt": "/srv/venv"}
-    values = {**mappings, **words, "python": "python3", "wheel_dir": "wheels"}
+    values = {**mappings, **words, "python": "python3", "wheel_dir": "wheels", "updatable": True, "version": "v1"}
     (tmp_path / "handler.py").touch()
     stage = jet.items(1).map(tmp_path, **{name: values.get(name, 7) for name in jetsnake.Settings.__annotations__})
     assert repr(stage) == "<Stage items > map(handler.f)>"

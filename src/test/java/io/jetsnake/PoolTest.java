@@ -174,7 +174,9 @@ class PoolTest extends WithProject {
                                     .filter(line -> line.contains("grows from 1 to"))
                                     .count()
                             > 1);
+            int closed = project.evidence("closed").size();
             job.restart();
+            project.awaitEvidence("closed", closed + 1);
             input.add("last");
             Waiting.await().until(() -> List.copyOf(results).contains("last"));
             Jobs.cancel(job);

@@ -10,6 +10,7 @@ import io.jetsnake.support.Jobs;
 import io.jetsnake.support.LiveStage;
 import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -45,6 +46,7 @@ class StatefulUpdateTest extends WithProject {
             assertThatThrownBy(live.stage.rollback()::join).hasMessageContaining("its STATE_VERSION is 0");
 
             live.suspend();
+            assertThatThrownBy(live.stage.rollback()::join).hasMessageContaining("its STATE_VERSION is 0");
             live.job.resume();
             assertThat(live.send(KEYS)).allMatch(result -> result.toString().endsWith("new"));
             assertCountsAreRight(live);
@@ -81,6 +83,41 @@ class StatefulUpdateTest extends WithProject {
             live.send(KEYS);
             assertThat(live.texts()).allMatch(text -> text.endsWith("old"));
             assertCountsAreRight(live);
+        }
+    }
+
+    @Test
+    void aVersionWhoseFirstCallHangsChangesNoState() {
+        try (var live = start(false)) {
+            var hanging = project.handler(COUNTS.replace("return f", "return __import__('time').sleep(3600) or f"))
+                    .setSlowCallWarning(Duration.ofSeconds(2));
+            assertThatThrownBy(() -> live.underLoad(live.stage.update(hanging)))
+                    .hasMessageContaining("has not answered its first items");
+            live.send(KEYS);
+            assertCountsAreRight(live);
+        }
+    }
+
+    @Test
+    void aVersionWhoseWorkerWasReplacedIsClosedInOrder() {
+        var config = project.handler("""
+        import os
+        class transform_list:
+            def __call__(self, items, states):
+                if not os.path.exists('$OUT/crashed'):
+                    open('$OUT/crashed', 'w')
+                    os.abort()
+                return [f'{item} old' for item in items]
+            def close(self):
+                print('closed', file=open('$OUT/closed', 'a'), flush=True)
+        """);
+        try (var live = new LiveStage(PythonTransforms.mapStatefulUsingPython(
+                item -> 0, config.setUpdatable(true).setMaxRetries(1), String.class))) {
+            live.answer();
+            live.stage.update(project.handler(COUNTS)).join();
+            assertThat(live.send(10)).hasSize(10);
+            assertThat(project.awaitEvidence("closed", 1)).contains("closed");
+            assertThat(live.send(10)).hasSize(10);
         }
     }
 

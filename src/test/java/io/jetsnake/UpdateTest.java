@@ -18,6 +18,7 @@ import io.jetsnake.support.WithProject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -185,6 +186,32 @@ class UpdateTest extends WithProject {
             assertThat(live.underLoad(third)).isEqualTo("third");
             assertThat(second.join()).isEqualTo("second");
             assertThat(live.stage.versions()).map(StageVersion::name).containsExactly("third", "second");
+        }
+    }
+
+    @Test
+    void aQueuedUpdateInheritsFromTheOneBeforeIt() {
+        try (var live = new LiveStage(PythonTransforms.mapUsingPython(updatable("0")))) {
+            live.answer();
+            var code = live.stage.update(project.handler(LiveStage.answering("jetsnake.context().parameters")
+                            + "while not os.path.exists('$OUT/go'): time.sleep(0.01)")
+                    .setParameter("a", 1));
+            var parameter = live.stage.update(new PythonServiceConfig().setParameter("b", 2));
+            project.signal("go");
+            code.join();
+            parameter.join();
+            assertThat(live.answer()).isEqualTo("{'a': 1, 'b': 2}");
+        }
+    }
+
+    @Test
+    void aVersionWhoseFirstCallHangsIsTakenBack() {
+        try (var live = new LiveStage(PythonTransforms.mapUsingPython(updatable("0")))) {
+            var hanging =
+                    project.handler(LiveStage.answering("time.sleep(3600)")).setSlowCallWarning(Duration.ofSeconds(2));
+            assertThatThrownBy(() -> live.underLoad(live.stage.update(hanging)))
+                    .hasMessageContaining("has not answered its first items within 2 s");
+            assertThat(live.answer()).isEqualTo("0");
         }
     }
 

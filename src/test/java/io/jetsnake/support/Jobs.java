@@ -181,7 +181,8 @@ public final class Jobs {
 
     /** Returns once the job has ended on every member. */
     public static void cancel(Job job) {
-        job.cancel();
+        // Jet refuses a cancel while a restart is under way.
+        Waiting.await().ignoreException(IllegalStateException.class).untilAsserted(job::cancel);
         assertThat(catchThrowable(job::join)).isInstanceOf(CancellationException.class);
     }
 

@@ -40,10 +40,11 @@ public final class ClusterCallbacks implements Callbacks {
     /**
      * Whose workers call.
      *
-     * @param revision tells the versions of an updatable stage apart; empty for the submitted one
+     * @param prefix of the keys under which they agree
      */
-    public record Scope(String revision, boolean isShadow) {
-        public static final Scope SUBMITTED = new Scope("", false);
+    public record Scope(String prefix, boolean isShadow) {
+        /** The 1 is the format. */
+        public static final Scope SUBMITTED = new Scope("jetsnake.agreed.1.", false);
     }
 
     /** @param jobResources a map that lasts as long as the job */
@@ -88,9 +89,9 @@ public final class ClusterCallbacks implements Callbacks {
         };
     }
 
-    /** The first proposal of any worker holds, on any member and in any execution. The 1 is the format. */
+    /** The first proposal of any worker holds, on any member and in any execution. */
     private @Nullable Object propose(Object topic, @Nullable Object proposal) {
-        String key = "jetsnake.agreed.1." + List.of(context.vertexName(), topic) + scope.revision;
+        String key = scope.prefix + List.of(context.vertexName(), topic);
         try {
             return proposal == null
                     ? jobResources.get().get(key)

@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,8 +53,12 @@ public final class Revisions {
         return applied;
     }
 
-    /** What the user has given, and the running version's settings for the rest. Collections merge by name. */
-    public static StageSettings merge(StageSettings running, StageSettings given) {
+    /**
+     * What the user has given, and the running version's settings for the rest. Collections merge by name.
+     *
+     * @param inProject names of added files that the given project has itself
+     */
+    public static StageSettings merge(StageSettings running, StageSettings given, Collection<?> inProject) {
         StageSettings merged = withoutDisplaced(running, given);
         for (Setting<?> setting : REPLACEABLE) {
             merged = copy(setting, given, merged);
@@ -67,7 +72,7 @@ public final class Revisions {
                         Setting.FILES,
                         byName(
                                 given.get(Setting.FILES),
-                                running.get(Setting.FILES).stream().filter(file -> !isInProject(file.name(), given))));
+                                running.get(Setting.FILES).stream().filter(file -> !inProject.contains(file.name()))));
         if (!running.runsSteps()) {
             Arguments.require(
                     !merged.runsSteps(),
@@ -128,7 +133,8 @@ public final class Revisions {
                 : kept;
     }
 
-    private static boolean isInProject(String name, StageSettings given) {
+    /** For the machine that the project is uploaded from. */
+    public static boolean isInProject(String name, StageSettings given) {
         return given.find(Setting.PROJECT)
                 .filter(project -> project.name().equals(name)
                         || (project.location().kind() == FileLocation.Kind.PATH

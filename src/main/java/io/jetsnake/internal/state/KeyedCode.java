@@ -22,8 +22,13 @@ public interface KeyedCode {
     /** It has been given an entry on probation. */
     default void noteUse() {}
 
-    /** A batch has succeeded. */
-    default void prove() {}
+    /** A batch has succeeded, and its changes are about to count. It throws if the version has failed elsewhere. */
+    default void beginWriting() {}
+
+    /** Whether it has to give way, for a fault that need not be this processor's. */
+    default boolean hasFailed() {
+        return false;
+    }
 
     /** For a fault on probation. Returns the version before it, or null if the probation is over. */
     default @Nullable KeyedCode giveWay(RuntimeException fault) {

@@ -30,7 +30,7 @@ final class KeyedWorker {
     private KeyedCode wanted;
     private Dispatcher dispatcher;
     private @Nullable EntryWriter writer;
-    /** All that a version on probation was sent, until its first answer counts. Otherwise null. */
+    /** All that a new version was sent, until its first answer counts. Otherwise null. */
     private @Nullable List<Entry> unproven;
 
     /** The function tells what Python gets to see of an input. */
@@ -58,6 +58,7 @@ final class KeyedWorker {
 
     boolean offer(Entry entry) {
         if (wanted != code || !again.isEmpty()) {
+            wanted.noteUse();
             return false;
         }
         if (unproven != null) {
@@ -88,7 +89,10 @@ final class KeyedWorker {
     Answer poll() {
         if (wanted != code && again.isEmpty() && dispatcher.isIdle()) {
             use(wanted);
-            unproven = code.isOnProbation() ? new ArrayList<>() : null;
+            unproven = new ArrayList<>();
+        }
+        if (unproven != null && code.hasFailed()) {
+            fallBack(new Failure("the version was withdrawn"));
         }
         try {
             return dispatcher.poll();
@@ -155,8 +159,8 @@ final class KeyedWorker {
     private final class Author implements EntryReader.Author {
         @Override
         public int beginCommit() {
+            code.beginWriting();
             unproven = null;
-            code.prove();
             return ((Long) requireNonNull(dispatcher.traits().get("state_version"))).intValue();
         }
 

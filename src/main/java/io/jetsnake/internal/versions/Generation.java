@@ -53,7 +53,10 @@ final class Generation implements Runnable {
     private volatile Trust trust;
     private volatile String fault = "";
     private volatile boolean ready;
+    private volatile long usedSince;
     private volatile boolean used;
+    private volatile boolean answered;
+    private volatile boolean wroteState;
     private volatile boolean proven;
     private volatile boolean hurried;
 
@@ -122,12 +125,51 @@ final class Generation implements Runnable {
 
     void noteUse() {
         if (!used) {
+            usedSince = System.nanoTime();
             used = true;
         }
     }
 
     boolean wasUsed() {
         return used;
+    }
+
+    /** For one that was used. */
+    long nanosInUse() {
+        return System.nanoTime() - usedSince;
+    }
+
+    void noteAnswer() {
+        if (!answered) {
+            answered = true;
+        }
+    }
+
+    boolean hasAnswered() {
+        return answered;
+    }
+
+    /** For before state is changed. It throws if the generation has failed, and from then on that cannot happen. */
+    void beginWriting() {
+        if (!wroteState) {
+            synchronized (this) {
+                if (hasFailed()) {
+                    throw new Failure(fault);
+                }
+                trust = Trust.TRUSTED;
+                wroteState = true;
+                answered = true;
+                proven = true;
+            }
+        }
+    }
+
+    /** Has it fail because it did so on another member, even if it is trusted. Returns false if it has changed state. */
+    synchronized boolean recall(String report) {
+        if (trust == Trust.TRUSTED && !wroteState) {
+            trust = Trust.PROBATION;
+        }
+        return giveUp(report);
     }
 
     /** It has made a result that fits the stage. */
@@ -207,11 +249,7 @@ final class Generation implements Runnable {
                 settings,
                 placement.forVersion(name, release.isShadow(), store.attachments(placement.attachments())),
                 host.callbacks()
-                        .apply(
-                                settings,
-                                new ClusterCallbacks.Scope(
-                                        release.account().equals(Release.SUBMITTED) ? "" : release.account(),
-                                        release.isShadow())),
+                        .apply(settings, new ClusterCallbacks.Scope(store.agreementsOf(release), release.isShadow())),
                 host.processors(),
                 payloadOf,
                 release.isShadow() ? new Shadow(settings, payloadOf, account, this::noteFault) : null);

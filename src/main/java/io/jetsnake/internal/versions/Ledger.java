@@ -33,6 +33,9 @@ final class Ledger {
     /** @param error why it was withdrawn; empty while it runs */
     record Trial(Release release, double share, String error) {}
 
+    /** What a stateful version's state needs of the code that loads it. */
+    record Shape(long stateVersion, boolean hasTimers) {}
+
     final String stage;
     final boolean isStateful;
     long execution;
@@ -46,13 +49,16 @@ final class Ledger {
     Trial trial;
     /** By revision. One that the user has not named gets its name from the first member that prepares it. */
     final Map<String, String> names = new TreeMap<>();
+    /** By revision, in a stateful stage. */
+    final Map<String, Shape> shapes = new TreeMap<>();
+
     /** Revisions whose files are being uploaded, each with the time after which it counts as abandoned. */
     final Map<String, Long> staged = new TreeMap<>();
 
     final List<Request> requests = new ArrayList<>();
     final List<Outcome> outcomes = new ArrayList<>();
 
-    /** These four are about the first request. */
+    /** The rest are about the first request. */
     @Nullable
     Release target;
 
@@ -62,6 +68,14 @@ final class Ledger {
     Release fallback;
 
     final Set<Long> votes = new TreeSet<>();
+
+    /**
+     * A stateful version's fault in the second round. The earlier version may be unable to load what this one writes, so it
+     * comes back only if every member is {@link #untouched}.
+     */
+    String doubt = "";
+
+    final Set<Long> untouched = new TreeSet<>();
 
     Ledger(String stage, boolean isStateful, Release current) {
         this.stage = stage;
@@ -119,7 +133,7 @@ final class Ledger {
     }
 
     /** A member cannot run this release, and has not yet vouched for it. */
-    void fail(long executionId, String release, String report) {
+    void fail(long executionId, String release, int member, String report) {
         if (executionId != execution) {
             return;
         }
@@ -131,8 +145,19 @@ final class Ledger {
             trial = new Trial(trial.release, trial.share, error);
         }
         if (Release.hasId(target, release)) {
-            current = fallback == null ? current : fallback;
-            end(false, error);
+            doubt = doubt.isEmpty() ? error : doubt;
+            untouched.add((long) member);
+            if (!isStateful || !committed || untouched.size() == members) {
+                current = fallback == null ? current : fallback;
+                end(false, doubt);
+            }
+        }
+    }
+
+    /** A member has changed state with the release that is in {@link #doubt}, so it stays. */
+    void insist(long executionId, String release) {
+        if (executionId == execution && committed && Release.hasId(target, release)) {
+            succeed();
         }
     }
 
@@ -238,10 +263,28 @@ final class Ledger {
                                     + trial.error;
         }
         if (kind == Request.Kind.ROLLBACK) {
-            return trial == null && previous == null ? "it has no earlier version to return to" : null;
+            return trial != null
+                    ? null
+                    : previous == null ? "it has no earlier version to return to" : stateObstacle(previous);
         }
         return kind == Request.Kind.RESIZE && runningTrial() != null
                 ? "it cannot be resized while a canary or a shadow runs. Promote that or roll it back first"
+                : null;
+    }
+
+    private @Nullable String stateObstacle(Release earlier) {
+        Shape from = shapes.get(current.revision());
+        Shape to = shapes.get(earlier.revision());
+        if (from == null || to == null) {
+            return null;
+        }
+        if (to.stateVersion < from.stateVersion) {
+            return "the earlier version cannot load the state: its STATE_VERSION is " + to.stateVersion
+                    + ", and the running code's is " + from.stateVersion
+                    + ". Update to code with that version or a later one";
+        }
+        return from.hasTimers && !to.hasTimers
+                ? "the earlier version has no on_timer for the timers that the running code sets"
                 : null;
     }
 
@@ -278,10 +321,13 @@ final class Ledger {
         fallback = null;
         committed = false;
         votes.clear();
+        doubt = "";
+        untouched.clear();
         activate();
     }
 
     private void forgetNames() {
         names.keySet().retainAll(revisions());
+        shapes.keySet().retainAll(revisions());
     }
 }

@@ -45,7 +45,15 @@ final class LedgerFormat {
                 plain(ledger.target),
                 ledger.committed,
                 plain(ledger.fallback),
-                List.copyOf(ledger.votes)));
+                List.copyOf(ledger.votes),
+                ledger.doubt,
+                List.copyOf(ledger.untouched),
+                ledger.shapes.entrySet().stream()
+                        .map(each -> List.of(
+                                each.getKey(),
+                                each.getValue().stateVersion(),
+                                each.getValue().hasTimers()))
+                        .toList()));
     }
 
     static Ledger read(byte[] pickle) {
@@ -80,6 +88,12 @@ final class LedgerFormat {
         ledger.committed = (Boolean) fields.next();
         ledger.fallback = release(fields.next());
         list(fields.next()).forEach(member -> ledger.votes.add((Long) member));
+        ledger.doubt = (String) fields.next();
+        list(fields.next()).forEach(member -> ledger.untouched.add((Long) member));
+        list(fields.next()).stream()
+                .map(LedgerFormat::list)
+                .forEach(parts -> ledger.shapes.put(
+                        (String) parts.get(0), new Ledger.Shape((Long) parts.get(1), (Boolean) parts.get(2))));
         return ledger;
     }
 

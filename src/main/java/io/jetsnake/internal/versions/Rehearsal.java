@@ -1,7 +1,5 @@
 package io.jetsnake.internal.versions;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.runtime.Figures;
@@ -58,17 +56,17 @@ record Rehearsal(Workers workers, Host host, Deadline deadline) {
 
     /** The running version goes on writing state, so what it might yet write has to be readable too. */
     void checkState(Workers running, List<Seat> seats) {
-        long from = (Long) requireNonNull(running.traits().get("state_version"));
-        long to = (Long) requireNonNull(workers.traits().get("state_version"));
+        long from = running.shape().stateVersion();
+        long to = workers.shape().stateVersion();
         if (to < from) {
             throw new Failure("its STATE_VERSION is " + to + ", so it cannot load the state of version " + from
                     + " that the running code writes. Update to code with version " + from + " or later");
         }
-        if (to > from && !has(workers, "has_migrate")) {
+        if (to > from && !Boolean.TRUE.equals(workers.traits().get("has_migrate"))) {
             throw new Failure("its STATE_VERSION is " + to + ", and the running code's is " + from
                     + ". Define migrate(value, version)");
         }
-        if (has(running, "has_timers") && !has(workers, "has_timers")) {
+        if (running.shape().hasTimers() && !workers.shape().hasTimers()) {
             throw new Failure(
                     "it has no on_timer for the timers that the running code sets. Define one, even if it returns nothing");
         }
@@ -81,10 +79,6 @@ record Rehearsal(Workers workers, Host host, Deadline deadline) {
         } finally {
             checks.forEach(StateCheck::end);
         }
-    }
-
-    private static boolean has(Workers workers, String trait) {
-        return Boolean.TRUE.equals(workers.traits().get(trait));
     }
 
     private static BooleanSupplier stateless(Conveyor conveyor, List<Object> items) {

@@ -74,7 +74,7 @@ public final class Remote {
         store.change(ledger -> ledger.staged.put(request.id(), abandoned));
         try {
             if (request.kind().bringsCode()) {
-                upload(request.id(), store.settings(before.current.revision()), given, samples);
+                upload(request.id(), before, given, samples);
             }
             store.change(ledger -> {
                 if (ledger.staged.containsKey(request.id())) {
@@ -105,12 +105,20 @@ public final class Remote {
         return outcome;
     }
 
-    private void upload(String revision, StageSettings running, StageSettings given, List<?> samples)
-            throws IOException {
-        StageSettings limited = given.with(
-                Setting.MAX_UPLOAD_SIZE, Revisions.merge(running, given).get(Setting.MAX_UPLOAD_SIZE));
+    /** What it inherits is known only when its turn comes, so the members merge it. */
+    private void upload(String revision, Ledger before, StageSettings given, List<?> samples) throws IOException {
+        StageSettings merged = Revisions.merge(store.settings(before.current.revision()), given, List.of());
+        StageSettings limited = given.with(Setting.MAX_UPLOAD_SIZE, merged.get(Setting.MAX_UPLOAD_SIZE));
+        List<String> inProject = before.revisions().stream()
+                .flatMap(store::fileNames)
+                .filter(name -> Revisions.isInProject(name, given))
+                .toList();
         store.putSamples(revision, samples);
-        store.putSettings(revision, Revisions.merge(running, Uploads.pack(limited, store.packerFor(revision))));
+        StageSettings packed = Uploads.pack(limited, store.packerFor(revision));
+        store.putChange(
+                revision,
+                given.has(Setting.MAX_UPLOAD_SIZE) ? packed : packed.without(Setting.MAX_UPLOAD_SIZE),
+                inProject);
     }
 
     private void watch(String id, CompletableFuture<String> future) {

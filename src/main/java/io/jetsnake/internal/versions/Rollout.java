@@ -34,7 +34,7 @@ public final class Rollout {
     private static final Duration IDLE_INTERVAL = Duration.ofMillis(200);
     private static final Duration BUSY_INTERVAL = Duration.ofMillis(20);
     private static final long REPORT_NANOS = 500_000_000;
-    /** A probation ends with the first good result, after the shorter time if no item has come, or after the longer. */
+    /** A probation ends with the first good result, after the shorter time if no item has come, or after the longer if only dead letters have. */
     private static final long QUIET_PROBATION_NANOS = 1_000_000_000;
 
     private static final long MAX_PROBATION_NANOS = 10_000_000_000L;
@@ -159,7 +159,7 @@ public final class Rollout {
                 route(ledger);
             }
             retireOthers(ledger);
-            reportFaults();
+            reportFaults(ledger);
             vote(ledger);
             tidy(ledger);
             return ledger.target != null || !started.isDone() || !retiring.isEmpty();
@@ -192,7 +192,7 @@ public final class Rollout {
     private void provide(Release release, Ledger ledger) {
         Routing now = routing;
         boolean isCurrent = release.id().equals(ledger.current.id());
-        if (generations.containsKey(release.id()) || (now == null && !isCurrent)) {
+        if (generations.containsKey(release.id()) || (now == null && !isCurrent && !isCanary(release, ledger))) {
             return;
         }
         Request.Kind kind = Release.hasId(ledger.target, release.id())
@@ -202,6 +202,9 @@ public final class Rollout {
                 && kind == Request.Kind.RESIZE
                 && now.current().workers().canResize(requireNonNull(release.workers()))) {
             generations.put(release.id(), now.current());
+            return;
+        }
+        if (kind != null && kind.bringsCode() && !ledger.committed && !settle(release, ledger)) {
             return;
         }
         Generation generation = new Generation(release, isCurrent, host, store, accounts, rehearsal -> {
@@ -216,9 +219,31 @@ public final class Rollout {
         startThread(generation);
     }
 
+    /** Returns false if the release cannot be made. */
+    private boolean settle(Release release, Ledger ledger) {
+        try {
+            store.settle(release.revision(), ledger.current.revision());
+            return true;
+        } catch (Failure | IllegalArgumentException e) { // It may have been withdrawn and removed meanwhile.
+            store.change(latest -> latest.fail(host.execution(), release.id(), host.member(), Failure.describe(e)));
+            return false;
+        }
+    }
+
+    private static boolean isCanary(Release release, Ledger ledger) {
+        return !release.isShadow() && Release.hasId(ledger.runningTrial(), release.id());
+    }
+
+    /** After a restart, its keys must not go to the current version meanwhile. */
+    private boolean awaitsCanary(Ledger ledger) {
+        return routing == null
+                && generations.values().stream()
+                        .anyMatch(each -> isCanary(each.release, ledger) && !each.isReady() && !each.hasFailed());
+    }
+
     private void route(Ledger ledger) {
         Generation current = readyFor(ledger.current);
-        if (current == null) {
+        if (current == null || awaitsCanary(ledger)) {
             return;
         }
         Routing before = routing;
@@ -287,15 +312,35 @@ public final class Rollout {
         return true;
     }
 
-    private void reportFaults() {
+    private void reportFaults(Ledger ledger) {
+        Generation target = ledger.committed && ledger.fallback != null ? readyFor(ledger.target) : null;
+        if (target != null) {
+            failIfSilent(target);
+        }
+        if (!ledger.doubt.isEmpty() && (target == null || !target.recall(ledger.doubt))) {
+            store.change(latest -> latest.insist(host.execution(), ledger.current.id()));
+        }
         generations.forEach((id, generation) -> {
-            if (generation.hasFailed()) {
-                store.change(ledger ->
-                        ledger.fail(host.execution(), id, "on member " + host.where() + ": " + generation.fault()));
+            if (generation.hasFailed() && (ledger.fallback != null || !id.equals(ledger.current.id()))) {
+                store.change(latest -> latest.fail(
+                        host.execution(), id, host.member(), "on member " + host.where() + ": " + generation.fault()));
             } else if (!generation.fault().isEmpty()) {
                 fail(generation.fault());
             }
         });
+    }
+
+    /** Without a call timeout, nothing else would end a first call that hangs. */
+    private static void failIfSilent(Generation generation) {
+        StageSettings settings = generation.workers().settings;
+        Duration limit = settings.get(Setting.SLOW_CALL_WARNING);
+        if (!settings.has(Setting.CALL_TIMEOUT)
+                && generation.wasUsed()
+                && !generation.hasAnswered()
+                && Duration.ofNanos(generation.nanosInUse()).compareTo(limit) > 0) {
+            generation.giveUp("it has not answered its first items within " + Deadline.describe(limit)
+                    + ". If it needs longer, raise the limit with setSlowCallWarning");
+        }
     }
 
     private void vote(Ledger ledger) {
@@ -307,18 +352,28 @@ public final class Rollout {
                 || (target != null
                         && !target.hasFailed()
                         && (!ledger.committed || ledger.fallback == null || vouchesFor(target)))) {
-            store.change(latest ->
-                    latest.vote(host.execution(), ledger.requests.get(0).id(), ledger.committed, host.member()));
+            store.change(latest -> {
+                noteShapes(latest);
+                latest.vote(host.execution(), ledger.requests.get(0).id(), ledger.committed, host.member());
+            });
             news.release();
         }
     }
 
+    private void noteShapes(Ledger ledger) {
+        for (Release release : ledger.isStateful ? ledger.wanted() : List.<Release>of()) {
+            Generation generation = readyFor(release);
+            if (generation != null) {
+                ledger.shapes.put(release.revision(), generation.workers().shape());
+            }
+        }
+    }
+
     private boolean vouchesFor(Generation generation) {
-        long nanos = System.nanoTime() - routedSince;
-        return (!generation.hasStandIn()
-                        || generation.isProven()
-                        || nanos > (generation.wasUsed() ? MAX_PROBATION_NANOS : QUIET_PROBATION_NANOS))
-                && generation.trust();
+        boolean hasServed = generation.wasUsed()
+                ? generation.hasAnswered() && generation.nanosInUse() > MAX_PROBATION_NANOS
+                : System.nanoTime() - routedSince > QUIET_PROBATION_NANOS;
+        return (!generation.hasStandIn() || generation.isProven() || hasServed) && generation.trust();
     }
 
     private void tidy(Ledger ledger) {

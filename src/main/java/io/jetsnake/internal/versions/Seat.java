@@ -131,8 +131,13 @@ public final class Seat {
         }
 
         @Override
-        public void prove() {
-            generation.prove();
+        public void beginWriting() {
+            generation.beginWriting();
+        }
+
+        @Override
+        public boolean hasFailed() {
+            return generation.hasFailed();
         }
 
         @Override

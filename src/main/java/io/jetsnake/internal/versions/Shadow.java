@@ -58,14 +58,15 @@ final class Shadow extends Backlog {
 
     synchronized void offer(Answer answer, long resultBytes) {
         int size = answer.items().size();
-        int taken = bytes > MAX_BYTES
-                ? 0
-                : Math.max(0, Math.min(size, Math.max(MIN_ROOM, 2 * appetite()) - waiting.size()));
+        long room = bytes > MAX_BYTES ? 0 : Math.max(MIN_ROOM, 2 * appetite()) - waiting.size();
+        long each =
+                room <= 0 ? 1 : 1 + resultBytes / size + sizeOf(answer.items().get(0));
+        int taken = (int) Math.max(0, Math.min(Math.min(size, room), 1 + (MAX_BYTES - bytes) / each));
         noteArrival();
         for (int i = 0; i < taken; i++) {
-            waiting.add(new Pair(answer.items().get(i), answer.results().get(i), resultBytes / size));
+            waiting.add(new Pair(answer.items().get(i), answer.results().get(i), each));
         }
-        bytes += resultBytes / size * taken;
+        bytes += each * taken;
         if (taken < size) {
             account.figures.count(SKIPPED, (long) size - taken);
         }
@@ -136,6 +137,14 @@ final class Shadow extends Backlog {
                     || (Samples.failureIn(expected) == null && Arrays.equals(pickle(expected), pickle(result)));
         } catch (Mismatch | ConcurrentModificationException e) { // The job may be changing its own result.
             return false;
+        }
+    }
+
+    private long sizeOf(Object item) {
+        try {
+            return pickle(payloadOf.apply(item)).length;
+        } catch (RuntimeException e) { // It is a dead letter of the job's, for the same reason.
+            return 0;
         }
     }
 

@@ -223,6 +223,7 @@ final class Switchboard implements Conveyor {
 
         /** In a stage with dead letters: an exception may be the item's fault, but these are taken for the code's. */
         private void judge(@Nullable Object result) {
+            generation.noteAnswer();
             ItemFailure failure = Samples.failureIn(result);
             if (failure == null) {
                 generation.prove();

@@ -7,6 +7,7 @@ import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.project.Upload;
 import io.jetsnake.internal.runtime.Uploads;
 import io.jetsnake.internal.spec.Revisions;
+import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -25,6 +26,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +35,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>{@code ledger}
- *   <li>{@code settings.REVISION} and {@code samples.REVISION}
+ *   <li>{@code change.REVISION} and {@code samples.REVISION}, as the caller has given them
+ *   <li>{@code settings.REVISION}, once the change has had its turn
+ *   <li>{@code agreed.REVISION…}, for the columns of its tables
  *   <li>{@code file.REVISION.ARCHIVE.CHUNK}. A later revision may use the same archive.
  *   <li>{@code report.MEMBER}
  * </ul>
@@ -95,8 +99,37 @@ public final class VersionStore {
         return Revisions.read((byte[]) required("settings." + revision));
     }
 
-    void putSettings(String revision, StageSettings settings) {
+    private void putSettings(String revision, StageSettings settings) {
         put("settings." + revision, Revisions.write(settings));
+    }
+
+    /** The names are those of added files that the change's project has itself. */
+    void putChange(String revision, StageSettings given, List<String> inProject) {
+        put("change." + revision, LedgerFormat.pickle(List.of(Revisions.write(given), inProject)));
+    }
+
+    /** Gives a revision its settings: those of the base, with its change. Every member may do so. */
+    void settle(String revision, String base) {
+        List<?> change = LedgerFormat.list(LedgerFormat.unpickle((byte[]) required("change." + revision)));
+        putSettings(
+                revision,
+                Revisions.merge(
+                        settings(base), Revisions.read((byte[]) change.get(0)), LedgerFormat.list(change.get(1))));
+    }
+
+    /** Of the files that a revision adds, as far as they are known yet. */
+    Stream<String> fileNames(String revision) {
+        Object stored = get("change." + revision) instanceof byte[] change && get("settings." + revision) == null
+                ? LedgerFormat.list(LedgerFormat.unpickle(change)).get(0)
+                : get("settings." + revision);
+        return stored instanceof byte[] settings
+                ? Revisions.read(settings).get(Setting.FILES).stream().map(FileSource::name)
+                : Stream.empty();
+    }
+
+    /** What the keys of its workers' agreements start with. */
+    String agreementsOf(Release release) {
+        return prefix + "agreed." + release.account() + ".";
     }
 
     List<?> samples(String revision) {
@@ -164,9 +197,9 @@ public final class VersionStore {
         }
         Set<String> needed = new HashSet<>(List.of(LEDGER, "report."));
         for (String revision : ledger.revisions()) {
-            needed.add("settings." + revision);
+            needed.addAll(List.of("settings." + revision, "agreed." + revision));
             if (ledger.staged.containsKey(revision) || ledger.isPending(revision)) {
-                needed.addAll(List.of("samples." + revision, FILE + revision));
+                needed.addAll(List.of("change." + revision, "samples." + revision, FILE + revision));
             }
             if (get("settings." + revision) instanceof byte[] settings) {
                 Revisions.read(settings).sources().stream()

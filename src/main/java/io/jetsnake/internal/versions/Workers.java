@@ -1,5 +1,7 @@
 package io.jetsnake.internal.versions;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.runtime.Figures;
 import io.jetsnake.internal.runtime.Placement;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Workers {
     final StageSettings settings;
     final Figures figures;
-    /** One for each processor; none in a shadow. A stateful stage uses them only to start and to close its workers. */
+    /** One for each processor; none in a shadow. A stateful stage uses them only to start its workers. */
     final List<Conveyor> conveyors = new ArrayList<>();
     /** These two have one for each processor, unless the workers are shared. */
     final List<WorkerSlot> slots = new ArrayList<>();
@@ -32,8 +34,10 @@ final class Workers {
     final List<Meter> meters = new ArrayList<>();
     final @Nullable Shadow shadow;
 
+    private final UnaryOperator<Object> payloadOf;
     private final WorkerPool pool;
     private final @Nullable SharedPool shared;
+    private @Nullable List<Conveyor> closers;
 
     /** Returns at once; set-up goes on in the background. */
     Workers(
@@ -45,6 +49,7 @@ final class Workers {
             @Nullable Shadow shadow) {
         this.settings = settings;
         this.shadow = shadow;
+        this.payloadOf = payloadOf;
         pool = new WorkerPool(settings, placement, callbacks);
         if (shadow != null) {
             shared = new SharedPool(pool, shadow, payloadOf);
@@ -83,6 +88,12 @@ final class Workers {
         return ((Dispatcher) conveyors.get(0)).traits();
     }
 
+    /** Of a stateful stage's state. For after the start. */
+    Ledger.Shape shape() {
+        return new Ledger.Shape(
+                (Long) requireNonNull(traits().get("state_version")), Boolean.TRUE.equals(traits().get("has_timers")));
+    }
+
     boolean canResize(Range range) {
         return shared != null && shared.canResize(range);
     }
@@ -95,8 +106,15 @@ final class Workers {
 
     /** For when no processor uses them. Returns true once all handlers are closed. */
     boolean finish() {
+        if (closers == null) { // A stateful processor has its own dispatcher, which may have replaced the first worker.
+            closers = settings.isKeyed()
+                    ? slots.stream()
+                            .<Conveyor>map(slot -> new Dispatcher(slot, payloadOf, meters.get(slot.index())))
+                            .toList()
+                    : conveyors;
+        }
         boolean all = true;
-        for (Conveyor conveyor : conveyors) {
+        for (Conveyor conveyor : closers) {
             all &= conveyor.finish();
             conveyor.poll();
         }

@@ -16,6 +16,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two members, of which the first execution is 1. */
 class LedgerTest {
@@ -28,7 +30,7 @@ class LedgerTest {
         ledger.vote(1, "a", false, 0);
         ledger.begin(2, 2);
         ledger.vote(1, "a", false, 1);
-        ledger.fail(1, "a", "a straggler's fault");
+        ledger.fail(1, "a", 0, "a straggler's fault");
         ledger.vote(2, "a", false, 1);
         assertThat(ledger.current.id()).isEqualTo(Release.SUBMITTED);
 
@@ -48,12 +50,32 @@ class LedgerTest {
         agree(ledger, "a", false, true);
         agree(ledger, "b", false);
         ledger.withdraw("b");
-        ledger.fail(1, "b", "crashed");
+        ledger.fail(1, "b", 0, "crashed");
 
         assertThat(List.of(ledger.current.id(), ledger.previous.id(), ledger.target.revision()))
                 .containsExactly("a", Release.SUBMITTED, Release.SUBMITTED);
         assertThat(ledger.outcomeOf("b")).isEqualTo(new Ledger.Outcome("b", false, "crashed"));
         assertThat(ledger.revisions()).doesNotContain("b");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStatefulVersionIsTakenBackOnlyIfNoMemberHasChangedStateWithIt(boolean changed) {
+        Ledger stateful = new Ledger("score", true, ledger.current);
+        stateful.begin(1, 2);
+        ask(stateful, "a", Request.Kind.UPDATE);
+        agree(stateful, "a", false);
+        stateful.fail(1, "a", 0, "crashed");
+        assertThat(stateful.outcomeOf("a")).isNull();
+
+        if (changed) {
+            stateful.insist(1, "a");
+        } else {
+            stateful.fail(1, "a", 1, "recalled");
+        }
+
+        assertThat(stateful.current.id()).isEqualTo(changed ? "a" : Release.SUBMITTED);
+        assertThat(stateful.outcomeOf("a")).isEqualTo(new Ledger.Outcome("a", changed, changed ? "" : "crashed"));
     }
 
     @Test
@@ -90,11 +112,14 @@ class LedgerTest {
         agree(ledger, "a", false, true);
         ask(ledger, "b", Request.Kind.CANARY);
         agree(ledger, "b", false, true);
-        ledger.fail(1, "b", "crashed");
+        ledger.fail(1, "b", 0, "crashed");
         ask(ledger, "c", Request.Kind.RESIZE);
         agree(ledger, "c", false);
         ledger.vote(1, "c", true, 1);
         ledger.names.put("a", "v2");
+        ledger.shapes.put("a", new Ledger.Shape(3, true));
+        ledger.doubt = "hung";
+        ledger.untouched.add(0L);
         ledger.staged.put("d", 12_345L);
         return ledger;
     }
