@@ -145,7 +145,7 @@ class UpdateIT extends WithProject {
                     "processes",
                     cluster.processes().size(),
                     "threads",
-                    jvm.get("threads"),
+                    jvm.get("threads").toString().replaceAll("@v\\d+", ""),
                     "descriptors",
                     jvm.get("descriptors"),
                     "directories",
