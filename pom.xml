@@ -14,6 +14,11 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <hazelcast.version>5.7.0</hazelcast.version>
     <official.version>5.6.0</official.version>
+    <!--
+      Jet's sink notes a producer's epoch once. From Kafka 4 on, a client changes it with every transaction, so that the sink
+      could not commit the transaction of a snapshot after a crash, and would lose its records.
+    -->
+    <kafka.clients.version>3.9.2</kafka.clients.version>
     <!-- Outside target/, so that "mvn clean" does not cost a reinstall. -->
     <tools.venv>${project.basedir}/.venv</tools.venv>
     <skipTests>false</skipTests>
@@ -156,13 +161,22 @@
       <groupId>com.hazelcast.jet</groupId>
       <artifactId>hazelcast-jet-kafka</artifactId>
       <version>${official.version}</version>
-      <scope>test</scope>
+      <scope>provided</scope>
+      <optional>true</optional>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <!-- To compile against, and for the broker. Jobs get the version of kafka.clients.version. -->
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>4.4.0</version>
+      <scope>provided</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <!-- The broker that tests start, and its clients. -->
@@ -184,6 +198,8 @@
         </includes>
         <excludes>
           <exclude>jetsnake/_driver/**</exclude>
+          <exclude>jetsnake/agg.py</exclude>
+          <exclude>jetsnake/sinks.py</exclude>
         </excludes>
       </resource>
     </resources>
@@ -232,6 +248,17 @@
             <manifest><addDefaultImplementationEntries>true</addDefaultImplementationEntries></manifest>
           </archive>
         </configuration>
+        <executions>
+          <execution>
+            <id>kafka</id>
+            <goals><goal>jar</goal></goals>
+            <configuration>
+              <classifier>kafka</classifier>
+              <outputDirectory>${project.build.directory}/lib/kafka</outputDirectory>
+              <includes><include>io/jetsnake/client/kafka/**</include></includes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -245,6 +272,61 @@
               <includeArtifactIds>hazelcast</includeArtifactIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
+          <execution>
+            <id>kafka-for-python-programs</id>
+            <phase>package</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.hazelcast.jet</groupId>
+                  <artifactId>hazelcast-jet-kafka</artifactId>
+                  <version>${official.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>${kafka.clients.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.github.luben</groupId>
+                  <artifactId>zstd-jni</artifactId>
+                  <version>1.5.7-17</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>at.yawk.lz4</groupId>
+                  <artifactId>lz4-java</artifactId>
+                  <version>1.11.2</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.xerial.snappy</groupId>
+                  <artifactId>snappy-java</artifactId>
+                  <version>1.1.10.7</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-api</artifactId>
+                  <version>1.7.36</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-nop</artifactId>
+                  <version>1.7.36</version>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/lib/kafka</outputDirectory>
+              <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- The Python tests start a broker from it. -->
+            <id>test-class-path</id>
+            <phase>pre-integration-test</phase>
+            <goals><goal>build-classpath</goal></goals>
+            <configuration>
+              <outputFile>${project.build.directory}/test-classpath.txt</outputFile>
             </configuration>
           </execution>
         </executions>
@@ -277,6 +359,7 @@
                     <include>io/jetsnake/client/**</include>
                     <include>META-INF/MANIFEST.MF</include>
                   </includes>
+                  <excludes><exclude>io/jetsnake/client/kafka/**</exclude></excludes>
                 </filter>
                 <filter>
                   <artifact>*:*</artifact>
@@ -314,7 +397,10 @@
               <filters>
                 <filter>
                   <artifact>io.jetsnake:jetsnake</artifact>
-                  <excludes><exclude>io/jetsnake/cli/**</exclude></excludes>
+                  <excludes>
+                    <exclude>io/jetsnake/cli/**</exclude>
+                    <exclude>io/jetsnake/client/kafka/**</exclude>
+                  </excludes>
                 </filter>
                 <filter>
                   <!-- Jet uploads a job jar class by class, so only the gitignore matcher comes along. -->

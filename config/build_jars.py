@@ -9,7 +9,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-JARS = ("jetsnake.jar", "jetsnake-cli.jar", "lib/hazelcast.jar")
+JARS = ("jetsnake.jar", "jetsnake-cli.jar", "lib/hazelcast.jar", "lib/kafka")
 
 
 class Jars(BuildHookInterface):  # type: ignore[type-arg]
@@ -30,7 +30,7 @@ class Jars(BuildHookInterface):  # type: ignore[type-arg]
 
 
 def is_stale(root: Path) -> bool:
-    if not all((root / "target" / name).is_file() for name in JARS):
+    if not all((root / "target" / name).exists() for name in JARS):
         return True
     sources = [*root.glob("src/main/**/*.java"), *root.glob("src/main/**/*.py"), *root.glob("src/legacy/**/*.java")]
     newest = max(path.stat().st_mtime for path in [root / "pom.xml", *sources])

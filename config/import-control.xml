@@ -29,12 +29,16 @@
   </subpackage>
   <subpackage name="client">
     <allow pkg="io.jetsnake.client.member"/>
+    <subpackage name="kafka">
+      <allow pkg="com.hazelcast.jet.kafka"/>
+    </subpackage>
     <subpackage name="gateway">
       <allow pkg="py4j"/>
       <allow pkg="io.jetsnake.client"/>
     </subpackage>
     <subpackage name="plan">
       <allow pkg="io.jetsnake.client" exact-match="true"/>
+      <allow pkg="io.jetsnake.client.records"/>
     </subpackage>
   </subpackage>
   <!-- The API comes here. -->

@@ -9,10 +9,14 @@ import importlib
 
 TYPE_CHECKING = False  # Every process of ours imports this package, so its parts load only when they are used.
 if TYPE_CHECKING:
+    from jetsnake import agg, sinks
     from jetsnake._driver.connection import Jet, connect
     from jetsnake._driver.errors import JetError, JobError
+    from jetsnake._driver.gathering import session, sliding, tumbling
     from jetsnake._driver.jobs import Job
+    from jetsnake._driver.keyed_stages import KeyedStage, WindowedStage
     from jetsnake._driver.keywords import Settings
+    from jetsnake._driver.options import Sink
     from jetsnake._driver.stages import Stage
     from jetsnake._handler.batches import arrow_batch, numpy_batch, pandas_batch, polars_batch
     from jetsnake._handler.context import CallbackError, Context
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
     from jetsnake._handler.metrics import Counter, Gauge
     from jetsnake._handler.outages import Fatal, Retry
     from jetsnake._handler.state import State, States, Timer
+    from jetsnake._operators.records import KafkaRecord, Result
 
 __all__ = [
     "CallbackError",
@@ -33,13 +38,19 @@ __all__ = [
     "JetError",
     "Job",
     "JobError",
+    "KafkaRecord",
+    "KeyedStage",
+    "Result",
     "Retry",
     "Settings",
+    "Sink",
     "Stage",
     "State",
     "States",
     "Timer",
+    "WindowedStage",
     "after_fork",
+    "agg",
     "arrow_batch",
     "connect",
     "context",
@@ -47,13 +58,20 @@ __all__ = [
     "pandas_batch",
     "per_item",
     "polars_batch",
+    "session",
+    "sinks",
+    "sliding",
+    "tumbling",
 ]
 
 _HOMES = {
     "_driver.connection": ("Jet", "connect"),
     "_driver.errors": ("JetError", "JobError"),
+    "_driver.gathering": ("session", "sliding", "tumbling"),
     "_driver.jobs": ("Job",),
+    "_driver.keyed_stages": ("KeyedStage", "WindowedStage"),
     "_driver.keywords": ("Settings",),
+    "_driver.options": ("Sink",),
     "_driver.stages": ("Stage",),
     "_handler.batches": ("arrow_batch", "numpy_batch", "pandas_batch", "polars_batch"),
     "_handler.context": ("CallbackError", "Context"),
@@ -63,10 +81,13 @@ _HOMES = {
     "_handler.metrics": ("Counter", "Gauge"),
     "_handler.outages": ("Fatal", "Retry"),
     "_handler.state": ("State", "States", "Timer"),
+    "_operators.records": ("KafkaRecord", "Result"),
 }
 
 
 def __getattr__(name: str) -> object:
+    if name in ("agg", "sinks"):
+        return importlib.import_module(f"{__name__}.{name}")
     for module, names in _HOMES.items():
         if name in names:
             return getattr(importlib.import_module(f"{__name__}.{module}"), name)

@@ -18,7 +18,12 @@ def fake_context(
     plugin: Callable[[Any], Any] | None = None,
     **attributes: Any,
 ) -> Iterator[Context]:
-    """Within the ``with`` block, ``jetsnake.context()`` has these attributes, these maps to look up and this plugin."""
+    """Within the ``with`` block, ``jetsnake.context()`` has these attributes, these maps to look up and this plugin.
+
+    >>> with jetsnake.testing.fake_context(parameters={"rate": 3}):
+    ...     jetsnake.context().parameters["rate"]
+    3
+    """
 
     def call(operation: str, argument: Any) -> Any:
         if operation == "lookup":

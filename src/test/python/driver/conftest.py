@@ -3,6 +3,7 @@ import os
 import cloudpickle
 import driving
 import pytest
+from broker import Broker
 
 import jetsnake
 
@@ -33,3 +34,13 @@ def members(tmp_path_factory):
     started = driving.Members(tmp_path_factory.mktemp("members"))
     yield started
     started.stop()
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    started = Broker(tmp_path_factory.mktemp("broker"))
+    try:
+        started.topic()
+        yield started
+    finally:
+        started.stop()

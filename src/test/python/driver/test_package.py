@@ -31,7 +31,9 @@ def git_url(directory):
 @pytest.mark.parametrize(
     "origin", [pytest.param(wheel, marks=pytest.mark.slow), pytest.param(git_url, marks=pytest.mark.soak)]
 )
-def test_the_examples_run_both_ways_from_a_clean_installation(origin, members, tmp_path):
+def test_the_examples_run_both_ways_from_a_clean_installation(origin, members, broker, tmp_path):
+    topic = broker.topic()
+    broker.send(topic, [5])
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     options = {"cwd": tmp_path, "env": variables}
     python, command = tmp_path / "venv/bin/python", tmp_path / "venv/bin/jetsnake"
@@ -48,6 +50,9 @@ def test_the_examples_run_both_ways_from_a_clean_installation(origin, members, t
     variables.update(JETSNAKE_CLUSTER=members.address, JETSNAKE_CLUSTER_NAME=members.name)
     assert succeed(python, "word_lengths.py", **options) == WORD_LENGTHS
 
+    reading = f"import jetsnake; print(jetsnake.connect().read_kafka({topic!r}, {broker.address!r}).take(1))"
+    assert succeed(python, "-c", reading, **options) == "[5]\n"
+
     variables["JAVA_HOME"] = str(tmp_path)
     refused = run(command, "--version", **options)
     assert refused.returncode == 1 and refused.stderr.startswith("jetsnake: there is no java")
@@ -55,3 +60,11 @@ def test_the_examples_run_both_ways_from_a_clean_installation(origin, members, t
 
 def test_the_streaming_example():
     assert succeed(sys.executable, ROOT / "examples/price_orders.py") == "[('first', 10.0)] RUNNING\n"
+
+
+def test_the_example_of_files_and_windows(tmp_path):
+    sales = "shop,amount,at\nA,2,2024-05-01 09:05\nA,n/a,2024-05-01 09:06\nA,3.5,2024-05-01 09:59\n"
+    (tmp_path / "sales.csv").write_text(sales)
+    succeed(sys.executable, ROOT / "examples/shop_hours.py", "sales.csv", "hours", cwd=tmp_path)
+    [file] = (tmp_path / "hours").iterdir()
+    assert file.read_text() == "key,start,end,sales,total\nA,2024-05-01T09:00:00,2024-05-01T10:00:00,2,5.5\n"

@@ -13,7 +13,7 @@ import pickle, tempfile
 from jetsnake._driver.graph import *
 from jetsnake._driver.planning import Plan, frozen
 end = Node(Source("read_map", {"map": "m"})).then(Step("map", "map(f)", frozen({}), b"%s")).then(Rebalance(None))
-end = end.then(Step("map", "map(f)", frozen({}), b"")).then(Sink("parcels"))
+end = end.then(Step("map", "map(f)", frozen({}), b"")).then(End("parcels"))
 with tempfile.TemporaryDirectory() as scratch:
     print([(node["id"], node["inputs"]) for node in pickle.loads(Plan(end, {}).document(scratch))["nodes"]])
 """
@@ -28,7 +28,7 @@ def test_ids_are_the_same_in_another_run_and_for_changed_code():
 
 
 def test_a_document_of_another_format_is_refused(jet, monkeypatch):
-    monkeypatch.setattr(planning, "FORMAT", 2)
+    monkeypatch.setattr(planning, "FORMAT", 1)
     with pytest.raises(ValueError, match="different releases"):
         jet.items(1).collect()
 
@@ -38,7 +38,8 @@ def test_every_keyword_is_taken(jet, tmp_path):
     words = {"installer": "uv", "cache": "use", "handler": ":f", "fork_after_import": True, "prebuilt": "/srv/venv"}
     values = {**mappings, **words, "python": "python3", "wheel_dir": "wheels", "updatable": True, "version": "v1"}
     (tmp_path / "handler.py").touch()
-    stage = jet.items(1).map(tmp_path, **{name: values.get(name, 7) for name in jetsnake.Settings.__annotations__})
+    names = jetsnake.Settings.__annotations__.keys() - {"requirements"}  # A project has its own.
+    stage = jet.items(1).map(tmp_path, **{name: values.get(name, 7) for name in names})
     assert repr(stage) == "<Stage items > map(handler.f)>"
     with pytest.raises(ValueError, match="installer must be one of pip, uv"):
         jet.items(1).map(str, installer="conda")

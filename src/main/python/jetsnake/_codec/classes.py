@@ -53,7 +53,19 @@ class _Unpickler(pickle.Unpickler):
 
 def loads(data: bytes, module_of: Callable[[str, str], str] | None = None) -> Any:
     """``module_of`` tells where a module's name has moved to."""
+    if module_of is None and b"cloudpickle" not in data and b"__main__" not in data:
+        return pickle.loads(data)
     return _Unpickler(data, module_of).load()
+
+
+def dumps(value: Any) -> bytes:
+    """By name where its classes have one, since that is far smaller, and lets later code take their place."""
+    try:
+        return pickle.dumps(value, 4)
+    except (pickle.PicklingError, AttributeError):
+        import cloudpickle
+
+        return cloudpickle.dumps(value, 4)  # type: ignore[no-any-return]
 
 
 def offer_in_main(definitions: Mapping[str, bytes | str]) -> None:

@@ -8,6 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from typing import Any, Callable, Generator, Generic, Iterator, TypeVar
 
+from jetsnake._driver import progress
 from jetsnake._driver.errors import JobError
 from jetsnake._driver.gateway import Gateway
 from jetsnake._driver.planning import Plan
@@ -16,6 +17,7 @@ from jetsnake._operators import parcels
 
 R = TypeVar("R")
 _SPOOL_BYTES = 32 << 20  # The rest of a snapshot goes into a temporary file.
+_REFRESH_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -26,17 +28,20 @@ class Action(Generic[R]):
     driver: Any
     plan: Plan
     finish: Callable[[list[Any], str], R]
+    shows_progress: bool | None = False
     limit: int | None = None
-    detached: tuple[str, str] | None = None
-    """The name and the guarantee of a job that stays."""
+    detached: tuple[str, str, int] | None = None
+    """The name, the guarantee and the milliseconds between the snapshots of a job that stays."""
+    gets_counts: bool = False
+    """Whether what comes back are numbers of items."""
 
-    def parcels(self, snapshot: bool) -> Iterator[bytes]:
+    def parcels(self, snapshot: bool) -> Iterator[tuple[int, bytes]]:
         """Made as the job takes them. A snapshot, for a program that goes on, has the items as they are now."""
         packed = self._packed()
         if snapshot:
             packed = _spooled(packed)
             next(packed)
-        return (self._within_limit(index, parcel) for index, parcel in packed)
+        return ((index, self._within_limit(index, parcel)) for index, parcel in packed)
 
     def begin(self) -> Transfer:
         with tempfile.TemporaryDirectory(prefix="jetsnake-steps-") as scratch:
@@ -55,18 +60,27 @@ class Action(Generic[R]):
 
     def run(self) -> R:
         items: list[Any] = []
-        with self._running(self.parcels(snapshot=False)) as transfer:
+        total = len(self.plan.items) if self.plan.items else self.limit
+        with progress.bar(self.shows_progress, total) as bar, self._running(self.parcels(snapshot=False)) as transfer:
             while not self.is_complete(transfer, items):
-                items += transfer.receive()
+                before = len(items)
+                if bar is None or transfer.has_news_within(_REFRESH_SECONDS):
+                    items += transfer.receive()
+                if self.gets_counts and items[before:]:
+                    items[:] = [sum(items)]
+                if bar is not None:
+                    received = sum(items) if self.gets_counts else len(items)
+                    bar.update((transfer.items_taken if self.plan.items else received) - bar.n)
         return self.result(transfer, items)
 
     def iterate(self) -> Generator[Any, None, None]:
         with self._running(self.parcels(snapshot=True)) as transfer:
             while transfer.outcome is None:
                 yield from transfer.receive()
+        self.result(transfer, [])
 
     @contextlib.contextmanager
-    def _running(self, outgoing: Iterator[bytes]) -> Iterator[Transfer]:
+    def _running(self, outgoing: Iterator[tuple[int, bytes]]) -> Iterator[Transfer]:
         """However the block ends, Ctrl-C included, so does the job."""
         transfer = self.begin()
         try:
@@ -77,7 +91,7 @@ class Action(Generic[R]):
 
     def _packed(self) -> Iterator[tuple[int, bytes]]:
         try:
-            yield from parcels.split(self.plan.source.items or [], self.plan.parcel_size, self.plan.max_parcel_bytes)
+            yield from parcels.split(self.plan.items or [], self.plan.parcel_size, self.plan.max_parcel_bytes)
         except (TypeError, pickle.PicklingError) as error:
             raise TypeError(f"an item cannot be sent to the workers: {error}") from None
 

@@ -8,13 +8,14 @@ import sys
 
 import cloudpickle
 import py4j
+import tqdm
 
 from jetsnake._driver import java
 from jetsnake._driver.errors import JetError
 
 
 def main() -> int:
-    packages = [str(java.PACKAGE), *py4j.__path__, *cloudpickle.__path__]
+    packages = [str(java.PACKAGE), *py4j.__path__, *cloudpickle.__path__, *tqdm.__path__]
     terminals = "".join(str(fd) for fd in (1, 2) if os.isatty(fd))
     try:
         command = [

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import atexit
-import codecs
 import contextlib
 import os
-import re
 import warnings
-from typing import TYPE_CHECKING, Any, Iterable, Literal, Mapping, NoReturn, Sequence, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Callable, Iterable, Literal, Mapping, NoReturn, Sequence, TypeVar, overload
 
+from jetsnake._driver import arguments, sources
+from jetsnake._driver.arguments import text
+from jetsnake._driver.ends import KafkaFormat
 from jetsnake._driver.errors import JetError
-from jetsnake._driver.graph import Node, Source
+from jetsnake._driver.graph import Node, Source, Step
 from jetsnake._driver.jobs import Job
 from jetsnake._driver.keywords import PathLike
+from jetsnake._driver.options import OnError
+from jetsnake._driver.pickling import pickled
 from jetsnake._driver.session import Session
-from jetsnake._driver.settings import combine, plain
-from jetsnake._driver.stages import Stage, text
+from jetsnake._driver.settings import combine
+from jetsnake._driver.stages import Stage
 from jetsnake._handler.tables import whole
 
 if TYPE_CHECKING:
@@ -33,13 +36,18 @@ def connect(
     cluster_name: str | None = None,
     max_async_jobs: int = 8,
     verbose: bool = False,
+    progress: bool | None = None,
     **settings: Unpack[Settings],
 ) -> Jet:
     """Starts a JVM with an embedded member, or with a client of the members at ``"host:port"``.
 
     Under ``jetsnake submit`` it uses that command's JVM, and by default its ``--cluster``. The settings are the
     defaults of every step. Further ``_async`` actions wait while ``max_async_jobs`` are running. ``verbose`` shows what
-    workers print on an embedded member.
+    workers print on an embedded member. ``progress`` turns the bar on or off that a terminal or a notebook gets.
+
+    >>> with jetsnake.connect(parallelism=2) as jet:
+    ...     jet.items("a", "b").map(str.upper).collect()
+    ['A', 'B']
     """
     if max_async_jobs < 1:
         raise ValueError(f"max_async_jobs must be at least 1, but is {max_async_jobs}")
@@ -48,11 +56,15 @@ def connect(
     else:
         addresses = text(cluster if isinstance(cluster, str) else ",".join(cluster), "the cluster's address")
     name = cluster_name or os.environ.get("JETSNAKE_CLUSTER_NAME", "dev")
-    return Jet(Session(addresses, name, max_async_jobs, verbose, combine(_inherited_settings(), settings)))
+    return Jet(Session(addresses, name, max_async_jobs, verbose, progress, combine(_inherited_settings(), settings)))
 
 
 class Jet:
-    """A connection, from :func:`connect`. It may be shared between threads, and is closed at the program's exit."""
+    """A connection, from :func:`connect`. It may be shared between threads, and is closed at the program's exit.
+
+    >>> jet.items(range(5)).count()
+    5
+    """
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -67,6 +79,9 @@ class Jet:
         """An iterable's items, a table's rows as dicts, or the arguments themselves.
 
         Results come back in their order, at any parallelism.
+
+        >>> jet.items(range(3)).collect() == jet.items(0, 1, 2).collect()
+        True
         """
         chosen: Iterable[Any] = items
         columns = {}
@@ -77,49 +92,197 @@ class Jet:
         return self._read(Source("items", items=list(chosen), columns=columns))
 
     def read_files(
-        self, path: PathLike, glob: str = "*", *, encoding: str = "utf-8", every_member: bool = False
+        self,
+        path: PathLike,
+        glob: str = "*",
+        *,
+        encoding: str = "utf-8",
+        every_member: bool = False,
+        on_error: OnError = "fail",
     ) -> Stage[str]:
-        """The lines of a file, or of a directory's files. One member reads them, or every member its own."""
-        if "/" in text(glob, "glob"):
-            raise ValueError(f"glob matches the names in one directory, so {glob!r} would match nothing")
-        # In Java's spelling. A byte order mark is dropped in any case.
-        charset = re.sub("-sig$|-(?=[bl]e$)", "", codecs.lookup(encoding).name)
-        arguments = {"path": plain(os.path.abspath(path)), "glob": plain(glob), "encoding": charset}
-        return self._read(Source("read_files", {**arguments, "every_member": bool(every_member)}))
+        """The lines of a file, of a pattern's files, or of a folder and its subfolders.
+
+        ``glob`` chooses a folder's files by name. The path is on the members: one of them reads it, or with
+        ``every_member`` each its own.
+
+        >>> _ = pathlib.Path("notes.txt").write_text("first\\nsecond\\n")
+        >>> jet.read_files("notes.txt").collect()
+        ['first', 'second']
+        """
+        step = sources.rows("read_files", self._session.on_error(on_error))
+        return self._read(sources.files(step, "LINES", path, every_member, glob, encoding))
+
+    def read_csv(
+        self,
+        path: PathLike,
+        *,
+        types: Mapping[str, Callable[[str], Any]] | None = None,
+        delimiter: str | None = None,
+        encoding: str = "utf-8",
+        quotes: bool = True,
+        skip_lines: int = 0,
+        every_member: bool = False,
+        on_error: OnError = "fail",
+    ) -> Stage[dict[str, Any]]:
+        """As :meth:`read_files`, with a dict for each row of tables that have a header.
+
+        Cells are text, unless ``types`` has a function for the column. Then an empty cell is ``None``.
+
+        >>> _ = pathlib.Path("prices.csv").write_text("code;price\\n007;2.5\\n008;\\n")
+        >>> jet.read_csv("prices.csv", types={"price": float}).collect()
+        [{'code': '007', 'price': 2.5}, {'code': '008', 'price': None}]
+        """
+        step = sources.rows("read_csv", self._session.on_error(on_error), types)
+        return self._read(sources.files(step, "CSV", path, every_member, "*", encoding, delimiter, quotes, skip_lines))
+
+    def read_json(
+        self, path: PathLike, *, encoding: str = "utf-8", every_member: bool = False, on_error: OnError = "fail"
+    ) -> Stage[Any]:
+        """As :meth:`read_files`, with the values of JSON lines, or the elements of a file's one array.
+
+        >>> _ = pathlib.Path("orders.json").write_text('[{"units": 2}, {"units": 5}]')
+        >>> jet.read_json("orders.json").collect()
+        [{'units': 2}, {'units': 5}]
+        """
+        step = sources.rows("read_json", self._session.on_error(on_error))
+        return self._read(sources.files(step, "JSONL", path, every_member, encoding=encoding))
+
+    def read_parquet(
+        self, path: PathLike, *, columns: Sequence[str] | None = None, every_member: bool = False
+    ) -> Stage[dict[str, Any]]:
+        """As :meth:`read_files`, with a dict for each row. The workers share the row groups, and need pyarrow.
+
+        >>> jet.items([{"item": "tea", "price": 3}]).write_parquet("prices")
+        >>> jet.read_parquet("prices", columns=["price"]).collect()
+        [{'price': 3}]
+        """
+        return self._read(sources.files(sources.parquet(columns), "PARQUET", path, every_member))
+
+    def read_kafka(
+        self,
+        topics: str | Sequence[str],
+        servers: str | Sequence[str],
+        *,
+        format: KafkaFormat = "json",
+        records: bool = False,
+        key_format: KafkaFormat = "text",
+        start: Literal["oldest", "current"] = "oldest",
+        properties: Mapping[str, Any] | None = None,
+        on_error: OnError = "fail",
+    ) -> Stage[Any]:
+        """A stream of the values in Kafka topics, or with ``records`` of each :class:`KafkaRecord`.
+
+        ``servers`` are brokers as ``"host:port"``, and ``properties`` any others of Kafka's Java client.
+
+        >>> jet.items([{"units": 2}]).write_kafka("orders", servers)
+        >>> jet.read_kafka("orders", servers).take(1)
+        [{'units': 2}]
+        """
+        client, formats = arguments.kafka_properties(servers, properties), {"format": format, "key_format": key_format}
+        return self._read(
+            sources.kafka(topics, client, _from_oldest(start), formats, records, self._session.on_error(on_error))
+        )
+
+    def source(
+        self,
+        generator: Callable[[Any], Iterable[tuple[T, Any]]],
+        *,
+        bounded: bool = False,
+        **settings: Unpack[Settings],
+    ) -> Stage[T]:
+        """The items of a generator function, which runs in one worker. It is a stream unless it is ``bounded``.
+
+        The function takes a position, which is ``None`` at first, and yields pairs of an item and the position after
+        it. After a restart, it is called with the position of the last snapshot.
+
+        >>> def squares(position):
+        ...     for n in itertools.count(position or 0):
+        ...         yield n * n, n + 1
+        >>> jet.source(squares).take(4)
+        [0, 1, 4, 9]
+        """
+        if not callable(generator):
+            raise TypeError(f"source() takes a generator function of a position, but got {generator!r:.100}")
+        name = f"source({getattr(generator, '__name__', type(generator).__name__)})"
+        step = Step(
+            "source",
+            name,
+            self._session.fixed(settings),
+            pickled(generator, name),
+            builtin="generate" if bounded else None,
+        )
+        return self._read(Source("generate" if bounded else "generate_stream", step=step))
 
     def read_map(self, name: str) -> Stage[tuple[Any, Any]]:
-        """A Hazelcast map's entries, as ``(key, value)``."""
+        """A Hazelcast map's entries, as ``(key, value)``.
+
+        >>> jet.items([("tea", 3)]).write_map("stock")
+        >>> dict(jet.read_map("stock"))
+        {'tea': 3}
+        """
         return self._read(Source("read_map", {"map": text(name, "the map's name")}))
 
     def read_journal(self, name: str, *, start: Literal["oldest", "current"] = "oldest") -> Stage[tuple[Any, Any]]:
-        """A stream of what is put into a map, as ``(key, value)``. In a cluster, the map needs an event journal."""
-        if start not in ("oldest", "current"):
-            raise ValueError(f"start must be 'oldest' or 'current', but is {start!r}")
+        """A stream of what is put into a map, as ``(key, value)``. In a cluster, the map needs an event journal.
+
+        >>> jet.items(("tea", 3), ("tea", 4)).write_map("quotes")
+        >>> jet.read_journal("quotes").take(1)[0][0]
+        'tea'
+        """
         return self._read(
-            Source("read_journal", {"map": text(name, "the map's name"), "from_oldest": start == "oldest"})
+            Source("read_journal", {"map": text(name, "the map's name"), "from_oldest": _from_oldest(start)})
         )
 
     def job(self, name_or_id: str) -> Job:
-        """Of the jobs with this name, the newest. Raises ``LookupError`` if there is none."""
+        """Of the jobs with this name, the newest. Raises ``LookupError`` if there is none.
+
+        >>> _ = jet.read_journal("visits").start("watching", to_map="copies")
+        >>> jet.job("watching").cancel()
+        """
         return self._session.job(text(name_or_id, "the job's name or id"))
 
     def jobs(self) -> list[Job]:
-        """All that the cluster knows, ended ones too."""
+        """All that the cluster knows, ended ones too.
+
+        >>> _ = jet.items(1).count()
+        >>> "COMPLETED" in [job.status for job in jet.jobs()]
+        True
+        """
         return self._session.jobs()
 
     @property
+    def last_job(self) -> Job | None:
+        """That of the action which has succeeded last. It is ``None`` after a ``take`` that has cancelled its job.
+
+        >>> jet.items("1", "one").map(int, on_error="skip").count(), jet.last_job.counters()
+        (1, {'pythonFailures': 1})
+        """
+        return self._session.last_job
+
+    @property
     def jvm(self) -> Any:
-        """Py4J's view of the JVM's classes, as in ``jet.jvm.com.hazelcast.jet.pipeline.Pipeline.create()``."""
+        """Py4J's view of the JVM's classes.
+
+        >>> jet.jvm.com.hazelcast.jet.pipeline.Pipeline.create().isEmpty()
+        True
+        """
         return self._session.gateway.py4j.jvm
 
     @property
     def hazelcast(self) -> Any:
-        """The ``HazelcastInstance``, through Py4J."""
+        """The ``HazelcastInstance``, through Py4J.
+
+        >>> jet.hazelcast.getMap("nothing").size()
+        0
+        """
         with self._session.gateway.calling():
             return self._session.driver.hazelcast()
 
     def close(self) -> None:
-        """Cancels unfinished actions and ends the JVM. Jobs from :meth:`Stage.start` go on in a cluster."""
+        """Cancels unfinished actions and ends the JVM. Jobs from :meth:`Stage.start` go on in a cluster.
+
+        >>> jetsnake.connect().close()
+        """
         if self._pid != os.getpid():  # It is closed already, or this is a forked child.
             return
         self._pid = None
@@ -144,6 +307,10 @@ class Jet:
 
     def _read(self, source: Source) -> Stage[Any]:
         return Stage(self._session, Node(source))
+
+
+def _from_oldest(start: str) -> bool:
+    return arguments.choice("start", start, "oldest", "current") == "oldest"
 
 
 def _inherited_settings() -> dict[str, Any]:

@@ -17,13 +17,24 @@ _JAVA_NAME = re.compile(
 
 
 class JetError(Exception):
-    """Java is missing, the JVM or the cluster is gone, or it refused a request."""
+    """Java is missing, the JVM or the cluster is gone, or it refused a request.
+
+    >>> issubclass(jetsnake.JobError, jetsnake.JetError)
+    True
+    """
 
     __module__ = "jetsnake"
 
 
 class JobError(JetError):
-    """A job failed. If a step raised, the message ends with the traceback from the worker."""
+    """A job failed. If a step raised, the message ends with the traceback from the worker.
+
+    >>> try:
+    ...     jet.items(0).map(lambda n: 1 // n).collect()
+    ... except jetsnake.JobError as error:
+    ...     "on the item 0" in str(error)
+    True
+    """
 
     __module__ = "jetsnake"
 

@@ -15,13 +15,19 @@ from jetsnake._driver.keywords import PathLike
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from jetsnake._driver.keywords import Settings
+    from jetsnake._driver.options import CallOptions
 
 _POLL_SECONDS = 0.1
 
 
 class Job:
-    """Get one from :meth:`Stage.start`, :meth:`Jet.job` or :meth:`Jet.jobs`."""
+    """Get one from :meth:`Stage.start`, :meth:`Jet.job` or :meth:`Jet.jobs`.
+
+    >>> job = jet.read_journal("visits").start("keeping", to_map="copies")
+    >>> job.name
+    'keeping'
+    >>> job.cancel()
+    """
 
     def __init__(self, gateway: Gateway, driver: Any, java: Any) -> None:
         self._gateway = gateway
@@ -33,15 +39,35 @@ class Job:
 
     @property
     def status(self) -> str:
-        """``NOT_RUNNING``, ``STARTING``, ``RUNNING``, ``SUSPENDED``, ``COMPLETED``, ``FAILED`` or ``CANCELLED``."""
+        """``NOT_RUNNING``, ``STARTING``, ``RUNNING``, ``SUSPENDED``, ``COMPLETED``, ``FAILED`` or ``CANCELLED``.
+
+        >>> _ = jet.items(1).count()
+        >>> jet.last_job.status
+        'COMPLETED'
+        """
         with self._gateway.calling():
             status: str = self._driver.statusOf(self.java)
             return status
 
     def metrics(self) -> dict[str, dict[str, int]]:
-        """By stage and name, summed over the stage's processors. Members collect them every five seconds."""
+        """By stage and name, summed over the stage's processors. Members collect them every five seconds.
+
+        >>> _ = jet.items(1, 2).map(str).count()
+        >>> jet.last_job.metrics()["map(str)"]["pythonItems"]
+        2
+        """
         with self._gateway.calling():
             return json.loads(self._driver.metricsOf(self.java))  # type: ignore[no-any-return]
+
+    def counters(self) -> dict[str, int]:
+        """The steps' own counters and gauges, and the numbers of bad and late items, each summed over the job.
+
+        >>> _ = jet.items(3, 4).foreach(lambda n: jetsnake.context().counter("units").increment(n))
+        >>> jet.last_job.counters()
+        {'units': 7}
+        """
+        with self._gateway.calling():
+            return json.loads(self._driver.countersOf(self.java))  # type: ignore[no-any-return]
 
     def update(
         self,
@@ -51,7 +77,7 @@ class Job:
         canary: float | None = None,
         shadow: bool = False,
         samples: Iterable[Any] = (),
-        **settings: Unpack[Settings],
+        **settings: Unpack[CallOptions],
     ) -> str:
         """Replaces an updatable step's function or project with no pause, and returns the new version's name.
 
@@ -59,6 +85,11 @@ class Job:
         ``canary=0.1`` they get a tenth of the items, and with ``shadow=True`` copies of them, until :meth:`promote` or
         :meth:`rollback`. If anything fails, this raises :class:`JobError` and the old version goes on. Ctrl-C ends the
         wait, and not the update. ``stage`` is needed if the job has several updatable ones.
+
+        >>> job = jet.read_journal("visits").map(tuple, updatable=True, version="v1").start("a", to_map="copies")
+        >>> job.update(lambda entry: (entry[0], 0), version="v2", samples=[("home", 1)])
+        'v2'
+        >>> job.cancel()
         """
         if canary is not None and shadow:
             raise TypeError("a version is either a canary or a shadow")
@@ -69,24 +100,53 @@ class Job:
         return self._await(change)
 
     def promote(self, stage: str | None = None) -> str:
-        """Makes the canary or the shadow the current version, and returns its name."""
+        """Makes the canary or the shadow the current version, and returns its name.
+
+        >>> job = jet.read_journal("visits").map(tuple, updatable=True, version="v1").start("b", to_map="copies")
+        >>> job.update(list, version="v2", canary=0.1), job.promote()
+        ('v2', 'v2')
+        >>> job.cancel()
+        """
         return self._change(stage, lambda running: running.promote())
 
     def rollback(self, stage: str | None = None) -> str:
-        """Removes the canary or the shadow, or else returns to the previous version. Returns the current one's name."""
+        """Removes the canary or the shadow, or else returns to the previous version. Returns the current one's name.
+
+        >>> job = jet.read_journal("visits").map(tuple, updatable=True, version="v1").start("c", to_map="copies")
+        >>> job.update(list, version="v2"), job.rollback()
+        ('v2', 'v1')
+        >>> job.cancel()
+        """
         return self._change(stage, lambda running: running.rollback())
 
     def set_workers(self, minimum: int, maximum: int, stage: str | None = None) -> None:
-        """Gives an updatable step a pool of this size on each member."""
+        """Gives an updatable step a pool of this size on each member.
+
+        >>> job = jet.read_journal("visits").map(tuple, updatable=True, version="v1").start("d", to_map="copies")
+        >>> job.set_workers(1, 4)
+        >>> job.cancel()
+        """
         self._change(stage, lambda running: running.setWorkers(minimum, maximum))
 
     def versions(self, stage: str | None = None) -> list[dict[str, Any]]:
-        """An updatable step's versions with their figures, the current one first."""
+        """An updatable step's versions with their figures, the current one first.
+
+        >>> job = jet.read_journal("visits").map(tuple, updatable=True, version="v1").start("e", to_map="copies")
+        >>> [version["name"] for version in job.versions()]
+        ['v1']
+        >>> job.cancel()
+        """
         with self._gateway.calling(JobError):
             return json.loads(self._driver.stageOf(self.java, stage).versions())  # type: ignore[no-any-return]
 
     def cancel(self) -> None:
-        """Returns once the job has cleaned up. Does nothing to a job that has ended."""
+        """Returns once the job has cleaned up. Does nothing to a job that has ended.
+
+        >>> job = jet.read_journal("visits").start("f", to_map="copies")
+        >>> job.cancel()
+        >>> job.status
+        'CANCELLED'
+        """
         with self._gateway.calling():
             self._driver.cancel(self.java)
 
@@ -94,6 +154,9 @@ class Job:
         """Waits for the job to complete or be cancelled. Raises :class:`JobError` or ``TimeoutError`` otherwise.
 
         Ctrl-C ends the wait, and not the job.
+
+        >>> _ = jet.items(1).count()
+        >>> jet.last_job.wait(timeout=60)
         """
         deadline = None if timeout is None else time.monotonic() + timeout
         while self.status not in ("COMPLETED", "FAILED", "CANCELLED"):

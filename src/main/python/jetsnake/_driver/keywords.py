@@ -10,11 +10,17 @@ PathLike = Union[str, os.PathLike[str]]
 
 
 class Settings(TypedDict, total=False):
-    """What a step, or :func:`connect` for all steps, takes as keyword arguments. Times are in seconds."""
+    """What a step, or :func:`connect` for all steps, takes as keyword arguments. Times are in seconds.
+
+    >>> settings = jetsnake.Settings(parallelism=2, call_timeout=60)
+    >>> jet.items(1, 2).map(str, **settings).collect()
+    ['1', '2']
+    """
 
     parallelism: int
     project: PathLike
     handler: str
+    requirements: Sequence[str]
     parameters: Mapping[str, Any]
     env: Mapping[str, str]
     files: Mapping[str, PathLike]

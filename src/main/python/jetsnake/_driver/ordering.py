@@ -17,7 +17,7 @@ class Ordering:
         self._next: object = 0
         self._early: dict[object, tuple[object, int, list[Any] | int]] = {}
         """By its start: a parcel's end, its size, and its items or its offset in the file."""
-        self._in_memory = self._in_file = 0
+        self._in_memory = self._in_file = self._last = 0
         self._file: IO[bytes] | None = None
 
     def add(self, parcel: bytes) -> list[Any]:
@@ -25,6 +25,9 @@ class Ordering:
         position, run = _unpack(parcel)
         if position is None:
             return run
+        if position == parcels.LAST:
+            position = ("last", self._last), ("last", self._last + 1)
+            self._last += 1
         if position[0] == self._next:
             self._next = position[1]
             return run
@@ -54,7 +57,12 @@ class Ordering:
         return _unpack(parcel)[1]
 
     def is_complete(self, sent: int) -> bool:
-        return not self._early and self._next in (0, sent)
+        """Where the program has sent nothing, it does not know how many parcels there are."""
+        return len(self._early) == self._last and (not sent or self._next in (0, sent))
+
+    def release_last(self) -> None:
+        """Makes due what was to follow all others."""
+        self._next = ("last", 0)
 
     def close(self) -> None:
         if self._file is not None:

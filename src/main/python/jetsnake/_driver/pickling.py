@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import functools
 import io
+import os
 import pickle
 import sys
 import zipfile
 from pathlib import Path
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, Mapping, Sequence
 
 import cloudpickle
 
@@ -46,6 +47,18 @@ def pickled(value: object, name: str) -> bytes:
             "for example in the __init__ of a class with a __call__ method"
         ) from None
     return output.getvalue()
+
+
+def pickled_arguments(code: object, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bytes | None:
+    """For the ``__init__`` of a step's class."""
+    if not isinstance(args, (list, tuple)) or not isinstance(kwargs, Mapping):
+        raise TypeError("args= takes a list or a tuple, and kwargs= a dict")
+    if not args and not kwargs:
+        return None
+    is_a_steps_class = isinstance(code, type) and any("__call__" in vars(base) for base in code.__mro__)
+    if not is_a_steps_class and not isinstance(code, (str, os.PathLike)):
+        raise TypeError("args= and kwargs= are for a class with __call__. For a function, use functools.partial")
+    return pickled((tuple(args), dict(kwargs)), "args= and kwargs=")
 
 
 class _Bounded(io.BytesIO):

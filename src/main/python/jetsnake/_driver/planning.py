@@ -1,137 +1,150 @@
-"""Fuses a graph's steps into stages, and describes those in the document that Java's ``PlanDocument`` reads."""
+"""Describes a job in the document that Java's ``PlanDocument`` reads, and each of its stages for the workers."""
 
 from __future__ import annotations
 
 import os
 import pickle
-from dataclasses import dataclass, field
+import site
+import sys
 from typing import Any, Mapping
 
 from jetsnake._codec.frames import encode
+from jetsnake._driver import java
 from jetsnake._driver import settings as step_settings
-from jetsnake._driver.graph import Node, Rebalance, Sink, Step
+from jetsnake._driver.fusing import UNFIT_FOR_FILES, Layout, PythonStage
+from jetsnake._driver.graph import Node, Source, Step
 from jetsnake._driver.pickling import main_definitions, pickled, zip_cloudpickle
 from jetsnake._handler.tables.layout import describe_all
-from jetsnake._operators import parcels, steps
+from jetsnake._operators import description, parcels
 
-FORMAT = 1
+FORMAT = 2
 # Java counts and times what it is handed, so for these to hold for items, each item needs a parcel of its own.
 _PER_ITEM = {"max_batch_size", "call_timeout", "latency_target"}
-
-
-@dataclass
-class _Stage:
-    id: str
-    settings: Mapping[str, Any]
-    takes: str
-    rebalanced: bool
-    steps: list[Step] = field(default_factory=list)
-    gives: str = "parcels"
+# A stage with only our own steps takes all other settings from its neighbour, whose classes the items may have.
+_NOT_INHERITED = {
+    *UNFIT_FOR_FILES,
+    *_PER_ITEM,
+    "version",
+    "gpus_per_worker",
+    "fork_after_import",
+    "linger_time",
+    "slow_call_warning",
+}
+_CHUNK_BYTES = 256 << 10
 
 
 class Plan:
-    def __init__(self, end: Node, defaults: Mapping[str, Any]) -> None:
-        assert isinstance(end.operation, Sink)
-        self._nodes = end.lineage()
-        self._sink = end.operation
-        self.source = end.source
-        self._stages = _fuse(self._nodes, defaults)
-        self._stages[-1].gives = self._sink.gives
-        self._exact = any(
-            _PER_ITEM & stage.settings.keys() or stage.settings.get("updatable") for stage in self._stages
-        )
+    def __init__(self, end: Node, defaults: Mapping[str, Any], is_embedded: bool = False) -> None:
+        self._layout = layout = Layout(end)
+        self._maps_read = {source.arguments.get("map") for source in end.sources()}
+        self._sys_path = _own_directories() if is_embedded else None
+        self.items = layout.items
+        stages = list(layout.stages.values())
+        own = [stage.settings for stage in stages if stage.settings is not None]
+        self._parallelism = max(each["parallelism"] for each in own or [frozen(defaults)])
+        self._settings = {stage: stage.settings or self._inherited(stage, frozen(defaults)) for stage in stages}
+        self._exact = any(_PER_ITEM & each.keys() or each.get("updatable") for each in own)
         self.parcel_size = 1 if self._exact else parcels.MAX_ITEMS
-        self.max_item_size = step_settings.value_of("max_item_size", self._stages[0].settings)
-        limits = [step_settings.value_of("max_item_size", stage.settings) for stage in self._stages]
-        self.max_parcel_bytes = min(parcels.MAX_BYTES, *limits)
+        limits = {stage: step_settings.value_of("max_item_size", self._settings[stage]) for stage in stages}
+        self.max_item_size = min(limits[stage] for stage in stages if stage.facts["from_program"] or not self.items)
+        self.max_parcel_bytes = min(parcels.MAX_BYTES, *limits.values())
 
     def document(self, scratch: str) -> bytes:
         """It names files in the directory, which have to stay until Java has compiled it."""
         library = os.path.join(scratch, "cloudpickle.zip")
         zip_cloudpickle(library)
-        nodes: list[dict[str, Any]] = []
+        layout, nodes = self._layout, []
+        for index, node in enumerate(layout.nodes):
+            if node["kind"] == "steps":
+                more = self._of_a_stage(layout.stages[node["id"]], os.path.join(scratch, str(index)), library)
+            elif node["kind"] == "read_files":
+                max_rows = 1 if node["file_format"] == "PARQUET" else self.parcel_size
+                more = {"max_rows": max_rows, "max_bytes": min(_CHUNK_BYTES, self.max_parcel_bytes // 2)}
+            else:
+                more = {} if node["inputs"] else {"parallelism": self._parallelism}
+            nodes.append({**node, **more})
+        has_parcels = not layout.is_stream or any(node["kind"] == "results" for node in nodes)
+        return _document(nodes=nodes, has_parcels=has_parcels, is_stream=layout.is_stream, is_ordered=layout.is_ordered)
 
-        def add(node_id: str, kind: str, **fields: Any) -> None:
-            nodes.append({"id": node_id, "kind": kind, "inputs": [node["id"] for node in nodes[-1:]], **fields})
+    def _inherited(self, stage: PythonStage, defaults: dict[str, Any]) -> dict[str, Any]:
+        stages, neighbour = list(self._layout.stages.values()), stage.upstream
+        while neighbour is not None and neighbour.settings is None:
+            neighbour = neighbour.upstream
+        candidates = [] if stage.stands_in else [neighbour, *stages[stages.index(stage) :], *stages]
+        chosen = next((each.settings for each in candidates if each is not None and each.settings), defaults)
+        settings = {name: value for name, value in chosen.items() if name not in _NOT_INHERITED}
+        if self._layout.is_ordered:  # With fewer workers, it would hold all later stages to that number.
+            settings["parallelism"] = self._parallelism
+        elif stage.takes == "seed" or stage.facts.get("alone"):
+            settings["parallelism"] = 1
+        return settings
 
-        add(self._nodes[0].id, self.source.kind, **self.source.arguments, **self._of_a_stream())
-        for stage in self._stages:
-            if stage.rebalanced:
-                add(f"{stage.id}/rebalance", "rebalance", by_key=stage.takes == "keyed")
-            add(stage.id, "steps", **self._of_a_stage(stage, os.path.join(scratch, str(len(nodes))), library))
-        has_positions = self.source.items is not None and all(stage.takes != "keyed" for stage in self._stages)
-        if has_positions and self._sink.name != "results":  # Those are put in order here.
-            add(f"{self._nodes[-1].id}/order", "restore_order")
-        add(self._nodes[-1].id, self._sink.name, **self._sink.arguments)
-        has_parcels = not self.source.is_stream or self._sink.name == "results"
-        return _document(nodes=nodes, has_parcels=has_parcels)
-
-    def _of_a_stream(self) -> dict[str, Any]:
-        if not self.source.is_stream:
-            return {}
-        return {
-            "ordered": not any(stage.rebalanced and stage.takes != "keyed" for stage in self._stages),
-            "parallelism": max(stage.settings["parallelism"] for stage in self._stages),
-        }
-
-    def _of_a_stage(self, stage: _Stage, directory: str, library: str) -> dict[str, Any]:
-        empty, file = os.path.join(directory, "empty"), os.path.join(directory, steps.FILE)
-        os.makedirs(empty)
-        with open(file, "wb") as output:
-            pickle.dump(self._description(stage), output, 4)
+    def _of_a_stage(self, stage: PythonStage, directory: str, library: str) -> dict[str, Any]:
+        own, empty = self._settings[stage], os.path.join(directory, "empty")
+        make_project(empty, own)
+        files: dict[str, list[Any]] = {description.FILE: [self._description(stage)]}
+        if stage.items is not None:
+            packed = parcels.split(stage.items, parcels.MAX_ITEMS, parcels.MAX_BYTES)
+            files[description.ITEMS_FILE] = [*(parcel for _, parcel in packed), None]
+        for name, values in files.items():
+            with open(os.path.join(directory, name), "wb") as output:
+                for value in values:
+                    pickle.dump(value, output, 4)
         settings = {
-            **stage.settings,
-            "files": {**stage.settings.get("files", {}), steps.FILE: file},
-            "python_path": [*stage.settings.get("python_path", []), library],
+            **own,
+            "files": {**own.get("files", {}), **{name: os.path.join(directory, name) for name in files}},
+            "python_path": [*own.get("python_path", []), library],
         }
+        steps = [*filter(None, [stage.head]), *stage.steps]
+        named = [step for step in steps if step.builtin is None] or steps[:1]
         return {
-            "name": "+".join(step.name for step in stage.steps) or "python",
-            "parallelism": stage.settings["parallelism"],
+            "name": "+".join(step.name for step in named) or "python",
+            "parallelism": own["parallelism"],
             "takes_entries": stage.takes == "entries",
+            "is_keyed": stage.takes == "state",
+            **stage.limits,
             **_config(settings, empty),
         }
 
-    def _description(self, stage: _Stage) -> dict[str, Any]:
+    def _description(self, stage: PythonStage) -> dict[str, Any]:
         """What the stage's workers read."""
-        last = stage is self._stages[-1]
+        settings, is_stream = self._settings[stage], stage.facts["is_stream"]
+        # A pool makes batches of several processors' items, and a canary of items that are not neighbours.
+        is_mixed = settings.get("updatable") or (is_stream and "workers" in settings and settings["parallelism"] > 1)
+        is_a_project = stage.settings is not None and any(step.handler for step in stage.steps)
         return {
-            "format": steps.FORMAT,
-            "interpreter": steps.interpreter(),
+            "format": description.FORMAT,
+            "interpreter": description.interpreter(),
             "takes": stage.takes,
             "gives": stage.gives,
-            "steps": [
-                {
-                    "kind": s.kind,
-                    "name": s.name,
-                    "function": s.function,
-                    "handler": s.handler,
-                    "columns": self._columns(s),
-                }
-                for s in stage.steps
-            ],
-            "from_program": stage is self._stages[0] and self.source.items is not None,
-            "main": main_definitions() if stage.steps else {},
-            "map": {
-                **self._sink.map_options,
-                "is_source": self._sink.arguments.get("map") == self.source.arguments.get("map"),
-            },
-            "parameters": stage.settings["parameters"],
-            "max_batch_size": stage.settings.get("max_batch_size", 2**31),
+            "head": stage.head and self._of_a_step(stage.head, None),
+            "steps": [self._of_a_step(step, stage.rows.get(index)) for index, step in enumerate(stage.steps)],
+            "main": main_definitions() if stage.steps or stage.head else {},
+            "sys_path": [] if is_a_project else self._sys_path or [],
+            "package": None if self._sys_path is None else str(java.PACKAGE),
+            "parameters": settings["parameters"],
+            "max_batch_size": settings.get("max_batch_size", 2**31),
+            "max_failures": step_settings.value_of("max_consecutive_failures", settings),
             # Before another stage, parcels stay as small as they came, or its workers could not share them evenly.
-            "parcel_size": self.parcel_size if last else 1,
+            "parcel_size": self.parcel_size if stage.is_last else 1,
             # Between the stages of a stream, each of Jet's items is one of the user's, with its own time and count.
-            "alone": not last and (self._exact or self.source.is_stream),
+            "alone": not stage.is_last and (self._exact or is_stream),
             "max_parcel_bytes": self.max_parcel_bytes,
+            "may_merge": not is_mixed,
+            **stage.facts,
+            "map": {
+                **stage.facts.get("map", {}),
+                "is_source": stage.facts.get("map", {}).get("name", "") in self._maps_read,
+            },
         }
 
-    def _columns(self, step: Step) -> dict[Any, Any] | None:
-        """A step that gets the program's own rows can know all of their columns beforehand."""
-        in_order = (each for stage in self._stages for each in stage.steps)
-        first = next((each for each in in_order if each is step or each.kind not in ("filter", "key")), None)
-        items = self.source.items
-        if step is not first or not step.may_take_tables or not items or not all(type(item) is dict for item in items):
-            return None
-        return {name: tuple(declared) for name, declared in {**describe_all(items), **self.source.columns}.items()}
+    def _of_a_step(self, step: Step, rows: Source | None) -> dict[str, Any]:
+        fields = ("kind", "name", "function", "handler", "builtin", "options", "arguments")
+        return {
+            **{name: getattr(step, name) for name in fields},
+            "on_error": self._layout.side_of(step.on_error),
+            "columns": None if rows is None else _columns(rows),
+        }
 
 
 def for_checking(settings: Mapping[str, Any], empty_project: str, handler: str | None) -> bytes:
@@ -146,6 +159,33 @@ def frozen(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {"parallelism": 1, **settings, "parameters": parameters}
 
 
+def make_project(directory: str, settings: Mapping[str, Any]) -> None:
+    """For steps that have none."""
+    os.makedirs(directory)
+    if settings.get("requirements"):
+        with open(os.path.join(directory, "requirements.txt"), "w", encoding="utf-8") as file:
+            file.writelines(f"{each}\n" for each in settings["requirements"])
+
+
+def _columns(source: Source) -> dict[Any, Any] | None:
+    """A step that gets the program's own rows can know all of their columns beforehand."""
+    if not source.items or not all(type(item) is dict for item in source.items):
+        return None
+    return {name: tuple(declared) for name, declared in {**describe_all(source.items), **source.columns}.items()}
+
+
+def _own_directories() -> list[str]:
+    """Those of ``sys.path`` that are not the interpreter's, whose packages may not suit the workers'."""
+    standard = os.path.dirname(os.__file__)
+    theirs = (standard, *site.getsitepackages(), site.getusersitepackages())
+    paths = [os.path.abspath(each) for each in sys.path if isinstance(each, str)]
+    return [
+        path
+        for path in paths
+        if os.path.exists(path) and not any((path + os.sep).startswith(root + os.sep) for root in theirs)
+    ]
+
+
 def _document(**fields: Any) -> bytes:
     return b"".join(encode({"format": FORMAT, **fields}))
 
@@ -158,38 +198,3 @@ def _config(settings: Mapping[str, Any], empty_project: str) -> dict[str, Any]:
         own["files"] = {os.path.basename(project): project, **own.get("files", {})}
         project = empty_project
     return {"project": project, "settings": own}
-
-
-def _fixed(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """For a stage without a step that an update could replace."""
-    return {name: value for name, value in settings.items() if name != "updatable"}
-
-
-def _fuse(nodes: list[Node], defaults: Mapping[str, Any]) -> list[_Stage]:
-    stages: list[_Stage] = []
-    takes = {"items": "parcels", "read_files": "values"}.get(nodes[0].source.kind, "entries")
-    rebalanced = can_fuse = False
-
-    def begin(stage_id: str, settings: Mapping[str, Any]) -> None:
-        nonlocal takes, rebalanced, can_fuse
-        stages.append(_Stage(stage_id, settings, takes, rebalanced))
-        takes, rebalanced, can_fuse = "parcels", False, True
-
-    for node in nodes:
-        operation = node.operation
-        step = operation.key if isinstance(operation, Rebalance) else operation
-        if isinstance(step, Step):
-            # A key is worked out wherever the items already are.
-            if step.kind == "key":
-                if not can_fuse:
-                    begin(node.id, _fixed(step.settings))
-            elif not can_fuse or step.settings != stages[-1].settings or step.settings.get("updatable"):
-                begin(node.id, step.settings)
-            stages[-1].steps.append(step)
-        if isinstance(operation, Rebalance):
-            rebalanced, can_fuse = True, False
-            if step is not None:
-                stages[-1].gives = takes = "keyed"
-    if not stages or stages[-1].gives == "keyed":
-        begin(f"{nodes[-1].id}/python", _fixed(frozen(defaults)))
-    return stages

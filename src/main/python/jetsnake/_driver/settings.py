@@ -15,6 +15,8 @@ NAMES_IN_PYTHON = {
     **{name: keyword for keyword, entry in TABLE.items() for name in (entry.name, entry.setter)},
     "baseDir": "project",
     "setHandlerFunction": "handler",
+    "setMaxStateSize": "max_state_size",
+    "setStateTimeToLive": "time_to_live",
 }
 _LONG = 2**63 - 1
 
@@ -120,6 +122,14 @@ def _paths(paths: PathLike | Sequence[PathLike]) -> list[str]:
     return [location(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
 
 
+def _requirements(lines: Sequence[str]) -> list[str]:
+    if isinstance(lines, str):
+        raise TypeError("it must be a list, such as ['numpy', 'pandas>=2']")
+    if any(len(_of(str)(line).splitlines()) != 1 for line in lines):
+        raise ValueError("each requirement must be one line")
+    return list(map(plain, lines))
+
+
 _BY_KIND: dict[str, Callable[[Any], Any]] = {
     "COUNT": _between(0, _LONG),
     "RANGE": _range,
@@ -139,5 +149,6 @@ _FORMS: dict[str, Callable[[Any], Any]] = {
     "parallelism": _between(1, 2**31 - 1),
     "project": location,
     "handler": _of(str),
+    "requirements": _requirements,
     **{keyword: _BY_KIND[entry.kind] for keyword, entry in TABLE.items()},
 }

@@ -1,211 +1,202 @@
-"""A pipeline up to some point, and what can be done with it."""
+"""A pipeline up to some point, and the steps that can follow."""
 
 from __future__ import annotations
 
-import operator
-import os
-from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, Callable, Generator, Generic, Iterable, Literal, TypedDict, TypeVar, Union
+from dataclasses import asdict, replace
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, AsyncIterable, Awaitable, Callable, Iterable, Literal, TypeVar, overload
 
-from jetsnake._codec import map_entries
-from jetsnake._driver.actions import Action
-from jetsnake._driver.graph import Node, Rebalance, Sink, Step
-from jetsnake._driver.jobs import Job
+from jetsnake._driver import arguments
+from jetsnake._driver.endings import Endings
+from jetsnake._driver.gathering import Window
+from jetsnake._driver.graph import Join, Merge, Node, Operation, Rebalance, Timestamps
+from jetsnake._driver.keyed_stages import KeyedStage
 from jetsnake._driver.keywords import PathLike
-from jetsnake._driver.settings import plain
-from jetsnake._handler.tables import whole
+from jetsnake._driver.options import CallOptions, OnError, StepOptions
+from jetsnake._operators.records import Result
 
 if TYPE_CHECKING:
-    import pandas
     from typing_extensions import Unpack
 
-    from jetsnake._driver.keywords import Settings
-    from jetsnake._driver.session import Session
+    from jetsnake._driver.options import Calls
 
 T = TypeVar("T")
+U = TypeVar("U")
 R = TypeVar("R")
 
-Guarantee = Literal["none", "at_least_once", "exactly_once"]
-_Code = Union[Callable[..., R], PathLike]
 
-
-class MapOptions(TypedDict, total=False):
-    """How entries are stored in a map."""
-
-    format: Literal["java", "json", "compact"]
-    """Of the values. Clients in other languages can read the last two."""
-    key_type: Literal["str", "char", "byte", "short", "int", "long", "float", "double", "json"]
-    """The keys' Java type. By default a key from a map keeps its own, and an int takes that of the map's other keys."""
-    type_name: str
-    """Of the Compact type."""
-
-
-class Stage(Generic[T]):
+class Stage(Endings[T]):
     """Items from a source, after some steps. It never changes: a step returns a new one, and each action runs a job.
 
-    A step takes a callable, which is pickled there and then, or the path of a project or a ``.py`` file. A project's
-    handler always takes a batch and returns one result for each item.
+    A step takes a callable, which is pickled there and then, or the path of a project or a ``.py`` file. A class is
+    instantiated in each worker, with ``args`` and ``kwargs``. A project's handler always takes a batch and returns one
+    result for each item. ``on_error`` is "fail", "skip", or a sink for each bad item with its error.
+
+    >>> class Scale:
+    ...     def __init__(self, factor):
+    ...         self.factor = factor
+    ...     def __call__(self, number):
+    ...         return number * self.factor
+    >>> jet.items("1", "two", "3").map(int, on_error="skip").map(Scale, args=[10]).collect()
+    [10, 30]
     """
 
-    def __init__(self, session: Session, node: Node) -> None:
-        self._session = session
-        self._node = node
+    @overload
+    def map(self, function: type[Calls[Any, Any]] | PathLike, **options: Unpack[StepOptions]) -> Stage[Any]: ...
+    @overload
+    def map(self, function: Callable[[T], Awaitable[R]], **options: Unpack[StepOptions]) -> Stage[R]: ...
+    @overload
+    def map(self, function: Callable[[T], R], **options: Unpack[StepOptions]) -> Stage[R]: ...
+    def map(self, function: Any, **options: Unpack[StepOptions]) -> Stage[Any]:
+        """The function takes an item, and returns a result.
 
-    def map_batches(self, function: _Code[Any], **settings: Unpack[Settings]) -> Stage[Any]:
-        """The function takes a list of items, and returns one result for each."""
-        return self._then(self._session.step("map_batches", function, settings))
+        >>> jet.items(1, 2).map(lambda n: n + 1).collect()
+        [2, 3]
+        """
+        return self._then(self._session.step("map", function, options))
 
-    def map(self, function: _Code[R], **settings: Unpack[Settings]) -> Stage[R]:
-        return self._then(self._session.step("map", function, settings))
+    def map_batches(
+        self, function: Callable[[list[T]], Any] | type | PathLike, **options: Unpack[StepOptions]
+    ) -> Stage[Any]:
+        """The function takes a list of items, and returns one result for each.
 
-    def flat_map(self, function: _Code[Iterable[R]], **settings: Unpack[Settings]) -> Stage[R]:
-        """The function returns an iterable of outputs for its item."""
-        return self._then(self._session.step("flat_map", function, settings))
+        >>> jet.items(1, 2).map_batches(lambda numbers: [n + 1 for n in numbers]).collect()
+        [2, 3]
+        """
+        return self._then(self._session.step("map_batches", function, options))
 
-    def filter(self, function: _Code[object], **settings: Unpack[Settings]) -> Stage[T]:
-        return self._then(self._session.step("filter", function, settings))
+    def try_map(self, function: Callable[[T], Any] | type | PathLike, **options: Unpack[CallOptions]) -> Stage[Result]:
+        """As :meth:`map`, with a :class:`Result` for each item, whether or not the function raises.
 
-    def rebalance(self, key: Callable[[T], Any] | None = None) -> Stage[T]:
-        """Spreads the items over the next step's workers on all members: evenly, or so that a key has one worker."""
-        return self._then(Rebalance(None if key is None else self._session.step("key", key, {})))
+        >>> [(result.item, result.ok) for result in jet.items("1", "one").try_map(int)]
+        [('1', True), ('one', False)]
+        """
+        if "on_error" in options:
+            raise TypeError("try_map() keeps errors among its results, so it takes no on_error=")
+        return self._then(replace(self._session.step("map", function, options), on_error="keep"))
 
-    def collect(self) -> list[T]:
-        return self._collect().run()
+    @overload
+    def flat_map(self, function: type[Calls[Any, Any]] | PathLike, **options: Unpack[StepOptions]) -> Stage[Any]: ...
+    @overload
+    def flat_map(self, function: Callable[[T], Iterable[R]], **options: Unpack[StepOptions]) -> Stage[R]: ...
+    @overload
+    def flat_map(
+        self, function: Callable[[T], Awaitable[Iterable[R]] | AsyncIterable[R]], **options: Unpack[StepOptions]
+    ) -> Stage[R]: ...
+    def flat_map(self, function: Any, **options: Unpack[StepOptions]) -> Stage[Any]:
+        """The function returns an iterable of outputs for its item.
 
-    def collect_async(self) -> Future[list[T]]:
-        return self._session.scheduler.submit(self._collect())
+        >>> jet.items("a b", "c").flat_map(str.split).collect()
+        ['a', 'b', 'c']
+        """
+        return self._then(self._session.step("flat_map", function, options))
 
-    def take(self, count: int) -> list[T]:
-        """The first items, or all if there are fewer. The job is cancelled once they are there."""
-        return self._take(count).run()
+    def flat_map_batches(
+        self, function: Callable[[list[T]], Any] | type | PathLike, **options: Unpack[StepOptions]
+    ) -> Stage[Any]:
+        """The function takes a list of items or a table, and returns any number of outputs or rows.
 
-    def take_async(self, count: int) -> Future[list[T]]:
-        return self._session.scheduler.submit(self._take(count))
+        >>> dear = jetsnake.pandas_batch(lambda frame: frame[frame.price > 2])
+        >>> jet.items({"price": 1}, {"price": 3}).flat_map_batches(dear).collect()
+        [{'price': 3}]
+        """
+        return self._then(self._session.step("flat_map_batches", function, options))
 
-    def count(self) -> int:
-        return self._count().run()
+    def filter(self, function: Callable[[T], object] | type | PathLike, **options: Unpack[StepOptions]) -> Stage[T]:
+        """Keeps the items for which the function returns something true.
 
-    def count_async(self) -> Future[int]:
-        return self._session.scheduler.submit(self._count())
+        >>> jet.items(1, 2, 3).filter(lambda n: n % 2).collect()
+        [1, 3]
+        """
+        return self._then(self._session.step("filter", function, options))
 
-    def to_pandas(self) -> pandas.DataFrame:
-        """A column for each field of dicts, dataclasses and tuples, or the one column ``value``."""
-        return self._to_pandas().run()
+    def rebalance(self, key: str | Callable[[T], Any] | None = None) -> Stage[T]:
+        """Spreads the items over the next step's workers on all members: evenly, or so that a key has one worker.
 
-    def to_pandas_async(self) -> Future[pandas.DataFrame]:
-        return self._session.scheduler.submit(self._to_pandas())
+        >>> sorted(jet.items("a", "b", "a").rebalance(str).map(str.upper, parallelism=2))
+        ['A', 'A', 'B']
+        """
+        return self._then(Rebalance(None if key is None else self._session.selector("key", key)))
 
-    def write_map(self, name: str, **options: Unpack[MapOptions]) -> None:
-        """Puts ``(key, value)`` pairs into a Hazelcast map."""
-        self._write(_map_sink(name, options)).run()
+    def key_by(self, key: str | Callable[[T], Any], *, on_error: OnError = "fail") -> KeyedStage[T]:
+        """Gives each item a key, for state, aggregates and windows. It takes a function or the name of a field.
 
-    def write_map_async(self, name: str, **options: Unpack[MapOptions]) -> Future[None]:
-        return self._session.scheduler.submit(self._write(_map_sink(name, options)))
+        >>> sales = jet.items({"shop": "a", "units": 2}, {"shop": "a", "units": 5})
+        >>> sales.key_by("shop").aggregate(units=jetsnake.agg.sum("units")).collect()
+        [{'key': 'a', 'units': 7}]
+        """
+        step, whole = self._session.selector("key", key, on_error), {**asdict(Window("all")), "late": "drop"}
+        return KeyedStage(self._session, self._then, self._node.traits, step, whole)
 
-    def write_files(self, directory: PathLike) -> None:
-        """Writes strings as lines into new files, one on each member."""
-        self._write(_file_sink(directory)).run()
-
-    def write_files_async(self, directory: PathLike) -> Future[None]:
-        return self._session.scheduler.submit(self._write(_file_sink(directory)))
-
-    def start(
+    def with_timestamps(
         self,
-        name: str,
+        time: str | Callable[[T], Any] | None = None,
         *,
-        to_map: str | None = None,
-        to_files: PathLike | None = None,
-        guarantee: Guarantee = "exactly_once",
-        **options: Unpack[MapOptions],
-    ) -> Job:
-        """Starts a stream as a named job, and returns once it runs. In a cluster, the job outlives this program."""
-        return self._start(name, to_map, to_files, guarantee, options).run()
+        lag: float | timedelta = 0,
+        idle_timeout: float | timedelta = 10,
+        on_error: OnError = "fail",
+    ) -> Stage[T]:
+        """Gives each item its event time: a datetime or seconds since 1970, from a function or a field.
 
-    def start_async(
+        Without either, a Kafka record has its own. A stream waits ``lag`` seconds of event time for items that are out
+        of order, and no longer for a partition that has been quiet for ``idle_timeout`` seconds.
+
+        >>> visits = jet.items([{"page": "home", "at": datetime.datetime(2024, 5, 1, 9, 30)}]).with_timestamps("at")
+        >>> [row] = visits.key_by("page").window(jetsnake.tumbling(3600)).aggregate(n=jetsnake.agg.count())
+        >>> row["start"]
+        datetime.datetime(2024, 5, 1, 9, 0)
+        """
+        step = None if time is None else self._session.selector("timestamps", time, on_error)
+        waits = arguments.milliseconds("lag", lag, 0), arguments.milliseconds("idle_timeout", idle_timeout)
+        return self._then(Timestamps(step, *waits))
+
+    def union(self, *others: Stage[U]) -> Stage[T | U]:
+        """The items of all the stages, in no particular order. Either all are streams, or none.
+
+        >>> sorted(jet.items(1, 2).union(jet.items(2, 3)))
+        [1, 2, 2, 3]
+        """
+        return Stage(self._session, Node(Merge(), (self._node, *map(self._node_of, others)))) if others else self  # type: ignore[return-value]
+
+    @overload
+    def join(
         self,
-        name: str,
+        right: Stage[U],
+        on: str | Callable[[T], Any],
+        right_on: str | Callable[[U], Any] | None = None,
         *,
-        to_map: str | None = None,
-        to_files: PathLike | None = None,
-        guarantee: Guarantee = "exactly_once",
-        **options: Unpack[MapOptions],
-    ) -> Future[Job]:
-        return self._session.scheduler.submit(self._start(name, to_map, to_files, guarantee, options))
+        how: Literal["inner"] = "inner",
+    ) -> Stage[tuple[T, U]]: ...
+    @overload
+    def join(
+        self,
+        right: Stage[U],
+        on: str | Callable[[T], Any],
+        right_on: str | Callable[[U], Any] | None = None,
+        *,
+        how: Literal["left"],
+    ) -> Stage[tuple[T, U | None]]: ...
+    def join(self, right: Stage[Any], on: Any, right_on: Any = None, *, how: str = "inner") -> Stage[Any]:
+        """A pair of each item with each item of ``right`` that has the same key, a field or a function's result.
 
-    def __iter__(self) -> Generator[T, None, None]:
-        """Results as they come. A slow loop holds the job back, and leaving the loop cancels it."""
-        return self._action(Sink("parcels"), lambda items, _: None).iterate()
+        ``right`` is bounded, and every member holds all of it in memory. With ``how="left"``, an item without a match
+        is paired with ``None``.
+
+        >>> prices = jet.items([("tea", 3)])
+        >>> jet.items("tea", "jam").join(prices, str, lambda price: price[0], how="left").collect()
+        [('tea', ('tea', 3)), ('jam', None)]
+        """
+        keys = self._session.selector("key", on), self._session.selector("key", on if right_on is None else right_on)
+        join = Join(*keys, keeps_left=arguments.choice("how", how, "inner", "left") == "left")
+        return Stage(self._session, Node(join, (self._node, self._node_of(right))))
 
     def __repr__(self) -> str:
-        return f"<Stage {' > '.join(node.operation.name for node in self._node.lineage())}>"
+        return f"<Stage {' > '.join(node.operation.name for node in self._node.lineage(lambda node: node.inputs[:1]))}>"
 
-    def _then(self, operation: Step | Rebalance) -> Stage[Any]:
+    def _then(self, operation: Operation) -> Stage[Any]:
         return Stage(self._session, self._node.then(operation))
 
-    def _action(self, sink: Sink, finish: Callable[[list[Any], str], R], **options: Any) -> Action[R]:
-        return self._session.action(self._node.then(sink), finish, **options)
-
-    def _whole(self, sink: Sink, finish: Callable[[list[Any]], R]) -> Action[R]:
-        if self._node.source.is_stream:
-            raise TypeError("a stream never ends. Use take(), iterate over it, or start() it as a job")
-        return self._action(sink, lambda items, _: finish(items))
-
-    def _collect(self) -> Action[list[T]]:
-        return self._whole(Sink("parcels"), lambda items: items)
-
-    def _take(self, count: int) -> Action[list[T]]:
-        if operator.index(count) < 0:
-            raise ValueError(f"cannot take {count} items")
-        return self._action(Sink("parcels"), lambda items, _: items, limit=count)
-
-    def _count(self) -> Action[int]:
-        return self._whole(Sink("count"), sum)
-
-    def _to_pandas(self) -> Action[pandas.DataFrame]:
-        return self._whole(Sink("parcels"), whole.to_pandas)
-
-    def _write(self, sink: Sink) -> Action[None]:
-        return self._whole(sink, lambda items: None)
-
-    def _start(
-        self, name: str, to_map: str | None, to_files: PathLike | None, guarantee: str, options: MapOptions
-    ) -> Action[Job]:
-        if not self._node.source.is_stream:
-            raise TypeError("only a stream can be started. For a batch, use write_map() or write_files()")
-        if guarantee not in ("none", "at_least_once", "exactly_once"):
-            raise ValueError(f"guarantee must be 'none', 'at_least_once' or 'exactly_once', but is {guarantee!r}")
-        sinks = [
-            *([] if to_map is None else [_map_sink(to_map, options)]),
-            *([] if to_files is None else [_file_sink(to_files)]),
-        ]
-        if len(sinks) != 1:
-            raise TypeError("start() needs one of to_map and to_files")
-        if options and to_map is None:
-            raise TypeError(f"start() takes {next(iter(options))}= only with to_map")
-        if to_map == self._node.source.arguments["map"]:
-            raise ValueError("the job would read its own results: to_map needs a map of its own")
-        detached = text(name, "the job's name"), guarantee.upper()
-        return self._action(sinks[0], lambda _, job_id: self._session.job(job_id), detached=detached)
-
-
-def text(value: str, meaning: str) -> str:
-    if not isinstance(value, str) or not value:
-        raise TypeError(f"{meaning} must be a string that is not empty, but is {value!r}")
-    return str.__str__(value)
-
-
-def _map_sink(name: str, options: MapOptions) -> Sink:
-    chosen: dict[str, Any] = {"format": "java", "key_type": None, "type_name": "python.dict", **options}
-    for option in chosen.keys() - MapOptions.__annotations__.keys():
-        raise TypeError(f"a map is written with format=, key_type= and type_name=, but not with {option}=")
-    for option, choices in (("format", map_entries.FORMATS), ("key_type", map_entries.KEY_TYPES)):
-        if chosen[option] not in choices and (option, chosen[option]) != ("key_type", None):
-            raise ValueError(f"{option} must be one of {', '.join(map(repr, choices))}, but is {chosen[option]!r}")
-    if "type_name" in options and chosen["format"] != "compact":
-        raise ValueError("type_name= names a Compact type, and goes with format='compact'")
-    text(chosen["type_name"], "type_name")
-    return Sink("entries", "write_map", {"map": text(name, "the map's name")}, chosen)
-
-
-def _file_sink(directory: PathLike) -> Sink:
-    return Sink("lines", "write_files", {"directory": plain(os.path.abspath(directory))})
+    def _node_of(self, other: Stage[Any]) -> Node:
+        if not isinstance(other, Stage) or other._session is not self._session:
+            raise TypeError(f"expected a stage of the same connection, such as jet.items(...), but got {other!r:.100}")
+        return other._node

@@ -5,8 +5,10 @@ The Java class ``DataSocket`` is the other half. Closing our side cancels the jo
 
 from __future__ import annotations
 
+import collections
 import contextlib
 import itertools
+import selectors
 import socket
 import struct
 from typing import Any, Iterator
@@ -31,8 +33,12 @@ class Transfer:
         except OSError:
             raise JetError(GONE) from None
         self._buffer = bytearray()
-        self._outgoing: Iterator[bytes] | None = None
+        self._outgoing: Iterator[tuple[int, bytes]] | None = None
         self._sent = self._untaken = 0
+        self._starts: collections.deque[tuple[int, int]] = collections.deque()
+        """Of the parcels that the job has not taken: the index of the first item, and the size."""
+        self.items_taken = 0
+        """Give or take a parcel."""
         self._ordering = Ordering()
         self._failure: Exception | None = None
         self.outcome: str | None = None
@@ -41,10 +47,15 @@ class Transfer:
     def fileno(self) -> int:
         return self._socket.fileno()
 
-    def send(self, outgoing: Iterator[bytes]) -> None:
+    def send(self, outgoing: Iterator[tuple[int, bytes]]) -> None:
         """Sends the first parcels. :meth:`receive` sends the others, as the job takes them."""
         self._outgoing = outgoing
         self._send_more()
+
+    def has_news_within(self, seconds: float) -> bool:
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._socket, selectors.EVENT_READ)
+            return bool(selector.select(seconds))
 
     def receive(self) -> Iterator[Any]:
         """Waits for bytes, and yields the items that are next in order, which may be none. Read them all."""
@@ -67,12 +78,15 @@ class Transfer:
                 while self._ordering.has_due:
                     yield self._ordering.take_due()
             elif kind == _TAKEN:
-                self._untaken -= int.from_bytes(payload, "big")
+                self._note_taken(int.from_bytes(payload, "big"))
             elif kind == _FAILED:  # Raised by the next call, so that the items before it are seen.
                 self._failure = from_java(payload.decode(), JobError)
             elif not self._ordering.is_complete(self._sent):
                 raise JobError("the job has ended, but results are missing. Was a queue in the cluster cleared?")
             else:
+                self._ordering.release_last()
+                while self._ordering.has_due:
+                    yield self._ordering.take_due()
                 self.outcome = payload.decode()
         del self._buffer[:start]
         if self._failure is None and self.outcome is None:
@@ -99,10 +113,16 @@ class Transfer:
         self._socket.close()
         self._ordering.close()
 
+    def _note_taken(self, size: int) -> None:
+        self._untaken -= size
+        while size > 0:
+            self.items_taken, own = self._starts.popleft()
+            size -= own
+
     def _send_more(self) -> None:
         pending = bytearray()
         while self._outgoing is not None and self._untaken < _WINDOW:
-            parcel = next(self._outgoing, None)
+            index, parcel = next(self._outgoing, (0, None))
             if parcel is None:
                 pending += _HEADER.pack(0, _DONE)
                 self._outgoing = None
@@ -110,6 +130,7 @@ class Transfer:
                 pending += _HEADER.pack(len(parcel), _PARCEL)
                 pending += parcel
                 self._sent += 1
+                self._starts.append((index, len(parcel)))
                 self._untaken += len(parcel)
         if pending:
             self._write(pending)

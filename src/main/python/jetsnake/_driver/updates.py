@@ -10,9 +10,9 @@ from jetsnake._codec.frames import encode
 from jetsnake._codec.to_java import REDUCERS
 from jetsnake._driver import planning
 from jetsnake._driver.keywords import PathLike
-from jetsnake._driver.pickling import main_definitions, pickled
+from jetsnake._driver.pickling import main_definitions, pickled, pickled_arguments
 from jetsnake._driver.settings import combine, for_java, location
-from jetsnake._operators import parcels, steps
+from jetsnake._operators import description, parcels
 
 _FIXED = ("parallelism", "lookup_maps", "updatable")
 
@@ -25,10 +25,24 @@ def document(
     scratch: str,
 ) -> bytes:
     """It may name a file in the directory, which has to stay until Java has uploaded it."""
+    given = dict(given)
+    for_init = pickled_arguments(code, given.pop("args", ()), given.pop("kwargs", {}))
     settings = combine({}, given)
+    if not callable(code) and (for_init or "requirements" in settings):
+        raise TypeError("an update takes args=, kwargs= and requirements= only together with a function or a class")
+    if "requirements" in settings:
+        if "project" in settings:
+            raise TypeError(
+                "requirements= is for a step without a project. List them in the project's requirements.txt"
+            )
+        settings["project"] = os.path.join(scratch, "project")
+        planning.make_project(settings["project"], settings)
     _check(code, settings, samples)
     if callable(code):
-        settings["files"] = {**settings.get("files", {}), steps.UPDATE_FILE: _write_function(code, scratch)}
+        settings["files"] = {
+            **settings.get("files", {}),
+            description.UPDATE_FILE: _write_function(code, for_init, scratch),
+        }
     elif code is not None:
         settings["project"] = location(code)
     fields = {
@@ -57,16 +71,17 @@ def _check(code: object, settings: Mapping[str, Any], samples: object) -> None:
         raise TypeError("samples= takes several items; put a single one in a list")
 
 
-def _write_function(function: Callable[..., Any], directory: str) -> str:
+def _write_function(function: Callable[..., Any], for_init: bytes | None, directory: str) -> str:
     name = getattr(function, "__name__", type(function).__name__)
     update = {
-        "format": steps.UPDATE_FORMAT,
-        "interpreter": steps.interpreter(),
+        "format": description.UPDATE_FORMAT,
+        "interpreter": description.interpreter(),
         "name": name,
         "function": pickled(function, name),
+        "arguments": for_init,
         "main": main_definitions(),
     }
-    path = os.path.join(directory, steps.UPDATE_FILE)
+    path = os.path.join(directory, description.UPDATE_FILE)
     with open(path, "wb") as file:
         pickle.dump(update, file, 4)
     return path

@@ -25,6 +25,10 @@ def pandas_batch(function: Handler | None = None, *, types: Mapping[str, type] |
     Return a DataFrame for records, or a Series, an array or a list for plain values. Rows that were sorted go back to
     their places by their index. ``types`` declares columns, as in ``{"amount": float}``. Without it, maps and dicts
     that differ in their keys, types or gaps come in separate calls.
+
+    >>> total = jetsnake.pandas_batch(lambda frame: frame.units * frame.price)
+    >>> jet.items([{"units": 2, "price": 3}]).map_batches(total).collect()
+    [6]
     """
     return _declaring("pandas", function, types)
 
@@ -35,7 +39,12 @@ def arrow_batch(function: Handler) -> Handler: ...
 def arrow_batch(*, types: Mapping[str, type]) -> Callable[[Handler], Handler]: ...
 @public
 def arrow_batch(function: Handler | None = None, *, types: Mapping[str, type] | None = None) -> Any:
-    """Like :func:`pandas_batch`, with a ``pyarrow.Table``. It has no index, so keep the rows' order."""
+    """Like :func:`pandas_batch`, with a ``pyarrow.Table``. It has no index, so keep the rows' order.
+
+    >>> units = jetsnake.arrow_batch(lambda table: table["units"])
+    >>> jet.items([{"units": 2, "price": 3}]).map_batches(units).collect()
+    [2]
+    """
     return _declaring("arrow", function, types)
 
 
@@ -45,7 +54,12 @@ def polars_batch(function: Handler) -> Handler: ...
 def polars_batch(*, types: Mapping[str, type]) -> Callable[[Handler], Handler]: ...
 @public
 def polars_batch(function: Handler | None = None, *, types: Mapping[str, type] | None = None) -> Any:
-    """Like :func:`pandas_batch`, with a ``polars.DataFrame``. It has no index, so keep the rows' order."""
+    """Like :func:`pandas_batch`, with a ``polars.DataFrame``. It has no index, so keep the rows' order.
+
+    >>> total = jetsnake.polars_batch(lambda frame: frame["units"] * frame["price"])
+    >>> jet.items([{"units": 2, "price": 3}]).map_batches(total).collect()
+    [6]
+    """
     return _declaring("polars", function, types)
 
 
@@ -59,6 +73,10 @@ def numpy_batch(function: Handler | None = None, *, fields: Sequence[str] | None
 
     Numbers give a vector. Arrays of numbers give a matrix, and so do records: a column for each of ``fields``, which
     by default is all of them in order; for Java maps, name them. Return an array with one row for each item, or a list.
+
+    >>> sums = jetsnake.numpy_batch(lambda matrix: matrix.sum(axis=1).tolist())
+    >>> jet.items([1, 2], [3, 4]).map_batches(sums).collect()
+    [3, 7]
     """
     if function is None:
         return functools.partial(numpy_batch, fields=fields, dtype=dtype)

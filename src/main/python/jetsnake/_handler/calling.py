@@ -20,14 +20,24 @@ _SECONDS_TO_CANCEL = 0.1
 
 
 class Handler:
-    def __init__(self, target: Any, step: int | None = None, declared: Any = None) -> None:
-        """For a Python program's step: its place in the stage, and what is known about its columns."""
+    def __init__(
+        self,
+        target: Any,
+        step: int | None = None,
+        declared: Any = None,
+        arguments: Any = None,
+        any_length: bool = False,
+    ) -> None:
+        """For a Python program's step: its place in the stage, what is known about its columns, the positional and
+        keyword arguments of its class, and whether it may return another number of rows than it got.
+        """
         self.has_state = False
         """If so, a failed call is undone, and its tasks must not go on."""
+        self._any_length = any_length
         self._loop: Any = None
         self._close: Callable[[], Any] | None = None
         if isinstance(target, type) and any("__call__" in vars(base) for base in target.__mro__):
-            target = self._instantiate(target)
+            target = self._instantiate(target, *(arguments or ((), {})))
             self._close = getattr(target, "close", None)
         self.target = target
         self.has_close: bool = getattr(target, "_jetsnake_has_close", self._close is not None)
@@ -40,6 +50,7 @@ class Handler:
             from jetsnake._handler.tables.layout import shared_layout
 
             self._layout = shared_layout(str(step), declared, for_java=step is None)
+            self._layout.any_length = any_length
 
     def __call__(self, batch: Any, *states: Any) -> Any:
         count = len(batch)
@@ -47,7 +58,7 @@ class Handler:
             batch = batch if isinstance(batch, (Columns, Rows)) else Rows(batch)
             batch.layout = self._layout
         result = self.target(batch, *states)
-        if isinstance(result, AsyncGeneratorType):
+        if isinstance(result, AsyncGeneratorType) and not self._any_length:
             result = _collect(result, count + 1)  # It may never end, and one too many shows that it is wrong.
         return result if type(result) is list else self.settle(result)
 
@@ -56,13 +67,13 @@ class Handler:
         if close is not None:
             repeating(lambda: self.settle(close()))
 
-    def _instantiate(self, kind: type) -> Any:
+    def _instantiate(self, kind: type, args: Any, kwargs: Any) -> Any:
         inspect = sys.modules.get("inspect")  # Whoever writes async code has imported it, through asyncio.
         if inspect is None or not inspect.iscoroutinefunction(kind.__call__):
-            return kind()
+            return kind(*args, **kwargs)
 
         async def within_the_loop() -> Any:  # Clients such as aiohttp's bind to the loop that is running.
-            return kind()
+            return kind(*args, **kwargs)
 
         return self.settle(within_the_loop())
 

@@ -12,12 +12,21 @@ if TYPE_CHECKING:
 
 @public
 class CallbackError(Exception):
-    """The plugin or a look-up failed on the Java side, or the job has none."""
+    """The plugin or a look-up failed on the Java side, or the job has none.
+
+    >>> jetsnake.context().ask("limit")
+    Traceback (most recent call last):
+    jetsnake.CallbackError: ...
+    """
 
 
 @public
 class Context:
-    """Get it from :func:`context`, or in tests from :func:`jetsnake.testing.fake_context`."""
+    """Get it from :func:`context`, or in tests from :func:`jetsnake.testing.fake_context`.
+
+    >>> jet.items(2).map(lambda n: n * jetsnake.context().parameters["rate"], parameters={"rate": 3}).collect()
+    [6]
+    """
 
     job_name: str = "test"
     """The job's name, or its id if it has none."""
@@ -61,26 +70,53 @@ class Context:
         self._step_handler = ""  # What an update has put in the place of a program's step.
 
     def ask(self, message: Any) -> Any:
-        """Waits for the plugin's answer. Raises :class:`CallbackError` if the plugin throws."""
+        """Waits for the plugin's answer. Raises :class:`CallbackError` if the plugin throws.
+
+        >>> with jetsnake.testing.fake_context(plugin=str.upper) as context:
+        ...     context.ask("limit")
+        'LIMIT'
+        """
         return self._call("ask", message)
 
     def send(self, message: Any) -> None:
-        """Tells the plugin something without waiting. If the plugin throws, that is logged."""
+        """Tells the plugin something without waiting. If the plugin throws, that is logged.
+
+        >>> with jetsnake.testing.fake_context(plugin=print) as context:
+        ...     context.send("model loaded")
+        model loaded
+        """
         self._call("send", message)
 
     def lookup(self, map_name: str, keys: Iterable[Any]) -> list[Any]:
-        """Reads a map from ``addLookupMap`` in one round trip: a value for each key, or ``None`` where it has none."""
+        """Reads a map from ``addLookupMap`` in one round trip: a value for each key, or ``None`` where it has none.
+
+        >>> with jetsnake.testing.fake_context(maps={"prices": {"tea": 3}}) as context:
+        ...     context.lookup("prices", ["tea", "jam"])
+        [3, None]
+        """
         if isinstance(keys, (str, bytes)):
             raise TypeError("lookup takes several keys; put a single one in a list")
         values: list[Any] = self._call("lookup", [map_name, list(keys)])
         return values
 
     def counter(self, name: str) -> Counter:
+        """The stage's :class:`Counter` of this name.
+
+        >>> with jetsnake.testing.fake_context() as context:
+        ...     context.counter("orders").value
+        0
+        """
         metric = self._metrics.get(name, Counter)
         assert isinstance(metric, Counter)
         return metric
 
     def gauge(self, name: str) -> Gauge:
+        """The stage's :class:`Gauge` of this name.
+
+        >>> with jetsnake.testing.fake_context() as context:
+        ...     context.gauge("orders").value
+        0
+        """
         metric = self._metrics.get(name, Gauge)
         assert isinstance(metric, Gauge)
         return metric

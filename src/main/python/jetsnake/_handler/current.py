@@ -15,7 +15,11 @@ if TYPE_CHECKING:
 
 @public
 def context() -> Context:
-    """The context of this worker, or of the worker that started this process. Outside a job, a blank one."""
+    """The context of this worker, or of the worker that started this process. Outside a job, a blank one.
+
+    >>> jet.items(1).map(lambda _: jetsnake.context().worker_count, parallelism=2).collect()
+    [2]
+    """
     current = installed()
     if current is None:
         if contexts.WORKER_VARIABLE in os.environ:

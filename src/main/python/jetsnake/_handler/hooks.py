@@ -19,6 +19,13 @@ def after_fork(function: Hook) -> Hook:
 
     With ``setForkAfterImport``, this is the place for connections, threads and GPU contexts, which a fork breaks.
     Without, it runs all the same, so that one project works both ways.
+
+    >>> _ = pathlib.Path("handler.py").write_text('''import jetsnake
+    ... connections = []
+    ... jetsnake.after_fork(lambda: connections.append("open"))
+    ... transform_list = lambda items: connections * len(items)''')
+    >>> jet.items(1).map("handler.py", fork_after_import=True).collect()
+    ['open']
     """
     pending.append(function)
     return function

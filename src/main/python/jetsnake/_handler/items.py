@@ -32,6 +32,10 @@ def per_item(function: Handler | None = None, *, concurrency: int | None = None)
     An ``async`` function runs for up to ``concurrency`` items at a time (32 by default), and results keep their
     order. In a ``tryMap`` stage, an item's exception becomes its failure, and no item runs twice.
     :class:`Retry` repeats only the items that raised it. In a stateful stage, the function takes ``(item, state)``.
+
+    >>> transform_list = jetsnake.per_item(lambda word: word.upper())
+    >>> transform_list(["a", "b"])
+    ['A', 'B']
     """
     if concurrency is not None and concurrency < 1:
         raise ValueError(f"concurrency must be at least 1, but is {concurrency}")

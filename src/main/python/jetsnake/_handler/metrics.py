@@ -31,7 +31,12 @@ class _Metric:
 
 @public
 class Counter(_Metric):
-    """A whole number that adds up, also across workers that replace each other."""
+    """A whole number that adds up, also across workers that replace each other.
+
+    >>> jet.items(3, 4).foreach(lambda n: jetsnake.context().counter("units").increment(n))
+    >>> jet.last_job.counters()["units"]
+    7
+    """
 
     def increment(self, amount: int = 1) -> None:
         amount = operator.index(amount)
@@ -42,7 +47,12 @@ class Counter(_Metric):
 
 @public
 class Gauge(_Metric):
-    """A whole number of which the last value counts."""
+    """A whole number of which the last value counts.
+
+    >>> jet.items(3, 4).foreach(lambda n: jetsnake.context().gauge("latest").set(n))
+    >>> jet.last_job.counters()["latest"]
+    4
+    """
 
     def set(self, value: int) -> None:
         with self._registry.lock:
@@ -76,8 +86,12 @@ class Registry:
     def correct_items(self, difference: int) -> None:
         """For a handler whose inputs are not the user's items, which are what ``pythonItems`` is to count."""
         if difference:
-            with self.lock:
-                self.increments["pythonItems"] = self.increments.get("pythonItems", 0) + difference
+            self.add_own("pythonItems", difference)
+
+    def add_own(self, name: str, amount: int) -> None:
+        """To a counter of Jetsnake's."""
+        with self.lock:
+            self.increments[name] = self.increments.get(name, 0) + amount
 
     def take_changes(self) -> list[dict[str, int]] | None:
         if not self.increments and not self.settings:

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
     R = TypeVar("R")
 
+CULPRIT = "_jetsnake_culprit"
+"""An attribute of an error: the items of the call that raised it, and the index of the one that did."""
+
 _MIN_PAUSE = 0.05  # Doubling must get somewhere from after=0.
 _MAX_PAUSE = 30.0
 _MAX_SECONDS = 1e9  # About what the member's clock can add.
@@ -22,7 +25,14 @@ _MAX_SECONDS = 1e9  # About what the member's clock can add.
 
 @public
 class Fatal(Exception):
-    """Raise it to fail the job, also in a stage that would make a dead letter of any other exception."""
+    """Raise it to fail the job, also in a stage that would make a dead letter of any other exception.
+
+    >>> def score(item):
+    ...     raise jetsnake.Fatal("the licence has expired")
+    >>> jet.items(1).map(score, on_error="skip").collect()
+    Traceback (most recent call last):
+    jetsnake.JobError: ...the licence has expired
+    """
 
 
 @public
@@ -31,6 +41,14 @@ class Retry(Exception):
 
     The first pause is ``after`` seconds. It doubles with each repeat, up to 30 seconds or ``after`` if that is more.
     If the call still raises this ``give_up_after`` seconds after it first did, the job fails.
+
+    >>> answers = [jetsnake.Retry("the server is busy", after=0), "fine"]
+    >>> def ask(item):
+    ...     if answers[0] != "fine":
+    ...         raise answers.pop(0)
+    ...     return answers[0]
+    >>> jet.items(1).map(ask).collect()
+    ['fine']
     """
 
     def __init__(self, *reason: object, after: float | str | None = None, give_up_after: float = 600) -> None:
@@ -119,7 +137,7 @@ def refuse_used_up(error: BaseException, items: Iterable[Any]) -> None:
 
 def repeating_each(function: Callable[[Any], R], items: Iterable[Any]) -> list[R]:
     """The function's result for each item, as it was returned. A :class:`Retry` repeats that item's call alone."""
-    results = []
+    results: list[R] = []
     for item in items:
         backoff = None
         while True:
@@ -128,6 +146,7 @@ def repeating_each(function: Callable[[Any], R], items: Iterable[Any]) -> list[R
                 break
             except Exception as error:
                 refuse_used_up(error, [item])
+                error.__dict__[CULPRIT] = items, len(results)
                 backoff = backoff or Backoff()
                 backoff.wait(error)
     return results

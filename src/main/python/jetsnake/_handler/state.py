@@ -23,7 +23,13 @@ Timers = Tuple[Tuple[int, int, str], ...]
 
 @public
 class Timer(NamedTuple):
-    """A timer of a key. Its time is in milliseconds since 1970."""
+    """A timer of a key. Its time is in milliseconds since 1970.
+
+    >>> start = lambda time, state: state.set_timer(state.timestamp + 500, "check").name
+    >>> times = jet.items(7).with_timestamps(float).key_by(str)
+    >>> times.map_stateful(start, on_timer=lambda timer, state: [timer]).collect()
+    ['check', Timer(time=7500, name='check', is_event_time=True)]
+    """
 
     time: int
     name: str | None = None
@@ -102,6 +108,12 @@ class State:
     """The state of one key. Use it only during the call that it was passed to.
 
     ``value`` is ``None`` at first. It may be any picklable object, and a change in place counts.
+
+    >>> def change(price, state):
+    ...     before, state.value = state.value, price
+    ...     return None if before is None else price - before
+    >>> jet.items(3, 5, 4).key_by(lambda price: "tea").map_stateful(change).collect()
+    [None, 2, -1]
     """
 
     __slots__ = ("_event", "_is_new", "_key", "_processing", "_saved", "_saved_timers", "_stage", "value")
@@ -214,7 +226,12 @@ class State:
 
 @public
 class States(List[State]):
-    """The state for each item of a call. Items of one key have the same object."""
+    """The state for each item of a call. Items of one key have the same object.
+
+    >>> keys = lambda words, states: [state.key for state in states]
+    >>> jet.items("to", "not", "be").key_by(len).map_stateful_batches(keys).collect()
+    [2, 3, 2]
+    """
 
     def __init__(self, call: Call, positions: range | None = None) -> None:
         self._call = call

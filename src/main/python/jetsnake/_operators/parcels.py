@@ -7,7 +7,10 @@ position, in one parcel or in several, and so the order can be restored.
 
 from __future__ import annotations
 
+import io
 import os
+import pickle
+import threading
 
 from jetsnake._codec import classes
 
@@ -20,37 +23,80 @@ if TYPE_CHECKING:
 MAX_BYTES = 4 << 20  # Of one with several items, whose size was misjudged.
 MAX_ITEMS = 256  # Enough to hide a parcel's own cost.
 
+_KEPT_BYTES = 2048
 _AIM_BYTES = 256 << 10
 _SHARE = 64  # A parcel is at most this fraction of what came before it, so that a short input reaches all workers.
 
 
-def pack(position: Position, items: list[Any]) -> bytes:
-    import cloudpickle
+LAST = ("last", "last")
+"""The position of what has no place among the items, and follows them all."""
 
-    parcel: bytes = cloudpickle.dumps((position, items), 4)
-    return parcel
+_local = threading.local()
+
+
+def dumps(value: Any) -> bytes:
+    """Making a pickler takes far longer than pickling one small item, so each thread keeps its own."""
+    kept = vars(_local).pop("pickler", None)
+    if kept is None:
+        import cloudpickle
+
+        output = io.BytesIO()
+        kept = output, cloudpickle.Pickler(output, 4)
+    output, pickler = kept
+    try:
+        pickler.dump(value)
+    except RecursionError as error:
+        raise pickle.PicklingError("it is nested too deeply") from error
+    pickled: bytes = output.getvalue()
+    if len(pickled) < _KEPT_BYTES:  # A memo that has once been large is slow to clear.
+        output.seek(0)
+        output.truncate()
+        pickler.clear_memo()
+        _local.pickler = kept
+    return pickled
+
+
+def pack(position: Position, items: list[Any], tags: list[Any] | None = None) -> bytes:
+    return dumps((position, items) if tags is None else (position, items, tags))
 
 
 def unpack(parcel: bytes) -> tuple[Position, list[Any]]:
-    return classes.loads(parcel)  # type: ignore[no-any-return]
+    return classes.loads(parcel)[:2]  # type: ignore[no-any-return]
+
+
+def unpack_with_tags(parcel: bytes) -> tuple[Position, list[Any], list[Any] | None]:
+    position, items, *tags = classes.loads(parcel)
+    return position, items, tags[0] if tags else None
 
 
 def divide(position: Position) -> tuple[Position, Position]:
     """The positions of two parcels that take the place of one."""
-    if position is None:
-        return None, None
+    if position is None or position == LAST:
+        return position, position
     middle = os.urandom(12).hex()
     return (position[0], middle), (middle, position[1])
 
 
-def pack_within(position: Position, items: list[Any], max_bytes: int) -> list[bytes]:
+def divide_into(position: Position, count: int) -> list[Position]:
+    """The same for any number above 0."""
+    if position is None or position == LAST or count == 1:
+        return [position] * count
+    stem = os.urandom(10).hex()
+    marks = [position[0], *(f"{stem}{index}" for index in range(count - 1)), position[1]]
+    return list(zip(marks, marks[1:]))
+
+
+def pack_within(position: Position, items: list[Any], tags: list[Any] | None, max_bytes: int) -> list[bytes]:
     """One parcel, or as many as it takes for each to be within the size or to have a single item."""
-    parcel = pack(position, items)
+    parcel = pack(position, items, tags)
     if len(parcel) <= max_bytes or len(items) < 2:
         return [parcel]
     del parcel
     (first, second), half = divide(position), len(items) // 2
-    return pack_within(first, items[:half], max_bytes) + pack_within(second, items[half:], max_bytes)
+    return [
+        *pack_within(first, items[:half], tags and tags[:half], max_bytes),
+        *pack_within(second, items[half:], tags and tags[half:], max_bytes),
+    ]
 
 
 def split(items: list[Any], max_items: int, max_bytes: int) -> Iterator[tuple[int, bytes]]:

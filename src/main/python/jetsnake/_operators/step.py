@@ -1,4 +1,4 @@
-"""One step of a Python program's pipeline, applied to a list of items."""
+"""One step of a Python program's pipeline, applied to a batch."""
 
 from __future__ import annotations
 
@@ -7,82 +7,204 @@ from functools import partial
 from itertools import chain, compress
 from types import AsyncGeneratorType
 
-from jetsnake._codec.copies import copies
+from jetsnake._codec.copies import copied, copies
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler import results
 from jetsnake._handler.calling import Handler
 from jetsnake._handler.items import per_item
-from jetsnake._handler.outages import refuse_used_up, repeating, repeating_each, unless_outage
+from jetsnake._handler.outages import CULPRIT, refuse_used_up, repeating, repeating_each, unless_outage
 from jetsnake._handler.results import as_sequence
 from jetsnake._handler.weights import drain, drain_async
+from jetsnake._operators import builtins, clock, description
+from jetsnake._operators.batch import NO_TAG
+from jetsnake._operators.failures import Policy, Rejected
+from jetsnake._operators.records import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterable
+    from typing import Any, Callable
+
+    from jetsnake._operators.batch import Batch
+
+_ANY_LENGTH = ("flat_map_batches", "foreach_batch")
+
+
+def handler_of(index: int, step: Mapping[str, Any], target: Any, plan: Mapping[str, Any]) -> Handler:
+    arguments = step["arguments"] and description.unpickled(step["arguments"], step["name"], plan)
+    if arguments and not isinstance(target, type):
+        raise UsageError(f"args= and kwargs= are for a class's __init__, and {step['name']} is no class")
+    return Handler(target, index, step.get("columns"), arguments, step["kind"] in _ANY_LENGTH)
 
 
 class Step:
     """A ``Retry`` repeats this step's call alone, and not those of the steps that it is fused with."""
 
-    def __init__(self, index: int, step: dict[str, Any], target: Any, max_batch_size: int) -> None:
+    def __init__(self, index: int, step: Mapping[str, Any], target: Any, plan: Mapping[str, Any]) -> None:
         self._kind, self._name = step["kind"], step["name"]
-        self._max_batch_size = max_batch_size
-        self.handler = Handler(target, index, step.get("columns"))
-        self._takes_batches = self._kind == "map_batches" or step["function"] is None or self.handler.takes_batches
+        self._max_batch_size, self._may_merge = plan["max_batch_size"], plan["may_merge"]
+        self._is_builtin = step["builtin"] is not None
+        if self._is_builtin:
+            target = builtins.make(step["builtin"], target, step["options"])
+        self.handler = handler_of(index, step, target, plan)
+        self.close: Callable[[], None] = self.handler.close
+        self.has_close = self.handler.has_close
+        if self._is_builtin and hasattr(target, "close"):
+            self.close, self.has_close = target.close, True
+        self._policy = Policy(step, plan.get("max_failures", 0))
+        self._takes_batches = (
+            self._kind in ("map_batches", *_ANY_LENGTH) or step["handler"] is not None or self.handler.takes_batches
+        )
 
-    def __call__(self, items: list[Any]) -> tuple[list[Any], Iterable[int] | None]:
-        """The outputs and, unless it is always one, how many of them each item gave."""
-        values = self._of_batches(items) if self._takes_batches else self._of_each(items)
+    def __call__(self, batch: Batch) -> None:
+        """Puts the outputs in the place of the batch's items."""
+        try:
+            values = self._of_batches(batch) if self._takes_batches else self._of_each(batch)
+        except BaseException as error:
+            items, index = error.__dict__.pop(CULPRIT, (None, 0))
+            if items is batch.items:
+                self._policy.blame_item(error, batch.items[index], batch.tag(index))
+            raise
+        if self._kind == "timestamps":
+            values = self._each(clock.stamp_of, values, batch)
+        if self._policy.mode != "fail":
+            values = self._without_failures(values, batch)
         if self._kind == "filter":
             kept = list(map(bool, values))
-            return list(compress(items, kept)), kept
-        if self._kind == "flat_map":
-            return copies(list(chain.from_iterable(values))), map(len, values)  # One may be there twice.
-        return (list(zip(values, items)) if self._kind == "key" else values), None
+            batch.replace(list(compress(batch.items, kept)), kept)
+        elif self._kind in ("flat_map", "flat_map_batches"):
+            batch.replace(copies(list(chain.from_iterable(values))), map(len, values))  # One may be there twice.
+        elif self._kind == "key":
+            batch.keys = values
+        elif self._kind == "timestamps":
+            batch.tags = [tag[:2] + stamp for tag, stamp in zip(batch.tags or [NO_TAG] * len(values), values)]
+        else:
+            batch.items = [None] * len(values) if self._kind.startswith("foreach") else values
+        if self._kind == "flat_map_batches":  # Nothing tells which line an output is from.
+            batch.is_merged = True
+            batch.tags = batch.tags and [(tag[0], None, None, None) for tag in batch.tags]
 
-    def _of_batches(self, items: list[Any]) -> list[Any]:
+    def _without_failures(self, values: list[Any], batch: Batch) -> list[Any]:
+        good = []
+        for index, value in enumerate(values):
+            if type(value) is not Rejected:
+                self._policy.succeeded()
+                good.append(Result(batch.items[index], value) if self._policy.mode == "keep" else value)
+                continue
+            letter = self._policy.letter(value.error, batch.items[index], batch.tag(index))
+            if self._policy.mode == "keep":
+                good.append(Result(letter["item"], None, letter["error"], letter["details"], letter["origin"]))
+            elif self._policy.side is not None:
+                batch.set_aside(index, self._policy.side, letter)
+        if len(good) < len(values):
+            kept = [type(value) is not Rejected for value in values]
+            batch.replace(list(compress(batch.items, kept)), kept)
+        return good
+
+    def _of_batches(self, batch: Batch) -> list[Any]:
         values: list[Any] = []
-        for start in range(0, len(items), self._max_batch_size):
-            values += repeating(partial(self._of_batch, items, start))
+        for run in batch.runs(self._may_merge) if self._kind == "flat_map_batches" else [range(len(batch.items))]:
+            for start in run[:: self._max_batch_size]:
+                values += self._isolating(batch, start, min(start + self._max_batch_size, run.stop))
         return values
 
-    def _of_batch(self, items: list[Any], start: int) -> list[Any]:
-        batch = items[start : start + self._max_batch_size]
-        count = len(batch)
+    def _isolating(self, batch: Batch, start: int, end: int) -> list[Any]:
+        """Halves a batch that raises, unless that fails the job."""
         try:
-            values = copies(results.as_list(as_sequence(self.handler(batch)), count, self._name))
+            return repeating(partial(self._of_batch, batch, start, end))
+        except BaseException as error:
+            if not self._policy.takes(error):
+                if CULPRIT not in error.__dict__:
+                    self._policy.blame_batch(error, end - start, batch.items[start], batch.tag(start))
+                raise
+            if end - start == 1:
+                return [Rejected(error)]
+        middle = (start + end) // 2
+        return self._isolating(batch, start, middle) + self._isolating(batch, middle, end)
+
+    def _of_batch(self, batch: Batch, start: int, end: int) -> list[Any]:
+        items, count = batch.items[start:end], end - start
+        given = items if self._policy.mode == "fail" else copies(items)
+        try:
+            returned = self.handler(given)
+            if self._kind in _ANY_LENGTH:
+                return [[] if self._kind == "foreach_batch" else self._flattened(returned), *[[]] * (count - 1)]
+            if self._kind == "foreach" and returned is None:
+                return items
+            values = copies(results.as_list(as_sequence(returned), count, self._name))
         except Exception as error:
-            refuse_used_up(error, items[start : start + count])
+            refuse_used_up(error, batch.items[start:end])
+            seen, index = error.__dict__.pop(CULPRIT, (None, 0))
+            if seen is given:
+                error.__dict__[CULPRIT] = batch.items, start + index
             raise
         if any(issubclass(kind, BaseException) for kind in set(map(type, values))):
             results.raise_outage_among(values)
-            raise next(value for value in values if isinstance(value, BaseException))
+            for index, value in enumerate(values):
+                if isinstance(value, BaseException):
+                    if not self._policy.takes(value):
+                        value.__dict__[CULPRIT] = batch.items, start + index
+                        raise value
+                    values[index] = Rejected(value)
         return list(map(self._flattened, values)) if self._kind == "flat_map" else values
 
-    def _of_each(self, items: list[Any]) -> list[Any]:
+    def _of_each(self, batch: Batch) -> list[Any]:
         function = self.handler.target
+        if self._is_builtin:
+            return self._each(function, batch.items, batch)
 
         def flat(item: Any) -> Any:  # A generator's body runs only as it is read, and may raise Retry then.
             value = unless_outage(function(item))
             return value if hasattr(value, "__await__") else self._flattened(value)
 
-        values = repeating_each(flat if self._kind == "flat_map" else function, items)
+        call = flat if self._kind == "flat_map" else function
+        values = repeating_each(call if self._policy.mode == "fail" else partial(self._attempt, call), batch.items)
         if any(hasattr(kind, "__await__") for kind in set(map(type, values))):
-            values = self._awaited(items, values)
-            return list(map(self._flattened, values)) if self._kind == "flat_map" else values
+            values = self._awaited(batch.items, values)
         return values
+
+    def _each(self, function: Callable[[Any], Any], values: list[Any], batch: Batch) -> list[Any]:
+        """For a function of ours, which neither changes its item nor shares its results."""
+        outputs: list[Any] = []
+        while len(outputs) < len(values):
+            try:
+                for value in values[len(outputs) :]:
+                    outputs.append(value if type(value) is Rejected else function(value))
+            except Exception as error:
+                if not self._policy.takes(error):
+                    self._policy.blame_item(error, batch.items[len(outputs)], batch.tag(len(outputs)))
+                    raise
+                outputs.append(Rejected(error))
+        return outputs
+
+    def _attempt(self, function: Callable[[Any], Any], item: Any) -> Any:
+        try:
+            return function(copied(item))  # A bad item is set aside as it came.
+        except Exception as error:
+            if not self._policy.takes(error):
+                raise
+            return Rejected(error)
 
     def _awaited(self, items: list[Any], values: list[Any]) -> list[Any]:
         unawaited = dict(enumerate(values))
 
         async def awaited(index: int) -> Any:
-            value = unawaited.pop(index) if index in unawaited else self.handler.target(items[index])
-            value = await value if hasattr(value, "__await__") else value
-            return self._flattened(value) if self._kind == "flat_map" and type(value) is list else value
+            try:
+                value = unawaited.pop(index) if index in unawaited else self.handler.target(copied(items[index]))
+                value = await value if hasattr(value, "__await__") else value
+                if self._kind == "flat_map" and isinstance(value, AsyncGeneratorType):
+                    value = await drain_async(value, self._name)
+                return self._flattened(value) if self._kind == "flat_map" else value
+            except Exception as error:
+                if self._policy.takes(error):
+                    return Rejected(error)
+                error.__dict__[CULPRIT] = items, index
+                raise
 
         return self.handler.settle(per_item(awaited)(range(len(items))))  # type: ignore[no-any-return]
 
-    def _flattened(self, value: Any) -> list[Any]:
+    def _flattened(self, value: Any) -> Any:
+        if type(value) is Rejected:
+            return value
         outputs = value if type(value) is list else self._listed(value)
         for output in outputs:
             if isinstance(output, BaseException):

@@ -23,7 +23,12 @@ from jetsnake._state.store import UNCHANGED, Store
 
 
 class DeadLetter(NamedTuple):
-    """The item is ``None`` if a timer has failed."""
+    """The item is ``None`` if a timer has failed.
+
+    >>> stage = jetsnake.testing.StatefulStage(lambda items, states: [1 // 0], key=str, dead_letters=True)
+    >>> stage.send(["a"]), stage.dead_letters[0].item
+    ([], 'a')
+    """
 
     item: Any
     error: BaseException
@@ -70,6 +75,13 @@ class StatefulStage:
     The handler is a function or a class, and ``key`` gives an item's key. ``flat`` makes it a flat-map stage.
     With ``dead_letters``, failures go to the list of that name; otherwise they are raised, and change nothing.
     The time to live is in seconds: of event time for an item with a timestamp, and otherwise of the clock.
+
+    >>> @jetsnake.per_item
+    ... def count(item, state):
+    ...     state.value = (state.value or 0) + 1
+    ...     return state.value
+    >>> jetsnake.testing.StatefulStage(count, key=str).send(["a", "b", "a"])
+    [1, 1, 2]
     """
 
     def __init__(

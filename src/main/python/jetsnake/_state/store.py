@@ -7,7 +7,8 @@ Snapshots hold these forms, so they never change.
 from __future__ import annotations
 
 import pickle
-from typing import Any, Sequence
+from functools import partial
+from typing import Any, Callable, Sequence
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.outages import Fatal, repeating
@@ -29,6 +30,8 @@ class Store:
         self._functions = functions
         self._max_size = max_size
         self._loadable: set[type] = set()
+        self.dumps: Callable[[Any], bytes] = partial(pickle.dumps, protocol=_PROTOCOL)
+        self.loads: Callable[[bytes], Any] = pickle.loads
 
     def load(self, key: Any, value: Any, version: int, timers: bytes | None) -> State:
         state = State(self.stage, key)
@@ -92,9 +95,9 @@ class Store:
         if kind in _PLAIN:
             return state.value
         try:
-            form = pickle.dumps(state.value, _PROTOCOL)
+            form = self.dumps(state.value)
             if kind not in self._loadable:  # Better now than at a restart.
-                pickle.loads(form)
+                self.loads(form)
                 self._loadable.add(kind)
         except MemoryError:
             raise
@@ -114,7 +117,7 @@ class Store:
         if type(state._saved) is not bytes:
             return state._saved
         try:
-            return pickle.loads(state._saved)
+            return self.loads(state._saved)
         except Exception as error:
             raise Fatal(
                 f"the state of the key {state.key!r:.200} cannot be loaded: {error!r:.500}. Keep its classes and "

@@ -8,6 +8,9 @@ import traceback
 
 from jetsnake._codec.errors import UsageError
 
+WHERE = "_jetsnake_where"
+"""An attribute of an error, by which a program's step names itself and its item."""
+
 _OUR_DIRECTORY = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _STANDARD_MACHINERY = ("importlib/__init__.py", "asyncio/base_events.py")
 _MAX_CHARACTERS = 60_000  # Hazelcast copies the text into every exception that wraps ours, and into its logs.
@@ -15,12 +18,13 @@ _MAX_CHARACTERS = 60_000  # Hazelcast copies the text into every exception that 
 
 def explain(error: BaseException, activity: str, batch: str | None) -> str:
     """Why the worker gives up. ``batch`` describes the call's input, if that was more than one item."""
+    where = error.__dict__.get(WHERE)
     if isinstance(error, UsageError):
-        return str(error)
+        return str(error) if where is None else f"{activity} failed {where}: {error}"
     if isinstance(error, MemoryError) and batch is not None:
         advice = "If its memory grows with the batch, limit that with setMaxBatchSize."
         return f"{activity} ran out of memory on {batch}. {advice}\n{describe(error)}"
-    return f"{activity} failed:\n{describe(error)}"
+    return f"{activity} failed{'' if where is None else ' ' + where}:\n{describe(error)}"
 
 
 def describe(error: BaseException) -> str:

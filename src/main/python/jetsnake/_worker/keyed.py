@@ -5,9 +5,9 @@ from __future__ import annotations
 import pickle
 import struct
 from time import perf_counter_ns
-from typing import Any
+from typing import Any, Callable, NoReturn
 
-from jetsnake._codec import from_java, keys
+from jetsnake._codec import classes, from_java, keys
 from jetsnake._handler.calling import Handler
 from jetsnake._handler.state import State
 from jetsnake._state.engine import Engine
@@ -27,6 +27,11 @@ class KeyedRunner(IsolatingRunner):
         functions.call = self.handler
         self._store = Store(functions, settings["max_state_size"], settings["has_event_time"])
         self._parts = Parts(self.channel, settings, self.failure_of)
+        self._loads: Callable[[bytes], Any] = pickle.loads
+        if settings["runs_steps"]:  # They make their own dead letters, and may have classes that no module holds.
+            self._parts = Parts(self.channel, {**settings, "keeps_failures": handler.target._jetsnake_isolates}, _raise)
+            self._loads = self._store.loads = classes.loads
+            self._store.dumps = classes.dumps
         self._engine = Engine(functions, self._store, self._parts, settings["call_timeout_millis"] / 1000 or None)
         self._states: dict[int, State] = {}
         return {
@@ -72,7 +77,11 @@ class KeyedRunner(IsolatingRunner):
         for slot in drops:
             del self._states[slot]
         for slot, canonical, pickled, value, version, timers in loads:
-            key = keys.simple_key(canonical) if pickled is None else pickle.loads(pickled)
+            key = keys.simple_key(canonical) if pickled is None else self._loads(pickled)
             if from_java.Unreadable.seen:
                 from_java.raise_if_unreadable([key])
             self._states[slot] = self._store.load(key, value, version, timers)
+
+
+def _raise(error: BaseException) -> NoReturn:
+    raise error

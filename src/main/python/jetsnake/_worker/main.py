@@ -81,7 +81,7 @@ class Worker:
         module = "jetsnake._operators.steps" if settings["runs_steps"] else settings["module"]
         target = self._imports.load(module, settings["function"], settings["confined"])
         if settings["runs_steps"]:  # A driving program's steps are what it imports.
-            target._jetsnake_load()
+            target = target._jetsnake_load()
         # Full collections would go through all that was imported, again and again, and in a forked worker copy it too.
         gc.freeze()
         if self._forking is not None:

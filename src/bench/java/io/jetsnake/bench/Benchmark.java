@@ -30,6 +30,7 @@ public final class Benchmark {
         sections.put("idle", Idle::run);
         sections.put("sharing", Sharing::run);
         sections.put("collect", Collect::run);
+        sections.put("parquet", member -> ParquetMemory.run());
         sections.put("state", StateRates::run);
         sections.put("state-size", StateSizes::run);
         sections.put("warm-start", WarmStart::run);

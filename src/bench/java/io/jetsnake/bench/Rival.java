@@ -3,7 +3,7 @@ package io.jetsnake.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.jetsnake.cli.records.Json;
+import io.jetsnake.client.records.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.jetsnake.bench;
 
 import io.jetsnake.PythonService;
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.cli.records.Json;
+import io.jetsnake.client.records.Json;
 import io.jetsnake.internal.Deadline;
 import java.io.IOException;
 import java.net.URI;

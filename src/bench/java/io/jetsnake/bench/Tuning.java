@@ -1,7 +1,7 @@
 package io.jetsnake.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.jetsnake.cli.records.Json;
+import io.jetsnake.client.records.Json;
 import io.jetsnake.support.Shell;
 import java.util.List;
 

@@ -6,7 +6,7 @@ import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.pipeline.BatchStage;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.PythonTransforms;
-import io.jetsnake.cli.records.Json;
+import io.jetsnake.client.records.Json;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Base64;

@@ -2,7 +2,7 @@ package io.jetsnake.bench;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.pipeline.BatchStage;
-import io.jetsnake.cli.records.Json;
+import io.jetsnake.client.records.Json;
 import io.jetsnake.support.Shell;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,6 +1,7 @@
 package io.jetsnake.cli;
 
 import com.hazelcast.jet.Job;
+import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.ProcessingGuarantee;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.client.Resources;
@@ -49,7 +50,10 @@ final class DetachedRun {
                         () -> new PlanRun(session, Plan.mapToMap(config, from, to, errors, parallelism), true),
                         PlanRun::close);
         Job job = run.detach(
-                name == null ? from + "-to-" + to : name, ProcessingGuarantee.EXACTLY_ONCE, Resources::isExiting);
+                name == null ? from + "-to-" + to : name,
+                ProcessingGuarantee.EXACTLY_ONCE,
+                new JobConfig().getSnapshotIntervalMillis(),
+                Resources::isExiting);
         System.out.println(job.getIdString());
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.core.HazelcastException;
 import io.jetsnake.cli.options.Units;
-import io.jetsnake.cli.records.BadInput;
 import io.jetsnake.cli.tune.TuneCommand;
 import io.jetsnake.client.Failures;
 import io.jetsnake.client.Logging;
@@ -12,6 +11,7 @@ import io.jetsnake.client.Resources;
 import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.UnreachableException;
 import io.jetsnake.client.UsageException;
+import io.jetsnake.client.records.BadInput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.hazelcast.jet.Job;
-import io.jetsnake.cli.records.Row;
 import io.jetsnake.client.Failures;
 import io.jetsnake.client.JobControl;
 import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.Transport;
+import io.jetsnake.client.records.Row;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -6,7 +6,7 @@ import java.io.InputStream;
 import java.util.Locale;
 
 /** A bar on standard error, if that is a terminal. It counts the input's bytes as they are read. */
-final class Progress extends FilterInputStream {
+final class Progress {
     private static final long REDRAW_NANOS = 100_000_000;
     private static final int WIDTH = 30;
 
@@ -18,20 +18,23 @@ final class Progress extends FilterInputStream {
     private long records;
 
     /** The total is 0 if it is not known. */
-    Progress(InputStream in, long totalBytes, boolean resultsGoToStandardOutput) {
-        super(in);
+    Progress(long totalBytes, boolean resultsGoToStandardOutput) {
         this.totalBytes = totalBytes;
         // The launcher tells us, because Java cannot ask about one stream alone. RunOutput must not run into the bar.
         String terminals = System.getProperty("jetsnake.terminals", "");
         this.shown = terminals.contains("2") && !(resultsGoToStandardOutput && terminals.contains("1"));
     }
 
-    @Override
-    @SuppressWarnings("NonAtomicVolatileUpdate") // One thread reads.
-    public int read(byte[] buffer, int offset, int length) throws IOException {
-        int count = super.read(buffer, offset, length);
-        bytes += Math.max(count, 0);
-        return count;
+    InputStream counting(InputStream input) {
+        return new FilterInputStream(input) {
+            @Override
+            @SuppressWarnings("NonAtomicVolatileUpdate") // One thread reads.
+            public int read(byte[] buffer, int offset, int length) throws IOException {
+                int count = super.read(buffer, offset, length);
+                bytes += Math.max(count, 0);
+                return count;
+            }
+        };
     }
 
     void advance(int finished) {

@@ -1,7 +1,7 @@
 package io.jetsnake.cli;
 
-import io.jetsnake.cli.records.Row;
-import io.jetsnake.cli.records.RowReader;
+import io.jetsnake.client.records.Row;
+import io.jetsnake.client.records.RowReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,8 +43,7 @@ final class ReadAhead {
 
     private void read(Callable<RowReader> opener) {
         Exception problem = new IOException("the input could not be read to its end");
-        try {
-            RowReader reader = opener.call();
+        try (RowReader reader = opener.call()) {
             for (Row row = reader.next(); row != null; row = reader.next()) {
                 put(row);
             }

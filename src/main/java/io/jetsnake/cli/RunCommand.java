@@ -1,5 +1,7 @@
 package io.jetsnake.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.PythonServiceConfig;
@@ -8,15 +10,16 @@ import io.jetsnake.cli.options.HandlerOptions;
 import io.jetsnake.cli.options.InputOptions;
 import io.jetsnake.cli.output.OutputFile;
 import io.jetsnake.cli.output.Profile;
-import io.jetsnake.cli.records.Format;
 import io.jetsnake.cli.records.Stages;
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.Transport;
 import io.jetsnake.client.UsageException;
-import java.io.InputStream;
+import io.jetsnake.client.records.Format;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -90,21 +93,29 @@ final class RunCommand implements Callable<Integer> {
     }
 
     private void stream(PythonServiceConfig config, Resources resources) throws Exception {
-        if (errors != null && (isSameFile(errors, output) || isSameFile(errors, input.file()))) {
+        if (errors != null
+                && (isSameFile(errors, output)
+                        || input.files().stream().anyMatch(file -> isSameFile(requireNonNull(errors), file)))) {
             throw new UsageException("--errors needs a file of its own");
         }
         Format written = outputFormat != null ? outputFormat : Format.of(output).orElse(input.format());
-        Path file = input.file();
-        InputStream bytes = input.open();
-        Progress progress = resources.open(
-                () -> new Progress(bytes, file == null ? 0 : file.toFile().length(), output == null), Progress::clear);
+        for (Path target : Stream.of(output, errors).filter(Objects::nonNull).toList()) {
+            Format.foreign(target).ifPresent(name -> {
+                throw new UsageException(
+                        "run cannot write " + name + ", as " + target
+                                + " would need. Choose .csv, .tsv, .jsonl or .txt, each also with .gz. A Python program writes Parquet with write_parquet");
+            });
+        }
+        long size =
+                input.files().stream().mapToLong(file -> file.toFile().length()).sum();
+        Progress progress = resources.open(() -> new Progress(size, output == null), Progress::clear);
         RunOutput results = new RunOutput(
                 OutputFile.open(output, resources),
                 written,
                 !noFormulaGuard,
                 errors == null ? null : OutputFile.open(errors, resources),
                 progress);
-        ReadAhead rows = new ReadAhead(() -> input.rows(progress));
+        ReadAhead rows = new ReadAhead(() -> input.rows(progress::counting));
 
         Session session = cluster.connectOrEmbed(resources);
         Profile profiled = profile ? new Profile(session, config) : null;

@@ -2,16 +2,17 @@ package io.jetsnake.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.jetsnake.PythonError;
 import io.jetsnake.cli.output.OutputFile;
-import io.jetsnake.cli.records.BadInput;
-import io.jetsnake.cli.records.Format;
-import io.jetsnake.cli.records.Json;
-import io.jetsnake.cli.records.Row;
 import io.jetsnake.cli.records.RowWriter;
 import io.jetsnake.cli.records.UnwritableResult;
 import io.jetsnake.client.RunFailedException;
+import io.jetsnake.client.records.BadInput;
+import io.jetsnake.client.records.Format;
+import io.jetsnake.client.records.Json;
+import io.jetsnake.client.records.Row;
 import java.io.IOException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,19 @@ final class RunOutput implements OrderedRows.Receiver {
     private long badRecords;
 
     /** One line of the file of errors. Users keep these files, so fields may be added but never changed. */
-    record BadRecord(long line, Object input, String error, String kind, String details) {}
+    record BadRecord(
+            long line,
+            Object input,
+            String error,
+            String kind,
+            String details,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String file) {
+        BadRecord(Row row, String error, String kind, String details) {
+            this(row.line(), row.value(), error, kind, details, row.file());
+        }
+    }
 
     RunOutput(OutputFile output, Format format, boolean guardFormulas, @Nullable OutputFile errors, Progress progress)
             throws IOException {
@@ -38,19 +51,14 @@ final class RunOutput implements OrderedRows.Receiver {
     @Override
     public void accept(Row row, @Nullable Object result) throws IOException {
         if (result instanceof PythonError error) {
-            reject(new BadRecord(
-                    row.line(),
-                    row.value(),
-                    error.toString(),
-                    error.kind().name().toLowerCase(Locale.ROOT),
-                    error.details()));
+            reject(new BadRecord(row, error.toString(), error.kind().name().toLowerCase(Locale.ROOT), error.details()));
         } else if (result == null) {
-            reject(new BadRecord(row.line(), row.value(), requireNonNull(row.problem()), "unreadable", ""));
+            reject(new BadRecord(row, requireNonNull(row.problem()), "unreadable", ""));
         } else {
             try {
                 writer.write(result);
             } catch (UnwritableResult e) {
-                reject(new BadRecord(row.line(), row.value(), String.valueOf(e.getMessage()), "invalid_value", ""));
+                reject(new BadRecord(row, String.valueOf(e.getMessage()), "invalid_value", ""));
             } catch (JsonProcessingException e) {
                 throw new RunFailedException("writing the result of line " + row.line() + ": " + e.getMessage());
             } catch (IOException e) {
@@ -87,7 +95,7 @@ final class RunOutput implements OrderedRows.Receiver {
     private void reject(BadRecord record) throws IOException {
         if (errors == null) {
             flush(0);
-            throw new BadInput(record.line, record.error);
+            throw new BadInput(record.file, record.line, record.error);
         }
         errors.writer()
                 .append(Json.MAPPER.writeValueAsString(record))

@@ -3,10 +3,7 @@ package io.jetsnake.client;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.hazelcast.jet.Job;
-import com.hazelcast.jet.config.JobConfig;
-import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.JobStatus;
-import com.hazelcast.jet.pipeline.Pipeline;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -30,15 +27,7 @@ public final class DetachedJobs {
     }
 
     /** Returns once the job has been seen running. If the caller gives up before that, the job is cancelled. */
-    public static Job start(
-            Session session, Pipeline pipeline, String name, ProcessingGuarantee guarantee, BooleanSupplier givenUp)
-            throws Exception {
-        Job job = session.submit(pipeline, () -> {
-            JobConfig config = new JobConfig().setName(name).setProcessingGuarantee(guarantee);
-            // Otherwise a restart before the first snapshot has a source choose its starting point anew.
-            config.setRequireSnapshotBeforeProcessing(guarantee != ProcessingGuarantee.NONE);
-            return config;
-        });
+    public static Job awaitRunning(Job job, BooleanSupplier givenUp) throws Exception {
         // The set-up has its own timeout.
         for (long watched = 0; watched < WATCH_MILLIS; ) {
             try {

@@ -97,19 +97,21 @@ public final class Session {
     /** Starts a job that ends with the session at the latest. */
     public Job run(Pipeline pipeline) throws Exception {
         return resources.open(
-                () -> submit(pipeline, () -> JobControl.tiedToClient().setStoreMetricsAfterJobCompletion(true)),
+                () -> submit(
+                        pipeline, List.of(), () -> JobControl.tiedToClient().setStoreMetricsAfterJobCompletion(true)),
                 JobControl::cancelUnlessEnded);
     }
 
     /** A cluster that takes no uploads may have Jetsnake on its class path, so a job that it refuses is tried without. */
-    public Job submit(Pipeline pipeline, Supplier<JobConfig> config) throws IOException {
+    public Job submit(Pipeline pipeline, List<Path> jars, Supplier<JobConfig> config) throws IOException {
         JetService jet = hazelcast().getJet();
+        JobConfig withJars = config.get();
+        jars.forEach(jar -> withJars.addJar(jar.toFile()));
         if (!isRemote()) {
-            return jet.newJob(pipeline, config.get());
+            return jet.newJob(pipeline, withJars);
         }
         try {
-            return jet.newJob(
-                    pipeline, config.get().addJar(library().toFile()).addPackage(Queues.class.getPackageName()));
+            return jet.newJob(pipeline, withJars.addJar(library().toFile()).addPackage(Queues.class.getPackageName()));
         } catch (JobAlreadyExistsException e) {
             throw e;
         } catch (JetException e) {

@@ -10,7 +10,7 @@ from jetsnake._codec.copies import copies
 from jetsnake._handler.outages import outage_in
 from jetsnake._handler.results import as_list, as_sequence
 from jetsnake._handler.state import States
-from jetsnake._handler.tables import for_arrow, for_numpy, for_pandas, for_polars, kinds
+from jetsnake._handler.tables import for_arrow, for_numpy, for_pandas, for_polars, kinds, whole
 from jetsnake._handler.tables.layout import Column, Declared, Layout, Run, passing_layout
 
 _LIBRARIES = {"pandas": for_pandas.LIBRARY, "arrow": for_arrow.LIBRARY, "polars": for_polars.LIBRARY}
@@ -88,6 +88,10 @@ class Calls:
 
     def add(self, result: Any) -> None:
         run = self._run
+        if self._layout.any_length:
+            self._results += copies(list(self._free_rows(result)))
+            self._whole = []
+            return
         result = for_pandas.in_input_order(result, run) if self._library == "pandas" else result
         table = from_table(result)
         if table is not None:
@@ -100,6 +104,19 @@ class Calls:
     def result(self) -> Any:
         """A table goes back in the form in which the batch came, so a test that passes dicts gets dicts."""
         return self._results or self._whole
+
+    def _free_rows(self, result: Any) -> Any:
+        """An index that is not the input's, as after ``groupby``, becomes columns."""
+        if isinstance(result, (str, bytes, Mapping)):
+            raise TypeError(f"the function must return a table or a list of rows, but returned {result!r:.100}")
+        if (
+            self._library == "pandas"
+            and hasattr(result, "iloc")
+            and result.index.names == [for_pandas.index_name(self._run)]
+        ):
+            result = result.reset_index(drop=True)
+        rows = () if result is None else whole.rows_of(result)
+        return as_sequence(result) if rows is None else rows
 
 
 def _rows(table: Columns, run: Run, for_java: bool) -> list[dict[Any, Any]]:

@@ -27,7 +27,7 @@ def make(run: Run) -> Any:
 def _labelled(run: Run) -> Any:
     """The index has a name, by which it is known again in a result."""
     frame = make(run)
-    frame.index.name = _index_name(run)
+    frame.index.name = index_name(run)
     return frame
 
 
@@ -72,8 +72,8 @@ def in_input_order(result: Any, run: Run) -> Any:
     if not hasattr(result, "iloc") or len(result) != run.length:
         return result
     index, rows = result.index, list(range(run.length))
-    if _index_name(run) in index.names:
-        return _ordered(result, index.get_level_values(_index_name(run)).tolist(), rows)
+    if index_name(run) in index.names:
+        return _ordered(result, index.get_level_values(index_name(run)).tolist(), rows)
     if index.names == [None]:
         if type(index).__name__ == "RangeIndex" and index.step == 1:
             return result
@@ -111,6 +111,6 @@ def _disordered(finding: str) -> ValueError:
     )
 
 
-def _index_name(run: Run) -> str:
+def index_name(run: Run) -> str:
     """``reset_index()`` calls the column this anyway."""
     return "level_0" if "index" in run.columns else "index"

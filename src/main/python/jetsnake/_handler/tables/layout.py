@@ -62,6 +62,8 @@ class Layout:
     def __init__(self, agree: Agree = dict, declared: Mapping[Any, Any] | None = None, for_java: bool = False) -> None:
         self._agree = agree
         self.for_java = for_java
+        self.any_length = False
+        """Whether a result need not have a row for each of the input's."""
         self.declared = declarations(declared or {})
         self._names: list[Any] | None = list(self.declared) or None
         self._usual: dict[Any, Kind] = {}

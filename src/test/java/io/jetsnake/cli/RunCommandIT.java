@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.jetsnake.cli.records.Json;
+import io.jetsnake.client.records.Json;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Ports;
 import io.jetsnake.support.Project;
@@ -20,6 +20,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -294,5 +296,42 @@ class RunCommandIT extends WithProject {
     void completionKnowsTheCommandsAndFlags() throws Exception {
         assertThat(jetsnake.run("", "generate-completion").output())
                 .contains("complete -F", "tune", "--max-batch-size");
+    }
+
+    @Test
+    void aFolderOfArraysAndPackedLinesIsReadAndTheOutputIsPacked() throws Exception {
+        project.each("{'n': 1 // item['n'] * 10}");
+        Path folder = Files.createDirectories(temporary.resolve("in/dt=1")).getParent();
+        Files.writeString(folder.resolve("dt=1/a.json"), "[\n {\"n\": 1},\n {\"n\": 0}\n]");
+        try (var packed = new GZIPOutputStream(Files.newOutputStream(folder.resolve("z.jsonl.gz")))) {
+            packed.write("{\"n\": -1}\n".getBytes(UTF_8));
+        }
+        Path output = temporary.resolve("out.csv.gz");
+        Path errors = temporary.resolve("errors.jsonl");
+
+        jetsnake.run("", "run", project.root(), "--input", folder, "--output", output, "--errors", errors)
+                .output();
+        Shell chosen = jetsnake.run("", "run", project.root(), "--input", folder + "/*.gz");
+
+        try (var unpacked = new GZIPInputStream(Files.newInputStream(output))) {
+            assertThat(new String(unpacked.readAllBytes(), UTF_8).lines()).containsExactly("n", "10", "-10");
+        }
+        assertThat(errors).content().contains("\"line\":3", "dt=1/a.json");
+        assertThat(chosen.output().lines()).containsExactly("{\"n\":-10}");
+    }
+
+    @Test
+    void whatCannotBeReadOrWrittenIsRefusedByName() throws Exception {
+        Path parquet = Files.writeString(temporary.resolve("data"), "PAR1\025\004");
+        Path output = temporary.resolve("o.parquet");
+
+        Shell reading = jetsnake.run("", "run", ECHO, "--input", parquet);
+        Shell writing = jetsnake.run("a\n", "run", ECHO, "--output", output);
+
+        assertThat(List.of(reading, writing)).allSatisfy(refused -> {
+            assertThat(refused.code()).isEqualTo(2);
+            assertThat(refused.err()).contains("Parquet");
+        });
+        assertThat(output).doesNotExist();
     }
 }

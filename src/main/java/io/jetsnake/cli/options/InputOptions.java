@@ -1,13 +1,15 @@
 package io.jetsnake.cli.options;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import io.jetsnake.cli.records.BadInput;
-import io.jetsnake.cli.records.Format;
-import io.jetsnake.cli.records.Row;
-import io.jetsnake.cli.records.RowReader;
 import io.jetsnake.client.UsageException;
-import java.io.FileInputStream;
+import io.jetsnake.client.records.BadInput;
+import io.jetsnake.client.records.FileRows;
+import io.jetsnake.client.records.Format;
+import io.jetsnake.client.records.InputFiles;
+import io.jetsnake.client.records.Row;
+import io.jetsnake.client.records.RowReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
@@ -15,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -24,13 +27,14 @@ public final class InputOptions {
 
     @Option(
             names = "--input",
-            paramLabel = "FILE",
-            description = "Default: standard input. For update: samples that have to succeed, none by default.")
+            paramLabel = "PATH",
+            description =
+                    "A file, a folder or a pattern in quotes; .gz is unpacked. Default: standard input. For update: samples that have to succeed, none by default.")
     private @Nullable Path file;
 
     @Option(
             names = "--format",
-            paramLabel = "lines|jsonl|csv|tsv",
+            paramLabel = "lines|jsonl|json|csv|tsv",
             description = "Default: by the input's extension, or lines.")
     private @Nullable Format format;
 
@@ -52,6 +56,8 @@ public final class InputOptions {
     @Option(names = "--skip-lines", paramLabel = "N", description = "Lines to pass over first, such as a title.")
     private int skipLines;
 
+    private @Nullable List<Path> files;
+
     public @Nullable Path file() {
         return file == null || file.toString().equals("-") ? null : file;
     }
@@ -63,14 +69,13 @@ public final class InputOptions {
     /** No more than are worth keeping in memory. A bad record, or none at all, is an error. */
     public List<Object> firstRecords(int most) throws IOException {
         List<Object> records = new ArrayList<>();
-        try (InputStream in = open()) {
-            RowReader reader = rows(in);
+        try (RowReader reader = rows(bytes -> bytes)) {
             long characters = 0;
             for (Row row = reader.next();
                     row != null && records.size() < most && characters < MAX_CHARACTERS;
                     row = reader.next()) {
                 if (row.problem() != null) {
-                    throw new BadInput(row.line(), row.problem());
+                    throw new BadInput(row.file(), row.line(), row.problem());
                 }
                 records.add(row.value());
                 characters += row.size();
@@ -82,25 +87,57 @@ public final class InputOptions {
         return records;
     }
 
-    public Format format() {
-        return format != null ? format : Format.of(file).orElse(Format.LINES);
+    public Format format() throws IOException {
+        return format != null
+                ? format
+                : files().stream().findFirst().flatMap(Format::of).orElse(Format.LINES);
     }
 
-    public InputStream open() throws IOException {
+    /** None for standard input. They are listed once, so a run does not read what it writes. */
+    public List<Path> files() throws IOException {
         Path path = file();
-        if (path != null && Files.isDirectory(path)) {
-            throw new UsageException(path + " is a directory; --input takes a file");
+        if (files == null) {
+            files = path == null ? List.of() : find(path);
         }
-        if (path != null && !Files.isReadable(path)) {
-            throw new UsageException("cannot read the input " + path + (Files.exists(path) ? "" : ": no such file"));
-        }
-        return path == null ? System.in : new FileInputStream(path.toFile());
+        return files;
     }
 
-    public RowReader rows(InputStream in) throws IOException {
+    /** It may wait for input. The watcher sees the bytes as they are read. */
+    public RowReader rows(UnaryOperator<InputStream> watcher) throws IOException {
         if (delimiter != null && "\"\r\n".indexOf(delimiter) >= 0) {
             throw new UsageException("--delimiter cannot be a quote or a line end");
         }
-        return RowReader.open(in, format(), charset, delimiter, !noQuotes, skipLines);
+        Format chosen = format();
+        if (file() == null) {
+            return RowReader.open(watcher.apply(System.in), chosen, charset, delimiter, !noQuotes, skipLines);
+        }
+        return new FileRows(
+                files(),
+                !files().equals(List.of(requireNonNull(file()))),
+                watcher,
+                (each, bytes) -> RowReader.open(
+                        bytes,
+                        format != null ? chosen : Format.of(each).orElse(chosen),
+                        charset,
+                        delimiter,
+                        !noQuotes,
+                        skipLines));
+    }
+
+    private List<Path> find(Path path) throws IOException {
+        if (!InputFiles.isPattern(path) && !Files.isReadable(path)) {
+            throw new UsageException("cannot read the input " + path + (Files.exists(path) ? "" : ": no such file"));
+        }
+        List<Path> found = InputFiles.of(path, "*");
+        if (found.isEmpty()) {
+            throw new UsageException(
+                    InputFiles.isPattern(path) ? "no file matches " + path : "the folder " + path + " has no files");
+        }
+        if (format == null) {
+            Format first = Format.of(found.get(0)).orElse(Format.LINES);
+            InputFiles.checkAlike(
+                    found, each -> Format.of(each).orElse(Format.LINES).isLike(first));
+        }
+        return found;
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.UsageException;
+import io.jetsnake.client.records.Format;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.UUID;
+import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Output that replaces its file only once it is complete. Standard output, pipes and devices are written directly. */
@@ -85,7 +87,8 @@ public final class OutputFile {
         if (exists && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
             Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
         }
-        return new OutputFile(new FileOutputStream(draft.toFile()), draft, target);
+        OutputStream out = new FileOutputStream(draft.toFile());
+        return new OutputFile(Format.isGzip(file) ? new GZIPOutputStream(out, 1 << 16) : out, draft, target);
     }
 
     private void discard() throws IOException {

@@ -1,5 +1,8 @@
 package io.jetsnake.cli.records;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.jetsnake.client.records.Format;
+import io.jetsnake.client.records.Json;
 import java.io.IOException;
 import java.io.Writer;
 
@@ -15,11 +18,19 @@ public interface RowWriter {
     static RowWriter open(Writer out, Format format, boolean guardFormulas) throws IOException {
         return switch (format) {
             case LINES ->
-                result -> out.append(result instanceof String text ? oneLine(text) : Json.of(result))
+                result -> out.append(result instanceof String text ? oneLine(text) : json(result))
                         .append('\n');
-            case JSONL -> result -> out.append(Json.of(result)).append('\n');
+            case JSONL, JSON -> result -> out.append(json(result)).append('\n');
             case CSV, TSV -> new TableWriter(out, format.delimiter(), guardFormulas);
         };
+    }
+
+    static String json(Object result) throws UnwritableResult {
+        try {
+            return Json.MAPPER.writeValueAsString(result);
+        } catch (JsonProcessingException e) {
+            throw new UnwritableResult("its result cannot be written as JSON: " + e.getOriginalMessage());
+        }
     }
 
     private static String oneLine(String text) throws UnwritableResult {

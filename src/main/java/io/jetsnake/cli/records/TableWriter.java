@@ -80,7 +80,7 @@ final class TableWriter implements RowWriter {
             return Base64.getEncoder().encodeToString(bytes);
         }
         if (value instanceof Map || value instanceof List || value.getClass().isArray()) {
-            return Json.of(value);
+            return RowWriter.json(value);
         }
         return value.toString();
     }

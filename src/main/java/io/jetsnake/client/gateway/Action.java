@@ -67,8 +67,8 @@ final class Action {
         return server.getLocalPort();
     }
 
-    /** Returns once the job has succeeded, and Python has been sent all of its results. */
-    void runToEnd() throws Exception {
+    /** Returns the job's id once it has succeeded, and Python has been sent all of its results. */
+    String runToEnd() throws Exception {
         Job job = run.start(this::isCancelled);
         DataSocket python = requireNonNull(socket);
         for (List<Object> results = List.of(); results != null; ) {
@@ -81,6 +81,8 @@ final class Action {
             python.send(results);
             results = run.transport().receive(job, 0, passItemsOn(python) ? 1 : POLL_MILLIS);
         }
+        run.commit();
+        return job.getIdString();
     }
 
     boolean isCancelled() {

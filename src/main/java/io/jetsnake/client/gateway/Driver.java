@@ -36,6 +36,9 @@ public final class Driver {
             MetricNames.DISTRIBUTED_ITEMS_IN,
             MetricNames.DISTRIBUTED_ITEMS_OUT);
 
+    private static final Set<String> TROUBLES =
+            Set.of("pythonFailures", "pythonLateRecords", "pythonStrayFiles", "pythonGuardedCells");
+
     private final Session session;
     private final String secret;
     private final Set<Action> actions = ConcurrentHashMap.newKeySet();
@@ -50,20 +53,19 @@ public final class Driver {
         return session.hazelcast();
     }
 
-    /** Runs a job that ends with the action. Returns the port that Python is to connect to. */
+    /** Runs a job that ends with the action, which ends with the job's id. Returns the port that Python is to connect to. */
     public int run(byte[] plan) throws IOException {
-        return begin(new PlanRun(session, PlanDocument.plan(plan), false), action -> {
-            action.runToEnd();
-            return "";
-        });
+        return begin(new PlanRun(session, PlanDocument.plan(plan), false), Action::runToEnd);
     }
 
     /** Starts a job that stays. The action ends, with the job's id, once the job runs. */
-    public int start(byte[] plan, String name, String guarantee) throws IOException {
+    public int start(byte[] plan, String name, String guarantee, long snapshotMillis) throws IOException {
         ProcessingGuarantee chosen = ProcessingGuarantee.valueOf(guarantee);
         PlanRun run = new PlanRun(session, PlanDocument.plan(plan), true);
         return begin(
-                run, action -> run.detach(name, chosen, action::isCancelled).getIdString());
+                run,
+                action -> run.detach(name, chosen, snapshotMillis, action::isCancelled)
+                        .getIdString());
     }
 
     public @Nullable Job job(String nameOrId) {
@@ -108,6 +110,23 @@ public final class Driver {
             }
         }
         return new ObjectMapper().writeValueAsString(stages);
+    }
+
+    /** As JSON: the job's sum of each of the user's metrics, and of those of ours that tell of trouble. */
+    public String countersOf(Job job) throws IOException {
+        JobMetrics metrics = JobControl.metricsOf(current(job));
+        Map<String, Long> sums = new TreeMap<>();
+        for (String name : metrics.metrics()) {
+            for (Measurement measurement : metrics.get(name)) {
+                boolean isShown = name.matches("python[A-Z].*")
+                        ? TROUBLES.contains(name) && measurement.value() != 0
+                        : "true".equals(measurement.tag(MetricTags.USER));
+                if (isShown) {
+                    sums.merge(name, measurement.value(), Long::sum);
+                }
+            }
+        }
+        return new ObjectMapper().writeValueAsString(sums);
     }
 
     public void close() {

@@ -49,7 +49,8 @@ public final class EachMember {
         addTask(pipeline, "journal", new JournalCheck(map));
     }
 
-    private static void addTask(Pipeline pipeline, String name, ConsumerEx<HazelcastInstance> task) {
+    /** A branch that does the task on every member. */
+    public static void addTask(Pipeline pipeline, String name, ConsumerEx<HazelcastInstance> task) {
         pipeline.readFrom(Sources.batchFromProcessor(name, ProcessorMetaSupplier.of(1, new Task(task))))
                 .writeTo(Sinks.noop());
     }

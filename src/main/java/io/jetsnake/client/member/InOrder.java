@@ -22,14 +22,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes lists of a position and a run of outputs, and emits the runs in order. A position is a list of two marks, and one
- * run's end is the next one's start.
+ * run's end is the next one's start. Runs at the mark "last" follow all others.
  */
 public final class InOrder extends AbstractProcessor {
+    private static final String LAST = "last";
+
     private final Map<Object, Run> early = new HashMap<>();
     private Traverser<?> due = Traversers.empty();
     private @Nullable QueuedBytes queued;
     private @Nullable Spill spill;
     private Object next = 0L;
+    private long lastRuns;
 
     private record Run(Object end, long bytes, Supplier<List<?>> outputs) {}
 
@@ -74,6 +77,10 @@ public final class InOrder extends AbstractProcessor {
         while (tryProcess() && !inbox.isEmpty()) {
             List<?> pair = (List<?>) inbox.poll();
             List<?> position = (List<?>) pair.get(0);
+            if (position.get(0).equals(LAST)) {
+                position = List.of(LAST + lastRuns, LAST + (lastRuns + 1));
+                lastRuns++;
+            }
             List<?> outputs = (List<?>) pair.get(1);
             long bytes = Chunks.bytesOf(outputs);
             Supplier<List<?>> kept = position.get(0).equals(next)
@@ -86,6 +93,10 @@ public final class InOrder extends AbstractProcessor {
     @Override
     public boolean complete() {
         if (!tryProcess()) {
+            return false;
+        }
+        if (early.containsKey(LAST + 0)) {
+            next = LAST + 0;
             return false;
         }
         if (!early.isEmpty()) {

@@ -1,30 +1,56 @@
 package io.jetsnake.client.plan;
 
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.client.member.FileLines;
+import io.jetsnake.client.member.Kafka;
+import io.jetsnake.client.member.OutputFolder;
+import io.jetsnake.client.member.Watermarks;
+import io.jetsnake.client.records.FileChunks;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One source, stage or sink of a {@link Plan}. It names the node that it reads by that one's id. */
+/** One source, stage or sink of a {@link Plan}. It names the nodes that it reads by their ids. */
 public sealed interface Node {
     String id();
 
     /** What the process sends. */
     record Items(String id) implements Node {}
 
-    /** Lines of text. */
-    record ReadFiles(String id, FileLines.Factory files) implements Node {}
+    /** Chunks of rows. */
+    record ReadFiles(String id, FileChunks.Factory files) implements Node {}
+
+    /** Kafka's records. */
+    record ReadKafka(String id, Kafka.Topics topics, int parallelism) implements Node {}
+
+    /** The one item that sets a source in Python going. */
+    record Start(String id, boolean isStream, int parallelism) implements Node {}
 
     /** A map's entries. */
     record ReadMap(String id, String map) implements Node {}
 
-    /** What is put into a map. If it is ordered, one key's updates stay so, and no stage has more processors than the last. */
-    record ReadJournal(String id, String map, boolean fromOldest, boolean ordered, int parallelism) implements Node {}
+    /** What is put into a map. */
+    record ReadJournal(String id, String map, boolean fromOldest, int parallelism) implements Node {}
+
+    /** Makes lists of a journal's entries, with their partitions. */
+    record WithPartitions(String id, String input) implements Node {}
 
     /** Spreads items over all members. By key, they are lists that start with that. */
     record Rebalance(String id, String input, boolean byKey) implements Node {}
 
     /** The steps of a Python program that share a worker. */
-    record Steps(String id, String input, String name, int parallelism, PythonServiceConfig config) implements Node {}
+    record Steps(String id, String input, String name, int parallelism, PythonServiceConfig config, boolean isKeyed)
+            implements Node {}
+
+    /** A stage's outputs for one sink of bad or late items, or with the number 0, all others. */
+    record Side(String id, String input, int side) implements Node {}
+
+    /** Gives a stream the times that Python has worked out. */
+    record Timestamps(String id, String input, Watermarks.Factory watermarks) implements Node {}
+
+    /** The items of all inputs. */
+    record Union(String id, List<String> inputs) implements Node {}
+
+    /** Matches items by their keys. The right input is bounded. */
+    record Join(String id, String left, String right) implements Node {}
 
     /** Passes the value of each entry through a project's handler. Without a map for errors, a bad record fails the job. */
     record MapValues(
@@ -43,6 +69,15 @@ public sealed interface Node {
     /** Takes lists of a key, a value, and whether the key's type stands. */
     record WriteMap(String id, String input, String map) implements Node {}
 
-    /** Takes lines of text. */
-    record WriteFiles(String id, String input, String directory) implements Node {}
+    /** Takes lines of text. The names of a bounded job's files have the prefix. */
+    record WriteFiles(String id, String input, String directory, String prefix) implements Node {}
+
+    /** Takes Kafka's records. */
+    record WriteKafka(String id, String input, Kafka.Topics topic) implements Node {}
+
+    /** For a stage whose workers do the writing. */
+    record Discard(String id, String input) implements Node {}
+
+    /** Has a folder checked before the job, and its output appear after it. */
+    record Folder(String id, OutputFolder folder) implements Node {}
 }

@@ -15,13 +15,20 @@ import io.jetsnake.PythonTransforms;
 import io.jetsnake.client.Transport;
 import io.jetsnake.client.member.EachMember;
 import io.jetsnake.client.member.InOrder;
+import io.jetsnake.client.member.Kafka;
 import io.jetsnake.client.member.KeyOfPair;
+import io.jetsnake.client.member.Keyed;
 import io.jetsnake.client.member.MapEntries;
 import io.jetsnake.client.member.Outcomes;
+import io.jetsnake.client.member.OutputFolder;
 import io.jetsnake.client.member.PartFile;
+import io.jetsnake.client.member.Seed;
+import io.jetsnake.client.member.Sides;
+import io.jetsnake.client.member.Watermarks;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 
 /** Turns a {@link Plan} into a pipeline. The files of its stages are packed meanwhile, and may be removed afterwards. */
 final class PlanCompiler {
@@ -32,11 +39,15 @@ final class PlanCompiler {
     private final Map<String, Output> outputs = new HashMap<>();
     private final Transport transport;
     private final boolean detached;
+    private final boolean isStream;
+    private final List<OutputFolder> folders = new ArrayList<>();
 
     /** @param detached whether the job outlives this process. Then the checks set every Python stage up. */
     PlanCompiler(Plan plan, Transport transport, boolean detached) {
         this.transport = transport;
         this.detached = detached;
+        this.isStream = plan.isStream();
+        pipeline.setPreserveOrder(plan.isOrdered());
         plan.nodes().forEach(this::add);
     }
 
@@ -49,7 +60,20 @@ final class PlanCompiler {
         return checks;
     }
 
+    /** Does one step for all of the job's output folders. It may be empty. */
+    Pipeline folders(OutputFolder.Step step) {
+        Pipeline tasks = Pipeline.create();
+        folders.forEach(folder -> EachMember.addTask(tasks, "folder", folder.task(step)));
+        return tasks;
+    }
+
     private void add(Node node) {
+        if (!addSource(node) && !addStage(node)) {
+            addSink(node);
+        }
+    }
+
+    private boolean addSource(Node node) {
         if (node instanceof Node.Items) {
             put(node, transport.readInto(pipeline, "items"), 1);
         } else if (node instanceof Node.ReadFiles read) {
@@ -58,11 +82,31 @@ final class PlanCompiler {
             put(node, pipeline.readFrom(Sources.map(read.map())), 1);
         } else if (node instanceof Node.ReadJournal read) {
             addJournal(read);
-        } else if (node instanceof Node.Rebalance spread) {
+        } else if (node instanceof Node.ReadKafka read) {
+            put(node, Kafka.read(pipeline, read.topics(), read.parallelism()), read.parallelism());
+        } else if (node instanceof Node.Start start) {
+            put(
+                    node,
+                    start.isStream() ? Seed.stream(pipeline, start.parallelism()) : Seed.batch(pipeline),
+                    start.parallelism());
+        }
+        return outputs.containsKey(node.id());
+    }
+
+    @SuppressWarnings("unchecked")
+    private boolean addStage(Node node) {
+        if (node instanceof Node.Rebalance spread) {
             Output input = output(spread.input());
             put(
                     node,
                     spread.byKey() ? input.stage.rebalance(new KeyOfPair()) : input.stage.rebalance(),
+                    input.parallelism);
+        } else if (node instanceof Node.WithPartitions entries) {
+            Output input = output(entries.input());
+            put(
+                    node,
+                    MapEntries.withPartitions(
+                            (GeneralStage<Map.Entry<Object, Object>>) (GeneralStage<?>) input.stage, input.parallelism),
                     input.parallelism);
         } else if (node instanceof Node.Steps steps) {
             addSteps(steps);
@@ -70,14 +114,61 @@ final class PlanCompiler {
             addMapValues(values);
         } else if (node instanceof Node.RestoreOrder order) {
             put(node, InOrder.after((BatchStage<Object>) output(order.input()).stage), 1);
-        } else if (node instanceof Node.Results results) {
+        } else if (node instanceof Node.Side side) {
+            Output input = output(side.input());
+            put(
+                    node,
+                    side.side() == 0
+                            ? Sides.without(input.stage, input.parallelism)
+                            : Sides.only(input.stage, side.side(), input.parallelism, isStream),
+                    input.parallelism);
+        } else if (node instanceof Node.Timestamps times) {
+            Output input = output(times.input());
+            put(
+                    node,
+                    Watermarks.after((StreamStage<Object>) input.stage, times.watermarks(), input.parallelism),
+                    input.parallelism);
+        } else if (node instanceof Node.Union union) {
+            Output all = union.inputs().stream()
+                    .map(this::output)
+                    .reduce(PlanCompiler::merged)
+                    .orElseThrow();
+            put(node, all.stage, all.parallelism);
+        } else if (node instanceof Node.Join join) {
+            Output left = output(join.left());
+            put(
+                    node,
+                    Keyed.join(left.stage, (BatchStage<Object>) output(join.right()).stage)
+                            .setLocalParallelism(left.parallelism),
+                    left.parallelism);
+        }
+        return outputs.containsKey(node.id());
+    }
+
+    private void addSink(Node node) {
+        if (node instanceof Node.Results results) {
             transport.writeFrom(output(results.input()).stage, "results");
         } else if (node instanceof Node.WriteMap write) {
             Output input = output(write.input());
             MapEntries.writeTo(tied(input.stage), write.map(), input.parallelism);
+        } else if (node instanceof Node.WriteKafka write) {
+            Kafka.write(tied(output(write.input()).stage), write.topic());
+        } else if (node instanceof Node.Discard discard) {
+            output(discard.input()).stage.writeTo(Sinks.noop());
+        } else if (node instanceof Node.Folder output) {
+            folders.add(output.folder());
+            EachMember.addTask(checks, "folder", output.folder().task(OutputFolder.Step.CHECK));
         } else {
             addFiles((Node.WriteFiles) node);
         }
+    }
+
+    private static Output merged(Output one, Output other) {
+        GeneralStage<Object> both = one.stage instanceof StreamStage<Object> stream
+                ? stream.merge((StreamStage<Object>) other.stage)
+                : ((BatchStage<Object>) one.stage).merge((BatchStage<Object>) other.stage);
+        int parallelism = Math.max(one.parallelism, other.parallelism);
+        return new Output(both.setLocalParallelism(parallelism), parallelism);
     }
 
     private void addJournal(Node.ReadJournal read) {
@@ -85,20 +176,21 @@ final class PlanCompiler {
                 ? JournalInitialPosition.START_FROM_OLDEST
                 : JournalInitialPosition.START_FROM_CURRENT;
         EachMember.addJournalCheck(checks, read.map());
-        put(
-                read,
-                MapEntries.journal(pipeline.setPreserveOrder(read.ordered()), read.map(), start, read.parallelism()),
-                read.parallelism());
+        put(read, MapEntries.journal(pipeline, read.map(), start, read.parallelism()), read.parallelism());
     }
 
     private void addSteps(Node.Steps steps) {
         GeneralStage<Object> input = output(steps.input()).stage;
-        GeneralStage<Object> stage = input instanceof StreamStage<Object> stream
-                ? stream.apply(PythonTransforms.flatMapUsingPython(steps.config(), Object.class))
-                : ((BatchStage<Object>) input)
-                        .apply(PythonTransforms.flatMapUsingPythonBatch(steps.config(), Object.class));
+        GeneralStage<Object> stage = steps.isKeyed()
+                ? Keyed.stateful(input, steps.config())
+                : input instanceof StreamStage<Object> stream
+                        ? stream.apply(PythonTransforms.flatMapUsingPython(steps.config(), Object.class))
+                        : ((BatchStage<Object>) input)
+                                .apply(PythonTransforms.flatMapUsingPythonBatch(steps.config(), Object.class));
         put(steps, stage.setName(steps.name()).setLocalParallelism(steps.parallelism()), steps.parallelism());
-        tryFirst(steps.config(), steps.name());
+        if (!steps.isKeyed()) { // The job itself does not start before those have.
+            tryFirst(steps.config(), steps.name());
+        }
     }
 
     @SuppressWarnings("unchecked")
@@ -117,14 +209,12 @@ final class PlanCompiler {
 
     private void addFiles(Node.WriteFiles write) {
         GeneralStage<Object> lines = tied(output(write.input()).stage);
-        // By the time, so that the files of several actions are read back in their order.
-        String prefix = "part-" + System.currentTimeMillis() + "-"
-                + UUID.randomUUID().toString().substring(0, 8) + "-";
         lines.writeTo(
                 lines instanceof StreamStage
                         ? Sinks.files(write.directory())
                         : Sinks.fromProcessor(
-                                "files", ProcessorMetaSupplier.of(1, new PartFile.Factory(write.directory(), prefix))));
+                                "files",
+                                ProcessorMetaSupplier.of(1, new PartFile.Factory(write.directory(), write.prefix()))));
     }
 
     private GeneralStage<Object> tied(GeneralStage<Object> stage) {

@@ -5,22 +5,27 @@ import static java.util.Objects.requireNonNull;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.client.Configs;
 import io.jetsnake.client.UsageException;
-import io.jetsnake.client.member.FileLines;
+import io.jetsnake.client.member.Kafka;
 import io.jetsnake.client.member.MapEntries;
+import io.jetsnake.client.member.OutputFolder;
+import io.jetsnake.client.member.Watermarks;
+import io.jetsnake.client.records.FileChunks;
 import io.jetsnake.internal.codec.Binder;
 import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.codec.Pickled;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@code planning.py} sends: a pickle of plain values. */
 public final class PlanDocument {
     /** A program under {@code jetsnake submit} may import another release than the command's. */
-    private static final long FORMAT = 1;
+    private static final long FORMAT = 2;
 
     private final Map<?, ?> fields;
 
@@ -33,7 +38,9 @@ public final class PlanDocument {
         return new Plan(
                 ((List<?>) document.get("nodes"))
                         .stream().map(node -> new PlanDocument(node).node()).toList(),
-                document.flag("has_parcels"));
+                document.flag("has_parcels"),
+                document.flag("is_stream"),
+                document.flag("is_ordered"));
     }
 
     /** Checks a step's settings, and returns the module and the function of its handler, if it names one. */
@@ -78,25 +85,60 @@ public final class PlanDocument {
         String id = text("id");
         return switch (text("kind")) {
             case "items" -> new Node.Items(id);
-            case "read_files" ->
-                new Node.ReadFiles(
-                        id, new FileLines.Factory(text("path"), text("glob"), text("encoding"), flag("every_member")));
+            case "read_files" -> new Node.ReadFiles(id, files());
             case "read_map" -> new Node.ReadMap(id, text("map"));
-            case "read_journal" ->
-                new Node.ReadJournal(id, text("map"), flag("from_oldest"), flag("ordered"), parallelism());
+            case "read_journal" -> new Node.ReadJournal(id, text("map"), flag("from_oldest"), parallelism());
+            case "read_kafka" -> new Node.ReadKafka(id, topics(), parallelism());
+            case "start" -> new Node.Start(id, flag("is_stream"), parallelism());
+            case "with_partitions" -> new Node.WithPartitions(id, input());
             case "rebalance" -> new Node.Rebalance(id, input(), flag("by_key"));
-            case "steps" -> new Node.Steps(id, input(), text("name"), parallelism(), stepsConfig());
+            case "steps" -> new Node.Steps(id, input(), text("name"), parallelism(), stepsConfig(), flag("is_keyed"));
+            case "side" -> new Node.Side(id, input(), count("side"));
+            case "timestamps" ->
+                new Node.Timestamps(id, input(), new Watermarks.Factory(text("source"), (Long) get("lag"), (Long)
+                        get("idle_timeout")));
+            case "union" -> new Node.Union(id, texts("inputs"));
+            case "join" -> new Node.Join(id, input(), texts("inputs").get(1));
             case "restore_order" -> new Node.RestoreOrder(id, input());
             case "results" -> new Node.Results(id, input());
             case "write_map" -> new Node.WriteMap(id, input(), text("map"));
-            case "write_files" -> new Node.WriteFiles(id, input(), text("directory"));
+            case "write_files" -> new Node.WriteFiles(id, input(), text("directory"), text("prefix"));
+            case "write_kafka" -> new Node.WriteKafka(id, input(), topics());
+            case "discard" -> new Node.Discard(id, input());
+            case "folder" -> new Node.Folder(id, new OutputFolder(text("directory"), text("mode"), text("prefix")));
             default -> throw new IllegalArgumentException("a plan has no node of the kind " + text("kind"));
         };
+    }
+
+    private FileChunks.Factory files() {
+        return new FileChunks.Factory(
+                text("path"),
+                text("glob"),
+                text("file_format"),
+                text("encoding"),
+                text("delimiter"),
+                flag("quotes"),
+                count("skip_lines"),
+                flag("every_member"),
+                count("max_rows"),
+                count("max_bytes"));
+    }
+
+    private Kafka.Topics topics() {
+        Map<String, String> properties = new TreeMap<>();
+        ((Map<?, ?>) get("properties")).forEach((name, value) -> properties.put((String) name, (String) value));
+        return new Kafka.Topics(text("notes"), texts("topics"), properties, flag("from_oldest"), flag("ticks"));
     }
 
     private PythonServiceConfig stepsConfig() {
         PythonServiceConfig config =
                 config().setHandlerModule(StageSettings.STEPS).setHandlerFunction("Steps");
+        if (fields.get("time_to_live") instanceof Long millis) {
+            config.setStateTimeToLive(Duration.ofMillis(millis));
+        }
+        if (fields.get("max_state_size") instanceof Long bytes) {
+            config.setMaxStateSize(bytes);
+        }
         return flag("takes_entries") ? config.setInputFn(MapEntries.forPython()) : config;
     }
 
@@ -116,13 +158,20 @@ public final class PlanDocument {
         return config;
     }
 
-    /** No kind of node has more than one yet. */
     private String input() {
-        return (String) ((List<?>) get("inputs")).get(0);
+        return texts("inputs").get(0);
+    }
+
+    private List<String> texts(String name) {
+        return ((List<?>) get(name)).stream().map(String.class::cast).toList();
     }
 
     private int parallelism() {
-        return Math.toIntExact((Long) get("parallelism"));
+        return count("parallelism");
+    }
+
+    private int count(String name) {
+        return Math.toIntExact((Long) get(name));
     }
 
     private String text(String name) {

@@ -1,18 +1,24 @@
 package io.jetsnake.client.plan;
 
 import com.hazelcast.jet.Job;
+import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.client.DetachedJobs;
+import io.jetsnake.client.Failures;
 import io.jetsnake.client.JobControl;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.Transport;
+import io.jetsnake.client.member.OutputFolder;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** Runs one {@link Plan}, as a job that ends with this or as one that stays. */
 public final class PlanRun {
@@ -24,6 +30,7 @@ public final class PlanRun {
     private final Transport transport;
     private final PlanCompiler compiled;
     private final List<Job> jobs = new ArrayList<>();
+    private boolean hasHiddenOutput;
 
     /** @param detached whether it is for {@link #detach}, so that a stage which cannot start should fail while somebody is watching */
     public PlanRun(Session session, Plan plan, boolean detached) {
@@ -50,14 +57,36 @@ public final class PlanRun {
     /** Starts the job, after its checks. If the caller gives up meanwhile, this throws. */
     public Job start(BooleanSupplier givenUp) throws IOException {
         check(givenUp);
-        return submit(compiled.pipeline());
+        hasHiddenOutput = plan.has(Node.Folder.class);
+        return submit(compiled.pipeline(), jars());
+    }
+
+    /** For when the job has succeeded. Makes its files appear. */
+    public void commit() throws IOException {
+        if (hasHiddenOutput) {
+            JobControl.join(submit(compiled.folders(OutputFolder.Step.COMMIT), List.of()));
+        }
+        hasHiddenOutput = false;
     }
 
     /** Like {@link #start} for a named job that stays. Returns once it runs. */
-    public Job detach(String name, ProcessingGuarantee guarantee, BooleanSupplier givenUp) throws Exception {
+    public Job detach(String name, ProcessingGuarantee guarantee, long snapshotMillis, BooleanSupplier givenUp)
+            throws Exception {
         DetachedJobs.checkNameIsFree(session, name);
         check(givenUp);
-        return DetachedJobs.start(session, compiled.pipeline(), name, guarantee, givenUp);
+        Job job = session.submit(compiled.pipeline(), jars(), () -> {
+            JobConfig config = new JobConfig()
+                    .setName(name)
+                    .setProcessingGuarantee(guarantee)
+                    .setSnapshotIntervalMillis(snapshotMillis)
+                    .setStoreMetricsAfterJobCompletion(true);
+            // Otherwise a restart before the first snapshot has a source choose its starting point anew. But Jet takes
+            // none before a join has read its bounded side.
+            config.setRequireSnapshotBeforeProcessing(
+                    guarantee != ProcessingGuarantee.NONE && !plan.has(Node.Join.class));
+            return config;
+        });
+        return DetachedJobs.awaitRunning(job, givenUp);
     }
 
     /** Returns once the jobs that do not stay have ended and cleaned up. */
@@ -66,12 +95,39 @@ public final class PlanRun {
             for (Job job : jobs) {
                 JobControl.cancelUnlessEnded(job);
             }
+            if (hasHiddenOutput) {
+                discardOutput();
+            }
         }
+    }
+
+    /** What is left stays hidden, so the reason that the job has failed matters more. */
+    private void discardOutput() throws IOException {
+        try {
+            JobControl.hasEndedWithin(
+                    submit(compiled.folders(OutputFolder.Step.DISCARD), List.of()), Duration.ofMinutes(1));
+        } catch (RuntimeException e) {
+            System.err.println("jetsnake: the job's unfinished files could not be removed: " + Failures.describe(e));
+        }
+    }
+
+    /** What the job needs besides the library. */
+    private List<Path> jars() throws IOException {
+        List<Path> jars = new ArrayList<>();
+        if (plan.has(Node.ReadFiles.class) && session.isRemote()) {
+            jars.add(Session.library().resolveSibling("jetsnake-cli.jar"));
+        }
+        if (plan.has(Node.ReadKafka.class) || plan.has(Node.WriteKafka.class)) {
+            try (Stream<Path> files = Files.list(Session.library().resolveSibling("lib/kafka"))) {
+                files.filter(file -> file.toString().endsWith(".jar")).sorted().forEach(jars::add);
+            }
+        }
+        return jars;
     }
 
     private void check(BooleanSupplier givenUp) throws IOException {
         if (!compiled.checks().isEmpty()) {
-            Job job = submit(compiled.checks());
+            Job job = submit(compiled.checks(), List.of());
             while (!JobControl.hasEndedWithin(job, TICK)) {
                 if (givenUp.getAsBoolean()) {
                     throw new CancellationException();
@@ -81,8 +137,13 @@ public final class PlanRun {
         }
     }
 
-    private synchronized Job submit(Pipeline pipeline) throws IOException {
-        Job job = session.submit(pipeline, () -> JobControl.tiedToClient().setArgument(PARCELS, plan.hasParcels()));
+    private synchronized Job submit(Pipeline pipeline, List<Path> jars) throws IOException {
+        Job job = session.submit(
+                pipeline,
+                jars,
+                () -> JobControl.tiedToClient()
+                        .setArgument(PARCELS, plan.hasParcels())
+                        .setStoreMetricsAfterJobCompletion(true));
         jobs.add(job);
         return job;
     }

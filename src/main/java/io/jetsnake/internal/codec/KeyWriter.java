@@ -21,6 +21,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,9 @@ public final class KeyWriter {
 
     /** For a string or an integer, which Python can read back from these bytes. Null for any other key. */
     public static byte @Nullable [] simple(@Nullable Object key) {
+        if (key instanceof PythonKey encoded) {
+            return encoded.canonical();
+        }
         if (key instanceof String text) {
             return tagged(true, 's', utf8(text));
         }
@@ -68,6 +72,9 @@ public final class KeyWriter {
 
     /** What the handler gets as the key. Null for one that is {@link #simple}. */
     public byte @Nullable [] pickle(Object key) {
+        if (key instanceof PythonKey encoded) {
+            return encoded.pickle().length == 0 ? null : encoded.pickle();
+        }
         return key instanceof String || ValueWriter.isFixedInteger(key)
                 ? null
                 : ValueWriter.pickle(key, 4 * MAX_SIZE, conversions);

@@ -28,9 +28,12 @@ import com.hazelcast.jet.impl.exception.JobTerminateRequestedException;
 import com.hazelcast.jet.impl.execution.ConveyorCollector;
 import com.hazelcast.jet.impl.execution.OutboundCollector;
 import com.hazelcast.jet.impl.execution.OutboxImpl;
+import com.hazelcast.jet.impl.execution.WatermarkCoalescer;
 import com.hazelcast.jet.impl.pipeline.AbstractStage;
 import com.hazelcast.jet.impl.pipeline.ComputeStageImplBase;
+import com.hazelcast.jet.impl.pipeline.FunctionAdapter;
 import com.hazelcast.jet.impl.pipeline.PipelineImpl;
+import com.hazelcast.jet.impl.pipeline.StreamStageImpl;
 import com.hazelcast.jet.impl.pipeline.transform.AbstractTransform;
 import com.hazelcast.jet.impl.pipeline.transform.BatchSourceTransform;
 import com.hazelcast.jet.impl.pipeline.transform.HashJoinTransform;
@@ -40,6 +43,7 @@ import com.hazelcast.jet.impl.util.AsyncSnapshotWriterImpl.SnapshotDataKey;
 import com.hazelcast.jet.impl.util.Util;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.StreamStage;
 import com.hazelcast.map.IMap;
 import com.hazelcast.spi.impl.executionservice.ExecutionService;
 import io.jetsnake.internal.process.Logs;
@@ -89,6 +93,23 @@ final class JetInternals {
 
     static Object withTimestamp(Object payload, long timestamp) {
         return JetEvent.jetEvent(timestamp, payload);
+    }
+
+    static Object idleMessage() {
+        return WatermarkCoalescer.IDLE_MESSAGE;
+    }
+
+    static StreamStage<Object> asStream(GeneralStage<?> stage, boolean hasTimestamps) {
+        try {
+            // Jet merges two stages only if they have the very same adapter.
+            Object adapter = hasTimestamps
+                    ? ComputeStageImplBase.ADAPT_TO_JET_EVENT
+                    : fieldOf(stage, ComputeStageImplBase.class, "DO_NOT_ADAPT");
+            return new StreamStageImpl<>(
+                    AbstractStage.transformOf(stage), (FunctionAdapter) adapter, (PipelineImpl) stage.getPipeline());
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("this release of Hazelcast is not supported", e);
+        }
     }
 
     static byte[] serialize(HazelcastInstance member, Object value) {

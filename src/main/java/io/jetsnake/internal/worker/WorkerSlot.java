@@ -106,7 +106,8 @@ public final class WorkerSlot {
     }
 
     public void warn(String message) {
-        background.execute(() -> logs.warning("Worker " + index + ": " + message));
+        background.execute(() -> logs.warning(
+                "Worker " + index + ": " + (settings().runsSteps() ? Setting.inPython(message) : message)));
     }
 
     void warnWithStack(String message, WorkerProcess process) {

@@ -14,7 +14,7 @@ class PythonLibraryTest {
         Path root = Path.of("src/main/python/jetsnake");
         try (Stream<Path> files = Files.walk(root)) {
             assertThat(files.map(file -> root.relativize(file).toString())
-                            .filter(name -> name.endsWith(".py") && !name.startsWith("_driver/")))
+                            .filter(name -> name.endsWith(".py") && !name.matches("_driver/.*|agg.py|sinks.py")))
                     .containsExactlyInAnyOrderElementsOf(PythonLibrary.FILES);
         }
     }

@@ -1,4 +1,4 @@
-package io.jetsnake.cli.records;
+package io.jetsnake.client.records;
 
 import java.io.BufferedReader;
 import java.io.FilterReader;

@@ -1,4 +1,4 @@
-package io.jetsnake.cli.records;
+package io.jetsnake.client.records;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.jetsnake.client.member.Surrogates;
@@ -15,8 +15,12 @@ final class LineReader implements RowReader {
     private long number;
 
     LineReader(InputText text, boolean json, int skipLines) {
+        this(text, new BufferedReader(text, 1 << 16), json, skipLines);
+    }
+
+    LineReader(InputText text, BufferedReader lines, boolean json, int skipLines) {
         this.text = text;
-        this.lines = new BufferedReader(text, 1 << 16);
+        this.lines = lines;
         this.json = json;
         this.skipLines = skipLines;
     }
@@ -42,8 +46,7 @@ final class LineReader implements RowReader {
                 }
                 problem = broken ? "it " + Surrogates.PROBLEM : "null is not a record";
             } catch (JsonProcessingException e) {
-                problem = "it is not one whole JSON value, as each line must be ("
-                        + e.getOriginalMessage().replaceFirst("(?s)(: | \\().*", "") + ")";
+                problem = "it is not one whole JSON value, as each line must be (" + Json.reasonOf(e) + ")";
             }
         }
         return new Row(number, line, line.length(), problem);

@@ -1,4 +1,4 @@
-package io.jetsnake.cli.records;
+package io.jetsnake.client.records;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -47,12 +47,8 @@ public final class Json {
 
     private Json() {}
 
-    static String of(Object result) throws UnwritableResult {
-        try {
-            return MAPPER.writeValueAsString(result);
-        } catch (JsonProcessingException e) {
-            throw new UnwritableResult("its result cannot be written as JSON: " + e.getOriginalMessage());
-        }
+    static String reasonOf(JsonProcessingException e) {
+        return e.getOriginalMessage().replaceFirst("(?s)(: | \\().*", "");
     }
 
     /** A number is a double if its digits are those of one, and otherwise a decimal, which keeps them all. */

@@ -1,0 +1,72 @@
+package io.jetsnake.client.member;
+
+import com.hazelcast.function.BiFunctionEx;
+import com.hazelcast.function.FunctionEx;
+import com.hazelcast.jet.aggregate.AggregateOperations;
+import com.hazelcast.jet.pipeline.BatchStage;
+import com.hazelcast.jet.pipeline.GeneralStage;
+import com.hazelcast.jet.pipeline.JoinClause;
+import com.hazelcast.jet.pipeline.StreamStage;
+import io.jetsnake.PythonServiceConfig;
+import io.jetsnake.PythonTransforms;
+import io.jetsnake.internal.codec.PythonKey;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** For items that Python has given a key: lists of its canonical bytes, a parcel, and the key's pickle. */
+public final class Keyed {
+    private Keyed() {}
+
+    /** Adds a stateful stage. Anything else than such a list, as a sample or a source's first item is, has one fixed key. */
+    public static GeneralStage<Object> stateful(GeneralStage<Object> input, PythonServiceConfig config) {
+        config.setInputFn(new Parcel());
+        return input instanceof StreamStage<Object> stream
+                ? stream.apply(PythonTransforms.flatMapStatefulUsingPython(new StateKey(), config, Object.class))
+                : ((BatchStage<Object>) input)
+                        .apply(PythonTransforms.flatMapStatefulUsingPythonBatch(new StateKey(), config, Object.class));
+    }
+
+    /** Makes one list of each left parcel and all the right ones that have its key, so that it keeps its place in the order. */
+    public static GeneralStage<Object> join(GeneralStage<Object> left, BatchStage<Object> right) {
+        BatchStage<Map.Entry<String, List<Object>>> groups = right.groupingKey(new JoinKey())
+                .aggregate(AggregateOperations.mapping(new Parcel(), AggregateOperations.toList()));
+        return left.hashJoin(groups, JoinClause.joinMapEntries(new JoinKey()), new Matches());
+    }
+
+    private static boolean hasKey(Object item) {
+        return item instanceof List<?> parts && parts.size() == 3 && parts.get(0) instanceof byte[];
+    }
+
+    private record StateKey() implements FunctionEx<Object, Object> {
+        @Override
+        public Object applyEx(Object item) {
+            return hasKey(item)
+                    ? new PythonKey((byte[]) ((List<?>) item).get(0), (byte[]) ((List<?>) item).get(2))
+                    : "";
+        }
+    }
+
+    private record Parcel() implements FunctionEx<Object, Object> {
+        @Override
+        public Object applyEx(Object item) {
+            return hasKey(item) ? ((List<?>) item).get(1) : Map.of("sample", item);
+        }
+    }
+
+    private record JoinKey() implements FunctionEx<Object, String> {
+        @Override
+        public String applyEx(Object item) {
+            return new String((byte[]) ((List<?>) item).get(0), StandardCharsets.ISO_8859_1);
+        }
+    }
+
+    private record Matches() implements BiFunctionEx<Object, List<Object>, Object> {
+        @Override
+        public Object applyEx(Object left, @Nullable List<Object> right) {
+            return Arrays.asList(((List<?>) left).get(1), right == null ? List.of() : right);
+        }
+    }
+}

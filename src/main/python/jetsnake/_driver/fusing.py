@@ -1,0 +1,315 @@
+"""Lays a graph out as Jet's nodes, with as many steps in each Python stage as can share a worker."""
+
+from __future__ import annotations
+
+import collections
+import itertools
+import os
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any, Mapping, Sequence
+
+from jetsnake._driver.graph import End, Join, Keyed, Merge, Node, Rebalance, Source, Step, Timestamps, Traits
+
+# With these a worker may be replaced or get an item again, which a file that it is writing would not survive.
+UNFIT_FOR_FILES = ("max_retries", "updatable", "workers", "worker_memory_limit")
+_FILE_WRITERS = ("write_csv", "write_json", "write_parquet")
+
+
+@dataclass(eq=False)
+class PythonStage:
+    id: str
+    input: str
+    takes: str
+    facts: dict[str, Any]
+    """More fields of its description."""
+    upstream: PythonStage | None
+    settings: Mapping[str, Any] | None = None
+    """None while no step has brought any."""
+    steps: list[Step] = field(default_factory=list)
+    gives: str = "parcels"
+    head: Step | None = None
+    items: list[Any] | None = None
+    """For a head that reads them from a file."""
+    rows: dict[int, Source] = field(default_factory=dict)
+    """By its index, a step that gets the program's own rows."""
+    limits: Mapping[str, int] = field(default_factory=dict)
+    is_last: bool = False
+    stands_in: bool = False
+    """Whether, without settings of its own, it has the defaults and not a neighbour's."""
+
+    def accepts(self, step: Step) -> bool:
+        if self.takes == "state":
+            return False
+        if step.settings is None:
+            return step.builtin not in _FILE_WRITERS or not any(map((self.settings or {}).get, UNFIT_FOR_FILES))
+        if step.settings.get("updatable"):  # An update replaces a stage's first step.
+            return self.settings is None and not self.steps and self.head is None
+        return self.settings is None or self.settings == step.settings
+
+
+@dataclass(frozen=True)
+class _Flow:
+    """Items at some point: in a stage that may take more steps, or else coming from a node in the form ``takes``."""
+
+    node: str
+    takes: str
+    traits: Traits
+    has_positions: bool = False
+    stage: PythonStage | None = None
+    upstream: PythonStage | None = None
+    clock: str = ""
+    """The source, as Java's ``Watermarks`` names it."""
+    rows: Source | None = None
+    from_program: bool = False
+
+
+class Layout:
+    def __init__(self, end: Node) -> None:
+        assert isinstance(end.operation, End)
+        self.nodes: list[dict[str, Any]] = []
+        """Those of Python stages lack their fields."""
+        self.stages: dict[str, PythonStage] = {}
+        self.items: list[Any] | None = None
+        """Those that the job's one transport carries."""
+        self.sides: list[End] = []
+        self.is_stream = end.traits.is_stream
+        self.is_ordered = self.is_stream and not end.traits.is_shuffled
+        self._ids: set[str] = set()
+        self._asides: dict[int, list[tuple[str, PythonStage]]] = {}
+        self._prefix = f"part-{time.time_ns() // 1_000_000}-{os.urandom(4).hex()}-"
+        self._write(self._lay_out(end.inputs[0], _wants_order(end.operation)), end.operation, end.id)
+        while self._asides:  # A sink's own step may have another.
+            number = min(self._asides)
+            self._write_aside(self.sides[number - 1], self._asides.pop(number))
+
+    def side_of(self, choice: str | End) -> str | int:
+        """The number of a sink for bad or late items. Equal ones are one."""
+        if isinstance(choice, str):
+            return choice
+        if choice not in self.sides:
+            self.sides.append(choice)
+        return self.sides.index(choice) + 1
+
+    def _lay_out(self, last: Node, in_order: bool) -> _Flow:
+        """A join's right side is laid out apart: Jet reads it first, so a source that both shared would be stuck."""
+        nodes = last.lineage(_own_inputs)
+        readers = collections.Counter(each for node in nodes for each in _own_inputs(node))
+        ordered, timed = {last} if in_order else set(), set[Node]()
+        for node in reversed(nodes):
+            if _needs_order(node.operation, node in ordered):
+                ordered.update(_own_inputs(node))
+            if node in timed or isinstance(node.operation, Timestamps):
+                timed.update(_own_inputs(node))
+        flows: dict[Node, _Flow] = {}
+        for node in nodes:
+            inputs = [flows[each] for each in _own_inputs(node)]
+            flow = self._apply(node, inputs, node in ordered) if inputs else self._read(node, node in timed)
+            flow = replace(flow, traits=node.traits)
+            flows[node] = self._close(flow) if readers[node] > 1 else flow
+        return flows[last]
+
+    def _read(self, node: Node, is_timed: bool) -> _Flow:
+        source = node.operation
+        assert isinstance(source, Source)
+        if source.kind == "items" and self.items is None and not self.is_stream:
+            self.items = source.items
+            return _Flow(self._add(node.id, "items"), "parcels", node.traits, True, rows=source, from_program=True)
+        if source.kind in ("items", "generate", "generate_stream"):
+            return self._generate(node, source)
+        if source.kind == "read_files":
+            return self._read_files(node, source)
+        if source.kind == "read_kafka":
+            assert source.step is not None
+            notes = f"jetsnake.kafka.1.{node.id}"
+            added = self._add(node.id, source.kind, **source.arguments, notes=notes, ticks=is_timed)
+            return self._step(_Flow(added, "kafka", node.traits, clock=notes), source.step)
+        added = self._add(node.id, source.kind, **source.arguments)
+        if source.kind == "read_journal" and is_timed:
+            return _Flow(self._add(added, "with_partitions", [added]), "journal", node.traits, clock="journal")
+        return _Flow(added, "entries", node.traits)
+
+    def _generate(self, node: Node, source: Source) -> _Flow:
+        seed = self._add(node.id, "start", is_stream=node.traits.is_stream)
+        flow, stage = self._open(_Flow(seed, "state" if node.traits.is_stream else "seed", node.traits, clock="python"))
+        step = source.step or Step("source", "items", builtin="read_items")
+        stage.settings = step.settings
+        if node.traits.is_stream:
+            stage.steps.append(step)
+            return flow
+        stage.head, stage.items, stage.facts["keeps_positions"] = step, source.items, True
+        return self._spread(self._close(replace(flow, has_positions=True, rows=source)))
+
+    def _read_files(self, node: Node, source: Source) -> _Flow:
+        assert source.step is not None
+        is_shared = not source.arguments["every_member"]
+        flow = _Flow(self._add(node.id, source.kind, **source.arguments), "chunks", node.traits, is_shared)
+        if source.step.builtin != "read_parquet":
+            return self._step(self._spread(flow) if is_shared else flow, source.step)
+        flow, splitter = self._open(flow)
+        splitter.steps.append(Step("flat_map", "row groups", builtin="row_groups"))
+        splitter.facts["alone"] = True
+        flow, reader = self._open(self._spread(self._close(flow)) if is_shared else self._close(flow))
+        reader.head = source.step
+        return flow
+
+    def _apply(self, node: Node, inputs: list[_Flow], in_order: bool) -> _Flow:
+        operation, flow = node.operation, inputs[0]
+        if isinstance(operation, Step):
+            return self._step(flow, operation)
+        if isinstance(operation, Rebalance):
+            if operation.key is None:
+                return self._spread(self._close(flow) if flow.stage else flow)
+            flow = self._close(self._step(flow, operation.key), "keyed")
+            return replace(self._through(flow, "rebalance", by_key=True), takes="keyed", has_positions=False)
+        if isinstance(operation, Timestamps):
+            flow = flow if operation.step is None else self._step(flow, operation.step)
+            if not node.traits.is_stream:
+                return flow
+            waits = {"lag": operation.lag, "idle_timeout": operation.idle_timeout}
+            return self._through(self._close(flow, "timed"), "timestamps", source=flow.clock, **waits)
+        if isinstance(operation, Keyed):
+            return self._keyed(flow, operation, in_order)
+        if isinstance(operation, Join):
+            right = self._step(self._lay_out(node.inputs[1], False), operation.right_key)
+            right = self._close(right, "right", passes_positions=False)
+            passes = in_order and flow.has_positions
+            left = self._step(flow, operation.left_key)
+            left = self._close(left, "left", passes_positions=passes, is_left_join=operation.keeps_left)
+            joined = self._add(node.id, "join", [left.node, right.node])
+            return _Flow(joined, "joined", node.traits, passes, upstream=left.upstream)
+        assert isinstance(operation, Merge)
+        closed = [self._close(each) for each in inputs]
+        distinct = [  # Jet allows one edge between two of its nodes.
+            self._close(self._open(each)[0]) if each.node in [other.node for other in closed[:index]] else each
+            for index, each in enumerate(closed)
+        ]
+        merged = self._add(node.id, "union", [each.node for each in distinct])
+        return _Flow(merged, "parcels", node.traits, upstream=distinct[0].upstream)
+
+    def _keyed(self, flow: _Flow, keyed: Keyed, in_order: bool) -> _Flow:
+        flow, step, facts = self._step(flow, keyed.key), keyed.step, {}
+        if keyed.lift is not None:
+            late = self.side_of(keyed.window["late"]) if flow.traits.is_stream else "drop"
+            facts["window"] = {**keyed.window, "late": late, "is_stream": flow.traits.is_stream}
+            step = replace(step, options={"window": facts["window"], "accumulator": keyed.lift.options})
+            flow = self._step(flow, keyed.lift)
+        restores = keyed.heeds_order and flow.has_positions
+        passes = restores and in_order and keyed.lift is None and step.kind != "fold"
+        flow = self._close(flow, "state", restores_order=restores, passes_positions=passes, **facts)
+        flow = self._through(flow, "restore_order") if restores else flow
+        flow, stage = self._open(replace(flow, takes="state", has_positions=passes))
+        stage.settings, stage.limits = step.settings, keyed.limits
+        return self._append(flow, stage, step)
+
+    def _write(self, flow: _Flow, end: End, node_id: str) -> None:
+        if end.folder is not None:
+            directory, mode = end.folder
+            if any(node["kind"] == "folder" and node["directory"] == directory for node in self.nodes):
+                raise ValueError(f"the job writes to {directory} twice. Give each sink a folder of its own")
+            self._add(node_id, "folder", directory=directory, mode=mode, prefix=self._prefix)
+            end = self._within_folder(end, directory)
+        flow, stage = self._open(flow if end.step is None else self._step(flow, end.step))
+        stage.is_last, stage.stands_in = True, stage.takes == "keyed"
+        restores = flow.has_positions and end.name.startswith("write_")  # The program restores it for its results.
+        flow = self._close(flow, end.gives, restores_order=restores, map=end.map_options, keeps_tags=False)
+        flow = self._through(flow, "restore_order") if restores else flow
+        self._add(node_id, end.name, [flow.node], **end.arguments)
+
+    def _within_folder(self, end: End, directory: str) -> End:
+        """Workers write a bounded job's files. A stream's are Jet's, which commits them with its snapshots."""
+        step = end.step
+        if step is None or step.builtin not in _FILE_WRITERS:
+            hidden = os.path.join(directory, "." + self._prefix)
+            return replace(end, arguments={"directory": hidden, "prefix": self._prefix})
+        if not self.is_stream:
+            place = {"directory": directory, "prefix": self._prefix}
+            return replace(end, step=replace(step, options={**step.options, **place}))
+        if end.folder is not None and end.folder[1] == "overwrite":
+            raise ValueError("a stream never finishes its output, so it cannot have mode='overwrite'")
+        lines = replace(step, kind="map", builtin="json_lines")
+        return End("lines", "write_files", {"directory": directory, "prefix": ""}, step=lines)
+
+    def _write_aside(self, end: End, inputs: Sequence[tuple[str, PythonStage]]) -> None:
+        nodes = [node for node, _ in inputs]
+        node = nodes[0] if len(nodes) == 1 else self._add(nodes[0], "union", nodes)
+        if end.step is not None and end.step.builtin in ("write_json", "to_kafka"):
+            end = replace(end, step=replace(end.step, options={**end.step.options, "lenient": True}))
+        self._write(_Flow(node, "parcels", Traits(self.is_stream), upstream=inputs[0][1]), end, node)
+
+    def _step(self, flow: _Flow, step: Step) -> _Flow:
+        if flow.stage is not None and not flow.stage.accepts(step):
+            flow = self._close(flow)
+        flow, stage = self._open(flow)
+        stage.settings = step.settings or stage.settings
+        return self._append(flow, stage, step)
+
+    def _append(self, flow: _Flow, stage: PythonStage, step: Step) -> _Flow:
+        keeps_rows = step.kind in ("filter", "key", "timestamps")
+        if flow.rows is not None and step.may_take_tables:
+            stage.rows[len(stage.steps)] = flow.rows
+        stage.steps.append(step)
+        return flow if keeps_rows else replace(flow, rows=None)
+
+    def _open(self, flow: _Flow) -> tuple[_Flow, PythonStage]:
+        if flow.stage is not None:
+            return flow, flow.stage
+        facts = {
+            "from_program": flow.from_program,
+            "keeps_positions": flow.has_positions,
+            "has_positions": flow.has_positions,
+            "is_stream": flow.traits.is_stream,
+            "is_timed": flow.traits.is_timed,
+            "restores_order": False,
+            "keeps_tags": True,
+        }
+        stage = PythonStage(self._unique(f"{flow.node[:16]}/python"), flow.node, flow.takes, facts, flow.upstream)
+        return replace(flow, stage=stage, from_program=False), stage
+
+    def _close(self, flow: _Flow, gives: str = "parcels", **facts: Any) -> _Flow:
+        if flow.stage is None and (flow.takes, gives, flow.from_program) == ("parcels", "parcels", False):
+            return flow
+        flow, stage = self._open(flow)
+        stage.gives = gives
+        stage.facts.update(facts)
+        self.stages[stage.id] = stage
+        self.nodes.append({"id": stage.id, "kind": "steps", "inputs": [stage.input]})
+        flow = replace(flow, node=stage.id, takes="parcels", stage=None, upstream=stage)
+        choices = [self.side_of(step.on_error) for step in stage.steps]
+        choices += [step.options["window"]["late"] for step in stage.steps if step.kind == "window"]
+        numbers = sorted({choice for choice in choices if isinstance(choice, int)})
+        for number in numbers:
+            self._asides.setdefault(number, []).append((self._add(stage.id, "side", [stage.id], side=number), stage))
+        return self._through(flow, "side", side=0) if numbers else flow
+
+    def _spread(self, flow: _Flow) -> _Flow:
+        return flow if self.is_ordered else self._through(flow, "rebalance", by_key=False)
+
+    def _through(self, flow: _Flow, kind: str, **fields: Any) -> _Flow:
+        return replace(flow, node=self._add(f"{flow.node[:16]}/{kind}", kind, [flow.node], **fields))
+
+    def _add(self, node_id: str, kind: str, inputs: Sequence[str] = (), **fields: Any) -> str:
+        node_id = self._unique(node_id)
+        self.nodes.append({"id": node_id, "kind": kind, "inputs": list(inputs), **fields})
+        return node_id
+
+    def _unique(self, node_id: str) -> str:
+        candidates = (f"{node_id}#{n}" if n else node_id for n in itertools.count())
+        chosen = next(each for each in candidates if each not in self._ids)
+        self._ids.add(chosen)
+        return chosen
+
+
+def _own_inputs(node: Node) -> Sequence[Node]:
+    return node.inputs[:1] if isinstance(node.operation, Join) else node.inputs
+
+
+def _wants_order(end: End) -> bool:
+    return end.gives not in ("count", "nothing")
+
+
+def _needs_order(operation: object, is_wanted_after: bool) -> bool:
+    if isinstance(operation, Keyed):
+        return operation.heeds_order
+    is_lost = isinstance(operation, Merge) or (isinstance(operation, Rebalance) and operation.key is not None)
+    return is_wanted_after and not is_lost

@@ -1,0 +1,125 @@
+"""What a window or a key gathers. Snapshots hold these plain values, so their forms never change."""
+
+from __future__ import annotations
+
+import numbers
+import operator
+from datetime import timedelta
+from decimal import Decimal
+from functools import reduce
+from typing import Any, Callable, Sequence
+
+from jetsnake._codec import classes
+from jetsnake._codec.copies import copied
+from jetsnake._codec.errors import UsageError
+from jetsnake._operators import parcels
+from jetsnake._operators.builtins import selector
+
+_COMBINE: dict[str, Callable[[Any, Any], Any]] = {
+    "count": lambda one, other: None,
+    "sum": operator.add,
+    "mean": operator.add,
+    "min": min,
+    "max": max,
+}
+
+
+class Aggregates:
+    """For each aggregate, the number of values and their sum, minimum or maximum. Missing values do not count."""
+
+    merges = True
+
+    def __init__(self, functions: dict[str, Any] | None, aggregates: Sequence[Sequence[Any]]) -> None:
+        """Each is a name, a kind and a field. Without a field it has a function, or counts items."""
+        self._names = [name for name, _, _ in aggregates]
+        self._kinds = [kind for _, kind, _ in aggregates]
+        self._selectors = [
+            selector((functions or {}).get(name, field) or (lambda item: 0)) for name, _, field in aggregates
+        ]
+
+    def __call__(self, item: Any) -> tuple[Any, list[Any]]:
+        """The item, which may turn out late, and its values."""
+        return item, [self._checked(index, select(item)) for index, select in enumerate(self._selectors)]
+
+    def start(self, lifted: list[Any], tags: list[Any]) -> list[tuple[int, Any]]:
+        started = []
+        for kind, column in zip(self._kinds, zip(*(values for _, values in lifted))):
+            present = [value for value in column if value is not None]
+            started.append((len(present), self._combined(kind, present) if present else None))
+        return started
+
+    def merge(self, one: list[tuple[int, Any]], other: list[tuple[int, Any]]) -> list[tuple[int, Any]]:
+        return [
+            (m + n, self._combined(kind, [a, b]) if m and n else a if m else b)
+            for kind, (m, a), (n, b) in zip(self._kinds, one, other)
+        ]
+
+    def finish(self, gathered: list[tuple[int, Any]], on_error: Any) -> dict[str, Any]:
+        return {name: _finished(kind, *each) for name, kind, each in zip(self._names, self._kinds, gathered)}
+
+    def _checked(self, index: int, value: Any) -> Any:
+        if type(value) is int or (type(value) is float and value == value):
+            return value
+        if self._kinds[index] == "count":
+            is_nan = isinstance(value, (numbers.Real, Decimal)) and value != value
+            return None if value is None or is_nan or type(value).__name__ in ("NAType", "NaTType") else 0
+        if isinstance(value, numbers.Number) and hasattr(value, "item"):  # NumPy's numbers overflow in silence.
+            value = value.item()
+        if value is None or type(value).__name__ == "NAType" or value != value:
+            return None
+        if self._kinds[index] in ("sum", "mean") and not isinstance(value, (numbers.Number, timedelta)):
+            remedy = ". A table's cells are text unless types= converts them" * isinstance(value, str)
+            raise UsageError(
+                f"the {self._kinds[index]} {self._names[index]!r} needs numbers, but got {value!r:.100}{remedy}"
+            )
+        return int(value) if type(value) is bool and self._kinds[index] == "sum" else value
+
+    def _combined(self, kind: str, values: list[Any]) -> Any:
+        try:
+            return reduce(_COMBINE[kind], values)
+        except TypeError as error:
+            raise UsageError(f"the values of a {kind} do not go together: {error}") from None
+
+
+def _finished(kind: str, count: int, value: Any) -> Any:
+    if kind == "count" or (kind == "sum" and not count):
+        return count
+    return value / count if kind == "mean" and count else value
+
+
+class Fold:
+    """A window's items, each with its tag. They are folded in the order of their times when the window closes."""
+
+    merges = False  # Items of the same time keep their order.
+
+    def __init__(self, given: tuple[Any, Callable[[Any, Any], Any]] | None) -> None:
+        """Only the stateful stage gets the user's initial value and function."""
+        self._initial: Any = given[0] if given else None
+        self.function: Callable[[Any, Any], Any] = given[1] if given else lambda value, item: value
+
+    def __call__(self, item: Any) -> tuple[Any, bytes]:
+        return item, parcels.dumps(item)
+
+    def initial(self) -> Any:
+        return self._initial() if callable(self._initial) else copied(self._initial)
+
+    def start(self, lifted: list[Any], tags: list[Any]) -> list[Any]:
+        return [(tag, pickled) for tag, (_, pickled) in zip(tags, lifted)]
+
+    def merge(self, one: list[Any], other: list[Any]) -> list[Any]:
+        return one + other
+
+    def finish(self, gathered: list[Any], on_error: Callable[[Exception, Any, Any], None]) -> dict[str, Any]:
+        """A bad item may have changed the value before it raised, so the fold starts over without it."""
+        items = sorted(gathered, key=lambda each: each[0][2])
+        while True:
+            value = self.initial()
+            for index, (tag, pickled) in enumerate(items):
+                try:
+                    value = self.function(value, classes.loads(pickled))
+                except Exception as error:
+                    on_error(error, classes.loads(pickled), tag)
+                    del items[index]
+                    break
+            else:
+                return {"value": value}

@@ -1,0 +1,82 @@
+"""Items on their way through a stage's steps, with what is known about each."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from itertools import accumulate, chain, repeat
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterable, Tuple
+
+    from jetsnake._operators.parcels import Position
+
+    Tag = Tuple[Any, Any, Any, Any]
+    """An item's file or partition, its line or offset there, its time in milliseconds, and the form of that time."""
+
+NO_TAG = (None, None, None, None)
+
+
+def origin_of(tag: Tag) -> str | None:
+    return None if tag[1] is None else f"{tag[0]} {tag[1]}"
+
+
+class Batch:
+    """The items of several of Java's inputs. ``ends`` says where those of each input end."""
+
+    def __init__(self, items: list[Any], tags: list[Tag] | None, positions: list[Position], ends: list[int]) -> None:
+        self.items = items
+        self.tags = tags
+        self.positions = positions
+        self.ends = ends
+        self.keys: list[Any] | None = None
+        self.ticks: dict[int, Any] = {}
+        """By their index, the inputs that only pass through."""
+        self.asides: list[tuple[int, int, Any]] = []
+        """Bad and late items: the index of the input, the number of the sink, and what goes there."""
+        self.is_merged = False
+        """Whether some input's outputs have been given to another."""
+
+    @staticmethod
+    def of(position: Position, items: list[Any], tags: list[Tag] | None) -> Batch:
+        return Batch(items, tags, [position], [len(items)])
+
+    def inputs(self, first: int, last: int) -> Batch:
+        if (first, last) == (0, len(self.ends)):
+            return self
+        start, end = self.ends[first - 1] if first else 0, self.ends[last - 1]
+        ends = [each - start for each in self.ends[first:last]]
+        part = Batch(self.items[start:end], self.tags and self.tags[start:end], self.positions[first:last], ends)
+        part.ticks = {index - first: tick for index, tick in self.ticks.items() if first <= index < last}
+        return part
+
+    def tag(self, index: int) -> Tag:
+        return self.tags[index] if self.tags else NO_TAG
+
+    def set_aside(self, index: int, side: int, item: Any) -> None:
+        self.asides.append((bisect_right(self.ends, index), side, item))
+
+    def replace(self, items: list[Any], sizes: Iterable[int] | None) -> None:
+        """With outputs: so many for each item, or one."""
+        self.items = items
+        if sizes is not None:
+            sizes = list(sizes)
+            totals = [0, *accumulate(sizes)]
+            self.ends = [totals[end] for end in self.ends]
+            self.tags = self.tags and list(chain.from_iterable(map(repeat, self.tags, sizes)))
+            self.keys = self.keys and list(chain.from_iterable(map(repeat, self.keys, sizes)))
+
+    def runs(self, may_merge: bool) -> list[range]:
+        """The stretches of items whose outputs may be mixed: they are neighbours in the order, and from one place."""
+        cuts = {0, len(self.items)}
+        for index, end in enumerate(self.ends[:-1]):
+            before, after = self.positions[index], self.positions[index + 1]
+            if (
+                not may_merge
+                or index in self.ticks
+                or (before is not None and after is not None and before[1] != after[0])
+                or (0 < end < len(self.items) and self.tag(end - 1)[0] != self.tag(end)[0])
+            ):
+                cuts.add(end)
+        ordered = sorted(cuts)
+        return list(map(range, ordered, ordered[1:]))

@@ -1,0 +1,47 @@
+"""The functions of the steps that Jetsnake adds itself. A job stores their names and options."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Mapping
+
+from jetsnake._worker.imports import Imports
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+_HOMES = {
+    "rows": ("text_formats", "row_checker"),
+    "json_lines": ("text_formats", "json_encoder"),
+    "write_csv": ("writers", "CsvWriter"),
+    "write_json": ("writers", "JsonWriter"),
+    "write_parquet": ("parquet", "ParquetWriter"),
+    "row_groups": ("parquet", "splitter"),
+    "read_parquet": ("parquet", "reader"),
+    "from_kafka": ("kafka", "decoder"),
+    "to_kafka": ("kafka", "encoder"),
+    "read_items": ("generators", "items_reader"),
+    "generate": ("generators", "generator_reader"),
+    "aggregates": ("accumulators", "Aggregates"),
+    "fold": ("accumulators", "Fold"),
+}
+
+
+def make(name: str, given: Any, options: Mapping[str, Any]) -> Any:
+    """``given`` is the user's code for the step, if it has any."""
+    if name == "field":
+        return selector(options["field"])
+    module, maker = _HOMES[name]
+    with Imports.current.standard_library_first():
+        home = importlib.import_module(f"jetsnake._operators.{module}")
+    return getattr(home, maker)(given, **options)
+
+
+def selector(field: Any) -> Callable[[Any], Any]:
+    """For a function, or the name of a dict's key or of an attribute."""
+
+    def select(item: Any) -> Any:
+        return item[field] if type(item) is dict or isinstance(item, Mapping) else getattr(item, field)
+
+    return field if callable(field) else select

@@ -1,0 +1,88 @@
+"""Makes a batch of what Java hands to a stage."""
+
+from __future__ import annotations
+
+from itertools import accumulate, chain, repeat
+
+from jetsnake._codec import map_entries
+from jetsnake._codec.copies import copies
+from jetsnake._operators import parcels
+from jetsnake._operators.batch import NO_TAG, Batch
+from jetsnake._operators.clock import AWARE
+from jetsnake._operators.failures import BadRecord
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, List, Mapping, Optional, Tuple
+
+    Opened = Tuple[parcels.Position, List[Any], Optional[List[Any]]]
+
+_NO_TICKS = ("keyed", "joined", "values")  # Elsewhere, a list of two is a tick for Java's Watermarks.
+
+
+def opened(inputs: list[Any], plan: Mapping[str, Any]) -> Batch:
+    takes, count = plan["takes"], len(inputs)
+    if type(inputs[0]) is dict:
+        return Batch([sample_of(each, takes) for each in inputs], None, [None] * count, list(range(1, count + 1)))
+    if takes in ("values", "entries"):
+        items = inputs if takes == "values" else list(map(map_entries.from_java, inputs))
+        return Batch(items, None, [None] * count, list(range(1, count + 1)))
+    ticks = {}
+    if takes not in _NO_TICKS:
+        ticks = {index: each for index, each in enumerate(inputs) if type(each) is list and len(each) == 2}
+    opener = _OPENERS[takes]
+    parts = [(None, [], None) if index in ticks else opener(each) for index, each in enumerate(inputs)]
+    # The program's items may share objects, and within one parcel they still would.
+    runs = [copies(items) if plan["from_program"] else items for _, items, _ in parts]
+    tags = None
+    if any(own for _, _, own in parts):
+        tags = list(chain.from_iterable(own or [NO_TAG] * len(items) for _, items, own in parts))
+    positions = [position if plan["keeps_positions"] else None for position, _, _ in parts]
+    batch = Batch(list(chain.from_iterable(runs)), tags, positions, list(accumulate(map(len, runs))))
+    batch.ticks = ticks
+    return batch
+
+
+def sample_of(wrapped: dict[str, Any], takes: str) -> Any:
+    """Before an update. A program's is a parcel of one item, and the command line's a plain value."""
+    sample = wrapped["sample"]
+    if type(sample) is bytes:
+        return parcels.unpack(sample)[1][0]
+    return tuple(sample) if type(sample) is list and takes in ("entries", "journal") else sample
+
+
+def _chunk(chunk: list[Any]) -> Opened:
+    file, number, lines, values, problems = chunk
+    for index, problem in problems:
+        values[index] = BadRecord(problem, values[index])
+    return (number, number + 1), values, list(zip(repeat(f"{file}, line"), [n or None for n in lines], *_NO_TIME))
+
+
+def _record(record: list[Any]) -> Opened:
+    return None, [record], [(record[0], record[1], record[2], AWARE)]
+
+
+def _journal_entry(entry: list[Any]) -> Opened:
+    return None, [map_entries.from_java(entry[:3])], [(entry[3], None, None, None)]
+
+
+def _matches(joined: list[Any]) -> Opened:
+    """A pair for each match. Without one, there is a pair with None, unless the left side says that it needs one."""
+    position, lefts, tags = parcels.unpack_with_tags(joined[0])
+    if not lefts:
+        return position, [], None
+    left, is_optional = lefts[0]
+    rights = [parcels.unpack(each)[1][0] for each in joined[1]] or [None] * is_optional
+    return position, list(zip(copies([left] * len(rights)), rights)), tags and tags * len(rights)
+
+
+_NO_TIME = repeat(None), repeat(None)
+_OPENERS: dict[str, Callable[[Any], Opened]] = {
+    "parcels": parcels.unpack_with_tags,
+    "keyed": lambda pair: parcels.unpack_with_tags(pair[1]),
+    "chunks": _chunk,
+    "kafka": _record,
+    "journal": _journal_entry,
+    "joined": _matches,
+    "seed": lambda seed: ((0, 1), [None], None),
+}

@@ -1,0 +1,321 @@
+"""The handlers of a Python program's stateful stages. Each has one step, and answers with what Java is to pass on."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from typing import Any, Mapping
+
+from jetsnake._codec.copies import copied, copies
+from jetsnake._codec.errors import UsageError
+from jetsnake._handler.current import context
+from jetsnake._handler.items import per_item
+from jetsnake._handler.outages import Fatal
+from jetsnake._handler.state import Call, State, States, Timer
+from jetsnake._handler.weights import weight_of_each
+from jetsnake._operators import builtins, clock, description, inputs, parcels, windows
+from jetsnake._operators.batch import NO_TAG, Batch
+from jetsnake._operators.failures import Policy, located, shown
+from jetsnake._operators.generators import Feed
+from jetsnake._operators.outputs import Outputs, aside
+from jetsnake._operators.step import handler_of
+from jetsnake._operators.strays import Strays
+from jetsnake._state.aliases import has_alias
+from jetsnake._state.functions import Functions
+from jetsnake._worker import logs
+
+LATE = "pythonLateRecords"
+
+
+def handler_class(plan: Mapping[str, Any], target: Any, module: object) -> type:
+    """The module is that of a project's handler."""
+    kinds = {"source": _Source, "window": _Windows, "fold": _Folding}
+    base = kinds.get(plan["steps"][0]["kind"], _Stateful)
+    return type("Steps", (base,), {"_plan": plan, "_step": plan["steps"][0], "_target": [target], "_module": [module]})
+
+
+class _Keyed:
+    _plan: Mapping[str, Any]
+    _step: Mapping[str, Any]
+    _target: list[Any]  # In lists, so that a function does not become a method.
+    _module: list[Any]
+
+    def __init__(self) -> None:
+        self._outputs = Outputs(self._plan)
+        self._policy = Policy(self._step, self._plan["max_failures"])
+        self._jetsnake_has_close = False
+        self._jetsnake_isolates = False
+        """Whether the engine is to undo and halve a call that raises."""
+
+    def _give(self, position: parcels.Position, items: list[Any], tags: list[Any]) -> list[Any]:
+        weight = weight_of_each(items) if len(items) > 1 else 1
+        return self._outputs(Batch.of(position, items, tags), weight)[0]
+
+    def _after_all(self) -> parcels.Position:
+        return parcels.LAST if self._plan["has_positions"] else None
+
+    def _letter(self, error: BaseException, item: Any, tag: Any) -> list[Any]:
+        try:
+            letter = self._policy.letter(error, item, tag)
+        except UsageError as limit:
+            raise Fatal(str(limit)) from None
+        return [] if self._policy.side is None else [aside(self._policy.side, letter)]
+
+
+class _Stateful(_Keyed):
+    """The user's function of items and states."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        step = self._step
+        self._handler = handler = handler_of(0, step, self._function(), self._plan)
+        module = self._module[0]
+        if step["options"].get("on_timer") is not None:
+            module = _Beside(description.unpickled(step["options"]["on_timer"], "on_timer", self._plan), module)
+        self._functions = functions = Functions(handler, module, step["name"], self._is_flat())
+        if not (step["kind"].endswith("_batches") or step["handler"] is not None or handler.takes_batches):
+            target = handler.target
+            each = per_item(target.__call__ if inspect.ismethod(target.__call__) else target)
+            functions.call = lambda items, states: handler.settle(each(items, states))
+        self.STATE_VERSION, self.migrate = functions.version, functions.migrate and self._migrate
+        self.DISTINCT_KEYS = functions.distinct_keys
+        self.on_timers = self._on_timers if functions.has_timers else None
+        self._jetsnake_has_close = handler.has_close
+        self._jetsnake_isolates = self._policy.mode != "fail"
+        self._strays = Strays()
+
+    def __call__(self, given: list[Any], states: States) -> list[list[Any]]:
+        self._strays.check()
+        opened = [
+            (None, [inputs.sample_of(each, "")], None) if type(each) is dict else parcels.unpack_with_tags(each)
+            for each in given
+        ]
+        # The others only carry a position.
+        real = [index for index, (_, items, _) in enumerate(opened) if items]
+        items = [opened[index][1][0] for index in real]
+        tags = [(opened[index][2] or [NO_TAG])[0] for index in real]
+        context()._metrics.correct_items(len(real) - len(given))
+        results, letters = self._apply(items, tags, self._narrowed(states._call, real, tags), len(given) == 1)
+        states._call.position = 0  # Our own results are bytes, which the engine need not search for parts of a state.
+        outputs = dict(zip(real, zip(results, tags)))
+        answers = []
+        for index, (position, _, _) in enumerate(opened):
+            own, tag = outputs.get(index, ([], NO_TAG))
+            answers.append(self._give(position, own, [tag] * len(own)) + letters)
+        return answers
+
+    def close(self) -> None:
+        self._handler.close()
+        self._strays.check(at_end=True)
+
+    def _function(self) -> Any:
+        return self._target[0]
+
+    def _is_flat(self) -> bool:
+        return bool(self._step["kind"].startswith("flat_"))
+
+    def _migrate(self, value: Any, version: int) -> Any:
+        assert self._functions.migrate is not None
+        return self._functions.settle(self._functions.migrate(value, version))
+
+    def _narrowed(self, whole: Call, real: list[int], tags: list[Any]) -> Call:
+        """The call as the user's function sees it. In a bounded job, Jet does not know the items' times."""
+
+        def moment(position: int) -> Any:
+            return whole.moment(real[position])._replace(timestamp=tags[position][2] if is_timed else None)
+
+        is_timed = self._plan["is_timed"]
+        return Call(whole.stage, [whole.states[index] for index in real], moment, whole.repeats)
+
+    def _apply(self, items: list[Any], tags: list[Any], call: Call, is_alone: bool) -> tuple[list[Any], list[Any]]:
+        """Each item's outputs, and the dead letter of one that has failed alone."""
+        if not items:
+            return [], []
+        functions, whole = self._functions, call.stage.call
+        assert whole is not None
+        before = copied(items[0]) if is_alone and self._jetsnake_isolates else None
+        earlier = [(state, state.value) for state in dict.fromkeys(call.states)] if call.repeats else []
+        call.stage.call = call
+        try:
+            results = list(functions.on_items(items, States(call)))
+            for call.position, result in enumerate(results) if any(map(_is_error, results)) else ():
+                if _is_error(result):
+                    raise result
+            if call.repeats and call.position is None and has_alias(results, call, earlier, functions.flat):
+                call.require_distinct_keys()
+        except Exception as error:
+            index = call.position if len(items) > 1 else 0
+            if self._policy.takes(error) and is_alone:
+                call.stage.undo(call.states)
+                return [[]], self._letter(error, before, tags[0])
+            if index is None:
+                self._policy.blame_batch(error, len(items), items[0], tags[0])
+            else:
+                self._policy.blame_item(error, items[index], tags[index])
+            raise
+        finally:
+            call.stage.call, whole.is_void = whole, call.is_void
+        self._policy.succeeded()
+        return [list(result) if functions.flat else [result] for result in results], []
+
+    def _on_timers(self, timers: list[Timer], states: States) -> list[list[Any]]:
+        try:
+            results = self._functions.on_timers(timers, states)
+            for error in filter(_is_error, results):
+                raise error
+        except Exception as error:
+            if self._policy.takes(error) and len(timers) == 1:
+                states._call.stage.undo(states)
+                return [self._letter(error, {"key": states[0].key, "timer": timers[0].time}, NO_TAG)]
+            index = 0 if len(timers) == 1 else states._call.position
+            self._policy.blame(error, "a timer" + ("" if index is None else f" of the key {shown(states[index].key)}"))
+            raise
+        answers = []
+        for timer, state, own in zip(timers, states, results):
+            time = timer.time if timer.is_event_time else states._call.moment_of(state, exact=False).watermark
+            tag = (None, None, int(time) if math.isfinite(time) else 0, clock.AWARE)
+            answers.append(self._give(self._after_all(), copies(list(own)), [tag] * len(own)) if len(own) else [])
+        return answers
+
+
+class _Beside:
+    """A timer function that was given as an argument, in the place where a module would have it."""
+
+    def __init__(self, on_timer: Any, module: object) -> None:
+        vars(self).update(vars(module) if module is not None else {}, on_timer=on_timer)
+
+
+class _Folding(_Stateful):
+    """A fold without a window. It has a row for each item of a stream, and for each key of a bounded input."""
+
+    def _function(self) -> Any:
+        fold, is_stream = builtins.make("fold", self._target[0], {}), self._plan["is_stream"]
+
+        class Folding:
+            def __call__(self, item: Any, state: State) -> list[Any]:
+                if state.value is None and not is_stream:
+                    state.set_timer(0)
+                state.value = [fold.function(fold.initial() if state.value is None else state.value[0], item)]
+                return self.on_timer(None, state) if is_stream else []
+
+            def on_timer(self, timer: Timer | None, state: State) -> list[Any]:
+                return [{"key": state.key, "value": state.value[0]}]
+
+        return Folding
+
+    def _is_flat(self) -> bool:
+        return True
+
+
+class _Windows(_Keyed):
+    """Adds parts to their key's windows. The key's one timer is for the window that ends first."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._window = self._step["options"]["window"]
+        self._accumulator = builtins.make(self._step["builtin"], self._target[0], self._step["options"]["accumulator"])
+        self._has_warned = False
+
+    def __call__(self, given: list[bytes], states: States) -> list[list[Any]]:
+        call, window, answers = states._call, self._window, []
+        for call.position, (parcel, state) in enumerate(zip(given, states)):
+            part = windows.Part(*parcels.unpack(parcel)[1][0])
+            context()._metrics.correct_items(part.size - 1)
+            if windows.is_late(window, part, state.watermark):
+                answers.append(self._late(part, state))
+                continue
+            state.value = opened = state.value or []
+            due = opened[0][1] if opened else None
+            windows.add(window, opened, part, self._accumulator)
+            if window["kind"] == "all" and window["is_stream"]:
+                answers.append(self._rows(state, opened, part.first[1]))
+                continue
+            if opened[0][1] != due:
+                state.set_timer(opened[0][1], "end")
+            answers.append([])
+        return answers
+
+    def on_timers(self, timers: list[Timer], states: States) -> list[list[Any]]:
+        call, answers = states._call, []
+        for call.position, state in enumerate(states):
+            opened = state.value
+            count = next((index for index, each in enumerate(opened) if each[1] > state.watermark), len(opened))
+            answers.append(self._rows(state, opened[:count]))
+            state.value = opened[count:] or None
+            if state.value:
+                state.set_timer(state.value[0][1], "end")
+        return answers
+
+    def _rows(self, state: State, closed: list[Any], tag: Any = None) -> list[Any]:
+        letters: list[Any] = []
+
+        def on_error(error: Exception, item: Any, own: Any) -> None:
+            if not self._policy.takes(error):
+                self._policy.blame_item(error, item, own)
+                raise error
+            letters.extend(self._letter(error, item, own))
+
+        rows = []
+        for each in closed:
+            rows.append(windows.row_of(self._window, state.key, each, self._accumulator.finish(each[3], on_error)))
+            self._policy.succeeded()
+        return self._give(None, [row for row, _ in rows], [tag or own for _, own in rows]) + letters
+
+    def _late(self, part: windows.Part, state: State) -> list[Any]:
+        late, (item, tag) = self._window["late"], part.first
+        passed = clock.time_of(int(state.watermark), part.form)
+        problem = f"has the time {clock.time_of(tag[2], part.form)}, and the watermark is at {passed}"
+        if late == "fail":
+            raise UsageError(f"the item {located(item, tag)} is late: it {problem}. Raise lag=, or give late= a sink")
+        context()._metrics.add_own(LATE, part.size)
+        if late != "drop":
+            return [aside(late, item)]
+        if not self._has_warned:
+            self._has_warned = True
+            logs.report(
+                f"{self._step['name']} has dropped a late item of the key {shown(state.key)}: it {problem}. The "
+                f"counter {LATE} has all such items. Raise lag=, or give late= a sink"
+            )
+        return []
+
+
+class _Source(_Keyed):
+    """A generator's stream. Its one key has the number of items, the position, and a timer that asks for more."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._feed: Feed | None = None
+        self._count = 0
+
+    def __call__(self, given: list[Any], states: States) -> list[list[Any]]:
+        context()._metrics.correct_items(-len(given))
+        states._call.position = 0
+        states[0].set_processing_timer(seconds=0, name="more")
+        return [[] for _ in given]
+
+    def on_timers(self, timers: list[Timer], states: States) -> list[list[Any]]:
+        state = states[0]
+        count, position = state.value or (0, None)
+        if self._feed is None or self._count != count:  # It is new, or a call was undone.
+            self.close()
+            self._feed, self._count = Feed(self._target[0], copied(position)), count
+        try:
+            pairs = self._feed.take()
+        except BaseException as error:
+            self._feed = None
+            self._policy.blame(error, f"the items after the position {shown(position)}")
+            raise
+        if pairs:
+            self._count += len(pairs)
+            state.value = self._count, pairs[-1][1]
+        state.set_processing_timer(seconds=0, name="more")
+        context()._metrics.correct_items(len(pairs))
+        return [self._give(None, [item for item, _ in pairs], []) if pairs else []]
+
+    def close(self) -> None:
+        if self._feed is not None:
+            self._feed.stop()
+
+
+def _is_error(result: Any) -> bool:
+    return isinstance(result, BaseException)

@@ -1,0 +1,121 @@
+"""Cells of tables and JSON, as steps read and write them."""
+
+from __future__ import annotations
+
+import base64
+import dataclasses
+import enum
+import json
+import os
+import re
+from collections.abc import Mapping, Set
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from pathlib import PurePath
+from typing import Any, Callable
+from uuid import UUID
+
+from jetsnake._codec.errors import UsageError
+from jetsnake._operators.failures import BadRecord
+
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_MARK = os.urandom(12).hex()  # Around a Decimal's digits, which json can write only as a string.
+_MARKED = re.compile(f'"{_MARK}([^"]*)"')
+
+
+def row_checker(types: Mapping[str, Callable[[str], Any]] | None) -> Callable[[Any], Any]:
+    """Raises for a row that could not be read, and converts cells. An empty one becomes None."""
+    parsers = {name: (kind, _PARSERS.get(kind, kind)) for name, kind in (types or {}).items()}
+
+    def check(row: Any) -> Any:
+        if type(row) is BadRecord:
+            raise row
+        converted = dict(row) if parsers else row
+        for name, (kind, parse) in parsers.items():
+            if name not in row:
+                raise BadRecord(f"types= names the column {name!r}, but the columns are {list(row)}", row)
+            try:
+                text = row[name] if kind is str else row[name].strip()
+                converted[name] = parse(text) if text else None
+            except Exception as error:
+                problem = f"{row[name]!r:.100} in the column {name!r} is no {getattr(kind, '__name__', 'valid value')}"
+                raise BadRecord(problem + ("" if kind in (*_PARSERS, int, float) else f" ({error})"), row) from None
+        return converted
+
+    return check
+
+
+def json_encoder(_: None = None, lenient: bool = False) -> Callable[[Any], str]:
+    """A lenient one is for bad items, which have to be written whatever they hold."""
+
+    def plain(value: Any) -> Any:
+        try:
+            return _plain(value)
+        except TypeError:
+            if not lenient:
+                raise
+            return repr(value)
+
+    encode = json.JSONEncoder(ensure_ascii=lenient, separators=(",", ":"), default=plain).encode
+
+    def to_json(value: Any) -> str:
+        try:
+            text = encode(value)
+        except (TypeError, ValueError, RecursionError) as error:
+            if not lenient:
+                raise UsageError(f"it cannot be written as JSON: {error}") from None
+            is_letter = type(value) is dict and "item" in value
+            text = encode({**value, "item": repr(value["item"])} if is_letter else repr(value))
+        return _MARKED.sub(r"\1", text) if _MARK in text else text
+
+    return to_json
+
+
+def record_of(item: Any) -> Mapping[Any, Any]:
+    """An item as a table's row. One without fields stands in the column ``value``."""
+    if type(item) is dict or isinstance(item, Mapping):
+        return item
+    if isinstance(item, tuple) and hasattr(item, "_fields"):
+        return dict(zip(item._fields, item))
+    if dataclasses.is_dataclass(item) and not isinstance(item, type):
+        return dataclasses.asdict(item)
+    return item.model_dump() if hasattr(item, "model_dump") else {"value": item}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Decimal):
+        return _MARK + str(value) if value.is_finite() else float(value)
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if isinstance(value, (date, time)):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if isinstance(value, (bytes, bytearray)):
+        return base64.b64encode(value).decode()
+    if isinstance(value, (UUID, PurePath)):
+        return str(value)
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, Set):
+        return sorted(value, key=repr)
+    if type(value).__name__ == "datetime64":
+        return str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    record = record_of(value)
+    if record.get("value") is value:
+        raise TypeError(f"it holds a value of type {type(value).__name__}")
+    return dict(record)
+
+
+def _datetime(text: str) -> datetime:
+    return datetime.fromisoformat(re.sub("Z$", "+00:00", text))  # Python reads the Z itself from 3.11 on.
+
+
+_PARSERS: dict[Any, Callable[[str], Any]] = {
+    bool: lambda text: _TRUTHS[text.lower()],
+    date: date.fromisoformat,
+    datetime: _datetime,
+    Decimal: Decimal,
+}
