@@ -120,4 +120,4 @@ def test_a_function_that_an_update_stored_in_format_1_replaces_the_steps_own():
     description.apply_update(plan, here)
 
     assert plan["steps"][0]["name"] == "map(sqrt)"
-    assert description.load(plan["steps"][0], None)(9) == 3
+    assert description.load(plan["steps"][0], plan)(9) == 3

@@ -58,8 +58,11 @@ def test_a_call_timeout_kills_the_worker(jet, tmp_path):
 def test_a_module_that_was_not_shipped_is_named(jet, tmp_path, monkeypatch):
     (tmp_path / "only_here.py").write_text("def double(n): return 2 * n")
     monkeypatch.syspath_prepend(tmp_path)
+    stage = jet.items([1]).map(__import__("only_here").double)
+    assert stage.collect() == [2]
+    sys.path.remove(str(tmp_path))
     with pytest.raises(jetsnake.JobError, match=r"needs the module 'only_here'.*python_path="):
-        jet.items([1]).map(__import__("only_here").double).collect()
+        stage.collect()
 
 
 def test_a_function_that_is_pickled_by_name_only_is_explained(jet, monkeypatch):

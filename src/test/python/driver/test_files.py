@@ -1,12 +1,15 @@
 """Files that the members read and write."""
 
 import csv
+import functools
 import gzip
 import json
 import os
 from datetime import date, datetime, timezone
 from decimal import Decimal
 
+import numpy
+import pandas
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -141,6 +144,60 @@ def test_values_that_fit_no_column_are_refused(jet, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        ([date(2024, 1, 1), datetime(2024, 1, 2, 13)], None),
+        ([datetime(2024, 1, 1), datetime(2024, 1, 2, tzinfo=timezone.utc)], None),
+        ([{"b": ["a"]}, {"b": [b"b"]}], None),
+        ([1.5, True], None),
+        ([pandas.Timestamp(1)], None),
+        ([[1.7]], pyarrow.list_(pyarrow.int64())),
+        ([{"b": 1, "c": 2}], pyarrow.struct({"b": pyarrow.int64()})),
+        ([datetime(2024, 1, 1, microsecond=5000)], pyarrow.timestamp("s")),
+    ],
+)
+def test_a_value_that_parquet_would_change_is_refused(jet, tmp_path, values, kind):
+    with pytest.raises(jetsnake.JobError, match="'a' do not fit one Parquet column"):
+        jet.items([{"a": value} for value in values]).write_parquet(
+            tmp_path, schema=kind and pyarrow.schema({"a": kind})
+        )
+
+
+def test_values_of_pandas_and_numpy_are_written_as_what_they_mean(jet, tmp_path):
+    row = pandas.Series({"a;b": "x", "wait": numpy.timedelta64(5 * 10**9, "ns")}, dtype=object)
+    jet.items([row]).write_csv(tmp_path / "csv")
+    assert jet.read_csv(tmp_path / "csv").collect() == [{"a;b": "x", "wait": "5.0"}]
+    jet.items({"name": "x"}, {"name": float("nan")}).write_parquet(tmp_path / "parquet")
+    assert jet.read_parquet(tmp_path / "parquet").collect() == [{"name": "x"}, {"name": None}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "Amount\n1\n", "types= names the column 'amount'"),
+        ("a.csv", "Sales report\n\nid,amount\n1,2\n", "skip_lines="),
+        ("a.jsonl", '[\n{"a": 1},\n{"a": 2}\n]', "extension .json"),
+    ],
+)
+def test_a_mistake_about_a_whole_file_is_not_skipped(jet, tmp_path, name, content, message):
+    read = functools.partial(jet.read_csv, types={"amount": int}) if name == "a.csv" else jet.read_json
+    with pytest.raises(jetsnake.JobError, match=message):
+        read(put(tmp_path / name, content), on_error="skip").count()
+
+
+def test_a_named_tuple_keeps_its_names_in_json(jet, tmp_path):
+    jet.items("1").try_map(int).write_json(tmp_path)
+    assert [(row["item"], row["value"]) for row in jet.read_json(tmp_path)] == [("1", 1)]
+    with pytest.raises(ValueError, match="separate folder"):
+        jet.items("1").map(int, on_error=jetsnake.sinks.json(tmp_path / "bad")).write_json(tmp_path)
+
+
+def test_a_file_is_joined_with_the_programs_items(jet, tmp_path):
+    rows = jet.read_csv(put(tmp_path / "in.csv", "k\na\nb\nc\n")).join(jet.items({"k": "a"}, {"k": "c"}), "k")
+    assert [left["k"] for left, _ in rows] == ["a", "c"]
+
+
 @pytest.mark.parametrize("method", ["write_files", "write_json"])
 def test_a_folder_with_output_needs_a_mode(jet, tmp_path, method):
     def write(text, **mode):
@@ -195,7 +252,9 @@ def test_a_retried_step_writes_each_row_once(jet, tmp_path):
             os._exit(1)
         return number
 
-    jet.items(range(1000)).map(crash_once, max_retries=2).write_json(tmp_path / "out")
+    jet.items(range(1000)).write_parquet(tmp_path / "in")
+    numbers = jet.read_parquet(tmp_path / "in").map(lambda row: crash_once(row["value"]), max_retries=2)
+    numbers.write_json(tmp_path / "out")
     assert jet.read_json(tmp_path / "out").collect() == [*range(1000)]
 
 

@@ -127,6 +127,12 @@ def test_a_generators_fault_fails_the_job(jet):
         jet.source(lambda _: range(3)).take(1)
 
 
+@pytest.mark.parametrize("action", ["foreach", "foreach_batch"])
+def test_a_generator_that_would_never_run_is_refused(jet, action):
+    with pytest.raises(jetsnake.JobError, match="returned a generator"):
+        getattr(jet.items(1), action)(lambda item: (yield item), on_error="skip")
+
+
 def test_messages_have_pythons_keywords(jet):
     def hoard(item, state):
         state.value = bytes(5000)

@@ -1,8 +1,11 @@
 """Aggregates, joins, state and windows, against pandas and plain Python on seeded data."""
 
+import os
 import random
+import time
 from datetime import datetime, timedelta, timezone
 
+import numpy
 import pandas
 import pytest
 from driving import until
@@ -170,7 +173,7 @@ def test_late_items_go_to_their_sink_and_into_no_window(jet, tmp_path):
         until((tmp_path / "closed").exists)
         yield from [(2, 3), (70, 4), (200, 5)]
 
-    late = jetsnake.sinks.foreach(lambda time: (tmp_path / "late").write_text(str(time)))
+    late = jetsnake.sinks.foreach(lambda moment: (tmp_path / "late").write_text(str(moment)))
     windows = jet.source(times).with_timestamps(float, lag=10).key_by(bool).window(jetsnake.tumbling(60), late=late)
     rows = iter(windows.aggregate(total=agg.sum(int)))
     assert next(rows)["total"] == 1
@@ -181,11 +184,60 @@ def test_late_items_go_to_their_sink_and_into_no_window(jet, tmp_path):
 
 
 def test_quiet_partitions_of_a_journal_do_not_hold_a_window_open(jet):
-    for time in (1, 2, 61):
-        jet.items([("key", time)]).write_map("quiet")
+    for moment in (1, 2, 61):
+        jet.items([("key", moment)]).write_map("quiet")
     timed = jet.read_journal("quiet").with_timestamps(lambda entry: entry[1], idle_timeout=0.5)
     windows = timed.key_by(lambda entry: entry[0]).window(jetsnake.tumbling(60))
     assert windows.aggregate(n=agg.count()).take(1) == [{"key": "key", "start": 0, "end": 60, "n": 2}]
+
+
+@pytest.mark.parametrize("connection", ["jet", pytest.param("remote", marks=pytest.mark.slow)])
+def test_a_journals_backlog_is_not_taken_for_a_quiet_partition(connection, request):
+    jet = request.getfixturevalue(connection)
+    entries = jet.hazelcast.getMap("backlog")
+    for key in "abc":
+        for moment in range(41):
+            entries.set(key, moment)
+    slow = jet.read_journal("backlog").map(lambda entry: time.sleep(0.03) or entry, parallelism=2, max_batch_size=5)
+    keyed = slow.with_timestamps(lambda entry: entry[1], idle_timeout=0.5).key_by(lambda entry: entry[0])
+    rows = keyed.window(jetsnake.tumbling(10), late="fail").aggregate(n=agg.count()).take(12)
+    assert sorted((row["key"], row["n"]) for row in rows) == sorted((key, 10) for key in "abc" * 4)
+
+
+def test_a_quiet_generator_does_not_hold_a_union_back_and_a_slow_one_does(jet):
+    def timed(times, pause):
+        return (
+            stream_of(jet, times)
+            .map(lambda moment: time.sleep(pause) or moment)
+            .with_timestamps(float, idle_timeout=0.3)
+        )
+
+    both = timed([], 0).union(timed([1, 100], 0), timed([2, 3, 100], 0.8))
+    rows = both.key_by(bool).window(jetsnake.tumbling(10), late="fail").aggregate(n=agg.count())
+    assert rows.take(1) == [{"key": True, "start": 0, "end": 10, "n": 3}]
+
+
+def test_a_timers_outputs_have_the_form_of_the_items_times(jet):
+    keyed = jet.items(5).with_timestamps(float).key_by(bool)
+    both = keyed.map_stateful(lambda moment, state: state.set_timer(65_000).time, on_timer=lambda timer, state: [0])
+    rows = both.key_by(lambda _: 0).window(jetsnake.tumbling(60)).aggregate(n=agg.count())
+    assert sorted(row["start"] for row in rows) == [0, 60]
+
+
+def test_each_reader_of_a_rebalanced_stage_has_one_worker_for_a_key(jet):
+    spread = jet.items(range(2000)).rebalance(lambda n: n % 8)
+    places = spread.map(lambda n: (n % 8, os.getpid()), parallelism=2).union(spread.filter(lambda n: False))
+    assert len(set(places)) == 8
+
+
+def test_numpys_values_are_summed_as_pythons_are(jet):
+    values = jet.items(numpy.True_, numpy.int8(127), numpy.int8(127), numpy.float32("nan")).key_by(lambda _: 0)
+    assert values.aggregate(total=agg.sum(lambda value: value)).collect() == [{"key": 0, "total": 255}]
+
+
+def test_an_item_without_a_valid_key_can_be_skipped(jet):
+    keyed = jet.items("a", "b" * 70_000, object).key_by(lambda item: item, on_error="skip")
+    assert keyed.aggregate(n=agg.count()).collect() == [{"key": "a", "n": 1}]
 
 
 def test_a_bad_items_change_of_state_is_undone(jet, tmp_path):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Callable, Generator, Generic, Literal, Se
 from jetsnake._driver import arguments, ends
 from jetsnake._driver.actions import Action
 from jetsnake._driver.ends import CsvOptions, KafkaOptions, MapOptions, Mode
-from jetsnake._driver.graph import End, Node
+from jetsnake._driver.graph import End, Join, Node
 from jetsnake._driver.jobs import Job
 from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.options import Sink, StepOptions
@@ -327,6 +327,11 @@ class Endings(Generic[T]):
     ) -> End:
         if not self._node.traits.is_stream:
             raise TypeError("only a stream can be started. For a batch, use write_map(), write_files() or the like")
+        nodes = [node.operation for node in self._node.lineage()]
+        if any(isinstance(each, Join) for each in nodes) and any(
+            each.kind == "read_journal" and not each.arguments["from_oldest"] for each in self._node.sources()
+        ):
+            raise ValueError("with a join, an early restart would move a journal's start='current'. Use start='oldest'")
         if [to, to_map, to_files].count(None) != 2:
             raise TypeError("start() needs one of to_map and to_files, or a sink as to=")
         if to_map is not None:

@@ -43,6 +43,8 @@ class PythonStage:
             return False
         if step.settings is None:
             return step.builtin not in _FILE_WRITERS or not any(map((self.settings or {}).get, UNFIT_FOR_FILES))
+        if step.settings.get("max_retries") and self.head is not None:  # What it has read cannot be sent again.
+            return False
         if step.settings.get("updatable"):  # An update replaces a stage's first step.
             return self.settings is None and not self.steps and self.head is None
         return self.settings is None or self.settings == step.settings
@@ -78,7 +80,9 @@ class Layout:
         self._ids: set[str] = set()
         self._asides: dict[int, list[tuple[str, PythonStage]]] = {}
         self._prefix = f"part-{time.time_ns() // 1_000_000}-{os.urandom(4).hex()}-"
-        self._write(self._lay_out(end.inputs[0], _wants_order(end.operation)), end.operation, end.id)
+        self._write(
+            self._lay_out(end.inputs[0], _wants_order(end.operation), not self.is_stream), end.operation, end.id
+        )
         while self._asides:  # A sink's own step may have another.
             number = min(self._asides)
             self._write_aside(self.sides[number - 1], self._asides.pop(number))
@@ -91,7 +95,7 @@ class Layout:
             self.sides.append(choice)
         return self.sides.index(choice) + 1
 
-    def _lay_out(self, last: Node, in_order: bool) -> _Flow:
+    def _lay_out(self, last: Node, in_order: bool, may_stream_items: bool) -> _Flow:
         """A join's right side is laid out apart: Jet reads it first, so a source that both shared would be stuck."""
         nodes = last.lineage(_own_inputs)
         readers = collections.Counter(each for node in nodes for each in _own_inputs(node))
@@ -104,19 +108,24 @@ class Layout:
         flows: dict[Node, _Flow] = {}
         for node in nodes:
             inputs = [flows[each] for each in _own_inputs(node)]
-            flow = self._apply(node, inputs, node in ordered) if inputs else self._read(node, node in timed)
+            flow = (
+                self._apply(node, inputs, node in ordered)
+                if inputs
+                else self._read(node, node in timed, may_stream_items)
+            )
             flow = replace(flow, traits=node.traits)
-            flows[node] = self._close(flow) if readers[node] > 1 else flow
+            is_spread = flow.stage is None and flow.takes == "keyed"  # That has to hold for each reader's workers.
+            flows[node] = self._close(flow) if readers[node] > 1 and not is_spread else flow
         return flows[last]
 
-    def _read(self, node: Node, is_timed: bool) -> _Flow:
+    def _read(self, node: Node, is_timed: bool, may_stream_items: bool) -> _Flow:
         source = node.operation
         assert isinstance(source, Source)
-        if source.kind == "items" and self.items is None and not self.is_stream:
+        if source.kind == "items" and self.items is None and may_stream_items:
             self.items = source.items
             return _Flow(self._add(node.id, "items"), "parcels", node.traits, True, rows=source, from_program=True)
         if source.kind in ("items", "generate", "generate_stream"):
-            return self._generate(node, source)
+            return self._generate(node, source, is_timed)
         if source.kind == "read_files":
             return self._read_files(node, source)
         if source.kind == "read_kafka":
@@ -129,13 +138,13 @@ class Layout:
             return _Flow(self._add(added, "with_partitions", [added]), "journal", node.traits, clock="journal")
         return _Flow(added, "entries", node.traits)
 
-    def _generate(self, node: Node, source: Source) -> _Flow:
+    def _generate(self, node: Node, source: Source, is_timed: bool) -> _Flow:
         seed = self._add(node.id, "start", is_stream=node.traits.is_stream)
         flow, stage = self._open(_Flow(seed, "state" if node.traits.is_stream else "seed", node.traits, clock="python"))
         step = source.step or Step("source", "items", builtin="read_items")
         stage.settings = step.settings
         if node.traits.is_stream:
-            stage.steps.append(step)
+            stage.steps.append(replace(step, options={"ticks": is_timed}))
             return flow
         stage.head, stage.items, stage.facts["keeps_positions"] = step, source.items, True
         return self._spread(self._close(replace(flow, has_positions=True, rows=source)))
@@ -171,7 +180,7 @@ class Layout:
         if isinstance(operation, Keyed):
             return self._keyed(flow, operation, in_order)
         if isinstance(operation, Join):
-            right = self._step(self._lay_out(node.inputs[1], False), operation.right_key)
+            right = self._step(self._lay_out(node.inputs[1], False, False), operation.right_key)
             right = self._close(right, "right", passes_positions=False)
             passes = in_order and flow.has_positions
             left = self._step(flow, operation.left_key)
@@ -205,8 +214,9 @@ class Layout:
     def _write(self, flow: _Flow, end: End, node_id: str) -> None:
         if end.folder is not None:
             directory, mode = end.folder
-            if any(node["kind"] == "folder" and node["directory"] == directory for node in self.nodes):
-                raise ValueError(f"the job writes to {directory} twice. Give each sink a folder of its own")
+            for other in (node["directory"] for node in self.nodes if node["kind"] == "folder"):
+                if os.path.commonpath([other, directory]) in (other, directory):
+                    raise ValueError(f"the job writes to {other} and {directory}. Give each sink a separate folder")
             self._add(node_id, "folder", directory=directory, mode=mode, prefix=self._prefix)
             end = self._within_folder(end, directory)
         flow, stage = self._open(flow if end.step is None else self._step(flow, end.step))

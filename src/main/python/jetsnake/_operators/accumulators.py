@@ -63,7 +63,9 @@ class Aggregates:
         if self._kinds[index] == "count":
             is_nan = isinstance(value, (numbers.Real, Decimal)) and value != value
             return None if value is None or is_nan or type(value).__name__ in ("NAType", "NaTType") else 0
-        if isinstance(value, numbers.Number) and hasattr(value, "item"):  # NumPy's numbers overflow in silence.
+        if (
+            hasattr(value, "dtype") and value.dtype.kind in "biuf" and value.shape == ()
+        ):  # NumPy's numbers overflow in silence.
             value = value.item()
         if value is None or type(value).__name__ == "NAType" or value != value:
             return None

@@ -17,7 +17,7 @@ from jetsnake._operators import parcels
 
 _RUN_BYTES = 1 << 20
 _MAX_RUN = 1024
-_PATIENCE = 0.02  # The longest that a call waits for an item, and so holds a snapshot back.
+PATIENCE = 0.02  # The longest that a call waits for an item, and so holds a snapshot back.
 
 Reader = Callable[[Any], Iterator[Any]]
 
@@ -52,21 +52,22 @@ class Feed:
     def __init__(self, function: Callable[[Any], Any], position: Any) -> None:
         self._queue: queue.Queue[Any] = queue.Queue(1)
         self._stopped = False
+        self._error: BaseException | None = None
         threading.Thread(target=self._run, args=(function, position), name="source", daemon=True).start()
 
     def take(self) -> list[tuple[Any, Any]]:
         """The items that are there, each with the position after it. It raises what the generator has raised."""
+        if self._error is not None:
+            raise self._error
         pairs: list[Any] = []
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + PATIENCE
         while len(pairs) < self._queue.maxsize:
             try:
                 pairs.append(self._queue.get(timeout=0 if pairs else max(0.0, deadline - time.monotonic())))
             except queue.Empty:
                 break
             if isinstance(pairs[-1], BaseException):
-                if len(pairs) == 1:
-                    raise pairs[0]
-                self._queue.put(pairs.pop())
+                self._error = pairs.pop()
                 break
         if pairs:
             self._queue.maxsize = max(1, min(4 * self._queue.maxsize, _RUN_BYTES // weight_of_each(pairs), _MAX_RUN))

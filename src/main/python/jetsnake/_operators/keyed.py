@@ -16,15 +16,19 @@ from jetsnake._handler.weights import weight_of_each
 from jetsnake._operators import builtins, clock, description, inputs, parcels, windows
 from jetsnake._operators.batch import NO_TAG, Batch
 from jetsnake._operators.failures import Policy, located, shown
-from jetsnake._operators.generators import Feed
+from jetsnake._operators.generators import PATIENCE, Feed
 from jetsnake._operators.outputs import Outputs, aside
 from jetsnake._operators.step import handler_of
 from jetsnake._operators.strays import Strays
+from jetsnake._operators.writers import agreed
 from jetsnake._state.aliases import has_alias
 from jetsnake._state.functions import Functions
 from jetsnake._worker import logs
 
 LATE = "pythonLateRecords"
+
+_WAITS_PER_TICK = 10
+_TIME_FORM = "time form"
 
 
 def handler_class(plan: Mapping[str, Any], target: Any, module: object) -> type:
@@ -83,6 +87,7 @@ class _Stateful(_Keyed):
         self._jetsnake_has_close = handler.has_close
         self._jetsnake_isolates = self._policy.mode != "fail"
         self._strays = Strays()
+        self._form: int | None = None
 
     def __call__(self, given: list[Any], states: States) -> list[list[Any]]:
         self._strays.check()
@@ -95,6 +100,8 @@ class _Stateful(_Keyed):
         items = [opened[index][1][0] for index in real]
         tags = [(opened[index][2] or [NO_TAG])[0] for index in real]
         context()._metrics.correct_items(len(real) - len(given))
+        if tags and self._functions.has_timers:
+            self._form_of_times(tags[0][3])
         results, letters = self._apply(items, tags, self._narrowed(states._call, real, tags), len(given) == 1)
         states._call.position = 0  # Our own results are bytes, which the engine need not search for parts of a state.
         outputs = dict(zip(real, zip(results, tags)))
@@ -117,6 +124,13 @@ class _Stateful(_Keyed):
     def _migrate(self, value: Any, version: int) -> Any:
         assert self._functions.migrate is not None
         return self._functions.settle(self._functions.migrate(value, version))
+
+    def _form_of_times(self, seen: int | None) -> int | None:
+        """A timer's outputs get that of the items, which after a restart this worker may not have seen."""
+        if self._form is None and self._plan["is_timed"]:
+            answer = agreed(_TIME_FORM, None if seen is None else str(seen))
+            self._form = None if answer is None else int(answer)
+        return self._form
 
     def _narrowed(self, whole: Call, real: list[int], tags: list[Any]) -> Call:
         """The call as the user's function sees it. In a bounded job, Jet does not know the items' times."""
@@ -173,7 +187,7 @@ class _Stateful(_Keyed):
         answers = []
         for timer, state, own in zip(timers, states, results):
             time = timer.time if timer.is_event_time else states._call.moment_of(state, exact=False).watermark
-            tag = (None, None, int(time) if math.isfinite(time) else 0, clock.AWARE)
+            tag = (None, None, int(time) if math.isfinite(time) else 0, self._form_of_times(None))
             answers.append(self._give(self._after_all(), copies(list(own)), [tag] * len(own)) if len(own) else [])
         return answers
 
@@ -285,7 +299,7 @@ class _Source(_Keyed):
     def __init__(self) -> None:
         super().__init__()
         self._feed: Feed | None = None
-        self._count = 0
+        self._count = self._waits = 0
 
     def __call__(self, given: list[Any], states: States) -> list[list[Any]]:
         context()._metrics.correct_items(-len(given))
@@ -310,7 +324,13 @@ class _Source(_Keyed):
             state.value = self._count, pairs[-1][1]
         state.set_processing_timer(seconds=0, name="more")
         context()._metrics.correct_items(len(pairs))
-        return [self._give(None, [item for item, _ in pairs], []) if pairs else []]
+        return [self._give(None, [item for item, _ in pairs], []) if pairs else self._ticks()]
+
+    def _ticks(self) -> list[Any]:
+        """Tells Java's ``Watermarks`` for how long the generator has kept us waiting."""
+        self._waits += 1
+        is_due = self._step["options"]["ticks"] and self._waits % _WAITS_PER_TICK == 0
+        return [["", round(self._waits * PATIENCE * 1000)]] if is_due else []
 
     def close(self) -> None:
         if self._feed is not None:

@@ -100,7 +100,7 @@ class Outputs:
 
     def _with_keys(self, batch: Batch, position: Position, start: int, end: int) -> list[Any]:
         """For Java's ``Keyed``. Where the order is to outlast the shuffle, each item takes a position along."""
-        encoded = [_exact_key(batch, index) for index in range(start, end)]
+        encoded = [_exact_key(batch, index, self._combiner is not None) for index in range(start, end)]
         if self._combiner is not None:
             return [
                 [_canonical(key), parcels.pack(None, [part]), _key_pickle(key)]
@@ -122,13 +122,20 @@ def aside(side: int, item: Any) -> dict[str, Any]:
     return {"side": side, "item": parcels.pack(None, [item])}
 
 
-def _exact_key(batch: Batch, index: int) -> bytes:
+def valid_key(key: Any) -> Any:
+    try:
+        _canonical(key)
+    except ValueError as error:
+        raise UsageError(f"it has no valid key: {error}") from None
+    return key
+
+
+def _exact_key(batch: Batch, index: int, is_lifted: bool) -> bytes:
     try:
         return _canonical((batch.keys or [])[index])
     except ValueError as error:
-        raise UsageError(
-            f"the item {located(batch.items[index], batch.tag(index))} has no valid key: {error}"
-        ) from None
+        item = batch.items[index][0] if is_lifted else batch.items[index]
+        raise UsageError(f"the item {located(item, batch.tag(index))} has no valid key: {error}") from None
 
 
 def _canonical(key: Any) -> bytes:

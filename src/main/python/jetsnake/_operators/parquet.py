@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import contextlib
 import os
+from datetime import datetime
 from typing import Any, Callable, Iterator, Sequence
 from urllib.parse import unquote
 
@@ -111,23 +112,70 @@ class ParquetWriter:
         self._writer.write_table(table, len(rows))
 
     def _column(self, name: str, values: list[Any]) -> Any:
+        if {str, float} <= set(map(type, values)):  # pandas has NaN for missing text.
+            values = [None if type(value) is float and value != value else value for value in values]
         try:
-            if self._given is not None and not _is_number(self._types[name]):
-                return pyarrow.array(values, self._types[name])
-            column = pyarrow.array(values)
-            if self._given is None and self._types[name] == pyarrow.null():
-                self._types[name] = _agreed_type(name, column.type)
-            kind = self._types[name]
-            if column.type == kind or (_is_number(kind) and _is_number(column.type)):
-                return column.cast(kind)
-            both = [pyarrow.schema({name: each}) for each in (kind, column.type)]
-            if pyarrow.unify_schemas(both, promote_options="permissive") != both[0]:
-                raise TypeError(f"earlier rows have made it {kind}, and these need {column.type}")
-            return pyarrow.array(values, kind)
+            column = self._converted(name, values)
+            _check_nothing_is_lost(values, column.type)
+            return column
         except (pyarrow.ArrowException, TypeError, ValueError, OverflowError) as error:
             raise UsageError(
                 f"the values of {name!r} do not fit one Parquet column: {error}. Convert them, or give schema="
             ) from None
+
+    def _converted(self, name: str, values: list[Any]) -> Any:
+        if self._given is not None and not _is_number(self._types[name]):
+            return pyarrow.array(values, self._types[name])
+        column = pyarrow.array(values)
+        if self._given is None and self._types[name] == pyarrow.null():
+            self._types[name] = _agreed_type(name, column.type)
+        kind = self._types[name]
+        if column.type == kind or (_is_number(kind) and _is_number(column.type)):
+            return column.cast(kind)
+        both = [pyarrow.schema({name: each}) for each in (kind, column.type)]
+        if pyarrow.unify_schemas(both, promote_options="permissive") != both[0]:
+            raise TypeError(f"earlier rows have made it {kind}, and these need {column.type}")
+        return pyarrow.array(values, kind)
+
+
+def _check_nothing_is_lost(values: list[Any], kind: Any) -> None:
+    """Within one list, and for a given type, pyarrow rounds and drops parts in silence."""
+    types, present = pyarrow.types, [value for value in values if value is not None]
+    if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
+        if not types.is_floating(kind.value_type):
+            _check_nothing_is_lost([each for value in present for each in value], kind.value_type)
+    elif types.is_struct(kind):
+        records = [value for value in present if isinstance(value, dict)]
+        for name in set().union(*records) - {field.name for field in kind}:
+            raise TypeError(f"{kind} has no field {name!r}")
+        for field in kind:
+            _check_nothing_is_lost([record.get(field.name) for record in records], field.type)
+    else:
+        is_misfit = _misfit_test(kind, set(map(type, present)))
+        for value in filter(is_misfit, present) if is_misfit else ():
+            raise TypeError(f"{value!r:.100} would change as {kind}")
+
+
+def _misfit_test(kind: Any, classes: set[type]) -> Callable[[Any], bool] | None:
+    types = pyarrow.types
+    if types.is_timestamp(kind):
+        unit = {"s": 10**6, "ms": 1000}.get(kind.unit, 1)
+        return lambda value: (
+            not hasattr(value, "dtype")
+            and (
+                not isinstance(value, datetime)
+                or (value.tzinfo is None) != (kind.tz is None)
+                or value.microsecond % unit > 0
+                or (kind.unit != "ns" and getattr(value, "nanosecond", 0) > 0)
+            )
+        )
+    if _is_number(kind) and bool in classes:
+        return lambda value: type(value) is bool
+    if types.is_date(kind):
+        return lambda value: isinstance(value, datetime)
+    if types.is_binary(kind) or types.is_large_binary(kind):
+        return (lambda value: isinstance(value, str)) if classes != {bytes} else None
+    return (lambda value: value != int(value)) if types.is_integer(kind) and classes != {int} else None
 
 
 def _agreed_type(name: str, own: Any) -> Any:

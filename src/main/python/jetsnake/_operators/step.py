@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import partial
 from itertools import chain, compress
-from types import AsyncGeneratorType
+from types import AsyncGeneratorType, GeneratorType
 
 from jetsnake._codec.copies import copied, copies
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler import results
 from jetsnake._handler.calling import Handler
 from jetsnake._handler.items import per_item
-from jetsnake._handler.outages import CULPRIT, refuse_used_up, repeating, repeating_each, unless_outage
+from jetsnake._handler.outages import CULPRIT, Fatal, refuse_used_up, repeating, repeating_each, unless_outage
 from jetsnake._handler.results import as_sequence
 from jetsnake._handler.weights import drain, drain_async
 from jetsnake._operators import builtins, clock, description
 from jetsnake._operators.batch import NO_TAG
 from jetsnake._operators.failures import Policy, Rejected
+from jetsnake._operators.outputs import valid_key
 from jetsnake._operators.records import Result
 
 TYPE_CHECKING = False
@@ -67,6 +68,7 @@ class Step:
         if self._kind == "timestamps":
             values = self._each(clock.stamp_of, values, batch)
         if self._policy.mode != "fail":
+            values = self._each(valid_key, values, batch) if self._kind == "key" else values
             values = self._without_failures(values, batch)
         if self._kind == "filter":
             kept = list(map(bool, values))
@@ -126,6 +128,8 @@ class Step:
         given = items if self._policy.mode == "fail" else copies(items)
         try:
             returned = self.handler(given)
+            if self._kind == "foreach_batch":
+                self._refuse_generators([returned])
             if self._kind in _ANY_LENGTH:
                 return [[] if self._kind == "foreach_batch" else self._flattened(returned), *[[]] * (count - 1)]
             if self._kind == "foreach" and returned is None:
@@ -160,7 +164,13 @@ class Step:
         values = repeating_each(call if self._policy.mode == "fail" else partial(self._attempt, call), batch.items)
         if any(hasattr(kind, "__await__") for kind in set(map(type, values))):
             values = self._awaited(batch.items, values)
+        if self._kind == "foreach":
+            self._refuse_generators(values)
         return values
+
+    def _refuse_generators(self, values: list[Any]) -> None:
+        if not {GeneratorType, AsyncGeneratorType}.isdisjoint(map(type, values)):
+            raise Fatal(f"{self._name} has returned a generator, which nobody would run. Take its yield out")
 
     def _each(self, function: Callable[[Any], Any], values: list[Any], batch: Batch) -> list[Any]:
         """For a function of ours, which neither changes its item nor shares its results."""

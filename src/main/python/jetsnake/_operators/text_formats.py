@@ -16,6 +16,7 @@ from typing import Any, Callable
 from uuid import UUID
 
 from jetsnake._codec.errors import UsageError
+from jetsnake._handler.outages import Fatal
 from jetsnake._operators.failures import BadRecord
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -33,7 +34,7 @@ def row_checker(types: Mapping[str, Callable[[str], Any]] | None) -> Callable[[A
         converted = dict(row) if parsers else row
         for name, (kind, parse) in parsers.items():
             if name not in row:
-                raise BadRecord(f"types= names the column {name!r}, but the columns are {list(row)}", row)
+                raise Fatal(f"types= names the column {name!r}, but the columns are {list(row)}")
             try:
                 text = row[name] if kind is str else row[name].strip()
                 converted[name] = parse(text) if text else None
@@ -59,6 +60,9 @@ def json_encoder(_: None = None, lenient: bool = False) -> Callable[[Any], str]:
     encode = json.JSONEncoder(ensure_ascii=lenient, separators=(",", ":"), default=plain).encode
 
     def to_json(value: Any) -> str:
+        if type(value) is dict and lenient and "item" in value:
+            value = {**value, "item": _with_names(value["item"])}
+        value = _with_names(value)
         try:
             text = encode(value)
         except (TypeError, ValueError, RecursionError) as error:
@@ -77,9 +81,16 @@ def record_of(item: Any) -> Mapping[Any, Any]:
         return item
     if isinstance(item, tuple) and hasattr(item, "_fields"):
         return dict(zip(item._fields, item))
+    if type(item).__name__ == "Series" and hasattr(item, "iloc") and type(item.index).__name__ != "RangeIndex":
+        return item.to_dict()  # type: ignore[no-any-return]
     if dataclasses.is_dataclass(item) and not isinstance(item, type):
         return dataclasses.asdict(item)
     return item.model_dump() if hasattr(item, "model_dump") else {"value": item}
+
+
+def _with_names(value: Any) -> Any:
+    """To json, a named tuple is a list."""
+    return record_of(value) if isinstance(value, tuple) and hasattr(value, "_fields") else value
 
 
 def _plain(value: Any) -> Any:
@@ -101,12 +112,14 @@ def _plain(value: Any) -> Any:
         return sorted(value, key=repr)
     if type(value).__name__ == "datetime64":
         return str(value)
+    if str(getattr(value, "dtype", "")).startswith("timedelta64") and not hasattr(value, "iloc"):
+        return value.astype("timedelta64[us]").tolist()  # In a finer unit, it would become a bare count.
+    record = record_of(value)
+    if not any(each is value for each in record.values()):
+        return dict(record)
     if hasattr(value, "tolist"):
         return value.tolist()
-    record = record_of(value)
-    if record.get("value") is value:
-        raise TypeError(f"it holds a value of type {type(value).__name__}")
-    return dict(record)
+    raise TypeError(f"it holds a value of type {type(value).__name__}")
 
 
 def _datetime(text: str) -> datetime:

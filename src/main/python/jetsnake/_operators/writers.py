@@ -16,6 +16,7 @@ from jetsnake._operators.text_formats import json_encoder, record_of
 GUARDED_CELLS = "pythonGuardedCells"
 
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
+_DELIMITER = re.compile(r"[,;|\t]")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 
 
@@ -76,13 +77,16 @@ class CsvWriter(_TextWriter):
         self._guards = formula_guard
         self._encode = json_encoder()
         self._rows = csv.writer(self, delimiter=delimiter)
+        self._quoted_rows = csv.writer(self, delimiter=delimiter, quoting=csv.QUOTE_ALL)
 
     def __call__(self, item: Any) -> None:
         row = {str(name): value for name, value in record_of(item).items()}
         if self._file is None:
             self._columns = self._columns or json.loads(agreed("csv columns", json.dumps(list(row))) or "")
             self._known = set(self._columns)
-            self._rows.writerow(map(self._cell, self._columns))
+            # A reader tells the delimiter from the header.
+            is_misleading = any(map(_DELIMITER.search, self._columns))
+            (self._quoted_rows if is_misleading else self._rows).writerow(map(self._cell, self._columns))
         if not self._known.issuperset(row):
             raise UsageError(
                 f"it has the field {next(name for name in row if name not in self._known)!r}, but the columns are "

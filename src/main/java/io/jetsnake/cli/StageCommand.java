@@ -42,7 +42,8 @@ abstract class StageCommand implements Callable<Integer> {
     /** Prints the version's name. */
     static void await(CompletableFuture<String> change) {
         if (!change.isDone()) {
-            System.err.println("The change is in the cluster, and goes on if you stop waiting.");
+            System.err.println(
+                    "Waiting for the members. If you stop waiting, the change goes on; rollback withdraws it.");
         }
         System.out.println(change.join());
     }

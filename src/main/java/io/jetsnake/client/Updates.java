@@ -21,6 +21,9 @@ public final class Updates {
     public static RunningStage stageOf(HazelcastInstance hazelcast, Job job, @Nullable String name, String option) {
         List<RunningStage> stages = RunningStage.allOf(hazelcast, job);
         List<String> names = stages.stream().map(RunningStage::name).toList();
+        if (job.getStatus().isTerminal()) {
+            throw new UsageException("the job has ended, so it cannot be changed. Submit it again");
+        }
         if (stages.isEmpty()) {
             throw new UsageException(
                     "the job is "
@@ -28,8 +31,8 @@ public final class Updates {
                             + ", and has no updatable stage. A stage opts in with --updatable, updatable=True or Java's setUpdatable(true)");
         }
         if (name == null ? stages.size() > 1 : !names.contains(name)) {
-            throw new UsageException(
-                    "choose one of the job's updatable stages with " + option + ": " + String.join(", ", names));
+            throw new UsageException((name == null ? "" : "there is no updatable stage called '" + name + "'; ")
+                    + "choose one of the job's updatable stages with " + option + ": " + String.join(", ", names));
         }
         return stages.get(name == null ? 0 : names.indexOf(name));
     }

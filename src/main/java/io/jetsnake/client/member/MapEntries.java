@@ -15,7 +15,6 @@ import com.hazelcast.jet.pipeline.StreamStage;
 import com.hazelcast.map.EventJournalMapEvent;
 import com.hazelcast.map.IMap;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
-import com.hazelcast.partition.PartitionService;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -72,14 +71,6 @@ public final class MapEntries {
         return new WithKeyType();
     }
 
-    /** Makes such lists with the number of the key's partition as well, within which a journal keeps its order. */
-    public static GeneralStage<Object> withPartitions(
-            GeneralStage<Map.Entry<Object, Object>> entries, int parallelism) {
-        return entries.mapUsingService(ServiceFactories.sharedService(new Partitions()), new WithPartition())
-                .setName("partitions")
-                .setLocalParallelism(parallelism);
-    }
-
     /** For lists of a key, a value, and whether the key's type stands. */
     public static void writeTo(GeneralStage<Object> stage, String map, int parallelism) {
         ServiceFactory<?, KeyMatcher> matcher = ServiceFactories.sharedService(new MatcherFactory(map));
@@ -114,28 +105,6 @@ public final class MapEntries {
             }
             Object plain = key instanceof HazelcastJsonValue json ? json.getValue() : key;
             return List.of(plain, entry.getValue(), KEY_TYPES.getOrDefault(key.getClass(), ""));
-        }
-    }
-
-    private record Partitions() implements FunctionEx<ProcessorSupplier.Context, PartitionService> {
-        @Override
-        public PartitionService applyEx(ProcessorSupplier.Context context) {
-            return context.hazelcastInstance().getPartitionService();
-        }
-    }
-
-    private record WithPartition() implements BiFunctionEx<PartitionService, Map.Entry<Object, Object>, Object> {
-        @Override
-        public Object applyEx(PartitionService partitions, Map.Entry<Object, Object> entry) {
-            Object plain = new WithKeyType().applyEx(entry);
-            return plain instanceof List<?> parts
-                    ? List.of(
-                            parts.get(0),
-                            parts.get(1),
-                            parts.get(2),
-                            Integer.toString(
-                                    partitions.getPartition(entry.getKey()).getPartitionId()))
-                    : plain;
         }
     }
 

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -46,16 +45,12 @@ public final class Watermarks extends AbstractProcessor {
     /**
      * How the watermark moves. The times are in milliseconds.
      *
-     * @param source "journal", "python", or the key of a Kafka source's notes. Only Kafka sends ticks; the others go by our clock.
+     * @param source "journal", "python", or the key of a Kafka source's notes.
      */
     public record Factory(String source, long lag, long idleTimeout) implements SupplierEx<Processor> {
         @Override
         public Processor getEx() {
             return new Watermarks(this);
-        }
-
-        private boolean hasTicks() {
-            return !source.equals("journal") && !source.equals("python");
         }
     }
 
@@ -143,9 +138,6 @@ public final class Watermarks extends AbstractProcessor {
         long slowest = Long.MAX_VALUE;
         long fastest = NONE;
         for (Partition partition : partitions.values()) {
-            if (!settings.hasTicks()) {
-                partition.tick(TimeUnit.NANOSECONDS.toMillis(now));
-            }
             slowest = partition.isQuiet ? slowest : Math.min(slowest, partition.latest);
             fastest = Math.max(fastest, partition.latest);
         }

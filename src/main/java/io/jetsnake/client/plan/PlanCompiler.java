@@ -15,6 +15,7 @@ import io.jetsnake.PythonTransforms;
 import io.jetsnake.client.Transport;
 import io.jetsnake.client.member.EachMember;
 import io.jetsnake.client.member.InOrder;
+import io.jetsnake.client.member.JournalTicks;
 import io.jetsnake.client.member.Kafka;
 import io.jetsnake.client.member.KeyOfPair;
 import io.jetsnake.client.member.Keyed;
@@ -103,11 +104,7 @@ final class PlanCompiler {
                     input.parallelism);
         } else if (node instanceof Node.WithPartitions entries) {
             Output input = output(entries.input());
-            put(
-                    node,
-                    MapEntries.withPartitions(
-                            (GeneralStage<Map.Entry<Object, Object>>) (GeneralStage<?>) input.stage, input.parallelism),
-                    input.parallelism);
+            put(node, JournalTicks.after(input.stage, input.parallelism), input.parallelism);
         } else if (node instanceof Node.Steps steps) {
             addSteps(steps);
         } else if (node instanceof Node.MapValues values) {

@@ -13,6 +13,7 @@ final class LineReader implements RowReader {
     private final boolean json;
     private final int skipLines;
     private long number;
+    private boolean hasRecords;
 
     LineReader(InputText text, boolean json, int skipLines) {
         this(text, new BufferedReader(text, 1 << 16), json, skipLines);
@@ -35,6 +36,12 @@ final class LineReader implements RowReader {
         if (line == null) {
             return null;
         }
+        if (json
+                && !hasRecords
+                && line.strip().equals("[")) { // Of its lines, only the last element would pass for JSON.
+            throw new BadInput(number, "it is one array, and not JSON Lines. Give the file the extension .json");
+        }
+        hasRecords = true;
         String problem = text.encodingProblem(line);
         if (json && problem == null) {
             try {

@@ -34,6 +34,8 @@ final class TableReader implements RowReader {
     private final long linesBefore;
     private final List<String> names = new ArrayList<>();
     private long line;
+    private long rows;
+    private long misshapen;
 
     private TableReader(InputText text, CSVParser parser, char delimiter, long linesBefore) {
         this.text = text;
@@ -79,16 +81,22 @@ final class TableReader implements RowReader {
     public @Nullable Row next() throws IOException {
         List<String> fields = nextFields();
         if (fields == null) {
+            if (rows > 1 && misshapen == rows) { // Whoever sets bad records aside would be left with nothing.
+                throw new BadInput(
+                        linesBefore + 1, "no row has the fields of the header " + names + "." + ABOUT_TITLES);
+            }
             return null;
         }
+        rows++;
         String raw = String.join(String.valueOf(delimiter), fields);
         String problem = text.encodingProblem(raw);
         if (fields.size() < names.size() || fields.stream().skip(names.size()).anyMatch(field -> !field.isBlank())) {
+            misshapen++;
             problem = "it has " + fields.size() + " fields, but the header has " + names.size() + ": " + names + "."
                     + (fields.size() < names.size()
                             ? " Give each column a field, even an empty one"
                             : " A field that holds '" + delimiter + "' needs quotes")
-                    + (names.size() == 1 ? "." + ABOUT_TITLES : "");
+                    + (names.size() == 1 || rows == 1 ? "." + ABOUT_TITLES : "");
         } else if (names.size() > 1
                 && fields.stream()
                         .limit(names.size())

@@ -47,7 +47,8 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
     void addFiles() throws IOException {
         for (FileSource file : setup.settings().get(Setting.FILES)) {
             if (Files.exists(setup.directory().project().resolve(file.name()), NOFOLLOW_LINKS)) {
-                throw new PermanentFailure("the project already has '" + file.name() + "'. Give addFile another name");
+                throw new PermanentFailure("the project already has '" + file.name()
+                        + "', which an added file cannot replace. Give it another name, or change it in the project");
             }
             place(file, setup.directory().project());
         }

@@ -1,5 +1,6 @@
 package io.jetsnake.internal.jet;
 
+import com.hazelcast.jet.config.JobConfigArguments;
 import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.spec.Setting;
@@ -20,7 +21,9 @@ final class Replays {
     static boolean keepsState(StageSettings settings, ProcessorSupplier.Context context, Consumer<String> warnings) {
         List<String> batchSources = settings.get(Setting.BATCH_SOURCES);
         boolean hasStream = settings.get(Setting.HAS_STREAM_SOURCE);
-        if (hasStream && context.processingGuarantee() == ProcessingGuarantee.NONE) {
+        boolean mayRestart =
+                !Boolean.FALSE.equals(context.jobConfig().getArgument(JobConfigArguments.KEY_JOB_IS_SUSPENDABLE));
+        if (hasStream && mayRestart && context.processingGuarantee() == ProcessingGuarantee.NONE) {
             warnings.accept(
                     "the job takes no snapshots, so a restart will lose all state. Set its processing guarantee to EXACTLY_ONCE.");
         }

@@ -95,9 +95,20 @@ final class Ledger {
         }
     }
 
-    /** Its id has to be staged. */
+    /** Its id has to be staged. A rollback takes back the last change that was asked for, even if that has yet to be made. */
     void enqueue(Request request) {
-        if (staged.remove(request.id()) != null) {
+        if (staged.remove(request.id()) == null) {
+            return;
+        }
+        Request last = requests.isEmpty() ? null : requests.get(requests.size() - 1);
+        if (request.kind() == Request.Kind.ROLLBACK
+                && last != null
+                && last.kind().bringsCode()
+                && !(committed && isActive(last.id()))) {
+            note(last, false, "a rollback has withdrawn it before it took over");
+            note(request, true, nameOf(current));
+            withdraw(last.id());
+        } else {
             requests.add(request);
             activate();
         }
@@ -309,10 +320,20 @@ final class Ledger {
     }
 
     private void end(boolean succeeded, String text) {
-        outcomes.add(new Outcome(requests.get(0).id(), succeeded, text));
-        outcomes.subList(0, Math.max(0, outcomes.size() - KEPT_OUTCOMES)).clear();
+        note(requests.get(0), succeeded, text);
+        if (!succeeded
+                && requests.get(0).kind().bringsCode()
+                && requests.size() > 1
+                && requests.get(1).kind() == Request.Kind.ROLLBACK) { // It was meant for the version that has failed.
+            note(requests.remove(1), true, nameOf(current));
+        }
         next();
         forgetNames();
+    }
+
+    private void note(Request request, boolean succeeded, String text) {
+        outcomes.add(new Outcome(request.id(), succeeded, text));
+        outcomes.subList(0, Math.max(0, outcomes.size() - KEPT_OUTCOMES)).clear();
     }
 
     private void next() {

@@ -91,7 +91,14 @@ record Rehearsal(Workers workers, Host host, Deadline deadline) {
 
             @Override
             public void deliver(Answer answer, long resultBytes) {
-                answer.results().forEach(Samples::check);
+                for (int i = 0; i < answer.results().size(); i++) {
+                    try {
+                        Samples.check(answer.results().get(i));
+                    } catch (Failure e) {
+                        throw new Failure(
+                                "on %.200s: %s".formatted(answer.items().get(i), Failure.describe(e)));
+                    }
+                }
             }
         });
         return () -> {

@@ -300,7 +300,7 @@ public final class Rollout {
         }
         if (!generation.fault().isEmpty() && !generation.hasFailed()) {
             fail(generation.fault());
-        } else if (generation.hasFailed() && generation.isReady()) {
+        } else if (generation.hasFailed() && routing != null) {
             placement
                     .logs()
                     .warning("The version " + generation.name() + " has failed, and the job goes on without it: "

@@ -46,14 +46,14 @@ class LedgerTest {
     void aFaultAfterTheCommitBringsBackBothEarlierVersionsAndTheNextRequestGoesOn() {
         ask(ledger, "a", Request.Kind.UPDATE);
         ask(ledger, "b", Request.Kind.UPDATE);
-        ask(ledger, "c", Request.Kind.ROLLBACK);
+        ask(ledger, "c", Request.Kind.UPDATE);
         agree(ledger, "a", false, true);
         agree(ledger, "b", false);
         ledger.withdraw("b");
         ledger.fail(1, "b", 0, "crashed");
 
         assertThat(List.of(ledger.current.id(), ledger.previous.id(), ledger.target.revision()))
-                .containsExactly("a", Release.SUBMITTED, Release.SUBMITTED);
+                .containsExactly("a", Release.SUBMITTED, "c");
         assertThat(ledger.outcomeOf("b")).isEqualTo(new Ledger.Outcome("b", false, "crashed"));
         assertThat(ledger.revisions()).doesNotContain("b");
     }
@@ -76,6 +76,23 @@ class LedgerTest {
 
         assertThat(stateful.current.id()).isEqualTo(changed ? "a" : Release.SUBMITTED);
         assertThat(stateful.outcomeOf("a")).isEqualTo(new Ledger.Outcome("a", changed, changed ? "" : "crashed"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRollbackOfAnUpdateThatNeverTakesOverLeavesTheGoodVersion(boolean committed) {
+        ask(ledger, "good", Request.Kind.UPDATE);
+        agree(ledger, "good", false, true);
+        ask(ledger, "bad", Request.Kind.UPDATE);
+        if (committed) {
+            agree(ledger, "bad", false);
+        }
+        ask(ledger, "back", Request.Kind.ROLLBACK);
+        ledger.fail(1, "bad", 0, "crashed");
+
+        assertThat(ledger.wanted()).map(Release::id).containsExactly("good");
+        assertThat(ledger.outcomeOf("bad").text()).contains(committed ? "crashed" : "a rollback");
+        assertThat(ledger.outcomeOf("back").succeeded()).isTrue();
     }
 
     @Test
