@@ -11,7 +11,7 @@ from driving import PATIENCE, is_running, jvm_of, pid_in, stuck, workers
 import jetsnake
 
 
-@pytest.mark.slow
+@pytest.mark.soak
 def test_two_hundred_jobs_at_once_finish_with_bounded_threads_and_workers(jet):
     jvm, most = jvm_of(jet), 0
     jet.items(1).collect_async().result(PATIENCE)
