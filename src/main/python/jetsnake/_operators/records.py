@@ -34,8 +34,8 @@ class KafkaRecord(NamedTuple):
     """A record with all its parts. A sink takes the first four; ``read_kafka(records=True)`` gives all.
 
     >>> record = jetsnake.KafkaRecord({"amount": 5}, key="card 1", headers=[("origin", b"shop")])
-    >>> jet.items([record]).write_kafka("payments", servers)
-    >>> [read] = jet.read_kafka("payments", servers, records=True).take(1)
+    >>> jet.items([record]).write_kafka("transfers", servers)
+    >>> [read] = jet.read_kafka("transfers", servers, records=True).take(1)
     >>> read.key, read.value, read.headers, read.offset
     ('card 1', {'amount': 5}, [('origin', b'shop')], 0)
     """
