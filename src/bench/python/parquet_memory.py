@@ -1,4 +1,7 @@
-"""Scores Parquet into Parquet at two sizes, and prints each kind of process's peak memory."""
+"""Scores Parquet into Parquet at two sizes, and prints each kind of process's peak memory.
+
+It needs less than 1 GB of disk. The input is many links to one file, and the output's photos compress well.
+"""
 
 from __future__ import annotations
 
@@ -30,15 +33,17 @@ class Forest:
 
     @jetsnake.pandas_batch
     def __call__(self, frame: Any) -> Any:
-        return frame.assign(species=self.model.predict(frame[FEATURES].to_numpy()))
+        blurred = [photo[:1] * len(photo) for photo in frame["photo"]]
+        return frame.assign(species=self.model.predict(frame[FEATURES].to_numpy()), photo=blurred)
 
 
 def make_input(directory: Path, files: int) -> None:
     dice = numpy.random.default_rng(0)
-    for number in range(files):
-        columns: dict[str, Any] = {name: dice.uniform(0, 7, ROWS) for name in FEATURES}
-        columns |= {"id": numpy.arange(ROWS) + number * ROWS, "photo": [dice.bytes(960) for _ in range(ROWS)]}
-        pyarrow.parquet.write_table(pyarrow.table(columns), directory / f"{number:03}.parquet")
+    columns: dict[str, Any] = {name: dice.uniform(0, 7, ROWS) for name in FEATURES}
+    columns |= {"id": numpy.arange(ROWS), "photo": [dice.bytes(960) for _ in range(ROWS)]}
+    pyarrow.parquet.write_table(pyarrow.table(columns), directory / "000.parquet")
+    for number in range(1, files):
+        os.link(directory / "000.parquet", directory / f"{number:03}.parquet")
 
 
 def resident(pid: int, sizes: dict[str, int]) -> dict[str, int]:
@@ -52,9 +57,9 @@ def resident(pid: int, sizes: dict[str, int]) -> dict[str, int]:
     return sizes
 
 
-def check(directory: Path, rows: int) -> None:
+def check(directory: Path, files: int) -> None:
     table = pyarrow.dataset.dataset(directory).to_table(["id", *FEATURES, "species"]).sort_by("id")
-    assert numpy.array_equal(table["id"], numpy.arange(rows))
+    assert numpy.array_equal(table["id"], numpy.arange(ROWS).repeat(files))
     assert numpy.array_equal(table["species"], Forest().model.predict(table.select(FEATURES).to_pandas().to_numpy()))
 
 
@@ -80,4 +85,4 @@ if __name__ == "__main__":
             make_input(Path(name) / "in", 10 * gigabytes)
             print(f"{gigabytes} GB: ", end="", flush=True)
             subprocess.run([sys.executable, __file__, name], check=True, timeout=3600)  # It has not held the input.
-            check(Path(name) / "out", 10 * gigabytes * ROWS)
+            check(Path(name) / "out", 10 * gigabytes)
