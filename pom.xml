@@ -8,6 +8,12 @@
   <version>0.1.0</version>
   <name>Jetsnake</name>
   <description>A Python stage for Hazelcast Jet pipelines</description>
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
+    </license>
+  </licenses>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
@@ -145,6 +151,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- What Spring Boot's build plugins make their jars with. -->
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-loader-tools</artifactId>
+      <version>4.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>javax.cache</groupId>
       <artifactId>cache-api</artifactId>
       <version>1.1.1</version>
@@ -202,6 +215,15 @@
           <exclude>jetsnake/sinks.py</exclude>
         </excludes>
       </resource>
+      <resource>
+        <directory>${project.basedir}</directory>
+        <targetPath>META-INF/jetsnake</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+          <include>licenses/*</include>
+        </includes>
+      </resource>
     </resources>
     <plugins>
       <plugin>
@@ -255,7 +277,37 @@
             <configuration>
               <classifier>kafka</classifier>
               <outputDirectory>${project.build.directory}/lib/kafka</outputDirectory>
-              <includes><include>io/jetsnake/client/kafka/**</include></includes>
+              <includes>
+                <include>io/jetsnake/client/kafka/**</include>
+                <include>META-INF/jetsnake/LICENSE</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- These two come after the phase "package", so that the command line's first build does not wait for them. -->
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals><goal>jar-no-fork</goal></goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals><goal>jar</goal></goals>
+            <configuration>
+              <sourceFileIncludes><include>io/jetsnake/*.java</include></sourceFileIncludes>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
             </configuration>
           </execution>
         </executions>
@@ -321,6 +373,29 @@
             </configuration>
           </execution>
           <execution>
+            <!-- What tests run in other JVMs, and must not have on their own class path. -->
+            <id>tools-for-tests</id>
+            <phase>pre-integration-test</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.hazelcast</groupId>
+                  <artifactId>hazelcast</artifactId>
+                  <version>5.5.0</version>
+                  <destFileName>hazelcast-5.5.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.prometheus.jmx</groupId>
+                  <artifactId>jmx_prometheus_javaagent</artifactId>
+                  <version>1.0.1</version>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/test-tools</outputDirectory>
+              <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
+          <execution>
             <!-- The Python tests start a broker from it. -->
             <id>test-class-path</id>
             <phase>pre-integration-test</phase>
@@ -358,6 +433,7 @@
                     <include>io/jetsnake/cli/**</include>
                     <include>io/jetsnake/client/**</include>
                     <include>META-INF/MANIFEST.MF</include>
+                    <include>META-INF/jetsnake/**</include>
                   </includes>
                   <excludes><exclude>io/jetsnake/client/kafka/**</exclude></excludes>
                 </filter>
@@ -375,7 +451,9 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.jetsnake.cli.Main</mainClass>
                   <manifestEntries>
-                    <Class-Path>jetsnake.jar lib/hazelcast.jar</Class-Path>
+                    <Class-Path>jetsnake.jar</Class-Path>
+                    <Launcher-Agent-Class>io.jetsnake.cli.HazelcastJar</Launcher-Agent-Class>
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                     <Add-Exports>java.base/jdk.internal.ref</Add-Exports>
                     <Add-Opens>java.base/java.lang java.base/sun.nio.ch java.management/sun.management jdk.management/com.sun.management.internal</Add-Opens>
                   </manifestEntries>

@@ -38,7 +38,14 @@ def test_outside_a_job_the_context_is_blank_and_says_what_is_missing():
 def test_metrics_refuse_what_jet_cannot_hold():
     with fake_context() as context:
         with pytest.raises(TypeError):
-            context.gauge("ratio").set(0.5)
+            context.gauge("ratio").set("0.5")
+        with pytest.raises(OverflowError):
+            context.gauge("ratio").set(1e300)
+        context.histogram("score", [1, 2])
+        with pytest.raises(ValueError, match=r"already has the buckets \[1.0, 2.0]"):
+            context.histogram("score", [1, 3])
+        with pytest.raises(ValueError, match="may have 1000 metrics"):
+            context.histogram("wide", range(1000))
         with pytest.raises(ValueError, match="already a Gauge"):
             context.counter("ratio")
         with pytest.raises(ValueError, match="not a metric name"):

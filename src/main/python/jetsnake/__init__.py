@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from jetsnake._handler.current import context
     from jetsnake._handler.hooks import after_fork
     from jetsnake._handler.items import per_item
-    from jetsnake._handler.metrics import Counter, Gauge
+    from jetsnake._handler.metrics import Counter, Gauge, Histogram
     from jetsnake._handler.outages import Fatal, Retry
     from jetsnake._handler.state import State, States, Timer
     from jetsnake._operators.records import KafkaRecord, Result
@@ -34,6 +34,7 @@ __all__ = [
     "Counter",
     "Fatal",
     "Gauge",
+    "Histogram",
     "Jet",
     "JetError",
     "Job",
@@ -78,7 +79,7 @@ _HOMES = {
     "_handler.current": ("context",),
     "_handler.hooks": ("after_fork",),
     "_handler.items": ("per_item",),
-    "_handler.metrics": ("Counter", "Gauge"),
+    "_handler.metrics": ("Counter", "Gauge", "Histogram"),
     "_handler.outages": ("Fatal", "Retry"),
     "_handler.state": ("State", "States", "Timer"),
     "_operators.records": ("KafkaRecord", "Result"),

@@ -1,4 +1,4 @@
-"""Entry point of the processes that a member starts: ``_launch.py supervisor|download|worker ARGUMENT``.
+"""Entry point of the processes that a member starts: ``_launch.py supervisor|download|worker [JOB/STAGE] PATH``.
 
 An interpreter that is too old must be able to parse this file in order to say so, so it has no annotations.
 """
@@ -31,4 +31,4 @@ if __name__ == "__main__":
     else:
         from jetsnake._worker.main import work
 
-        work(sys.argv[2], search_path, modules_at_start)
+        work(sys.argv[3], search_path, modules_at_start)

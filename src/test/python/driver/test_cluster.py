@@ -1,4 +1,5 @@
 import socket
+from pathlib import PureWindowsPath
 
 import pytest
 from driving import PATIENCE, until, workers
@@ -18,6 +19,25 @@ def test_items_are_spread_over_both_members_and_come_back_in_order(jet, tmp_path
     (tmp_path / "lines").write_text("a\nb\n")
     assert jet.read_files(tmp_path).collect() == ["a", "b"]
     assert jet.read_files(tmp_path, every_member=True).count() == 4
+
+
+def test_a_clients_file_names_the_cluster_and_a_jobs_logs_are_read_from_it(members, tmp_path):
+    file = tmp_path / "client.xml"
+    file.write_text(
+        f'<hazelcast-client xmlns="http://www.hazelcast.com/schema/client-config"><cluster-name>{members.name}'
+        f"</cluster-name><network><cluster-members><address>{members.address.split(',')[0]}</address>"
+        '</cluster-members><auto-detection enabled="false"/></network></hazelcast-client>'
+    )
+    with jetsnake.connect(config=file) as jet:
+        jet.items(range(5000)).foreach(lambda n: n % 100 or print(n))
+        lines = until(lambda: len(found := list(jet.last_job.logs(follow=True))) >= 50 and found)
+    assert sorted(int(line.rpartition(" ")[2]) for line in lines) == list(range(0, 5000, 100))
+    assert {line.split()[2] for line in lines} <= set(members.address.split(","))
+
+
+def test_a_windows_program_leaves_the_members_paths_as_they_are(jet, tmp_path):
+    (tmp_path / "lines").write_text("a\n")
+    assert jet.read_files(PureWindowsPath(tmp_path)).collect() == ["a"]
 
 
 @pytest.mark.slow

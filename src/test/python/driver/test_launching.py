@@ -61,10 +61,11 @@ def test_submit_gives_the_program_its_arguments_and_environment_and_exits_with_i
         "sys.exit(42)".replace("results =", "HASH = hash('a'); results =")
     )
     variables = environment(PYTHONPATH="/was/there", JETSNAKE_DRIVER_PYTHON=sys.executable, OMP_NUM_THREADS="3")
-    done = run(COMMAND, "submit", "app.py", "--py-files", "lib/helper.py", "a b", "-x", cwd=tmp_path, env=variables)
+    own = ["a b", "-x", "--config", "its own"]
+    done = run(COMMAND, "submit", "app.py", "--py-files", "lib/helper.py", *own, cwd=tmp_path, env=variables)
     assert (done.returncode, done.stderr) == (42, "")
     results, arguments, seen, command_lines = json.loads(done.stdout)
-    assert (results, arguments) == ([[4, True]], ["a b", "-x"])
+    assert (results, arguments) == ([[4, True]], own)
     extra, package, earlier = seen["PYTHONPATH"].split(os.pathsep)
     assert (extra, earlier) == (str(tmp_path / "lib"), "/was/there")
     assert not os.path.exists(package)

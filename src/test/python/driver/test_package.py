@@ -40,12 +40,16 @@ def test_the_examples_run_both_ways_from_a_clean_installation(origin, members, b
     succeed(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     succeed(sys.executable, "-m", "pip", "--python", python, "install", origin(tmp_path / "origin"), **options)
     assert next(tmp_path.glob("venv/lib/*/site-packages/jetsnake/py.typed"))
+    assert next(tmp_path.glob("venv/lib/*/site-packages/jetsnake-*.dist-info/licenses/NOTICE"))
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
 
-    # The python3 that submit finds is not the environment's, and has none of its packages.
+    (tmp_path / "where.py").write_text("def transform_list(items): return [__import__('tqdm').__file__] * len(items)")
+    variables.pop("VIRTUAL_ENV", None)
+    assert succeed(command, "run", "where.py", input="a", **options).startswith(str(tmp_path / "venv"))
     assert succeed(python, "word_lengths.py", **options) == WORD_LENGTHS
     assert succeed(command, "submit", "word_lengths.py", **options) == WORD_LENGTHS
-    cluster = [f"--cluster={members.address}", f"--cluster-name={members.name}"]
+    bare = f"--driver-python={os.path.realpath(sys.executable)}"  # It has none of the environment's packages.
+    cluster = [bare, f"--cluster={members.address}", f"--cluster-name={members.name}"]
     assert succeed(command, "submit", "word_lengths.py", *cluster, **options) == WORD_LENGTHS
     variables.update(JETSNAKE_CLUSTER=members.address, JETSNAKE_CLUSTER_NAME=members.name)
     assert succeed(python, "word_lengths.py", **options) == WORD_LENGTHS

@@ -1,15 +1,13 @@
 package io.jetsnake;
 
 import io.jetsnake.internal.Arguments;
+import io.jetsnake.internal.project.ClassPath;
 import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.FileSource;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.FileSystem;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -64,14 +62,9 @@ final class Locations {
 
     private static FileLocation existing(String text, String setting, Predicate<Path> fits, String expected) {
         String trimmed = Arguments.text(text, setting);
-        List<FileSystem> jars = new ArrayList<>();
-        try {
+        try (ClassPath resources = new ClassPath()) {
             FileLocation location = FileLocation.parse(trimmed);
-            boolean valid = !location.isUploaded() || fits.test(location.open(jars));
-            for (FileSystem jar : jars) {
-                jar.close();
-            }
-            if (!valid) {
+            if (location.isUploaded() && !fits.test(location.open(resources))) {
                 throw new InvalidPythonServiceConfigException(
                         "Invalid " + setting + ": " + location + " is not " + expected);
             }

@@ -15,6 +15,7 @@ import io.jetsnake.internal.spec.Setting.Codec;
 import io.jetsnake.internal.spec.Setting.FailurePolicy;
 import io.jetsnake.internal.spec.StageSettings;
 import java.io.Serializable;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** A Python stage that is yet to be added to a pipeline. */
 record PendingStage(
@@ -59,10 +60,16 @@ record PendingStage(
     }
 
     <R> StreamStage<R> addTo(StreamStage<?> upstream) {
+        if (hasStandIn()) {
+            return upstream.<R>flatMap(standIn(config.settings())::outputs).setName(name());
+        }
         return upstream.customTransform(name(), vertex(upstream));
     }
 
     <R> BatchStage<R> addTo(BatchStage<?> upstream) {
+        if (hasStandIn()) {
+            return upstream.<R>flatMap(standIn(config.settings())::outputs).setName(batchName());
+        }
         return upstream.customTransform(batchName(), vertex(upstream));
     }
 
@@ -70,6 +77,11 @@ record PendingStage(
         requireNonNull(keyFn, "keyFn must not be null");
         return upstream -> {
             StageSettings settings = keyed(keyFn);
+            if (hasStandIn()) {
+                return upstream.groupingKey(keyFn)
+                        .<AtomicReference<Object>, R>flatMapStateful(AtomicReference::new, standIn(settings)::outputs)
+                        .setName(statefulName());
+            }
             return PythonStages.routedByKey(upstream.groupingKey(StoredStage.keyFunction(settings))
                     .<R>customTransform(statefulName(), vertex(upstream, settings)));
         };
@@ -79,6 +91,11 @@ record PendingStage(
         requireNonNull(keyFn, "keyFn must not be null");
         return upstream -> {
             StageSettings settings = keyed(keyFn);
+            if (hasStandIn()) {
+                return upstream.groupingKey(keyFn)
+                        .<AtomicReference<Object>, R>flatMapStateful(AtomicReference::new, standIn(settings)::outputs)
+                        .setName(statefulName() + "Batch");
+            }
             return PythonStages.routedByKey(upstream.groupingKey(StoredStage.keyFunction(settings))
                     .<R>customTransform(statefulName() + "Batch", vertex(upstream, settings)));
         };
@@ -97,6 +114,14 @@ record PendingStage(
                 settings.get(Setting.UPDATABLE)
                         ? settings.with(Setting.ROUTING_KEY_FN, (FunctionEx<Object, ?>) keyFn)
                         : settings);
+    }
+
+    boolean hasStandIn() {
+        return config.settings().hasStandIn();
+    }
+
+    private StandIn standIn(StageSettings given) {
+        return new StandIn(settings(given));
     }
 
     private String statefulName() {

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
+import com.hazelcast.jet.pipeline.ServiceFactories;
 import com.hazelcast.jet.pipeline.ServiceFactory;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.jet.JobServices;
+import io.jetsnake.internal.service.Responder;
 import io.jetsnake.internal.service.Service;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
@@ -45,11 +47,11 @@ import org.jspecify.annotations.Nullable;
  * @param <R> the type of the results
  */
 public final class PythonService<R> implements AutoCloseable {
-    private final Service service;
+    private final Responder service;
     /** Null unless a job owns the service. */
     private final @Nullable HazelcastInstance member;
 
-    PythonService(Service service, @Nullable HazelcastInstance member) {
+    PythonService(Responder service, @Nullable HazelcastInstance member) {
         this.service = service;
         this.member = member;
     }
@@ -63,6 +65,9 @@ public final class PythonService<R> implements AutoCloseable {
      */
     public static <R> PythonService<R> start(PythonServiceConfig cfg, Class<R> resultType) {
         StageSettings settings = settingsOf(cfg, resultType);
+        if (settings.hasStandIn()) {
+            return new PythonService<>(new StandIn(settings).asService(), null);
+        }
         if (!settings.get(Setting.LOOKUP_MAPS).isEmpty()) {
             throw new InvalidPythonServiceConfigException(
                     "addLookupMap needs a cluster. Use PythonService.factory in a job, or put the values into the items");
@@ -79,7 +84,14 @@ public final class PythonService<R> implements AutoCloseable {
      * <p>The factory is non-cooperative, so the stage's function may also wait in {@link #call}.
      */
     public static <R> ServiceFactory<?, PythonService<R>> factory(PythonServiceConfig cfg, Class<R> resultType) {
-        return StoredService.factory(settingsOf(cfg, resultType));
+        StageSettings settings = settingsOf(cfg, resultType);
+        if (settings.hasStandIn()) {
+            StandIn standIn = new StandIn(settings);
+            return ServiceFactories.sharedService(
+                            context -> new PythonService<R>(standIn.asService(), context.hazelcastInstance()))
+                    .toNonCooperative();
+        }
+        return StoredService.factory(settings);
     }
 
     /**

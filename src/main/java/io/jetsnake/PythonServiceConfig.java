@@ -2,6 +2,7 @@ package io.jetsnake;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.function.BiFunctionEx;
 import com.hazelcast.function.FunctionEx;
 import io.jetsnake.internal.Arguments;
 import io.jetsnake.internal.codec.Conversions;
@@ -56,6 +57,9 @@ public class PythonServiceConfig implements Serializable {
      * @throws com.hazelcast.jet.JetException if a setting is missing, or two conflict
      */
     public void validate() {
+        if (settings.hasStandIn()) {
+            return;
+        }
         if (!settings.has(Setting.PROJECT)) {
             throw new InvalidPythonServiceConfigException(
                     "No Python code is named. Call setHandlerFile, or setBaseDir and setHandlerModule");
@@ -401,6 +405,27 @@ public class PythonServiceConfig implements Serializable {
     @SuppressWarnings("unchecked")
     public <T> PythonServiceConfig setInputFn(FunctionEx<T, ?> inputFn) {
         return set(Setting.INPUT_FN, (FunctionEx<Object, ?>) inputFn);
+    }
+
+    /**
+     * For tests: has a Java function take the handler's place, so that the stage or the service needs no Python and no
+     * project. It gets each item as it is, or as {@link #setInputFn} makes it, and returns the result, or in a flat-map
+     * stage an {@code Iterable} of them. What it throws fails the job, or the item if the stage has dead letters.
+     *
+     * <pre>{@code buildPipeline(scorerConfig().setStandIn((Payment payment) -> 0.5));}</pre>
+     */
+    @SuppressWarnings("unchecked")
+    public <T> PythonServiceConfig setStandIn(FunctionEx<T, ?> function) {
+        return set(Setting.STAND_IN, (FunctionEx<Object, ?>) function);
+    }
+
+    /**
+     * Like {@link #setStandIn}, for a stateful stage. The entry has the item's key and that key's value, which is null at
+     * first and changes with {@code setValue}. There are no timers, and nothing expires.
+     */
+    @SuppressWarnings("unchecked")
+    public <T, K, S> PythonServiceConfig setStatefulStandIn(BiFunctionEx<T, Map.Entry<K, S>, ?> function) {
+        return set(Setting.STATEFUL_STAND_IN, (BiFunctionEx<Object, Map.Entry<Object, Object>, ?>) (Object) function);
     }
 
     /**

@@ -38,7 +38,9 @@ public final class PythonTransforms {
     public static <K> FunctionEx<StreamStage<String>, StreamStage<String>> mapUsingPython(
             FunctionEx<? super String, ? extends K> keyFn, PythonServiceConfig cfg) {
         PendingStage pending = PendingStage.strings(cfg, ANY_SIZE);
-        return stage -> stage.groupingKey(keyFn).customTransform(pending.name(), pending.vertexByKey(stage, keyFn));
+        return stage -> pending.hasStandIn()
+                ? pending.addTo(stage)
+                : stage.groupingKey(keyFn).customTransform(pending.name(), pending.vertexByKey(stage, keyFn));
     }
 
     /** Maps a stream through a handler that returns one result for each item. */
@@ -91,8 +93,9 @@ public final class PythonTransforms {
     public static <K> FunctionEx<BatchStage<String>, BatchStage<String>> mapUsingPythonBatch(
             FunctionEx<? super String, ? extends K> keyFn, PythonServiceConfig cfg) {
         PendingStage pending = PendingStage.strings(cfg, ANY_SIZE);
-        return stage ->
-                stage.groupingKey(keyFn).customTransform(pending.batchName(), pending.vertexByKey(stage, keyFn));
+        return stage -> pending.hasStandIn()
+                ? pending.addTo(stage)
+                : stage.groupingKey(keyFn).customTransform(pending.batchName(), pending.vertexByKey(stage, keyFn));
     }
 
     /** {@link #mapUsingPython(PythonServiceConfig, Class)} for a batch. */

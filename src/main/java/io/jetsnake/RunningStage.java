@@ -143,6 +143,9 @@ public final class RunningStage {
     private CompletableFuture<String> submit(
             Request.Kind kind, double share, PythonServiceConfig cfg, List<?> samples) {
         StageSettings given = requireNonNull(cfg, "cfg must not be null").settings();
+        if (given.hasStandIn()) {
+            throw new InvalidPythonServiceConfigException("A stand-in cannot replace the code of a running stage");
+        }
         try {
             return remote.submit(
                     Request.of(kind, share, given.find(Setting.WORKERS).orElse(null)),

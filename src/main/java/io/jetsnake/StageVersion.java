@@ -57,7 +57,7 @@ public record StageVersion(
 
     static StageVersion of(Standing standing) {
         Map<String, Long> metrics = new TreeMap<>(standing.metrics);
-        metrics.keySet().removeIf(name -> name.contains("."));
+        metrics.keySet().removeIf(Standing::isComparison);
         List<Difference> samples = standing.differences.stream()
                 .map(parts -> new Difference((String) parts.get(0), (String) parts.get(1), (String) parts.get(2)))
                 .toList();

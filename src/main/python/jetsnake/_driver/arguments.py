@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numbers
 import os
+import posixpath
 from datetime import timedelta
 from typing import Any, Mapping, Sequence, TypeVar
 
 from jetsnake._driver.keywords import PathLike
-from jetsnake._driver.settings import plain
+from jetsnake._driver.settings import on_members, plain
 
 T = TypeVar("T")
 
@@ -45,10 +46,13 @@ def known(options: Mapping[str, Any], kind: type, taker: str) -> None:
 
 def absolute(path: PathLike) -> str:
     """It is for the members, whose working directory need not be ours."""
-    name = text(os.fspath(path), "a path")
+    name = text(on_members(path), "a path")
     if "://" in name:
         raise ValueError(f"{name} is a URL, and the members read and write only their file systems. Mount it there")
-    return os.path.abspath(os.path.expanduser(name))
+    whole = posixpath.normpath(name) if name.startswith("/") else os.path.abspath(os.path.expanduser(name))
+    if not whole.startswith("/"):
+        raise ValueError(f"{name} is a path on this machine. Give one on the members, which starts with /")
+    return whole
 
 
 def delimiter(value: str) -> str:

@@ -16,6 +16,7 @@ from jetsnake._driver.errors import JetError
 
 def main() -> int:
     packages = [str(java.PACKAGE), *py4j.__path__, *cloudpickle.__path__, *tqdm.__path__]
+    _activate_own_environment()
     terminals = "".join(str(fd) for fd in (1, 2) if os.isatty(fd))
     try:
         command = [
@@ -30,3 +31,10 @@ def main() -> int:
     if os.name == "posix":
         os.execv(command[0], command)
     return subprocess.call(command)
+
+
+def _activate_own_environment() -> None:
+    """Handlers and programs expect the packages that stand next to this command, unless it was installed as a tool."""
+    is_tool = any(os.path.exists(os.path.join(sys.prefix, mark)) for mark in ("pipx_metadata.json", "uv-receipt.toml"))
+    if sys.prefix != sys.base_prefix and not is_tool and not os.environ.get("VIRTUAL_ENV"):
+        os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])

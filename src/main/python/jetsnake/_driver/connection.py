@@ -34,12 +34,15 @@ def connect(
     cluster: str | Sequence[str] | None = None,
     *,
     cluster_name: str | None = None,
+    config: PathLike | None = None,
     max_async_jobs: int = 8,
     verbose: bool = False,
     progress: bool | None = None,
     **settings: Unpack[Settings],
 ) -> Jet:
     """Starts a JVM with an embedded member, or with a client of the members at ``"host:port"``.
+
+    ``config`` is the path of a ``hazelcast-client.yaml`` or ``.xml``, for credentials, TLS and discovery.
 
     Under ``jetsnake submit`` it uses that command's JVM, and by default its ``--cluster``. The settings are the
     defaults of every step. Further ``_async`` actions wait while ``max_async_jobs`` are running. ``verbose`` shows what
@@ -52,11 +55,16 @@ def connect(
     if max_async_jobs < 1:
         raise ValueError(f"max_async_jobs must be at least 1, but is {max_async_jobs}")
     if cluster is None:
-        addresses = os.environ.get("JETSNAKE_CLUSTER", "")
+        addresses = os.environ.get("JETSNAKE_CLUSTER", "") if config is None else ""
     else:
         addresses = text(cluster if isinstance(cluster, str) else ",".join(cluster), "the cluster's address")
-    name = cluster_name or os.environ.get("JETSNAKE_CLUSTER_NAME", "dev")
-    return Jet(Session(addresses, name, max_async_jobs, verbose, progress, combine(_inherited_settings(), settings)))
+    if config is None:
+        name = cluster_name or os.environ.get("JETSNAKE_CLUSTER_NAME", "")
+        file = os.environ.get("JETSNAKE_CLIENT_CONFIG", "")
+    else:
+        name, file = cluster_name or "", os.path.abspath(text(os.fspath(config), "config"))
+    defaults = combine(_inherited_settings(), settings)
+    return Jet(Session(addresses, name, file, max_async_jobs, verbose, progress, defaults))
 
 
 class Jet:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import itertools
 import os
+import posixpath
 import time
 from dataclasses import dataclass, field, replace
 from typing import Any, Mapping, Sequence
@@ -215,7 +216,7 @@ class Layout:
         if end.folder is not None:
             directory, mode = end.folder
             for other in (node["directory"] for node in self.nodes if node["kind"] == "folder"):
-                if os.path.commonpath([other, directory]) in (other, directory):
+                if posixpath.commonpath([other, directory]) in (other, directory):
                     raise ValueError(f"the job writes to {other} and {directory}. Give each sink a separate folder")
             self._add(node_id, "folder", directory=directory, mode=mode, prefix=self._prefix)
             end = self._within_folder(end, directory)
@@ -230,7 +231,7 @@ class Layout:
         """Workers write a bounded job's files. A stream's are Jet's, which commits them with its snapshots."""
         step = end.step
         if step is None or step.builtin not in _FILE_WRITERS:
-            hidden = os.path.join(directory, "." + self._prefix)
+            hidden = posixpath.join(directory, "." + self._prefix)
             return replace(end, arguments={"directory": hidden, "prefix": self._prefix})
         if not self.is_stream:
             place = {"directory": directory, "prefix": self._prefix}

@@ -32,7 +32,8 @@ def command() -> list[str]:
         raise JetError(f"{java} does not run ({said.strip()}). {_ADVICE}")
     if int(version[1]) < _OLDEST:
         raise JetError(f"{java} is Java {version[1]}. {_ADVICE}")
-    return [java, *shlex.split(os.environ.get("JAVA_OPTS", ""))]
+    # Hazelcast uses Unsafe, of which Java warns from 24 on.
+    return [java, "-Dsun.misc.unsafe.memory.access=allow", *shlex.split(os.environ.get("JAVA_OPTS", ""))]
 
 
 def jar() -> str:

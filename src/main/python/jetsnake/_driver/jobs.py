@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import tempfile
 import time
-from typing import TYPE_CHECKING, Any, Callable, Iterable
+from typing import TYPE_CHECKING, Any, Callable, Iterable, Iterator
 
 from jetsnake._driver import updates
 from jetsnake._driver.errors import JobError, from_java
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from jetsnake._driver.options import CallOptions
 
 _POLL_SECONDS = 0.1
+_LOG_POLL_SECONDS = 0.5
+_ENDED = ("COMPLETED", "FAILED", "CANCELLED")
 
 
 class Job:
@@ -49,8 +51,10 @@ class Job:
             status: str = self._driver.statusOf(self.java)
             return status
 
-    def metrics(self) -> dict[str, dict[str, int]]:
-        """By stage and name, summed over the stage's processors. Members collect them every five seconds.
+    def metrics(self) -> dict[str, dict[str, Any]]:
+        """By stage and name, summed over the stage's processors, or for a percentile their worst.
+
+        Members collect them every five seconds.
 
         >>> _ = jet.items(1, 2).map(str).count()
         >>> jet.last_job.metrics()["map(str)"]["pythonItems"]
@@ -59,8 +63,8 @@ class Job:
         with self._gateway.calling():
             return json.loads(self._driver.metricsOf(self.java))  # type: ignore[no-any-return]
 
-    def counters(self) -> dict[str, int]:
-        """The steps' own counters and gauges, and the numbers of bad and late items, each summed over the job.
+    def counters(self) -> dict[str, Any]:
+        """The steps' own metrics, and the numbers of bad and late items, each summed over the job.
 
         >>> _ = jet.items(3, 4).foreach(lambda n: jetsnake.context().counter("units").increment(n))
         >>> jet.last_job.counters()
@@ -68,6 +72,26 @@ class Job:
         """
         with self._gateway.calling():
             return json.loads(self._driver.countersOf(self.java))  # type: ignore[no-any-return]
+
+    def logs(self, *, follow: bool = False) -> Iterator[str]:
+        """The lines that the steps have printed and logged on all members, as far as the cluster keeps them.
+
+        Each starts with its time, member, stage and worker. With ``follow``, new ones come until the job ends.
+
+        >>> jet.items("hello").foreach(print)
+        >>> [line.partition("] ")[2] for line in jet.last_job.logs()]
+        ['hello']
+        """
+        with self._gateway.calling():
+            log = self._driver.logOf(self.java)
+        while True:
+            is_last = not follow or self.status in _ENDED
+            with self._gateway.calling():
+                lines = json.loads(self._driver.newLinesOf(log))
+            yield from lines
+            if is_last:
+                return
+            time.sleep(_LOG_POLL_SECONDS)
 
     def update(
         self,
@@ -159,7 +183,7 @@ class Job:
         >>> jet.last_job.wait(timeout=60)
         """
         deadline = None if timeout is None else time.monotonic() + timeout
-        while self.status not in ("COMPLETED", "FAILED", "CANCELLED"):
+        while self.status not in _ENDED:
             if deadline is not None and time.monotonic() >= deadline:
                 raise TimeoutError(f"{self} has not ended within {timeout} s")
             time.sleep(_POLL_SECONDS)

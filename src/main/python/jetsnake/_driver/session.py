@@ -37,13 +37,13 @@ class Session:
         self,
         cluster: str,
         cluster_name: str,
+        config: str,
         max_jobs: int,
         verbose: bool,
         progress: bool | None,
         defaults: dict[str, Any],
     ) -> None:
         self._defaults = defaults
-        self._is_embedded = not cluster
         self._progress = progress
         self.last_job: Job | None = None
         self.gateway = Gateway()
@@ -54,7 +54,8 @@ class Session:
                 if verbose:
                     entry.beVerbose()
                 # The program's own interpreter has the right version, and the libraries that its functions use.
-                self.driver = entry.connect(cluster, cluster_name) if cluster else entry.embed(sys.executable)
+                self.driver = entry.connect(cluster, cluster_name, config, sys.executable)
+                self._is_embedded = not self.driver.isRemote()
         except BaseException:
             self.gateway.close()
             raise

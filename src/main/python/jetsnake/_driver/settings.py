@@ -7,6 +7,7 @@ import numbers
 import os
 import re
 from datetime import timedelta
+from pathlib import PurePath
 from typing import Any, Callable, Mapping, Sequence
 
 from jetsnake._driver.keywords import TABLE, PathLike
@@ -53,6 +54,11 @@ def location(path: PathLike) -> str:
     """The JVM's working directory need not be ours."""
     text: str = plain(os.fspath(path))
     return text if re.match("(local|classpath|https?):", text) else os.path.abspath(text)
+
+
+def on_members(path: PathLike) -> str:
+    """They separate with slashes, also where this program runs on Windows."""
+    return path.as_posix() if isinstance(path, PurePath) else os.fspath(path)
 
 
 def plain(value: Any) -> Any:
@@ -138,7 +144,7 @@ _BY_KIND: dict[str, Callable[[Any], Any]] = {
     "SWITCH": _of(bool),
     "TEXT": _of(str),
     "CHOICE": _of(str),
-    "PATH": lambda path: _of(str)(os.fspath(path)),
+    "PATH": lambda path: _of(str)(on_members(path)),
     "PARAMETERS": _names_to(lambda value: value),
     "VARIABLES": _names_to(_of(str)),
     "KEY_TYPES": _names_to(_one_of("str", "int", "long")),

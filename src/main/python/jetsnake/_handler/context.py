@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from jetsnake._handler.metrics import Counter, Gauge, Registry
+from time import perf_counter_ns
+
+from jetsnake._handler.metrics import Counter, Gauge, Histogram, Registry
 from jetsnake._handler.naming import public
 
 TYPE_CHECKING = False
@@ -96,7 +98,9 @@ class Context:
         """
         if isinstance(keys, (str, bytes)):
             raise TypeError("lookup takes several keys; put a single one in a list")
-        values: list[Any] = self._call("lookup", [map_name, list(keys)])
+        question, started = [map_name, list(keys)], perf_counter_ns()
+        values: list[Any] = self._call("lookup", question)
+        self._metrics.looked_up(perf_counter_ns() - started)
         return values
 
     def counter(self, name: str) -> Counter:
@@ -119,6 +123,17 @@ class Context:
         """
         metric = self._metrics.get(name, Gauge)
         assert isinstance(metric, Gauge)
+        return metric
+
+    def histogram(self, name: str, buckets: Iterable[float] | None = None) -> Histogram:
+        """The stage's :class:`Histogram` of this name. The buckets are upper bounds, by default from 0.005 to 10.
+
+        >>> with jetsnake.testing.fake_context() as context:
+        ...     context.histogram("amount", [10, 100, 1000]).observe(25)
+        """
+        metric = self._metrics.get(name, Histogram)
+        assert isinstance(metric, Histogram)
+        metric._bound_by(buckets)
         return metric
 
 

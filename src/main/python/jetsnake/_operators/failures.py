@@ -92,7 +92,9 @@ class Policy:
             )
         is_ours = isinstance(error, UsageError)
         message = str(error) if is_ours else f"{type(error).__name__}: {str(error)[:2000]}"
-        context()._metrics.add_own(FAILURES, 1)
+        kind = "unreadable" if isinstance(error, BadRecord) else "invalid_value" if is_ours else "exception"
+        for counter in (FAILURES, f"{FAILURES}.{kind}"):
+            context()._metrics.add_own(counter, 1)
         if not self._has_warned and self.mode != "keep":
             self._has_warned = True
             logs.report(

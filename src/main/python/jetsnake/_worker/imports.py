@@ -102,7 +102,9 @@ class Imports:
         nested = os.path.join(self._project, *name.split("."))
         if os.path.isfile(os.path.join(self._project, name + ".py")) or os.path.isfile(nested + ".py"):
             return True
-        return os.path.isfile(os.path.join(nested, "__init__.py")) and self._resolves_to_project(name.partition(".")[0])
+        in_sources = os.path.join(self._project, "src", *name.split("."))
+        files = [os.path.join(nested, "__init__.py"), os.path.join(in_sources, "__init__.py"), in_sources + ".py"]
+        return any(map(os.path.isfile, files)) and self._resolves_to_project(name.partition(".")[0])
 
     def _keep_standard(self, name: str) -> None:
         """Lets a handler called json.py, and the libraries it uses, still ``import json``."""

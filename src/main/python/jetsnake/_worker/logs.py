@@ -6,8 +6,14 @@ children, and loses nothing in a crash. Java's ``LogLine`` is the other half.
 
 from __future__ import annotations
 
+import functools
 import logging
 import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _PIECE = 1000  # characters; at four bytes each, a piece is still one atomic write to a pipe
 
@@ -24,7 +30,33 @@ class _MarkedLines(logging.Handler):
 
 
 def configure() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(name)s: %(message)s", handlers=[_MarkedLines()])
+    """``basicConfig`` does nothing once the root logger has a handler, so ours steps aside for the first call."""
+    ours, root, original = _MarkedLines(), logging.getLogger(), logging.basicConfig
+    original(level=logging.INFO, format="%(name)s: %(message)s", handlers=[ours])
+    configured = False
+
+    @functools.wraps(original)
+    def basic_config(**options: Any) -> None:
+        nonlocal configured
+        if not options.get("force") and (configured or any(each is not ours for each in root.handlers)):
+            return
+        root.removeHandler(ours)
+        try:
+            original(**options)
+            configured = True
+            for console in [each for each in root.handlers if _prints(each)]:  # The member would get each record twice.
+                root.removeHandler(console)
+                ours.setFormatter(console.formatter)
+                ours.setLevel(console.level)
+                ours.filters = console.filters
+        finally:
+            root.addHandler(ours)
+
+    logging.basicConfig = basic_config
+
+
+def _prints(handler: logging.Handler) -> bool:
+    return type(handler) is logging.StreamHandler and handler.stream in (sys.stdout, sys.stderr)
 
 
 def report(problem: str) -> None:

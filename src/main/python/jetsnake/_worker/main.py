@@ -18,20 +18,23 @@ from jetsnake._worker.errors import describe, explain
 from jetsnake._worker.imports import Imports
 from jetsnake._worker.leaving import prepare_to_leave
 from jetsnake._worker.memory import ResidentMemory
+from jetsnake._worker.profiling import Profiler
 from jetsnake._worker.running import BatchRunner
 from jetsnake._worker.sharing import SharedMemory
+from jetsnake._worker.watching import Watcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    from jetsnake._worker.profiling import Profiler
 
 
 class Worker:
     def __init__(self, channel: Channel, search_path: list[str], modules_at_start: set[str]) -> None:
         self._channel = channel
         self._settings = settings = channel.receive_value()
+        destination = os.environ.get("JETSNAKE_PROFILE", "")
+        self._profiler = Profiler(destination) if destination else None
+        self._watcher = Watcher(settings["files_for_watching"], bool(destination))
         _report_stacks_to(settings["stack_file"])
         self._shared = SharedMemory(channel, settings["shared_file"])
         logs.configure()
@@ -41,7 +44,6 @@ class Worker:
         self._callbacks = contexts.callbacks_for(settings)
         self._context = contexts.install(settings, self._callbacks)
         contexts.share_with_children(settings)
-        self._profiler = _profiler(os.environ.get("JETSNAKE_PROFILE", ""))
         self._forking = _forking(settings)
         self._imports = Imports(os.getcwd(), search_path, modules_at_start)
         self._memory = ResidentMemory(settings["memory_limit"])
@@ -109,6 +111,7 @@ class Worker:
         # What the import counted is reported by the first worker alone.
         self._channel = connect(self._forking.serve(self._channel, self._context._metrics.take_changes))
         settings = self._channel.receive_value()
+        self._watcher.files = settings["files_for_watching"]
         _report_stacks_to(settings["stack_file"])
         self._shared = SharedMemory(self._channel, settings["shared_file"])
         self._context.local_worker_index = settings["worker_index"]
@@ -191,11 +194,3 @@ def _current(parameter: bytes) -> bytes:
     from jetsnake import _legacy
 
     return _legacy.upgraded_parameter(parameter)
-
-
-def _profiler(destination: str) -> Profiler | None:
-    if not destination:
-        return None
-    from jetsnake._worker.profiling import Profiler
-
-    return Profiler(destination)

@@ -11,6 +11,8 @@ import io.jetsnake.cli.output.Table;
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.member.EachMember;
+import java.io.ByteArrayInputStream;
+import java.io.ObjectInputStream;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -35,9 +37,14 @@ final class CheckCommand implements Callable<Integer> {
 
     /** Each member's {@link MemberReport}, or the reason that it has none. */
     static Map<String, Object> reports(Session session, long maxCacheBytes) throws Exception {
-        IMap<String, Object> map = session.temporary(HazelcastInstance::getMap);
+        IMap<String, byte[]> map = session.temporary(HazelcastInstance::getMap);
         session.run(EachMember.report(map.getName(), maxCacheBytes)).join();
-        return new TreeMap<>(map);
+        Map<String, Object> reports = new TreeMap<>();
+        for (Map.Entry<String, byte[]> report : map) {
+            reports.put(
+                    report.getKey(), new ObjectInputStream(new ByteArrayInputStream(report.getValue())).readObject());
+        }
+        return reports;
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.instance.impl.HazelcastBootstrap;
 import com.hazelcast.jet.Job;
 import io.jetsnake.cli.options.ClusterOptions;
+import io.jetsnake.client.ClusterChoice;
 import io.jetsnake.client.ClusterClient;
 import io.jetsnake.client.Loopback;
 import io.jetsnake.client.Resources;
@@ -45,6 +46,7 @@ record JarSubmission(
         checkMain(bundle, main);
         Session session = cluster.connectOrEmbed(resources);
         if (session.isRemote()) {
+            session.checkVersions();
             runMain(session.hazelcast(), bundle, main);
             return;
         }
@@ -135,7 +137,10 @@ record JarSubmission(
 
     private static HazelcastInstance clientOf(HazelcastInstance member) {
         int port = member.getCluster().getLocalMember().getAddress().getPort();
-        return new ClusterClient(member.getConfig().getClusterName(), List.of(Loopback.ADDRESS + ":" + port))
+        return new ClusterClient(new ClusterChoice(
+                        List.of(Loopback.ADDRESS + ":" + port),
+                        member.getConfig().getClusterName(),
+                        null))
                 .hazelcast();
     }
 }

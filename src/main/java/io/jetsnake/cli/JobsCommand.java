@@ -1,17 +1,20 @@
 package io.jetsnake.cli;
 
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Job;
-import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.metrics.JobMetrics;
-import com.hazelcast.jet.core.metrics.Measurement;
-import com.hazelcast.jet.core.metrics.MetricTags;
 import io.jetsnake.RunningStage;
 import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.cli.output.Table;
 import io.jetsnake.client.JobControl;
+import io.jetsnake.client.JobSummary;
 import io.jetsnake.client.Resources;
+import io.jetsnake.client.Times;
+import io.jetsnake.client.records.Json;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -19,7 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -27,53 +30,75 @@ import picocli.CommandLine.Option;
 @Command(
         name = "jobs",
         description =
-                "Lists a cluster's jobs, with each Python stage's rate, busy share, batch size, restarts and versions.")
+                "Lists a cluster's jobs, with each Python stage's load, and why a job has failed or has yet to start.")
 final class JobsCommand implements Callable<Integer> {
-    private static final String ITEMS = "pythonItems";
-    private static final String WORKERS = "pythonWorkers";
     private static final long SAMPLE_MILLIS = 2000;
+
     /** Members may collect metrics only every five seconds. */
     private static final int MAX_SAMPLES = 4;
 
     @Option(names = "--all", description = "Also jobs that have ended.")
     private boolean all;
 
+    @Option(names = "--json", description = "Prints JSON, for scripts.")
+    private boolean json;
+
     @Mixin
     private ClusterOptions cluster;
+
+    /** Its components are the fields of the JSON. */
+    record Row(
+            String id,
+            @Nullable String name,
+            String status,
+            String submitted,
+            @Nullable String ended,
+            String note,
+            List<StageLoad> stages) {}
 
     @Override
     public Integer call() throws Exception {
         try (Resources resources = new Resources()) {
             HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
-            List<Job> jobs = hazelcast.getJet().getJobs().stream()
-                    .filter(job -> all || !job.getStatus().isTerminal())
-                    .toList();
+            List<JobSummary> jobs = JobSummary.of(hazelcast, all);
             Map<Long, JobMetrics> before = sample(jobs);
             Map<Long, JobMetrics> after = before;
             for (int i = 0; i < MAX_SAMPLES && !hasMovedOn(before, after); i++) {
                 Thread.sleep(SAMPLE_MILLIS);
                 after = sample(jobs);
             }
-            Table table = new Table(
-                    "Id", "Name", "Status", "Stage", "Workers", "Items/s", "Busy", "Batch", "Restarts", "Version");
-            for (Job job : jobs) {
-                addRows(
-                        table,
-                        job,
-                        versionsOf(hazelcast, job),
-                        before.getOrDefault(job.getId(), JobMetrics.empty()),
-                        after.getOrDefault(job.getId(), JobMetrics.empty()));
+            List<Row> rows = new ArrayList<>();
+            for (JobSummary summary : jobs) {
+                Job job = summary.job();
+                rows.add(new Row(
+                        job.getIdString(),
+                        job.getName(),
+                        summary.status(),
+                        summary.submitted().toString(),
+                        Objects.toString(summary.ended(), null),
+                        summary.note(),
+                        StageLoad.of(
+                                before.getOrDefault(job.getId(), JobMetrics.empty()),
+                                after.getOrDefault(job.getId(), JobMetrics.empty()),
+                                versionsOf(hazelcast, job))));
             }
-            System.out.print(table);
+            System.out.print(
+                    json
+                            ? Json.MAPPER
+                                            .writerWithDefaultPrettyPrinter()
+                                            .with(JsonWriteFeature.ESCAPE_NON_ASCII)
+                                            .writeValueAsString(rows)
+                                    + "\n"
+                            : asText(rows));
         }
         return 0;
     }
 
-    private static Map<Long, JobMetrics> sample(List<Job> jobs) {
+    private static Map<Long, JobMetrics> sample(List<JobSummary> jobs) {
         Map<Long, JobMetrics> metrics = new HashMap<>();
         jobs.stream()
-                .filter(job -> job.getStatus() == JobStatus.RUNNING)
-                .forEach(job -> metrics.put(job.getId(), JobControl.metricsOf(job)));
+                .filter(summary -> summary.status().equals("RUNNING"))
+                .forEach(summary -> metrics.put(summary.job().getId(), JobControl.metricsOf(summary.job())));
         return metrics;
     }
 
@@ -89,59 +114,69 @@ final class JobsCommand implements Callable<Integer> {
     private static boolean hasMovedOn(Map<Long, JobMetrics> before, Map<Long, JobMetrics> after) {
         return after.entrySet().stream().allMatch(now -> {
             JobMetrics then = before.getOrDefault(now.getKey(), JobMetrics.empty());
-            return then.get(ITEMS).isEmpty() || time(now.getValue()) > time(then);
+            return then.get(StageLoad.ITEMS).isEmpty() || StageLoad.timeOf(now.getValue()) > StageLoad.timeOf(then);
         });
     }
 
-    private static void addRows(
-            Table table, Job job, Map<String, String> versions, JobMetrics before, JobMetrics after) {
-        String name = Objects.requireNonNullElse(job.getName(), "-");
-        List<String> stages = Stream.concat(
-                        after.get(ITEMS).stream().map(items -> items.tag(MetricTags.VERTEX)),
-                        versions.keySet().stream())
-                .distinct()
-                .sorted()
-                .toList();
-        if (stages.isEmpty()) {
-            table.add(job.getIdString(), name, job.getStatus());
+    private static String asText(List<Row> jobs) {
+        Table table = new Table(
+                "Id",
+                "Name",
+                "Status",
+                "Stage",
+                "Workers",
+                "Items/s",
+                "Busy",
+                "Batch",
+                "Restarts",
+                "Version",
+                "Submitted",
+                "Ended");
+        StringBuilder notes = new StringBuilder();
+        for (Row job : jobs) {
+            String name = Objects.requireNonNullElse(job.name, "-");
+            if (job.stages.isEmpty()) {
+                table.add(
+                        job.id,
+                        name,
+                        job.status,
+                        "-",
+                        "-",
+                        "-",
+                        "-",
+                        "-",
+                        "-",
+                        "-",
+                        time(job.submitted),
+                        time(job.ended));
+            }
+            for (StageLoad stage : job.stages) {
+                table.add(
+                        job.id,
+                        name,
+                        job.status,
+                        stage.name(),
+                        stage.workers(),
+                        figure("%,.0f", stage.itemsPerSecond(), 1),
+                        figure("%.0f%%", stage.busyShare(), 100),
+                        figure("%,.1f", stage.batchSize(), 1),
+                        stage.restarts(),
+                        Objects.requireNonNullElse(stage.versions(), "-"),
+                        time(job.submitted),
+                        time(job.ended));
+            }
+            if (!job.note.isEmpty()) {
+                notes.append("\n" + job.id + (job.name == null ? "" : " " + job.name) + ":\n" + job.note.indent(2));
+            }
         }
-        for (String stage : stages) {
-            JobMetrics then = before.filter(MetricTags.VERTEX, stage);
-            JobMetrics now = after.filter(MetricTags.VERTEX, stage);
-            long workers = now.get(WORKERS).isEmpty() ? now.get(ITEMS).size() : sum(now, WORKERS);
-            double millis = then.get(ITEMS).isEmpty() ? 0 : time(now) - time(then);
-            table.add(
-                    job.getIdString(),
-                    name,
-                    job.getStatus(),
-                    stage,
-                    workers,
-                    ratio("%,.0f", 1000.0 * (sum(now, ITEMS) - sum(then, ITEMS)), millis),
-                    ratio(
-                            "%.0f%%",
-                            Math.min(
-                                    100.0 * (sum(now, "pythonHandlerTime") - sum(then, "pythonHandlerTime")),
-                                    100 * millis * workers),
-                            millis * workers),
-                    ratio("%,.1f", (double) sum(now, ITEMS), (double) sum(now, "pythonBatches")),
-                    sum(now, "pythonRestarts"),
-                    versions.getOrDefault(stage, "-"));
-        }
+        return table + Table.printable(notes.toString());
     }
 
-    /** A restart between the samples resets the counters, and then there is no figure. */
-    private static String ratio(String format, double numerator, double denominator) {
-        return denominator <= 0 || numerator < 0 ? "-" : String.format(Locale.ROOT, format, numerator / denominator);
+    private static String figure(String format, @Nullable Double value, int factor) {
+        return value == null ? "-" : String.format(Locale.ROOT, format, value * factor);
     }
 
-    private static long sum(JobMetrics metrics, String name) {
-        return metrics.get(name).stream().mapToLong(Measurement::value).sum();
-    }
-
-    private static double time(JobMetrics metrics) {
-        return metrics.get(ITEMS).stream()
-                .mapToLong(Measurement::timestamp)
-                .average()
-                .orElse(0);
+    private static String time(@Nullable String instant) {
+        return instant == null ? "-" : Times.withSeconds(Instant.parse(instant));
     }
 }

@@ -17,6 +17,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import picocli.AutoComplete;
@@ -48,6 +49,9 @@ import picocli.CommandLine.ScopeType;
             CheckCommand.class,
             SubmitCommand.class,
             JobsCommand.class,
+            LogsCommand.class,
+            StacksCommand.class,
+            ProfileCommand.class,
             CancelCommand.class,
             UpdateCommand.class,
             StageCommand.Promote.class,
@@ -70,7 +74,8 @@ public final class Main {
                 .registerConverter(Duration.class, Units::duration)
                 .setParameterExceptionHandler(Main::reportUsage)
                 .setExecutionExceptionHandler(Main::report);
-        requireNonNull(command.getSubcommands().get("submit")).setUnmatchedOptionsArePositionalParams(true);
+        SubmitCommand.leaveFlagsToTheProgram(
+                requireNonNull(command.getSubcommands().get("submit")), List.of(arguments));
         System.exit(command.execute(arguments));
     }
 

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -63,6 +64,21 @@ final class SubmitCommand implements Callable<Integer> {
 
     @Mixin
     private ClusterOptions cluster;
+
+    /** After the program's name, the flags that we do not know are its own. So is --config, which many programs have. */
+    static void leaveFlagsToTheProgram(CommandLine submit, List<String> arguments) {
+        CommandLine.Model.CommandSpec spec =
+                submit.setUnmatchedOptionsArePositionalParams(true).getCommandSpec();
+        for (int at = 1; at < arguments.size() && !arguments.get(at).matches("--config(=.*)?"); at++) {
+            CommandLine.Model.OptionSpec flag = spec.optionsMap().get(arguments.get(at));
+            if (flag != null) {
+                at += flag.arity().min();
+            } else if (!arguments.get(at).startsWith("-")) {
+                spec.remove(spec.findOption("--config"));
+                return;
+            }
+        }
+    }
 
     @Override
     public Integer call() throws Exception {

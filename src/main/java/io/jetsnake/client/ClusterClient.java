@@ -22,15 +22,17 @@ public final class ClusterClient {
     /** For a cluster that has been seen to answer. */
     private static final Duration RECONNECT_WAIT = Duration.ofSeconds(15);
 
-    private final String clusterName;
-    private final List<String> addresses;
+    private final ClusterChoice choice;
+    private final String nobodyAnswers;
     private final HazelcastInstance hazelcast;
     private volatile CompletableFuture<Void> connected = new CompletableFuture<>();
 
-    public ClusterClient(String clusterName, List<String> addresses) {
-        this.clusterName = clusterName;
-        this.addresses = addresses.stream().map(Addresses::checked).toList();
+    public ClusterClient(ClusterChoice choice) {
+        this.choice = choice;
         ClientConfig config = config().addListenerConfig(new ListenerConfig((LifecycleListener) this::follow));
+        List<String> addresses = config.getNetworkConfig().getAddresses();
+        nobodyAnswers = "no member of the cluster '" + config.getClusterName() + "' answers"
+                + (addresses.isEmpty() ? "" : " at " + String.join(", ", addresses));
         config.getConnectionStrategyConfig()
                 .setAsyncStart(true)
                 .setReconnectMode(ClientConnectionStrategyConfig.ReconnectMode.ASYNC)
@@ -38,7 +40,12 @@ public final class ClusterClient {
                 .setClusterConnectTimeoutMillis(Long.MAX_VALUE)
                 .setInitialBackoffMillis(200)
                 .setMaxBackoffMillis(1000);
-        hazelcast = HazelcastClient.newHazelcastClient(config);
+        try {
+            hazelcast = HazelcastClient.newHazelcastClient(config);
+        } catch (IllegalStateException | HazelcastException e) {
+            throw new UsageException("cannot make a client with this configuration: " + Failures.describe(e) + ". "
+                    + "For a feature of Hazelcast Enterprise, name its jar in " + Versions.OWN_JAR);
+        }
         try {
             if (!Deadline.isDoneWithin(connected, CONNECT_WAIT)) {
                 tryOnce();
@@ -56,7 +63,7 @@ public final class ClusterClient {
 
     void awaitConnection() {
         if (!Deadline.isDoneWithin(connected, RECONNECT_WAIT)) {
-            throw new UnreachableException(nobodyAnswers() + " any more. This connection works again once one is back");
+            throw new UnreachableException(nobodyAnswers + " any more. This connection works again once one is back");
         }
     }
 
@@ -71,25 +78,23 @@ public final class ClusterClient {
     /** Tells a wrong address from a slow machine. */
     private void tryOnce() {
         ClientConfig config = config();
-        config.getConnectionStrategyConfig().getConnectionRetryConfig().setClusterConnectTimeoutMillis(0);
+        config.getConnectionStrategyConfig()
+                .setAsyncStart(false)
+                .getConnectionRetryConfig()
+                .setClusterConnectTimeoutMillis(0);
         try {
             HazelcastClient.newHazelcastClient(config).shutdown();
         } catch (IllegalStateException | HazelcastException e) {
-            throw new UnreachableException(nobodyAnswers() + ". Check the address, and the name in --cluster-name");
+            throw new UnreachableException(nobodyAnswers + ". Check the address, and the name in --cluster-name"
+                    + (choice.hasFile() ? " or in the configuration, and its credentials and TLS settings" : ""));
         }
     }
 
     private ClientConfig config() {
-        ClientConfig config = new ClientConfig().setClusterName(clusterName);
-        config.getNetworkConfig().setAddresses(addresses).setConnectionTimeout((int) CONNECT_WAIT.toMillis());
-        config.getNetworkConfig().getAutoDetectionConfig().setEnabled(false);
+        ClientConfig config = choice.config().setInstanceName(null);
         // Something that accepts the connection and never answers is otherwise waited for a whole minute.
-        config.setProperty("hazelcast.client.heartbeat.timeout", "10000");
-        config.setProperty("hazelcast.client.heartbeat.interval", "2000");
+        config.getProperties().putIfAbsent("hazelcast.client.heartbeat.timeout", "10000");
+        config.getProperties().putIfAbsent("hazelcast.client.heartbeat.interval", "2000");
         return config;
-    }
-
-    private String nobodyAnswers() {
-        return "no member of the cluster '" + clusterName + "' answers at " + String.join(", ", addresses);
     }
 }

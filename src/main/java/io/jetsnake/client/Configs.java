@@ -5,9 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.internal.Arguments;
 import io.jetsnake.internal.spec.Setting;
+import java.io.File;
 import java.lang.reflect.Method;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -36,9 +35,7 @@ public final class Configs {
                 throw new UsageException("the file is the module, so " + option.strip()
                         + " takes only a function, as in " + option + "':" + module + "'");
             }
-        } else if (module.isEmpty()
-                && Files.isDirectory(Path.of(project))
-                && !Files.exists(Path.of(project, "handler.py"))) {
+        } else if (module.isEmpty() && new File(project).isDirectory() && !new File(project, "handler.py").exists()) {
             throw new UsageException(
                     project + " has no handler.py. Name the module with " + option + "'module:function'");
         } else {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.JobConfigArguments;
+import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.metrics.JobMetrics;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.jet.QueuedBytes;
@@ -69,6 +70,12 @@ public final class JobControl {
                 throw e;
             }
         }
+    }
+
+    /** Jet's status, but for a job that a user has cancelled, which it counts as failed. */
+    public static String statusOf(Job job) {
+        JobStatus status = job.getStatus();
+        return status == JobStatus.FAILED && job.isUserCancelled() ? "CANCELLED" : status.name();
     }
 
     /** A light job has none. */

@@ -45,6 +45,7 @@ public final class Session {
     }
 
     public static Session embedded(Config config, Resources resources) throws Exception {
+        Loopback.checkPlatform();
         config.setProperty("hazelcast.shutdownhook.enabled", "false");
         config.getNetworkConfig().setPort(0); // Leaves 5701 to "jetsnake member".
         return new Session(
@@ -55,10 +56,9 @@ public final class Session {
                 null);
     }
 
-    public static Session connect(List<String> addresses, String clusterName, Resources resources) throws Exception {
+    public static Session connect(ClusterChoice cluster, Resources resources) throws Exception {
         ClusterClient client = resources.open(
-                () -> new ClusterClient(clusterName, addresses),
-                opened -> opened.hazelcast().shutdown());
+                () -> new ClusterClient(cluster), opened -> opened.hazelcast().shutdown());
         return new Session(client.hazelcast(), resources, client);
     }
 
@@ -104,6 +104,7 @@ public final class Session {
 
     /** A cluster that takes no uploads may have Jetsnake on its class path, so a job that it refuses is tried without. */
     public Job submit(Pipeline pipeline, List<Path> jars, Supplier<JobConfig> config) throws IOException {
+        checkVersions();
         JetService jet = hazelcast().getJet();
         JobConfig withJars = config.get();
         jars.forEach(jar -> withJars.addJar(jar.toFile()));
@@ -124,6 +125,11 @@ public final class Session {
                                 + Failures.describe(e));
             }
         }
+    }
+
+    /** Throws unless the members can take this client's jobs. */
+    public void checkVersions() {
+        Versions.checkCanSubmitTo(hazelcast());
     }
 
     /** For an embedded member, whose jobs cannot outlive it. */

@@ -1,11 +1,26 @@
 package io.jetsnake.cli;
 
+import static io.jetsnake.support.Shell.tool;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.function.Functions;
+import com.hazelcast.jet.Job;
+import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.ProcessingGuarantee;
+import com.hazelcast.jet.core.JobStatus;
+import com.hazelcast.jet.pipeline.JournalInitialPosition;
+import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.Sinks;
+import com.hazelcast.jet.pipeline.Sources;
+import io.jetsnake.PythonServiceConfig;
+import io.jetsnake.PythonTransforms;
+import io.jetsnake.client.ClusterChoice;
 import io.jetsnake.client.ClusterClient;
+import io.jetsnake.client.records.Json;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Ports;
 import io.jetsnake.support.Project;
@@ -14,11 +29,13 @@ import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.spi.ToolProvider;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -52,11 +69,13 @@ class ClusterCommandsIT extends WithProject {
                     "--journal",
                     "orders",
                     "--journal",
-                    "prices"));
+                    "prices",
+                    "--journal",
+                    "watched"));
             assertThat(MEMBERS.get(MEMBERS.size() - 1).inputReader().readLine())
                     .startsWith("Ready at 127.0.0.1:" + port);
         }
-        client = new ClusterClient(NAME, ADDRESSES).hazelcast();
+        client = new ClusterClient(new ClusterChoice(ADDRESSES, NAME, null)).hazelcast();
     }
 
     @AfterAll
@@ -147,7 +166,7 @@ class ClusterCommandsIT extends WithProject {
         project.each("100 // item");
         assertThat(jetsnake("", "run", project.root(), "--from-map", "plain", "--to-map", "results", "--detach")
                         .err())
-                .contains("has no event journal");
+                .contains("has no event journal", "jetsnake member --journal plain");
 
         String id = jetsnake(
                         "",
@@ -177,6 +196,75 @@ class ClusterCommandsIT extends WithProject {
         assertThat(client.getJet().getJob("orders-to-results").isUserCancelled())
                 .isTrue();
         assertThat(jetsnake("", "cancel", id).code()).isEqualTo(2);
+    }
+
+    @Test
+    @Tag("slow")
+    void aJobIsWatchedFromItsSetUpToItsFailure() throws Exception {
+        PythonServiceConfig config = project.file("init.sh", "echo fetching; until [ -e $OUT/go ]; do sleep 0.1; done")
+                .handler("""
+                def score(n):
+                    print('scoring', n)
+                    return 100 // n
+                def transform_list(items):
+                    return [str(score(int(item))) for item in items]
+                """);
+        Pipeline pipeline = Pipeline.create();
+        pipeline.readFrom(Sources.<String, String>mapJournal("watched", JournalInitialPosition.START_FROM_OLDEST))
+                .withoutTimestamps()
+                .map(Functions.entryValue())
+                .apply(PythonTransforms.mapUsingPython(config))
+                .setName("score")
+                .setLocalParallelism(1)
+                .writeTo(Sinks.noop());
+        Job job = client.getJet().newJob(pipeline, new JobConfig().setName("watched"));
+        Process follower =
+                launcher.start("logs", "-f", "watched", "--cluster", ADDRESSES.get(0), "--cluster-name", NAME);
+        try {
+            Waiting.await()
+                    .untilAsserted(() -> assertThat(jetsnake("", "jobs").output())
+                            .containsPattern(
+                                    "score on " + ADDRESSES.get(1) + " is running init.sh for \\d+ s: fetching"));
+            project.signal("go");
+            Waiting.await().until(() -> job.getStatus() == JobStatus.RUNNING);
+
+            assertThat(jetsnake("", "stacks", "watched").output())
+                    .contains(ADDRESSES)
+                    .contains("worker 0, pid", "waiting for input");
+            Process profile = launcher.start(
+                    "profile", "watched", "--for", "2s", "--cluster", ADDRESSES.get(0), "--cluster-name", NAME);
+            Waiting.await().until(() -> {
+                client.getMap("watched").set(UUID.randomUUID().toString(), "5");
+                return !profile.isAlive();
+            });
+            assertThat(profile.getInputStream())
+                    .asString(UTF_8)
+                    .contains("score (handler.py:1)")
+                    .doesNotContain("BufferedReader");
+
+            client.getMap("watched").set("bad", "0");
+            List<String> followed = CompletableFuture.supplyAsync(
+                            () -> follower.inputReader().lines().toList())
+                    .get(3, TimeUnit.MINUTES);
+            assertThat(followed)
+                    .filteredOn(line -> line.endsWith("score [init.sh] fetching"))
+                    .hasSize(2);
+            assertThat(followed)
+                    .filteredOn(line -> line.endsWith("score [worker 0] scoring 0"))
+                    .hasSize(1);
+        } finally {
+            follower.destroyForcibly();
+        }
+        JsonNode jobs =
+                Json.MAPPER.readTree(jetsnake("", "jobs", "--all", "--json").output());
+        JsonNode last = jobs.get(jobs.size() - 1);
+        assertThat(last.get("status").asText()).isEqualTo("FAILED");
+        assertThat(last.get("note").asText())
+                .startsWith("Python stage 'score'")
+                .contains("ZeroDivisionError")
+                .doesNotContain("\tat ");
+        assertThat(Instant.parse(last.get("ended").asText()))
+                .isAfter(Instant.parse(last.get("submitted").asText()));
     }
 
     @Test
@@ -244,11 +332,6 @@ class ClusterCommandsIT extends WithProject {
         } finally {
             member.destroyForcibly().waitFor(30, SECONDS);
         }
-    }
-
-    private static void tool(String name, String... arguments) {
-        assertThat(ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments))
-                .isZero();
     }
 
     private static Shell jetsnake(String input, Object... arguments) throws Exception {

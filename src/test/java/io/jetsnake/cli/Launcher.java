@@ -5,12 +5,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.jetsnake.support.Shell;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** Runs the real {@code bin/jetsnake}, with its work and cache directories in the test's own. */
-record Launcher(Path directory) {
+record Launcher(Path directory, Map<String, String> extra) {
+    Launcher(Path directory) {
+        this(directory, Map.of());
+    }
+
+    /** A value for JAVA_OPTS is added to the usual ones. */
+    Launcher with(String variable, Object value) {
+        Map<String, String> all = new HashMap<>(extra);
+        all.put(variable, value.toString());
+        return new Launcher(directory, all);
+    }
+
     Shell run(String input, Object... arguments) throws IOException, InterruptedException {
         return Shell.run(variables(), input.getBytes(UTF_8), command(arguments));
     }
@@ -25,11 +37,12 @@ record Launcher(Path directory) {
     }
 
     private Map<String, String> variables() {
-        return Map.of(
-                "JETSNAKE_LOCAL_DIRS",
-                directory.resolve("local").toString(),
+        Map<String, String> all = new HashMap<>(extra);
+        all.put("JETSNAKE_LOCAL_DIRS", directory.resolve("local").toString());
+        all.put(
                 "JAVA_OPTS",
-                "-Xmx128m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+                "-Xmx128m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC " + extra.getOrDefault("JAVA_OPTS", ""));
+        return all;
     }
 
     private static List<String> command(Object... arguments) {

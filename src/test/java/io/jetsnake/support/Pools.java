@@ -3,6 +3,7 @@ package io.jetsnake.support;
 import com.hazelcast.logging.Logger;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.codec.Conversions;
+import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.project.FileLocation;
@@ -57,7 +58,7 @@ public final class Pools {
                 new HashMap<>(),
                 new MemberSettings(Map.of("jetsnake.local.dirs", work.toString())::get, System.getenv(), true),
                 FileInputStream::new,
-                new Logs(Logger.noLogger(), Logger.noLogger(), "test", List.of()),
+                new Logs(Logger.noLogger(), Logger.noLogger(), "test"),
                 Pools.class.getClassLoader());
         return new WorkerPool(settings, placement, new Suffixes());
     }
@@ -95,7 +96,7 @@ public final class Pools {
         public void callRepeated() {}
 
         @Override
-        public void itemFailed() {}
+        public void itemFailed(ItemFailure.Kind kind) {}
 
         @Override
         public void incrementCounter(String name, long amount) {}

@@ -1,11 +1,14 @@
 package io.jetsnake.support;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.spi.ToolProvider;
 
 /** A finished run of a program. */
 public record Shell(int code, String out, String err) {
@@ -38,6 +41,12 @@ public record Shell(int code, String out, String err) {
                 Files.delete(file);
             }
         }
+    }
+
+    /** Runs one of the JDK's, which must succeed. */
+    public static void tool(String name, String... arguments) {
+        assertThat(ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments))
+                .isZero();
     }
 
     /** Standard output, of a run that must have succeeded. */

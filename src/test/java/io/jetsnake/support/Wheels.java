@@ -19,12 +19,14 @@ public final class Wheels {
         return name + "-" + version + "-py3-none-any.whl";
     }
 
-    /** One module with {@code VALUE}, and a console script of the same name that prints that and its prefix. */
+    /** One module with {@code VALUE}, and a console script of the same name that prints that and its prefix. The value is in a data file too. */
     public static byte[] of(String name, String version, String value) {
         String info = name + "-" + version + ".dist-info/";
         Map<String, String> files = new TreeMap<>(Map.of(
                 name + ".py",
                 "import sys\nVALUE = '" + value + "'\ndef main():\n    print(VALUE, sys.prefix)\n",
+                name + "-" + version + ".data/data/share/" + name + "/value.txt",
+                value,
                 info + "METADATA",
                 "Metadata-Version: 2.1\nName: " + name + "\nVersion: " + version + "\n",
                 info + "WHEEL",

@@ -1,13 +1,14 @@
 package io.jetsnake.cli.options;
 
-import static java.util.stream.Collectors.joining;
-
-import io.jetsnake.client.Addresses;
+import io.jetsnake.client.ClusterChoice;
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.Session;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Which cluster a command talks to. */
@@ -18,10 +19,16 @@ public final class ClusterOptions {
     private List<String> addresses = new ArrayList<>();
 
     @Option(names = "--cluster-name", paramLabel = "NAME", description = "Default: " + DEFAULT_NAME + ".")
-    private String name = DEFAULT_NAME;
+    private @Nullable String name;
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "A hazelcast-client.yaml or .xml. Default: the JVM's property hazelcast.client.config.")
+    private @Nullable Path file;
 
     public boolean isGiven() {
-        return !addresses.isEmpty();
+        return choice().isGiven();
     }
 
     /** The cluster if one is given, and otherwise an embedded member. */
@@ -31,15 +38,21 @@ public final class ClusterOptions {
 
     /** The cluster, by default the one that {@code jetsnake member} starts. */
     public Session connect(Resources resources) throws Exception {
-        return Session.connect(isGiven() ? addresses : List.of(Addresses.LOCAL_MEMBER), name, resources);
+        return Session.connect(choice(), resources);
     }
 
     /** How a Python program learns of these options. */
     public Map<String, String> asVariables() {
         return Map.of(
                 "JETSNAKE_CLUSTER",
-                addresses.stream().map(Addresses::checked).collect(joining(",")),
+                String.join(",", choice().addresses()),
                 "JETSNAKE_CLUSTER_NAME",
-                name);
+                Objects.requireNonNullElse(name, ""),
+                "JETSNAKE_CLIENT_CONFIG",
+                file == null ? "" : file.toAbsolutePath().toString());
+    }
+
+    private ClusterChoice choice() {
+        return new ClusterChoice(addresses, name, file);
     }
 }

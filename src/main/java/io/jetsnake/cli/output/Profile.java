@@ -34,6 +34,11 @@ public final class Profile {
 
     /** The costliest functions, once the job has ended. */
     public List<Line> lines() {
+        return costliest(rows);
+    }
+
+    /** From the rows of several workers. */
+    public static List<Line> costliest(Iterable<List<?>> rows) {
         Map<String, Line> merged = new HashMap<>();
         for (List<?> row : rows) {
             Line line = new Line((String) row.get(0), (Long) row.get(1), (Double) row.get(2), (Double) row.get(3));

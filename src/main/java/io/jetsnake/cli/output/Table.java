@@ -19,6 +19,11 @@ public final class Table {
                 .toList());
     }
 
+    /** For text outside a table, which may have several lines. */
+    public static String printable(String text) {
+        return text.replaceAll("[\\p{Cc}&&[^\\n\\t]]", "?");
+    }
+
     /** The header first. */
     public List<List<String>> rows() {
         return rows;

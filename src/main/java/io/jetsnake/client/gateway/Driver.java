@@ -8,37 +8,20 @@ import com.hazelcast.jet.Job;
 import com.hazelcast.jet.Util;
 import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.JobNotFoundException;
-import com.hazelcast.jet.core.JobStatus;
-import com.hazelcast.jet.core.metrics.JobMetrics;
-import com.hazelcast.jet.core.metrics.Measurement;
-import com.hazelcast.jet.core.metrics.MetricNames;
-import com.hazelcast.jet.core.metrics.MetricTags;
 import io.jetsnake.client.Failures;
 import io.jetsnake.client.JobControl;
+import io.jetsnake.client.JobLog;
 import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.plan.PlanDocument;
 import io.jetsnake.client.plan.PlanRun;
 import java.io.IOException;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** What one {@code jetsnake.connect()} holds: a member or a client, and the actions that are under way. */
 public final class Driver {
-    /** Those that count parcels, where a job has them. */
-    private static final Set<String> ITEM_COUNTS = Set.of(
-            MetricNames.RECEIVED_COUNT,
-            MetricNames.EMITTED_COUNT,
-            MetricNames.QUEUES_SIZE,
-            MetricNames.DISTRIBUTED_ITEMS_IN,
-            MetricNames.DISTRIBUTED_ITEMS_OUT);
-
-    private static final Set<String> TROUBLES =
-            Set.of("pythonFailures", "pythonLateRecords", "pythonStrayFiles", "pythonGuardedCells");
-
     private final Session session;
     private final String secret;
     private final Set<Action> actions = ConcurrentHashMap.newKeySet();
@@ -51,6 +34,10 @@ public final class Driver {
 
     public HazelcastInstance hazelcast() {
         return session.hazelcast();
+    }
+
+    public boolean isRemote() {
+        return session.isRemote();
     }
 
     /** Runs a job that ends with the action, which ends with the job's id. Returns the port that Python is to connect to. */
@@ -75,9 +62,7 @@ public final class Driver {
     }
 
     public String statusOf(Job job) {
-        Job current = current(job);
-        JobStatus status = current.getStatus();
-        return status == JobStatus.FAILED && current.isUserCancelled() ? "CANCELLED" : status.name();
+        return JobControl.statusOf(current(job));
     }
 
     /** For a job that has failed. */
@@ -96,37 +81,22 @@ public final class Driver {
         JobControl.cancel(current(job));
     }
 
-    /** As JSON: for each stage, the sum of each metric over its processors. */
     public String metricsOf(Job job) throws IOException {
-        JobMetrics metrics = JobControl.metricsOf(current(job));
-        Set<String> misleading = PlanRun.hasParcels(job) ? ITEM_COUNTS : Set.of();
-        Map<String, Map<String, Long>> stages = new TreeMap<>();
-        for (String name : metrics.metrics()) {
-            for (Measurement measurement : metrics.get(name)) {
-                String stage = measurement.tag(MetricTags.VERTEX);
-                if (stage != null && !misleading.contains(name)) {
-                    stages.computeIfAbsent(stage, key -> new TreeMap<>()).merge(name, measurement.value(), Long::sum);
-                }
-            }
-        }
-        return new ObjectMapper().writeValueAsString(stages);
+        return MetricSums.byStage(current(job));
     }
 
-    /** As JSON: the job's sum of each of the user's metrics, and of those of ours that tell of trouble. */
     public String countersOf(Job job) throws IOException {
-        JobMetrics metrics = JobControl.metricsOf(current(job));
-        Map<String, Long> sums = new TreeMap<>();
-        for (String name : metrics.metrics()) {
-            for (Measurement measurement : metrics.get(name)) {
-                boolean isShown = name.matches("python[A-Z].*")
-                        ? TROUBLES.contains(name) && measurement.value() != 0
-                        : "true".equals(measurement.tag(MetricTags.USER));
-                if (isShown) {
-                    sums.merge(name, measurement.value(), Long::sum);
-                }
-            }
-        }
-        return new ObjectMapper().writeValueAsString(sums);
+        return MetricSums.ofJob(current(job));
+    }
+
+    public JobLog logOf(Job job) {
+        return new JobLog(hazelcast(), job);
+    }
+
+    /** As JSON, since Py4J would take a round trip for each. */
+    public String newLinesOf(JobLog log) throws IOException {
+        return new ObjectMapper()
+                .writeValueAsString(log.read().stream().map(Object::toString).toList());
     }
 
     public void close() {

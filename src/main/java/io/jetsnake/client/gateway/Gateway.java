@@ -2,11 +2,13 @@ package io.jetsnake.client.gateway;
 
 import com.hazelcast.config.Config;
 import com.hazelcast.function.FunctionEx;
+import io.jetsnake.client.ClusterChoice;
 import io.jetsnake.client.Logging;
 import io.jetsnake.client.Loopback;
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.plan.PlanDocument;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
@@ -36,8 +38,8 @@ public final class Gateway {
         return own.open(() -> new Gateway(own), gateway -> gateway.server.shutdown());
     }
 
-    /** Starts a member whose workers use this interpreter, unless the JVM's settings or a step's name another. */
-    public Driver embed(String python) throws Exception {
+    /** Its workers use this interpreter, unless the JVM's settings or a step's name another. */
+    private Driver embed(String python) throws Exception {
         Config config = Loopback.member();
         if (System.getProperty("jetsnake.python") == null && System.getenv("JETSNAKE_PYTHON") == null) {
             config.setProperty("jetsnake.python", python);
@@ -46,9 +48,13 @@ public final class Gateway {
         return driver(own -> Session.embedded(config, own));
     }
 
-    /** Connects to addresses that are separated by commas. */
-    public Driver connect(String addresses, String clusterName) throws Exception {
-        return driver(own -> Session.connect(List.of(addresses.split(",", -1)), clusterName, own));
+    /** Starts a member unless a cluster is named. Addresses are separated by commas, and what is not given is empty. */
+    public Driver connect(String addresses, String clusterName, String file, String python) throws Exception {
+        ClusterChoice cluster = new ClusterChoice(
+                addresses.isEmpty() ? List.of() : List.of(addresses.split(",", -1)),
+                clusterName.isEmpty() ? null : clusterName,
+                file.isEmpty() ? null : Path.of(file));
+        return cluster.isGiven() ? driver(own -> Session.connect(cluster, own)) : embed(python);
     }
 
     /** Has the workers' output printed too. */

@@ -15,13 +15,16 @@ import com.hazelcast.jet.pipeline.test.TestSources;
 import io.jetsnake.MemberReport;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.PythonTransforms;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
 import java.util.List;
 
 /** Jobs that do one thing on every member. */
 public final class EachMember {
     private EachMember() {}
 
-    /** Puts a {@link MemberReport}, or the reason that there is none, into the map under each member's address. */
+    /** Puts a serialized {@link MemberReport}, or the reason that there is none, into the map under each member's address. */
     public static Pipeline report(String map, long maxCacheBytes) {
         Pipeline pipeline = Pipeline.create();
         addTask(pipeline, "report", new Report(map, maxCacheBytes));
@@ -84,7 +87,7 @@ public final class EachMember {
 
     private record Report(String map, long maxCacheBytes) implements ConsumerEx<HazelcastInstance> {
         @Override
-        public void acceptEx(HazelcastInstance member) {
+        public void acceptEx(HazelcastInstance member) throws IOException {
             Object report;
             try {
                 report = MemberReport.afterPruning(member.getConfig(), maxCacheBytes);
@@ -92,7 +95,12 @@ public final class EachMember {
                 report = String.valueOf(e.getMessage());
             }
             var address = member.getCluster().getLocalMember().getAddress();
-            member.getMap(map).set(address.getHost() + ":" + address.getPort(), report);
+            // As bytes, since a map in the OBJECT format would read it without the job's classes.
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+                out.writeObject(report);
+            }
+            member.getMap(map).set(address.getHost() + ":" + address.getPort(), bytes.toByteArray());
         }
     }
 }

@@ -77,6 +77,7 @@ final class Cache {
                 }
                 if (tries == 0) {
                     setup.logs().info("Waiting for another job to prepare " + description);
+                    setup.logs().activity().begin("waiting for another job to prepare " + description, null);
                 }
                 setup.deadline().sleep(LOCK_RETRY, "waiting for another job to prepare " + description);
             }

@@ -29,7 +29,7 @@ final class Dependencies {
     private final Setup setup;
     private final Path project;
     private final @Nullable Path wheels;
-    private final boolean locked;
+    private final @Nullable LockFile lock;
     private final Path requirementsFile;
     private final Requirements requirements;
     private final Map<String, String> variables = new TreeMap<>();
@@ -39,9 +39,13 @@ final class Dependencies {
         project = setup.directory().project();
         wheels = wheelDirectory();
         Path own = project.resolve("requirements.txt");
-        locked = !Files.exists(own) && Files.exists(project.resolve(PyProject.LOCK_FILE));
+        lock = Files.exists(own) ? null : LockFile.of(project, pyProject, setup.logs());
+        if (lock == LockFile.STANDARD && wheels != null) {
+            throw new PermanentFailure("pylock.toml says where each package comes from, so it excludes setWheelDir. "
+                    + "List the versions in a requirements.txt");
+        }
         requirementsFile = Files.exists(own) ? own : setup.directory().root().resolve("requirements.txt");
-        if (!Files.exists(own) && !locked) {
+        if (!Files.exists(own) && lock == null) {
             Files.write(requirementsFile, pyProject.dependencies().isEmpty() ? allWheels() : pyProject.dependencies());
         }
         requirements = Requirements.read(requirementsFile, project, setup.plan().variables());
@@ -55,11 +59,11 @@ final class Dependencies {
 
     /** Returns a text that changes whenever the packages that the job sees may have. */
     String provide(VirtualEnvironment venv, Cache cache) throws IOException {
-        if (!locked && requirements.lines().isEmpty()) {
+        if (lock == null && requirements.lines().isEmpty()) {
             return systemFingerprint(setup).key();
         }
         String key = key();
-        Optional<Path> cached = requirements.hasEditable()
+        Optional<Path> cached = requirements.hasEditable() || (lock != null && lock.hasEditable(project))
                 ? Optional.empty()
                 : cache.sealed(
                         key, "an environment for Python " + setup.interpreter().version(), directory -> {
@@ -76,8 +80,7 @@ final class Dependencies {
     }
 
     private String key() throws IOException {
-        Fingerprint key =
-                systemFingerprint(setup).add("uv " + setup.settings().installsWithUv() + ", locked " + locked);
+        Fingerprint key = systemFingerprint(setup).add("uv " + setup.settings().installsWithUv() + ", locked " + lock);
         requirements.lines().forEach(key::add);
         variables.forEach((name, value) -> key.add(name).add(value));
         List<Path> inputs = new ArrayList<>(requirements.localInputs());
@@ -85,9 +88,9 @@ final class Dependencies {
             key.add("no index");
             inputs.add(wheels);
         }
-        List<String> named = new ArrayList<>(locked ? PyProject.lockedPaths(project) : List.of());
-        if (locked || setup.settings().installsWithUv()) {
-            named.addAll(List.of(PyProject.FILE, PyProject.LOCK_FILE, "uv.toml"));
+        List<String> named = new ArrayList<>(lock != null ? lock.localPaths(project) : List.of());
+        if (lock != null || setup.settings().installsWithUv()) {
+            named.addAll(List.of(PyProject.FILE, LockFile.UV.fileName, LockFile.STANDARD.fileName, "uv.toml"));
         }
         variables.forEach((name, value) ->
                 named.addAll(NAMES_FILES.matcher(name).matches() ? List.of(value.split("[\\s,]+")) : List.of()));
@@ -126,14 +129,16 @@ final class Dependencies {
     private void install(VirtualEnvironment target) {
         PackageInstaller installer = new PackageInstaller(setup, target, variables, requirements.secrets());
         setup.logs().info("Installing the project's dependencies");
-        if (locked && wheels == null) {
-            installer.syncLockFile();
+        if (lock == LockFile.STANDARD) {
+            installer.install(project.resolve(lock.fileName), null, true);
+        } else if (lock == LockFile.UV && wheels == null) {
+            installer.syncLockFile(requirementsFile);
         } else {
-            if (locked) {
+            if (lock != null) {
                 installer.exportLockFile(requirementsFile);
             }
             installer.install(
-                    requirementsFile, wheels, locked || setup.settings().installsWithUv());
+                    requirementsFile, wheels, lock != null || setup.settings().installsWithUv());
         }
         setup.logs().info("Installed the project's dependencies");
     }

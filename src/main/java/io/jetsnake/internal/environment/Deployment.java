@@ -119,7 +119,9 @@ public final class Deployment implements AutoCloseable {
                 List.of(
                         prefix().resolve("bin/python").toString(),
                         directory.launcher().toString(),
-                        "worker"),
+                        "worker",
+                        // For ps. A process's arguments cannot hold every character in every locale.
+                        plan.logs.prefix().replaceAll("[^ -~]", "?").replaceFirst("(?<=^.{200}).+", "")),
                 directory.project(),
                 requireNonNull(environment).forWorker(index));
     }
@@ -185,7 +187,9 @@ public final class Deployment implements AutoCloseable {
     }
 
     private void prepare(Deadline deadline) throws IOException {
+        plan.logs.activity().begin("copying the project", null);
         Sources.copyProject(plan, directory.project(), deadline);
+        plan.logs.activity().begin("preparing the environment", null);
         Scripts.normalize(directory.project());
         Setup setup = new Setup(
                 plan, directory, supervisor, Interpreter.await(supervisor, plan.python(), deadline), deadline);
@@ -200,13 +204,21 @@ public final class Deployment implements AutoCloseable {
         VirtualEnvironment venv = !plan.settings.has(Setting.PREBUILT_ENVIRONMENT)
                 ? VirtualEnvironment.create(directory.venv(), setup.interpreter())
                 : null;
-        environment = new ProcessEnvironment(setup, prefix(), sources.addPythonPath());
+        List<Path> pythonPath = new ArrayList<>(sources.addPythonPath());
+        Optional<Path> ownPackages = PyProject.sourcesOf(directory.project());
+        if (venv == null) {
+            ownPackages.ifPresent(pythonPath::add);
+        }
+        environment = new ProcessEnvironment(setup, prefix(), pythonPath);
         sources.addFiles();
         inputs.add(
                 venv == null
                         ? prefix() + Dependencies.systemFingerprint(setup).key()
                         : new Dependencies(setup, pyProject).provide(venv, cache));
 
+        if (venv != null && ownPackages.isPresent()) {
+            venv.addSources(ownPackages.get());
+        }
         for (Path linked : hasInit ? sources.linked() : List.<Path>of()) {
             inputs.addStamps(linked);
         }

@@ -28,7 +28,7 @@ public record Inspection(
     /** If the cache is larger than the size given, it is pruned first. */
     public static Inspection of(MemberSettings member, long pruneToBytes) throws IOException {
         ILogger logger = Logger.getLogger(Logs.STAGE_CATEGORY);
-        Logs logs = new Logs(logger, logger, "inspection", List.of());
+        Logs logs = new Logs(logger, logger, "inspection");
         Deadline deadline = Deadline.after(TIME_LIMIT);
         RunDirectory directory = RunDirectory.create(member.localDirectories(), logs);
         try (Supervisor supervisor = directory.startSupervisor(

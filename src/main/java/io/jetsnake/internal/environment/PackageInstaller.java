@@ -1,5 +1,7 @@
 package io.jetsnake.internal.environment;
 
+import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.process.Command;
 import java.nio.file.Files;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The command lines of pip and uv. */
 record PackageInstaller(Setup setup, VirtualEnvironment target, Map<String, String> jobVariables, Set<String> secrets) {
+    /** Undoes the settings with which pip installs elsewhere. It takes an empty variable for one that is not set. */
+    static final Map<String, String> INTO_THE_ENVIRONMENT =
+            Map.of("PIP_USER", "0", "PIP_TARGET", "", "PIP_PREFIX", "", "PIP_ROOT", "");
 
     /** With a directory of wheels, no index is asked. */
     void install(Path requirements, @Nullable Path wheels, boolean withUv) {
@@ -31,8 +36,29 @@ record PackageInstaller(Setup setup, VirtualEnvironment target, Map<String, Stri
         run(withUv ? "uv pip install" : "pip install", arguments);
     }
 
-    void syncLockFile() {
-        run("uv sync", fromLockFile("sync", "--locked", "--inexact", "--no-install-project"));
+    /**
+     * To uv, a lock that was made against another index than the member's is out of date. Its versions and hashes are then
+     * installed from the member's index, and have to satisfy pyproject.toml as they are.
+     */
+    void syncLockFile(Path scratch) {
+        try {
+            run("uv sync", fromLockFile("sync", "--locked", "--inexact", "--no-install-project"));
+        } catch (Deadline.Passed | PermanentFailure e) {
+            throw e;
+        } catch (Failure asLocked) {
+            try {
+                exportLockFile(scratch);
+                run("uv pip install", List.of(uv(), "pip", "install", "--no-deps", "-r", scratch.toString()));
+                run(
+                        "the check of uv.lock against pyproject.toml",
+                        List.of(uv(), "pip", "install", "--check", "--no-index", "--no-sources", "-r", PyProject.FILE));
+            } catch (Deadline.Passed e) {
+                throw e;
+            } catch (Failure fromOwnIndex) {
+                throw new Failure(asLocked.getMessage() + "\nWith the locked versions from this member's index, "
+                        + fromOwnIndex.getMessage());
+            }
+        }
     }
 
     void exportLockFile(Path requirements) {
@@ -50,6 +76,7 @@ record PackageInstaller(Setup setup, VirtualEnvironment target, Map<String, Stri
 
     private void run(String name, List<String> arguments) {
         Map<String, String> variables = new HashMap<>(jobVariables);
+        variables.putAll(INTO_THE_ENVIRONMENT);
         variables.putAll(Map.of(
                 "VIRTUAL_ENV", target.root().toString(),
                 "PATH",

@@ -42,6 +42,9 @@ final class ProcessEnvironment {
                         .map(Object::toString)
                         .filter(entry -> !entry.isEmpty())
                         .collect(joining(":")));
+        if (!plan.settings().has(Setting.PREBUILT_ENVIRONMENT)) {
+            PackageInstaller.INTO_THE_ENVIRONMENT.forEach(common::putIfAbsent);
+        }
         common.put("PYTHONUNBUFFERED", "1");
         common.put("PYTHONIOENCODING", "utf-8:backslashreplace");
         // From the job's id, so that it holds on every member and across restarts.

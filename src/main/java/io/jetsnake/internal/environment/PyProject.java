@@ -5,8 +5,9 @@ import io.jetsnake.internal.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,39 +17,43 @@ import org.tomlj.TomlInvalidTypeException;
 import org.tomlj.TomlParseResult;
 import org.tomlj.TomlTable;
 
-/** What we need from {@code pyproject.toml} and {@code uv.lock}. */
-record PyProject(@Nullable String requiresPython, List<String> dependencies) {
+/**
+ * What we need from {@code pyproject.toml}.
+ *
+ * @param needsPoetry whether it lists its dependencies only in Poetry's own table
+ */
+record PyProject(@Nullable String requiresPython, List<String> dependencies, boolean needsPoetry) {
     static final String FILE = "pyproject.toml";
-    static final String LOCK_FILE = "uv.lock";
 
     static PyProject of(Path project) throws IOException {
         if (!Files.isRegularFile(project.resolve(FILE))) {
-            return new PyProject(null, List.of());
+            return new PyProject(null, List.of(), false);
         }
         TomlTable toml = parse(project.resolve(FILE));
         try {
             // Only the build backend can work out dynamic dependencies, so the project itself is installed.
             boolean dynamic = strings(toml.getArrayOrEmpty("project.dynamic")).contains("dependencies");
+            List<String> listed = dynamic ? List.of(".") : strings(toml.getArrayOrEmpty("project.dependencies"));
+            Set<String> forPoetry =
+                    toml.getTableOrEmpty("tool.poetry.dependencies").keySet();
             return new PyProject(
                     toml.getString("project.requires-python"),
-                    dynamic ? List.of(".") : strings(toml.getArrayOrEmpty("project.dependencies")));
+                    listed,
+                    listed.isEmpty() && !Set.of("python").containsAll(forPoetry));
         } catch (TomlInvalidTypeException e) {
             throw new PermanentFailure(FILE + " has a value of the wrong type in [project]: " + e.getMessage());
         }
     }
 
-    /** The local wheels, projects and indexes that the lock file installs from, other than the project itself. */
-    static List<String> lockedPaths(Path project) throws IOException {
-        List<String> paths = new ArrayList<>();
-        for (Object locked :
-                parse(project.resolve(LOCK_FILE)).getArrayOrEmpty("package").toList()) {
-            TomlTable source = ((TomlTable) locked).getTableOrEmpty("source");
-            Stream.of("path", "directory", "editable", "registry")
-                    .map(source::getString)
-                    .filter(path -> path != null && !path.equals(".") && !path.contains("://"))
-                    .forEach(paths::add);
-        }
-        return paths.stream().distinct().toList();
+    /** The directory that holds the packages of a project in the src layout. */
+    static Optional<Path> sourcesOf(Path project) {
+        Path sources = project.resolve("src");
+        return Optional.of(sources)
+                .filter(directory -> Files.isDirectory(directory)
+                        && !Files.exists(directory.resolve("__init__.py"))
+                        && Stream.of(FILE, "setup.py", "setup.cfg")
+                                .map(project::resolve)
+                                .anyMatch(Files::exists));
     }
 
     void checkPython(Interpreter interpreter) {
@@ -62,7 +67,7 @@ record PyProject(@Nullable String requiresPython, List<String> dependencies) {
         return IntStream.range(0, array.size()).mapToObj(array::getString).toList();
     }
 
-    private static TomlTable parse(Path file) throws IOException {
+    static TomlTable parse(Path file) throws IOException {
         TomlParseResult toml = Toml.parse(TextFiles.read(file));
         if (toml.hasErrors()) {
             // The parser's own message may quote the line, and with it a credential.

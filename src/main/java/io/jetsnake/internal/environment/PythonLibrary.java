@@ -102,6 +102,7 @@ final class PythonLibrary {
             "_worker/running.py",
             "_worker/sharing.py",
             "_worker/typed.py",
+            "_worker/watching.py",
             "testing.py");
 
     private PythonLibrary() {}

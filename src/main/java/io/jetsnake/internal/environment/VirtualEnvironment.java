@@ -1,6 +1,8 @@
 package io.jetsnake.internal.environment;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.stream.Collectors.toCollection;
 
 import io.jetsnake.internal.Directories;
 import java.io.IOException;
@@ -10,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A virtual environment that sees the system's packages. We lay out its few files ourselves, which takes a
@@ -35,6 +38,7 @@ record VirtualEnvironment(Path root, Interpreter interpreter) {
             + "os.path.isdir(p) and site.addsitedir(os.path.realpath(p))";
 
     private static final String CACHED_PACKAGES = "cached-packages";
+    private static final String PROJECT_PACKAGES = "project-packages";
     private static final String PARENT_PACKAGES = "parent-packages";
 
     private static final String ACTIVATE = "# This environment is already active in init.sh and cleanup.sh.\n";
@@ -82,6 +86,26 @@ record VirtualEnvironment(Path root, Interpreter interpreter) {
                 addProgram(name, namesInterpreter(program, below.bin()) ? CACHED_SCRIPT : CACHED_PROGRAM);
             }
         }
+        linkData(cached, root, below.packages());
+    }
+
+    /** As an editable install would: behind what is installed for the job, and before the system's packages. */
+    void addSources(Path directory) throws IOException {
+        Files.createSymbolicLink(root.resolve(PROJECT_PACKAGES), directory);
+    }
+
+    /** Wheels look for their data under sys.prefix. Directories are our own, so init.sh cannot install into the cache. */
+    private static void linkData(Path from, Path to, Path packages) throws IOException {
+        for (Path source : Directories.list(from)) {
+            Path target = to.resolve(source.getFileName().toString());
+            if (!Files.isDirectory(source, NOFOLLOW_LINKS)) {
+                if (!Files.exists(target, NOFOLLOW_LINKS)) {
+                    Files.createSymbolicLink(target, source);
+                }
+            } else if (!source.equals(packages)) {
+                linkData(source, Files.createDirectories(target), packages);
+            }
+        }
     }
 
     /** Removes all that ties a cached environment to the place of the interpreter that built it. */
@@ -110,8 +134,9 @@ record VirtualEnvironment(Path root, Interpreter interpreter) {
         for (Path parent : interpreter.venvPackages()) {
             Files.createSymbolicLink(root.resolve(PARENT_PACKAGES), parent);
         }
-        List<String> lines =
-                new ArrayList<>(List.of(ADD_LINK.formatted(CACHED_PACKAGES), ADD_LINK.formatted(PARENT_PACKAGES)));
+        List<String> lines = Stream.of(CACHED_PACKAGES, PROJECT_PACKAGES, PARENT_PACKAGES)
+                .map(ADD_LINK::formatted)
+                .collect(toCollection(ArrayList::new));
         boolean hasPip =
                 interpreter.packages().stream().anyMatch(directory -> Files.isDirectory(directory.resolve("pip")));
         if (!hasPip && interpreter.pipWheel() != null) {

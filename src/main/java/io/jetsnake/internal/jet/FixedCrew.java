@@ -32,7 +32,7 @@ final class FixedCrew implements Crew {
             @Nullable PluginClient plugin,
             boolean restores) {
         StageSettings settings = stage.settings();
-        Placement placement = Placements.of(settings, context);
+        Placement placement = Placements.of(settings, context, stage.activity());
         pool = new WorkerPool(
                 settings,
                 placement,

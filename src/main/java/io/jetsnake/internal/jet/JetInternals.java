@@ -16,8 +16,10 @@ import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.Outbox;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.core.metrics.MetricTags;
+import com.hazelcast.jet.impl.JetClientInstanceImpl;
 import com.hazelcast.jet.impl.JetEvent;
 import com.hazelcast.jet.impl.JetServiceBackend;
+import com.hazelcast.jet.impl.JobAndSqlSummary;
 import com.hazelcast.jet.impl.JobExecutionRecord;
 import com.hazelcast.jet.impl.JobRepository;
 import com.hazelcast.jet.impl.MasterContext;
@@ -47,6 +49,7 @@ import com.hazelcast.jet.pipeline.StreamStage;
 import com.hazelcast.map.IMap;
 import com.hazelcast.spi.impl.executionservice.ExecutionService;
 import io.jetsnake.internal.process.Logs;
+import io.jetsnake.internal.worker.NamedMeter;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,6 +67,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Lock;
+import java.util.function.BiConsumer;
 import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 import java.util.zip.ZipInputStream;
@@ -341,22 +345,45 @@ final class JetInternals {
         return Optional.ofNullable(jet.getJobCoordinationService().getMasterContext(jobId));
     }
 
-    /** A processor with metrics by version. Jet's public metrics take no tags, and can never be removed. */
-    interface VersionMetrics extends DynamicMetricsProvider {
-        /** Any thread may ask. */
-        Map<String, Map<String, Long>> metricsByVersion();
+    /** When each job that has ended did so, in milliseconds of the epoch, by its id. For a client. */
+    static Map<Long, Long> completionTimes(HazelcastInstance client) {
+        return ((JetClientInstanceImpl) client.getJet())
+                .getJobAndSqlSummaryList().stream()
+                        .filter(job -> job.getCompletionTime() > 0)
+                        .collect(Collectors.toMap(
+                                JobAndSqlSummary::getJobId, JobAndSqlSummary::getCompletionTime, Math::max));
+    }
+
+    /** A processor that publishes its own metrics. Jet's public ones take no tags or fractions, and can never be removed. */
+    interface OwnMetrics extends DynamicMetricsProvider {
+        /** Gives the sink tags, and the metrics that have them. Any thread may ask. */
+        void report(BiConsumer<Map<String, String>, Map<String, Long>> sink);
 
         @Override
         default void provideDynamicMetrics(MetricDescriptor processor, MetricsCollectionContext context) {
-            metricsByVersion().forEach((version, values) -> {
-                MetricDescriptor tagged =
-                        processor.copy().withTag(MetricTags.USER, "true").withTag("version", version);
-                values.forEach((name, value) -> context.collect(
-                        tagged,
-                        name,
-                        ProbeLevel.INFO,
-                        ProbeUnit.valueOf(JetMeter.unitOf(name).name()),
-                        value));
+            report((tags, values) -> {
+                MetricDescriptor tagged = processor.copy().withTag(MetricTags.USER, "true");
+                tags.forEach(tagged::withTag);
+                for (String name : values.keySet()) {
+                    ProbeUnit unit = ProbeUnit.valueOf(JetMeter.unitOf(name).name());
+                    if (NamedMeter.valueOf(values, name) instanceof Double value) {
+                        // JMX keeps the fraction, while a job's metrics cut it off.
+                        context.collect(tagged, name, ProbeLevel.INFO, unit, value.doubleValue());
+                        context.collect(
+                                tagged,
+                                name + NamedMeter.BILLIONTHS,
+                                ProbeLevel.INFO,
+                                unit,
+                                Math.round(value % 1 * 1e9));
+                    } else if (!name.endsWith(NamedMeter.BILLIONTHS)) {
+                        context.collect(
+                                tagged,
+                                name,
+                                ProbeLevel.INFO,
+                                unit,
+                                requireNonNull(values.get(name)).longValue());
+                    }
+                }
             });
         }
     }

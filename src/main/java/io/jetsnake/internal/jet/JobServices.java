@@ -5,7 +5,9 @@ import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.control.ClusterCallbacks;
+import io.jetsnake.internal.control.Watch;
 import io.jetsnake.internal.runtime.Placement;
+import io.jetsnake.internal.service.Responder;
 import io.jetsnake.internal.service.Service;
 import io.jetsnake.internal.spec.StageSettings;
 import java.time.Duration;
@@ -23,7 +25,8 @@ public final class JobServices {
     public static Service start(
             StageSettings given, ProcessorSupplier.Context context, Function<String, Service.Errors> errors) {
         StageSettings settings = Service.forCalls(given, context.localParallelism());
-        Placement placement = Placements.of(settings, context);
+        Watch watch = Placements.watchOf(context);
+        Placement placement = Placements.of(settings, context, watch.activity());
         StartNotice notice = new StartNotice(context);
         notice.relayTermination(new CompletableFuture<>());
         Service service = new Service(
@@ -31,7 +34,8 @@ public final class JobServices {
                 placement,
                 Placements.callbacks(settings, context, null, placement.logs(), ClusterCallbacks.Scope.SUBMITTED),
                 errors.apply(Placements.describe(context)),
-                () -> {});
+                watch::close);
+        watch.open();
         HazelcastInstance member = context.hazelcastInstance();
         try {
             JetInternals.block(
@@ -46,6 +50,7 @@ public final class JobServices {
             notice.postFailure(e);
             throw e;
         }
+        watch.stageHasStarted();
         Thread guard = new Thread(() -> closeAfterExecution(service, context), "jetsnake service");
         guard.setDaemon(true);
         guard.start();
@@ -53,7 +58,7 @@ public final class JobServices {
     }
 
     /** Calls are left only if the job has failed or was cancelled, so they are not waited for. */
-    public static void close(Service service, HazelcastInstance member) {
+    public static void close(Responder service, HazelcastInstance member) {
         JetInternals.block(member, () -> service.close(false));
     }
 

@@ -85,6 +85,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
                 flow.fire(Firing.ALL);
             }
             inputWaiting = !inbox.isEmpty();
+            track();
         } catch (Failure e) {
             throw explained(e);
         }
@@ -113,15 +114,18 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
 
     @Override
     public boolean complete() {
-        publish();
+        plugin.publish(meter);
         // A seat's workers are not ours to poll once it is left, while our own closes only if it is polled.
         completed = (completed && seat != null) || explaining(flow::complete);
+        track();
         return completed && explaining(seat == null ? flow::finish : seat::finish) && plugin.finish(meter);
     }
 
     @Override
     public boolean saveToSnapshot() {
-        return completed || explaining(() -> flow.save(this));
+        boolean saved = completed || explaining(() -> flow.save(this));
+        track();
+        return saved;
     }
 
     @Override
@@ -180,11 +184,12 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     }
 
     private boolean advance(Firing firing, boolean flush) {
-        publish();
+        plugin.publish(meter);
         if (seat != null) {
             seat.attend(flow);
         }
         boolean allTaken = flow.advance(firing, flush);
+        track();
         // Timers do not count as progress: the source may go idle while a long run of them is due.
         boolean busy = timestamped && flow.isBusy();
         idleGuard.observe(busy, flow.emittedItems());
@@ -192,9 +197,8 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
         return allTaken;
     }
 
-    private void publish() {
-        meter.open();
-        plugin.publish(meter);
+    private void track() {
+        meter.track(flow.acceptedItems(), flow.emittedItems());
     }
 
     private boolean isOurs(byte[] key) {

@@ -8,7 +8,9 @@ import com.hazelcast.jet.core.ProcessorSupplier;
 import com.hazelcast.logging.LoggingService;
 import io.jetsnake.internal.control.ClusterCallbacks;
 import io.jetsnake.internal.control.PluginClient;
+import io.jetsnake.internal.control.Watch;
 import io.jetsnake.internal.environment.MemberSettings;
+import io.jetsnake.internal.process.Activity;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.runtime.Placement;
 import io.jetsnake.internal.spec.Range;
@@ -27,7 +29,12 @@ final class Placements {
 
     private Placements() {}
 
-    static Placement of(StageSettings settings, ProcessorSupplier.Context context) {
+    /** It is yet to be opened. */
+    static Watch watchOf(ProcessorSupplier.Context context) {
+        return new Watch(context.hazelcastInstance(), Util.idToString(context.jobId()), context.vertexName());
+    }
+
+    static Placement of(StageSettings settings, ProcessorSupplier.Context context, Activity activity) {
         HazelcastInstance member = context.hazelcastInstance();
         Config config = member.getConfig();
         LoggingService logging = member.getLoggingService();
@@ -60,7 +67,9 @@ final class Placements {
                         logging.getLogger(Logs.STAGE_CATEGORY),
                         logging.getLogger(Logs.SUBPROCESS_CATEGORY),
                         jobName + "/" + context.vertexName(),
-                        List.of()),
+                        List.of(),
+                        activity,
+                        ""),
                 context.classLoader());
     }
 

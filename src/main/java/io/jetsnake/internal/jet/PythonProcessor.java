@@ -80,8 +80,10 @@ final class PythonProcessor extends WorkerProcessor {
         try {
             // Input first, so that Python works while we emit.
             accept(inbox);
+            meter.track(accepted, emitted);
             emit();
             accept(inbox);
+            meter.track(accepted, emitted);
             inputWaiting = !inbox.isEmpty();
         } catch (Failure e) {
             throw explained(e);
@@ -131,6 +133,7 @@ final class PythonProcessor extends WorkerProcessor {
     private boolean advance(boolean flush) {
         try {
             boolean allTaken = emit();
+            meter.track(accepted, emitted);
             conveyor.send(flush);
             return allTaken;
         } catch (Failure e) {
@@ -140,7 +143,6 @@ final class PythonProcessor extends WorkerProcessor {
 
     private boolean emit() {
         Outbox out = requireNonNull(outbox);
-        meter.open();
         plugin.publish(meter);
         stallWarning.observe(timestamped && (inputWaiting || !isDrained()), emitted);
         for (int answers = 0; ; ) {

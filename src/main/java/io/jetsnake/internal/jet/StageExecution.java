@@ -4,6 +4,7 @@ import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.control.PluginClient;
+import io.jetsnake.internal.control.Watch;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import java.util.concurrent.CancellationException;
 final class StageExecution {
     private final ProcessorSupplier.Context context;
     private final Crew crew;
+    private final Watch watch;
     private volatile boolean closing;
 
     /** Returns at once; set-up goes on in the background. */
@@ -25,10 +27,13 @@ final class StageExecution {
         boolean restores = settings.isKeyed()
                 && Replays.keepsState(
                         settings, context, message -> context.logger().warning(message));
-        WorkerProcessor.Stage stage = new WorkerProcessor.Stage(settings, results, Placements.describe(context));
+        watch = Placements.watchOf(context);
+        WorkerProcessor.Stage stage =
+                new WorkerProcessor.Stage(settings, results, Placements.describe(context), watch.activity());
         crew = settings.get(Setting.UPDATABLE)
                 ? new UpdatableCrew(stage, context, plugin, restores)
                 : new FixedCrew(stage, context, plugin, restores);
+        watch.open();
     }
 
     /** Waits until every worker has imported the handler, or the start is called off here or elsewhere. */
@@ -48,6 +53,7 @@ final class StageExecution {
                 throw new CancellationException();
             }
             if (started) {
+                watch.stageHasStarted();
                 return;
             }
             notice.throwIfPosted();
@@ -55,11 +61,17 @@ final class StageExecution {
     }
 
     List<WorkerProcessor> processors() {
-        return crew.processors();
+        List<WorkerProcessor> processors = crew.processors();
+        processors.get(0).publishPids();
+        return processors;
     }
 
     void close(boolean succeeded) {
         closing = true;
-        crew.close(succeeded);
+        try {
+            crew.close(succeeded);
+        } finally {
+            watch.close();
+        }
     }
 }

@@ -44,7 +44,7 @@ final class UpdatableCrew implements Crew {
         this.context = context;
         this.plugin = plugin;
         this.restores = restores;
-        this.logs = Placements.of(stage.settings(), context).logs();
+        this.logs = Placements.of(stage.settings(), context, stage.activity()).logs();
         HazelcastInstance member = context.hazelcastInstance();
         this.rollout = new Rollout(
                 new Host(
@@ -55,7 +55,7 @@ final class UpdatableCrew implements Crew {
                         context.memberIndex(),
                         context.memberCount(),
                         context.localParallelism(),
-                        settings -> Placements.of(settings, context),
+                        settings -> Placements.of(settings, context, stage.activity()),
                         (settings, scope) -> Placements.callbacks(settings, context, plugin, logs, scope),
                         WorkerProcessor.inputOf(stage.settings())),
                 new VersionStore(() -> JetInternals.resourcesOf(member, context.jobId()), context.vertexName()));
@@ -85,7 +85,7 @@ final class UpdatableCrew implements Crew {
                             : new PythonProcessor(
                                     stage, reporter, logs::warning, unused -> seat.conveyor(keyFunction())));
         }
-        processors.get(0).publish(rollout::metrics);
+        processors.get(0).publishByVersion(rollout::metrics);
         return processors;
     }
 

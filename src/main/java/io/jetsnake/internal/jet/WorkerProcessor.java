@@ -7,16 +7,21 @@ import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.Processor;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.process.Activity;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
+import io.jetsnake.internal.worker.NamedMeter;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A cooperative processor in front of Python. Nothing wakes it, so every callback polls. */
-abstract class WorkerProcessor implements Processor, JetInternals.VersionMetrics {
+abstract class WorkerProcessor implements Processor, JetInternals.OwnMetrics {
 
     final PluginReporter plugin;
     final IdleGuard idleGuard = new IdleGuard();
@@ -25,15 +30,18 @@ abstract class WorkerProcessor implements Processor, JetInternals.VersionMetrics
     private final @Nullable ResultFactory results;
     private final String where;
     private final Runnable release;
+    private final Activity activity;
+    private volatile boolean publishesPids;
     private final @Nullable String namedVersion;
     private volatile Supplier<Map<String, Map<String, Long>>> versionMetrics = Map::of;
 
     /** What a stage's processors on one member have in common. The text names the stage and the member. */
-    record Stage(StageSettings settings, ResultFactory results, String where) {}
+    record Stage(StageSettings settings, ResultFactory results, String where, Activity activity) {}
 
     /** @param release is for when Jet closes the processor, and must not wait */
     WorkerProcessor(Stage stage, PluginReporter plugin, Consumer<String> warn, Runnable release) {
         this.release = release;
+        this.activity = stage.activity();
         this.namedVersion = stage.settings().find(Setting.VERSION).orElse(null);
         this.plugin = plugin;
         this.where = stage.where();
@@ -43,13 +51,27 @@ abstract class WorkerProcessor implements Processor, JetInternals.VersionMetrics
     }
 
     /** One processor on each member publishes those of an updatable stage. */
-    final void publish(Supplier<Map<String, Map<String, Long>>> metrics) {
+    final void publishByVersion(Supplier<Map<String, Map<String, Long>>> metrics) {
         versionMetrics = metrics;
     }
 
+    /** One processor on each member does. */
+    final void publishPids() {
+        publishesPids = true;
+    }
+
     @Override
-    public final Map<String, Map<String, Long>> metricsByVersion() {
-        return versionMetrics.get();
+    public final void report(BiConsumer<Map<String, String>, Map<String, Long>> sink) {
+        sink.accept(Map.of(), meter.values());
+        versionMetrics.get().forEach((version, values) -> sink.accept(Map.of("version", version), values));
+        for (Activity.Running process : publishesPids ? activity.processes() : List.<Activity.Running>of()) {
+            Map<String, String> tags =
+                    new TreeMap<>(Map.of("worker", process.name().replace("worker ", "")));
+            if (!process.version().isEmpty()) {
+                tags.put("version", process.version());
+            }
+            process.child().handle().ifPresent(handle -> sink.accept(tags, Map.of(NamedMeter.PID, handle.pid())));
+        }
     }
 
     /** For before Jet has the processor. Returns true once the worker has imported the handler. */

@@ -1,9 +1,11 @@
 package io.jetsnake.internal.process;
 
 import com.hazelcast.logging.ILogger;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.logging.Level;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -14,8 +16,11 @@ import java.util.stream.Stream;
  * @param subprocesses for what Python and the scripts print
  * @param prefix names the job and the stage
  * @param secrets texts to mask in what subprocesses print
+ * @param activity gets every line too
+ * @param version empty unless the stage is updatable
  */
-public record Logs(ILogger stage, ILogger subprocesses, String prefix, List<String> secrets) {
+public record Logs(
+        ILogger stage, ILogger subprocesses, String prefix, List<String> secrets, Activity activity, String version) {
     public static final String STAGE_CATEGORY = "io.jetsnake";
     /** The official module's category, so that existing logging configurations keep working. */
     public static final String SUBPROCESS_CATEGORY = "com.hazelcast.jet.python";
@@ -28,13 +33,24 @@ public record Logs(ILogger stage, ILogger subprocesses, String prefix, List<Stri
     /** Masking a shorter text would garble the output and protect nothing. */
     private static final int MIN_SECRET_LENGTH = 4;
 
+    /** For a stage that nobody watches. */
+    public Logs(ILogger stage, ILogger subprocesses, String prefix) {
+        this(stage, subprocesses, prefix, List.of(), new Activity(), "");
+    }
+
+    public Logs forVersion(String name) {
+        return new Logs(stage, subprocesses, prefix + "@" + name, secrets, activity, name);
+    }
+
     public Logs hiding(Collection<String> more) {
         Stream<String> all = Stream.concat(secrets.stream(), more.stream());
         return new Logs(
                 stage,
                 subprocesses,
                 prefix,
-                all.filter(text -> text.length() >= MIN_SECRET_LENGTH).toList());
+                all.filter(text -> text.length() >= MIN_SECRET_LENGTH).toList(),
+                activity,
+                version);
     }
 
     /** Hides the index passwords among these environment variables. */
@@ -47,18 +63,32 @@ public record Logs(ILogger stage, ILogger subprocesses, String prefix, List<Stri
 
     public void info(String message) {
         stage.info("[" + prefix + "] " + message);
+        activity.add(Level.INFO, withVersion("jetsnake"), message);
     }
 
     public void warning(String message) {
         stage.warning("[" + prefix + "] " + message);
+        activity.add(Level.WARNING, withVersion("jetsnake"), message);
+    }
+
+    /** Makes a worker or a template known to those who watch the stage, and returns it. */
+    public Child enrol(String process, Child child, Path files) {
+        activity.add(new Activity.Running(process, version, child, files));
+        return child;
     }
 
     public OutputLog outputOf(String process) {
+        String origin = withVersion(process);
         return new OutputLog(this::mask, line -> {
+            activity.add(line.level(), origin, line.text());
             if (subprocesses.isLoggable(line.level())) {
                 subprocesses.log(line.level(), "[" + prefix + " " + process + "] " + line.text());
             }
         });
+    }
+
+    private String withVersion(String process) {
+        return version.isEmpty() ? process : process + " of " + version;
     }
 
     private String mask(String line) {

@@ -99,6 +99,7 @@ public final class Supervisor implements AutoCloseable {
     public void run(String name, Command command, Logs logs, Deadline deadline) {
         deadline.check(name);
         OutputLog output = logs.outputOf(name);
+        logs.activity().begin("running " + name, output);
         Child child = spawn(command, output, true);
         long started = System.nanoTime();
         long nextReport = FIRST_REPORT_SECONDS;
@@ -117,6 +118,7 @@ public final class Supervisor implements AutoCloseable {
         }
         Exit exit = Deadline.resultOf(child.exit());
         process.children().forEach(services::add);
+        logs.activity().begin("preparing the environment", null);
         if (!exit.isSuccess()) {
             throw new Failure(name + " " + exit.describe() + "." + output.lastOutput());
         }

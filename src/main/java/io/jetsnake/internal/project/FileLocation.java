@@ -2,15 +2,7 @@ package io.jetsnake.internal.project;
 
 import java.io.File;
 import java.io.IOException;
-import java.net.JarURLConnection;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.net.URL;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Path;
-import java.util.Collection;
-import java.util.Objects;
 
 /** Where a user says that a project or a file is. */
 public record FileLocation(Kind kind, String path) {
@@ -49,35 +41,9 @@ public record FileLocation(Kind kind, String path) {
         return kind == Kind.PATH || kind == Kind.CLASSPATH;
     }
 
-    /** For a location that is uploaded. A jar that has to be opened is added to the collection, for closing. */
-    public Path open(Collection<FileSystem> opened) throws IOException {
-        if (kind == Kind.PATH) {
-            return Path.of(path);
-        }
-        ClassLoader loader = Objects.requireNonNullElse(
-                Thread.currentThread().getContextClassLoader(), FileLocation.class.getClassLoader());
-        URL url = path.isEmpty() ? null : loader.getResource(path);
-        if (url == null) {
-            throw new IOException("it is not on the class path");
-        }
-        if (url.openConnection() instanceof JarURLConnection entry) {
-            FileSystem jar = FileSystems.newFileSystem(onDisk(entry.getJarFileURL()));
-            opened.add(jar);
-            return jar.getPath("/", entry.getEntryName());
-        }
-        return onDisk(url);
-    }
-
-    private static Path onDisk(URL url) throws IOException {
-        try {
-            URI uri = url.toURI();
-            if (!"file".equals(uri.getScheme())) {
-                throw new IOException(url + " is neither in a directory nor in a plain jar");
-            }
-            return Path.of(uri);
-        } catch (URISyntaxException e) {
-            throw new IOException(e);
-        }
+    /** For a location that is uploaded. */
+    public Path open(ClassPath resources) throws IOException {
+        return kind == Kind.PATH ? Path.of(path) : resources.open(path);
     }
 
     /** Without a URL's credentials and query, which may be secret. */

@@ -27,9 +27,15 @@ public final class CallTimes {
         return Duration.ofNanos(left == 0 ? 0 : (long) (FIRST_NANOS * Math.pow(2, bucket / BUCKETS_PER_DOUBLING)));
     }
 
-    void add(long nanos) {
+    CallTimes minus(CallTimes part) {
+        CallTimes rest = new CallTimes();
+        Arrays.setAll(rest.counts, bucket -> counts[bucket] - part.counts[bucket]);
+        return rest;
+    }
+
+    void add(long nanos, long count) {
         long bucket = Math.round(BUCKETS_PER_DOUBLING * Math.log((double) nanos / FIRST_NANOS) / Math.log(2));
-        counts[(int) Math.max(0, Math.min(counts.length - 1, bucket))]++;
+        counts[(int) Math.max(0, Math.min(counts.length - 1, bucket))] += count;
     }
 
     List<Long> counts() {

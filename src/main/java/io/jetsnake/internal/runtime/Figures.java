@@ -16,6 +16,7 @@ public final class Figures {
     private final Map<String, Long> counters = new HashMap<>();
     private final Map<String, Long> gauges = new HashMap<>();
     private final CallTimes calls = new CallTimes();
+    private final RecentTimes recentCalls = new RecentTimes();
     private @Nullable Figures total;
     private volatile long changes;
 
@@ -31,6 +32,7 @@ public final class Figures {
     public synchronized Map<String, Long> values() {
         Map<String, Long> values = counters();
         gauges.forEach((name, value) -> values.merge(name, value, Long::sum));
+        recentCalls.putInto(values, NamedMeter.CALL_MICROS);
         return values;
     }
 
@@ -77,7 +79,8 @@ public final class Figures {
     }
 
     synchronized void called(long nanos) {
-        calls.add(nanos);
+        calls.add(nanos, 1);
+        recentCalls.add(nanos, 1, System.nanoTime());
         if (total != null) {
             total.called(nanos);
         }

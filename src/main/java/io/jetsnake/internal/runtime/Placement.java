@@ -39,7 +39,7 @@ public record Placement(
                 gpuUsers,
                 member,
                 files,
-                new Logs(logs.stage(), logs.subprocesses(), logs.prefix() + "@" + name, logs.secrets()),
+                logs.forVersion(name),
                 classLoader);
     }
 }

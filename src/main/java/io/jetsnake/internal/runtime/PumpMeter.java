@@ -52,14 +52,16 @@ final class PumpMeter extends NamedMeter {
     public synchronized void answered(
             int items, int batches, long handlerNanos, long waitingNanos, long residentBytes) {
         super.answered(items, batches, handlerNanos, waitingNanos, residentBytes);
-        if (handlerNanos > 0) {
-            figures.called(handlerNanos);
-        } // Only the first part of an answer has any.
         long now = System.nanoTime();
         lastCallNanos = now - busySince;
         repeating = false;
         work = new Work(work.items + items, work.batches + batches, work.nanos + lastCallNanos);
         busySince = now;
+    }
+
+    @Override
+    protected void called(long nanos) {
+        figures.called(nanos);
     }
 
     @Override

@@ -4,14 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.project.ClassPath;
 import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.project.ProjectFiles;
 import io.jetsnake.internal.project.Upload;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import java.io.IOException;
-import java.nio.file.FileSystem;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -41,12 +40,11 @@ public final class Uploads {
     }
 
     public static StageSettings pack(StageSettings settings, Packer packer) throws IOException {
-        List<FileSystem> jars = new ArrayList<>();
-        try {
+        try (ClassPath resources = new ClassPath()) {
             Map<FileSource, List<ProjectFiles.Entry>> uploads = new HashMap<>();
             for (FileSource source : settings.sources()) {
                 if (source.location().isUploaded()) {
-                    uploads.put(source, ProjectFiles.of(source.location().open(jars), source.name()));
+                    uploads.put(source, ProjectFiles.of(source.location().open(resources), source.name()));
                 }
             }
             checkSize(uploads.values().stream().flatMap(List::stream).toList(), settings.get(Setting.MAX_UPLOAD_SIZE));
@@ -56,10 +54,6 @@ public final class Uploads {
                 attached.put(source, new FileSource(source.name(), source.location(), packed.sha256(), packed.id()));
             }
             return settings.withSources(source -> attached.getOrDefault(source, source));
-        } finally {
-            for (FileSystem jar : jars) {
-                jar.close();
-            }
         }
     }
 

@@ -20,7 +20,6 @@ import io.jetsnake.internal.worker.Callbacks;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -35,7 +34,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A pool of workers that answers single calls. Any thread may use it. */
-public final class Service {
+public final class Service implements Responder {
     /** Makes the exceptions that callers see. */
     public interface Errors {
         RuntimeException ofItem(ItemFailure failure);
@@ -116,12 +115,12 @@ public final class Service {
         }
     }
 
-    /** The flag says whether the caller may do more with the future than wait for it. */
+    @Override
     public CompletableFuture<Object> call(Object item, boolean hasCallbacks) {
         return call(item, hasCallbacks, call -> {});
     }
 
-    /** Gives the call up after this long. */
+    @Override
     @SuppressWarnings("FutureReturnValueIgnored")
     public CompletableFuture<Object> callWithin(Object item, long nanos, Supplier<Exception> late) {
         return call(item, true, call -> {
@@ -155,15 +154,13 @@ public final class Service {
         return closed;
     }
 
+    @Override
     public Map<String, Long> metrics() {
         return workers.figures().values();
     }
 
-    /**
-     * Throws if closing a handler fails. Whoever comes second waits for the first.
-     *
-     * @param patient whether calls that are under way get the clean-up timeout to finish
-     */
+    /** Throws if closing a handler fails. Whoever comes second waits for the first. */
+    @Override
     public void close(boolean patient) {
         Duration limit = settings.get(Setting.CLEANUP_TIMEOUT);
         if (closing.getAndSet(true)) {
@@ -247,8 +244,7 @@ public final class Service {
                 new Logs(
                         Logger.getLogger(Logs.STAGE_CATEGORY),
                         Logger.getLogger(Logs.SUBPROCESS_CATEGORY),
-                        "service/" + settings.handlerName(),
-                        List.of()),
+                        "service/" + settings.handlerName()),
                 Objects.requireNonNullElse(
                         Thread.currentThread().getContextClassLoader(), Service.class.getClassLoader()));
     }

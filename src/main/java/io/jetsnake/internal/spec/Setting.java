@@ -1,5 +1,6 @@
 package io.jetsnake.internal.spec;
 
+import com.hazelcast.function.BiFunctionEx;
 import com.hazelcast.function.FunctionEx;
 import io.jetsnake.internal.Arguments;
 import io.jetsnake.internal.codec.Conversions;
@@ -129,6 +130,16 @@ public record Setting<T>(
 
     public static final Setting<Integer> MAX_QUEUED_CALLS =
             count("maxQueuedCalls", 10_000, 1).keep();
+
+    /** These two take a handler's place in tests. A stage that has one is made of Jet's own transforms. */
+    public static final Setting<FunctionEx<Object, ?>> STAND_IN = Setting.<FunctionEx<Object, ?>>declare(
+                    "standIn", ValueType.object(), null)
+            .keep();
+
+    public static final Setting<BiFunctionEx<Object, Map.Entry<Object, Object>, ?>> STATEFUL_STAND_IN =
+            Setting.<BiFunctionEx<Object, Map.Entry<Object, Object>, ?>>declare(
+                            "statefulStandIn", ValueType.object(), null)
+                    .keep();
 
     // The rest is filled in when the stage is added to a pipeline.
     public static final Setting<Codec> CODEC = choice("codec", Codec.VALUES).keep();

@@ -146,6 +146,10 @@ public final class StageSettings {
         return has(Setting.KEY_FN);
     }
 
+    public boolean hasStandIn() {
+        return has(Setting.STAND_IN) || has(Setting.STATEFUL_STAND_IN);
+    }
+
     public boolean runsSteps() {
         return get(Setting.HANDLER_MODULE).equals(STEPS);
     }

@@ -199,6 +199,10 @@ public final class KeyedFlow {
         return emitter.emitted;
     }
 
+    public long acceptedItems() {
+        return items;
+    }
+
     public long emittedItems() {
         return emitter.emittedItems;
     }

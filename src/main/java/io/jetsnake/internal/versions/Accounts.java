@@ -1,6 +1,7 @@
 package io.jetsnake.internal.versions;
 
 import io.jetsnake.internal.runtime.Figures;
+import io.jetsnake.internal.worker.NamedMeter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +35,8 @@ final class Accounts {
             if (!account.isShadow) {
                 account.figures
                         .values()
-                        .forEach((name, value) -> metrics.computeIfAbsent(account.name, unused -> new TreeMap<>())
-                                .merge(name, value, Long::sum));
+                        .forEach((name, value) -> NamedMeter.merge(
+                                metrics.computeIfAbsent(account.name, unused -> new TreeMap<>()), name, value));
             }
         }
         return metrics;

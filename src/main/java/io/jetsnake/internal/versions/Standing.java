@@ -1,9 +1,11 @@
 package io.jetsnake.internal.versions;
 
 import io.jetsnake.internal.runtime.CallTimes;
+import io.jetsnake.internal.worker.NamedMeter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +84,11 @@ public final class Standing {
         return count(Shadow.SKIPPED);
     }
 
+    /** Whether a metric is one of those that only a shadow's comparison is made from. */
+    public static boolean isComparison(String metric) {
+        return Set.of(Shadow.COMPARED, Shadow.DIFFERING, Shadow.SKIPPED).contains(metric);
+    }
+
     private long count(String counter) {
         return metrics.getOrDefault(counter, 0L);
     }
@@ -89,7 +96,7 @@ public final class Standing {
     private void add(@Nullable Object report) {
         if (report instanceof List<?> parts) {
             ((Map<?, ?>) parts.get(0))
-                    .forEach((metric, value) -> metrics.merge((String) metric, (Long) value, Long::sum));
+                    .forEach((metric, value) -> NamedMeter.merge(metrics, (String) metric, (Long) value));
             calls.addAll(LedgerFormat.list(parts.get(1)));
             LedgerFormat.list(parts.get(2)).forEach(difference -> differences.add(LedgerFormat.list(difference)));
         }

@@ -26,7 +26,7 @@ public final class DeadLetters {
             inARow = 0;
             return;
         }
-        meter.itemFailed();
+        meter.itemFailed(failure.kind());
         if (++inARow > slot.settings().get(Setting.MAX_CONSECUTIVE_FAILURES)) {
             throw new Failure(inARow + " items in a row have failed, which is more than "
                     + "setMaxConsecutiveFailures allows. The last:\n" + failure.details());

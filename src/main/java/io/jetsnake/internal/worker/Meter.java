@@ -1,5 +1,6 @@
 package io.jetsnake.internal.worker;
 
+import io.jetsnake.internal.codec.ItemFailure;
 import java.util.List;
 import java.util.Map;
 
@@ -14,7 +15,7 @@ public interface Meter {
 
     void callRepeated();
 
-    void itemFailed();
+    void itemFailed(ItemFailure.Kind kind);
 
     void incrementCounter(String name, long amount);
 

@@ -1,6 +1,12 @@
 package io.jetsnake.internal.worker;
 
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.internal.codec.ItemFailure;
+import java.math.BigDecimal;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** Turns what one slot's workers do into the counters and gauges that users know by name. */
 public abstract class NamedMeter implements Meter {
@@ -11,6 +17,15 @@ public abstract class NamedMeter implements Meter {
     public static final String HANDLER_TIME = "pythonHandlerTime";
     public static final String WAIT_TIME = "pythonWaitTime";
     public static final String MEMORY = "pythonResidentMemory";
+    /** These two have a percentile after them. */
+    public static final String CALL_MICROS = "pythonCallMicros";
+
+    public static final String LATENCY_MICROS = "pythonLatencyMicros";
+    public static final String PID = "pythonWorkerPid";
+
+    /** After a metric's name: what it has beyond its whole number. Both parts add up over workers. */
+    public static final String BILLIONTHS = ".billionths";
+
     /** They are there from the start, as zeros. */
     public static final List<String> STANDARD =
             List.of(ITEMS, BATCHES, RESTARTS, REPEATS, FAILURES, HANDLER_TIME, WAIT_TIME, MEMORY);
@@ -24,6 +39,9 @@ public abstract class NamedMeter implements Meter {
 
     @Override
     public void answered(int items, int batches, long moreHandlerNanos, long moreWaitingNanos, long residentBytes) {
+        if (moreHandlerNanos > 0) { // Only the first part of an answer has any.
+            called(moreHandlerNanos);
+        }
         incrementCounter(ITEMS, items);
         incrementCounter(BATCHES, batches);
         handlerNanos = countMillis(HANDLER_TIME, handlerNanos + moreHandlerNanos);
@@ -42,8 +60,28 @@ public abstract class NamedMeter implements Meter {
     }
 
     @Override
-    public final void itemFailed() {
+    public final void itemFailed(ItemFailure.Kind kind) {
+        ItemFailure.Kind shown = kind == ItemFailure.Kind.INVALID_INPUT ? ItemFailure.Kind.INVALID_VALUE : kind;
         incrementCounter(FAILURES, 1);
+        incrementCounter(FAILURES + "." + shown.name().toLowerCase(Locale.ROOT), 1);
+    }
+
+    protected abstract void called(long nanos);
+
+    /** Adds one worker's or member's value to those of others. Of percentiles, the worst counts. */
+    public static void merge(Map<String, Long> metrics, String name, long value) {
+        metrics.merge(
+                name, value, name.startsWith(CALL_MICROS) || name.startsWith(LATENCY_MICROS) ? Math::max : Long::sum);
+    }
+
+    /** The metric with its fraction, if it has one. */
+    public static Number valueOf(Map<String, Long> metrics, String name) {
+        Long whole = requireNonNull(metrics.get(name));
+        Long billionths = metrics.get(name + BILLIONTHS);
+        if (billionths == null) {
+            return whole;
+        }
+        return BigDecimal.valueOf(billionths, 9).add(BigDecimal.valueOf(whole)).doubleValue();
     }
 
     private long countMillis(String name, long nanos) {

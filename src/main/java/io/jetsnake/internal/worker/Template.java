@@ -70,8 +70,18 @@ public final class Template {
             if (process != null) {
                 process.stopInHurry(Duration.ZERO);
             }
+            OutputLog printed = logs.outputOf(NAME);
+            logs.activity().begin("importing " + settings.handlerName(), printed);
             process = Worker.start(
-                    host, NAME, 0, settings, path -> Worker.spawn(host, 0, path, logs.outputOf(NAME)), deadline);
+                    host,
+                    NAME,
+                    0,
+                    settings,
+                    path -> logs.enrol(
+                            NAME,
+                            Worker.spawn(host, 0, path, printed),
+                            host.directory().resolve(NAME)),
+                    deadline);
             replacing = false;
         }
         Path pipe = host.directory().resolve(index + ".output");

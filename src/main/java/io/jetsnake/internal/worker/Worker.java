@@ -177,6 +177,7 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
                     "call_timeout_millis",
                     settings.find(Setting.CALL_TIMEOUT).orElse(Duration.ZERO).toMillis());
         }
+        told.put("files_for_watching", host.directory().resolve(name).toString());
         for (String file : List.of("stack", "shared", "context")) {
             told.put(file + "_file", host.directory().resolve(name + "." + file).toString());
         }

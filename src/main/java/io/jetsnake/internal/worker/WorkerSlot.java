@@ -151,8 +151,19 @@ public final class WorkerSlot {
         Worker.Launcher launcher = template == null
                 ? socket -> Worker.spawn(host, index, socket, output)
                 : socket -> template.fork(host, index, socket, output, replacing, deadline);
+        String name = Integer.toString(index);
+        logs.activity().begin("importing " + settings.handlerName(), output);
         try {
-            return Worker.start(host, Integer.toString(index), index, settings, launcher, deadline);
+            return Worker.start(
+                    host,
+                    name,
+                    index,
+                    settings,
+                    socket -> logs.enrol(
+                            "worker " + index,
+                            launcher.launch(socket),
+                            host.directory().resolve(name)),
+                    deadline);
         } catch (Template.Lost e) {
             return start(host, false);
         } catch (IOException e) {

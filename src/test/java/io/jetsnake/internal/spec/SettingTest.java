@@ -60,7 +60,9 @@ class SettingTest {
                         "setMaxStateSize",
                         "setStateCacheSize",
                         "setDropLateItems",
-                        "setMaxQueuedCalls");
+                        "setMaxQueuedCalls",
+                        "setStandIn",
+                        "setStatefulStandIn");
     }
 
     @Test
