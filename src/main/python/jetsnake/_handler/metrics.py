@@ -105,6 +105,7 @@ class Histogram(_Metric):
     """
 
     _bounds: tuple[float, ...] = ()
+    _billionths = 0  # Of the sum. What passes a whole number is carried over, or the member's counter would overflow.
 
     def observe(self, *values: float) -> None:
         """Takes one value, or those of a whole batch, which is quicker.
@@ -116,10 +117,12 @@ class Histogram(_Metric):
         ordered = sorted(float(value) for value in values if math.isfinite(value))
         whole, billionths = _split(sum(ordered))
         amounts = {f"le.{bound!r}": bisect_right(ordered, bound) for bound in self._bounds}
-        amounts.update({"le.+Inf": len(ordered), "count": len(ordered), "sum" + _BILLIONTHS: billionths})
+        amounts.update({"le.+Inf": len(ordered), "count": len(ordered)})
         with self._registry.lock:
+            carried, rest = divmod(self._billionths + billionths, 10**9)
+            amounts["sum" + _BILLIONTHS], self._billionths = rest - self._billionths, rest
             increments, total = self._registry.increments, self._name + ".sum"
-            increments[total] = self._checked(increments.get(total, 0) + whole)
+            increments[total] = self._checked(increments.get(total, 0) + whole + carried)
             for part, amount in amounts.items():
                 name = f"{self._name}.{part}"
                 increments[name] = increments.get(name, 0) + amount

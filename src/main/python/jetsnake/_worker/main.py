@@ -18,24 +18,22 @@ from jetsnake._worker.errors import describe, explain
 from jetsnake._worker.imports import Imports
 from jetsnake._worker.leaving import prepare_to_leave
 from jetsnake._worker.memory import ResidentMemory
-from jetsnake._worker.profiling import Profiler
 from jetsnake._worker.running import BatchRunner
 from jetsnake._worker.sharing import SharedMemory
-from jetsnake._worker.watching import Watcher
+from jetsnake._worker.watching import watch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from jetsnake._worker.profiling import Profiler
 
 
 class Worker:
     def __init__(self, channel: Channel, search_path: list[str], modules_at_start: set[str]) -> None:
         self._channel = channel
         self._settings = settings = channel.receive_value()
-        destination = os.environ.get("JETSNAKE_PROFILE", "")
-        self._profiler = Profiler(destination) if destination else None
-        self._watcher = Watcher(settings["files_for_watching"], bool(destination))
-        _report_stacks_to(settings["stack_file"])
+        _report_stacks(settings)
         self._shared = SharedMemory(channel, settings["shared_file"])
         logs.configure()
         # What only some stages need is imported only for them, and all of it before the project can shadow anything.
@@ -44,8 +42,9 @@ class Worker:
         self._callbacks = contexts.callbacks_for(settings)
         self._context = contexts.install(settings, self._callbacks)
         contexts.share_with_children(settings)
+        self._profiler = _profiler(os.environ.get("JETSNAKE_PROFILE", ""))
         self._forking = _forking(settings)
-        self._imports = Imports(os.getcwd(), search_path, modules_at_start)
+        self._imports = Imports(os.getcwd(), search_path + settings["sources"], modules_at_start)
         self._memory = ResidentMemory(settings["memory_limit"])
         self._handler: Handler | None = None
         self._runner: BatchRunner | None = None
@@ -111,8 +110,7 @@ class Worker:
         # What the import counted is reported by the first worker alone.
         self._channel = connect(self._forking.serve(self._channel, self._context._metrics.take_changes))
         settings = self._channel.receive_value()
-        self._watcher.files = settings["files_for_watching"]
-        _report_stacks_to(settings["stack_file"])
+        _report_stacks(settings)
         self._shared = SharedMemory(self._channel, settings["shared_file"])
         self._context.local_worker_index = settings["worker_index"]
         self._context.worker_index = settings["first_worker_index"] + settings["worker_index"]
@@ -159,11 +157,14 @@ def work(socket_path: str, search_path: list[str], modules_at_start: set[str]) -
     prepare_to_leave(orderly)
 
 
-def _report_stacks_to(path: str) -> None:
+def _report_stacks(settings: dict[str, Any]) -> None:
     """faulthandler writes from a signal handler, so it reports even while native code holds the GIL."""
-    stacks = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    stacks = os.open(settings["stack_file"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
     faulthandler.enable(stacks)
     faulthandler.register(signal.SIGUSR2, stacks)
+    # For a process that is to go on: a look at another thread while that runs can crash it.
+    faulthandler.register(signal.SIGURG, stacks, all_threads=False)
+    watch(settings["files_for_watching"])
 
 
 def _forking(settings: dict[str, Any]) -> Any:
@@ -194,3 +195,11 @@ def _current(parameter: bytes) -> bytes:
     from jetsnake import _legacy
 
     return _legacy.upgraded_parameter(parameter)
+
+
+def _profiler(destination: str) -> Profiler | None:
+    if not destination:
+        return None
+    from jetsnake._worker.profiling import Profiler
+
+    return Profiler(destination)

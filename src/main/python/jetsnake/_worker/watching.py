@@ -1,72 +1,108 @@
-"""Gives the member this process's stacks or a profile while it runs. Java's ``Probe`` is the other half."""
+"""Gives the member this process's stacks or a profile while it runs. Java's ``Probe`` is the other half.
+
+A thread does the work, since a signal could cut short what native code is reading. It imports nothing once the project
+is loaded, and ``threading`` does not list it.
+"""
 
 from __future__ import annotations
 
-import contextlib
-import cProfile
+import _thread
 import os
 import signal
 import sys
 import threading
-import traceback
+from collections import defaultdict
+from contextlib import suppress
+from os.path import exists
+from time import perf_counter, sleep
 
 from jetsnake._codec.frames import encode
-from jetsnake._worker.profiling import OUR_DIRECTORY, rows_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import FrameType
+    from types import CodeType, FrameType
 
+_NOT_THE_USERS = (os.path.dirname(os.path.dirname(__file__)) + os.sep, "<frozen importlib")
+_POLL_SECONDS = 0.25
+_SAMPLE_SECONDS = 0.005
+# How long the handler may keep the GIL from a sample. With the usual 5 ms, a short call would never be seen.
+_SWITCH_SECONDS = 0.00005
 _MAX_FRAMES = 100
+_MAX_ROWS = 100
 _MAX_CHARACTERS = 32 << 10
 
 
-class Watcher:
-    """It works in a signal handler, so it costs nothing until it is asked, and can answer in the middle of a call."""
+def watch(files: str) -> None:
+    """Call it on the handler's thread, and again after a fork."""
+    _thread.start_new_thread(_Watcher(files).run, ())
 
-    def __init__(self, files: str, is_profiled: bool) -> None:
-        self.files = files
-        self._is_profiled = is_profiled
-        self._profile: cProfile.Profile | None = None
-        signal.signal(signal.SIGURG, self._on_signal)
-        os.register_at_fork(after_in_child=self._stop)
 
-    def _on_signal(self, _number: int, frame: FrameType | None) -> None:
-        with contextlib.suppress(Exception):  # It would be raised in the user's code.
-            if not os.path.exists(self.files + ".wants-profile"):
-                profile = self._stop()
-                if profile is not None:
-                    self._answer(".profile", [list(row) for row in rows_of(profile, whole_process=True)])
-            elif self._is_profiled:
-                self._answer(".profile", "it is being profiled from its start, by --profile or JETSNAKE_PROFILE")
-            elif self._profile is None:
-                self._profile = cProfile.Profile()
-                self._profile.enable()
-        with contextlib.suppress(Exception):
-            os.remove(self.files + ".wants-stacks")
-            self._answer(".stacks", _stacks(frame)[:_MAX_CHARACTERS])
+class _Watcher:
+    def __init__(self, files: str) -> None:
+        self._files = files
+        self._main = threading.get_ident()
+        self._project = os.getcwd() + os.sep
 
-    def _stop(self) -> cProfile.Profile | None:
-        profile, self._profile = self._profile, None
-        if profile is not None:
-            profile.disable()
-        return profile
+    def run(self) -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, signal.Signals)  # They are for the handler's threads.
+        while True:
+            sleep(_POLL_SECONDS)
+            with suppress(Exception):
+                self._give_stacks()
+                if exists(self._files + ".wants-profile"):
+                    self._answer(".profile", self._profile())
+
+    def _give_stacks(self) -> None:
+        if not exists(self._files + ".wants-stacks"):
+            return
+        os.remove(self._files + ".wants-stacks")
+        names = {thread.ident: thread.name for thread in threading.enumerate()}
+        stacks = {ident: _users_calls(frame) for ident, frame in sys._current_frames().items()}
+        del stacks[threading.get_ident()]
+        lines = []
+        for ident in sorted(stacks, key=lambda each: each != self._main):
+            lines.append(f"{names.get(ident, ident)}, most recent call first:")
+            lines += [f'  File "{self._file(code)}", line {line} in {code.co_name}' for code, line in stacks[ident]]
+            lines += [] if stacks[ident] else ["  in Jetsnake, waiting for input or passing data"]
+        self._answer(".stacks", "\n".join(lines)[:_MAX_CHARACTERS])
+
+    def _profile(self) -> list[list[object]]:
+        """A row is a function, the seconds in it, and the seconds in it and what it called."""
+        own: dict[CodeType, float] = defaultdict(float)
+        total: dict[CodeType, float] = defaultdict(float)
+        usual, last = sys.getswitchinterval(), perf_counter()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        try:
+            while exists(self._files + ".wants-profile"):
+                self._give_stacks()
+                sleep(_SAMPLE_SECONDS)
+                calls, now = _users_calls(sys._current_frames()[self._main]), perf_counter()
+                for code in {code for code, _ in calls}:
+                    total[code] += now - last
+                if calls:
+                    own[calls[0][0]] += now - last
+                last = now
+        finally:
+            sys.setswitchinterval(usual)
+        return [
+            [f"{code.co_name} ({self._file(code)}:{code.co_firstlineno})", own[code], total[code]]
+            for code in sorted(total, key=lambda code: (-own[code], -total[code]))[:_MAX_ROWS]
+        ]
+
+    def _file(self, code: CodeType) -> str:
+        return code.co_filename.replace(self._project, "")
 
     def _answer(self, extension: str, value: object) -> None:
-        with open(self.files + extension + ".part", "wb") as file:
+        with open(self._files + extension + ".part", "wb") as file:
             file.writelines(encode(value))
-        os.replace(file.name, self.files + extension)
+        os.replace(file.name, self._files + extension)
 
 
-def _stacks(interrupted: FrameType | None) -> str:
-    names = {thread.ident: thread.name for thread in threading.enumerate()}
-    frames: dict[int, FrameType | None] = {threading.get_ident(): interrupted}
-    for ident, other in sys._current_frames().items():
-        frames.setdefault(ident, other)
-    parts = []
-    for ident, frame in frames.items():
-        calls = traceback.extract_stack(frame, _MAX_FRAMES)
-        theirs = [call for call in calls if not call.filename.startswith((OUR_DIRECTORY, "<frozen importlib"))]
-        where = "".join(traceback.format_list(theirs)).replace(os.getcwd() + os.sep, "")
-        parts.append(f"{names.get(ident, ident)}:\n" + (where or "  in Jetsnake, waiting for input or passing data\n"))
-    return "".join(parts).rstrip()
+def _users_calls(frame: FrameType | None) -> list[tuple[CodeType, int]]:
+    """The most recent first."""
+    calls: list[tuple[CodeType, int]] = []
+    while frame is not None and len(calls) < _MAX_FRAMES:
+        if not frame.f_code.co_filename.startswith(_NOT_THE_USERS):
+            calls.append((frame.f_code, frame.f_lineno))
+        frame = frame.f_back
+    return calls

@@ -33,6 +33,7 @@ class MetricsTest extends WithProject {
                 context = jetsnake.context()
                 def transform_list(items, states=None):
                     time.sleep(0.05)
+                    context.gauge('last').set(0.5 if items == ['first'] else 5)
                     if items == ['crash']:
                         os._exit(1)
                     context.lookup('limits', items)
@@ -49,7 +50,7 @@ class MetricsTest extends WithProject {
         }
         Job job = Jobs.start(
                 Jobs.member(),
-                List.of("crash", "no number", "0", "0.75", "0.5", "7"),
+                List.of("first", "crash", "0", "0.75", "0.5", "7"),
                 stage -> stage.apply(
                                 kind == Kind.STATEFUL
                                         ? tryMapStatefulUsingPythonBatch((String item) -> 1, config, String.class)
@@ -96,7 +97,10 @@ class MetricsTest extends WithProject {
                         8L,
                         "score.sum.billionths",
                         250_000_000L));
-        assertThat(sums).containsKey("pythonLookupTime");
+        assertThat(sums)
+                .containsKey("pythonLookupTime")
+                .containsEntry("last", 5L)
+                .containsEntry("last.billionths", 0L);
         assertThat(sums.get("pythonCallMicrosP50")).isBetween(45_000L, sums.get("pythonCallMicrosP99"));
         assertThat(sums.get("pythonLatencyMicrosP50")).isBetween(45_000L, sums.get("pythonLatencyMicrosP99"));
     }

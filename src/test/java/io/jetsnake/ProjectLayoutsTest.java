@@ -79,6 +79,18 @@ class ProjectLayoutsTest extends WithOwnMember {
     }
 
     @Test
+    void aUvLockWhoseSourceHasChangedIsStale() throws Exception {
+        for (String version : List.of("1", "2")) {
+            project.file(Wheels.fileName("model", version), Wheels.of("model", version, version));
+        }
+        String source = PYPROJECT + "[tool.uv.sources]\nmodel = {path = '%s'}\n";
+        project.file("pyproject.toml", source.formatted(Wheels.fileName("model", "1")));
+        uv("lock", "--offline");
+        project.file("pyproject.toml", source.formatted(Wheels.fileName("model", "2")));
+        assertThat(failure(project.each(VALUE))).contains("uv lock");
+    }
+
+    @Test
     void aPoetryProjectIsRefusedWithTheCommandThatExportsIt() {
         project.file(
                 "pyproject.toml",
@@ -94,12 +106,13 @@ class ProjectLayoutsTest extends WithOwnMember {
     void pipInstallsIntoTheJobWhateverItsVariablesSayAndDataFilesAreUnderThePrefix() {
         Path outside = temporary.resolve("outside");
         PythonServiceConfig config = project.file("requirements.txt", index.indexOption() + "model")
+                .file("init.sh", "printf + >> $VIRTUAL_ENV/share/model/value.txt")
                 .each("open(f'{sys.prefix}/share/{item}/value.txt').read() + " + VALUE)
                 .setEnv("PIP_USER", "1")
                 .setEnv("PIP_TARGET", outside.toString())
                 .setEnv("PYTHONUSERBASE", outside.toString());
-        assertThat(run(config, "model")).containsExactly("oneone");
-        assertThat(run(config, "model")).containsExactly("oneone");
+        assertThat(run(config, "model")).containsExactly("one+one");
+        assertThat(run(config, "model")).containsExactly("one+one");
         assertThat(index.downloadsOf("/" + Wheels.fileName("model", "1"))).isOne();
         assertThat(outside).doesNotExist();
     }

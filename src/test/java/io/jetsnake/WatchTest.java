@@ -11,6 +11,7 @@ import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
 import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithProject;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -122,10 +123,10 @@ class WatchTest extends WithProject {
                 .filteredOn(answer -> answer.process().equals("worker 0, pid " + pid))
                 .singleElement()
                 .satisfies(answer ->
-                        assertThat(answer.text()).contains("MainThread:", "File \"handler.py\"", "in transform_list"));
+                        assertThat(answer.text()).contains("MainThread", "File \"handler.py\"", "in transform_list"));
         assertThat(watch.profile(Duration.ofSeconds(1), resources))
                 .flatMap(JobWatch.Answer::profile)
-                .anyMatch(row -> row.get(0).equals("crunch (handler.py:3)") && (Long) row.get(1) > 0);
+                .anyMatch(row -> row.get(0).equals("crunch (handler.py:3)") && (Double) row.get(3) > 0);
         assertThat(ProcessHandle.of(Long.parseLong(pid))
                         .orElseThrow()
                         .info()
@@ -141,9 +142,9 @@ class WatchTest extends WithProject {
     @Test
     void aWorkerThatIsHeldUpInNativeCodeDuringItsImportStillShowsItsStack() throws Exception {
         Job job = Jobs.start(project.handler("""
-                import hashlib
+                import ctypes
                 print('hashing', file=open('$OUT/import', 'a'), flush=True)
-                hashlib.pbkdf2_hmac('sha256', b'', b'', 2**31 - 1)
+                while True: ctypes.PyDLL(None).sleep(30)
                 """), "a");
         project.awaitEvidence("import", 1);
         JobWatch watch = new JobWatch(Jobs.member(), job);
@@ -155,6 +156,33 @@ class WatchTest extends WithProject {
         assertThat(watch.stages().values())
                 .singleElement()
                 .satisfies(stage -> assertThat(stage.step()).startsWith("importing handler.transform_list for"));
+        Jobs.cancel(job);
+    }
+
+    @Test
+    void watchingNeitherInterruptsNativeCodeNorRunsTheProjectsModules() throws Exception {
+        List<String> results = Jobs.newList();
+        Job job = Jobs.startEndless(
+                project.file("token.py", "raise SystemExit")
+                        .file("profile.py", "raise SystemExit")
+                        .handler("""
+                import ctypes, os
+                def transform_list(items):
+                    os.mkfifo('$OUT/pipe')
+                    pipe, text = os.open('$OUT/pipe', os.O_RDWR), ctypes.create_string_buffer(10)
+                    print('reading', file=open('$OUT/calls', 'a'), flush=True)
+                    ctypes.CDLL(None).read(pipe, text, 9)
+                    return [text.value]
+                """),
+                results);
+        project.awaitEvidence("calls", 1);
+        JobWatch watch = new JobWatch(Jobs.member(), job);
+        assertThat(watch.stacks(resources).get(0).text()).contains("in transform_list");
+        assertThat(watch.profile(Duration.ofSeconds(1), resources).get(0).profile())
+                .isNotEmpty();
+        Files.writeString(project.out().resolve("pipe"), "whole");
+        assertThat(Waiting.await().until(() -> results, found -> !found.isEmpty()))
+                .containsExactly("whole");
         Jobs.cancel(job);
     }
 

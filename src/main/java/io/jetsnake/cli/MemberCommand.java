@@ -109,6 +109,10 @@ final class MemberCommand implements Callable<Integer> {
     private Config config() {
         Config config = withoutFlags().setProperty("hazelcast.shutdownhook.enabled", "false");
         NetworkConfig network = config.getNetworkConfig();
+        if (config.getAdvancedNetworkConfig().isEnabled() && (port != null || address != null || !others.isEmpty())) {
+            throw new UsageException(
+                    "the configuration has advanced-network, so set the port, the address and the members there");
+        }
         if (name != null) {
             config.setClusterName(name);
         }

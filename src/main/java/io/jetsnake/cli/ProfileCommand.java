@@ -18,9 +18,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(
-        name = "profile",
-        description = "Shows where a running job's handlers spend their time. It slows Python code meanwhile.")
+@Command(name = "profile", description = "Shows where a running job's handlers spend their time.")
 final class ProfileCommand implements Callable<Integer> {
     private static final Duration LONGEST = Duration.ofHours(1);
 
@@ -51,7 +49,15 @@ final class ProfileCommand implements Callable<Integer> {
             }
         }
         stages.forEach((stage, rows) -> System.out.println(Table.printable(stage) + "\n"
-                + (rows.isEmpty() ? "The handler was not called.\n" : Profile.table(Profile.costliest(rows)))));
+                + (rows.isEmpty() ? "No time was spent in the handler.\n" : table(rows))));
         return stages.isEmpty() ? ExitCodes.FAILED : 0;
+    }
+
+    private static Table table(List<List<?>> rows) {
+        Table table = new Table("Own s", "Total s", "Function");
+        Profile.costliest(rows)
+                .forEach(line -> table.add(
+                        Profile.seconds(line.ownSeconds()), Profile.seconds(line.totalSeconds()), line.function()));
+        return table;
     }
 }

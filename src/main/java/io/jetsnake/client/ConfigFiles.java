@@ -23,7 +23,9 @@ public final class ConfigFiles {
         try {
             return reading.call();
         } catch (Exception e) {
-            throw new UsageException("cannot use the configuration " + name + ": " + Failures.describe(e));
+            // The YAML parser quotes the line, which may hold a password.
+            String reason = Failures.describe(e).replaceAll("(?m)^ {4}.*\\R {4,}\\^$\\R?", "");
+            throw new UsageException("cannot use the configuration " + name + ": " + reason.strip());
         }
     }
 }

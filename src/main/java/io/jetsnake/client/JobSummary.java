@@ -48,7 +48,7 @@ public record JobSummary(
         String status = JobControl.statusOf(job);
         String note = switch (status) {
             case "FAILED" -> failureOf(job);
-            case "SUSPENDED" -> withoutJavaFrames(job.getSuspensionCause().description());
+            case "SUSPENDED" -> suspensionOf(job);
             case "STARTING" ->
                 new JobWatch(client, job)
                         .stages().values().stream()
@@ -63,6 +63,14 @@ public record JobSummary(
                 Instant.ofEpochMilli(job.getSubmissionTime()),
                 end == null ? null : Instant.ofEpochMilli(end),
                 note);
+    }
+
+    private static String suspensionOf(Job job) {
+        try {
+            return withoutJavaFrames(job.getSuspensionCause().description());
+        } catch (IllegalStateException e) { // It has just resumed.
+            return "";
+        }
     }
 
     /** Of a job that has ended, Jet keeps the stack trace as text. Java's frames would tell a user nothing. */

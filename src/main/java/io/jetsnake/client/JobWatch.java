@@ -37,7 +37,7 @@ public final class JobWatch {
      *
      * @param process empty if the stage has none, or has not answered
      * @param text its stacks, or why it has no profile
-     * @param profile rows of a function, its calls, its own seconds and its total seconds
+     * @param profile rows of a function, a zero for its calls, which sampling cannot count, its own seconds and its total seconds
      */
     public record Answer(Stage stage, String process, String text, List<List<?>> profile) {
         public String origin() {
@@ -114,11 +114,7 @@ public final class JobWatch {
         for (Iterator<String> next = List.of(given).iterator(); next.hasNext(); ) {
             Answer answer = new Answer(stage, next.next(), next.next(), new ArrayList<>());
             for (int rows = Integer.parseInt(next.next()); rows > 0; rows--) {
-                answer.profile.add(List.of(
-                        next.next(),
-                        Long.valueOf(next.next()),
-                        Double.valueOf(next.next()),
-                        Double.valueOf(next.next())));
+                answer.profile.add(List.of(next.next(), 0L, Double.valueOf(next.next()), Double.valueOf(next.next())));
             }
             answers.add(answer);
         }

@@ -205,6 +205,7 @@ class ClusterCommandsIT extends WithProject {
                 .handler("""
                 def score(n):
                     print('scoring', n)
+                    __import__('time').sleep(0.01)
                     return 100 // n
                 def transform_list(items):
                     return [str(score(int(item))) for item in items]

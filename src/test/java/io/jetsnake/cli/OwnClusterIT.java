@@ -102,6 +102,10 @@ class OwnClusterIT extends WithProject {
                 .contains("cannot use the configuration " + broken, "cluster-nam")
                 .doesNotContain("\tat ");
         assertThat(refused.code()).isEqualTo(2);
+        Files.writeString(broken, "hazelcast-client:\n  password: @s3cret\n");
+        assertThat(launcher.run("", "jobs", "--config", broken).err())
+                .contains("line 2")
+                .doesNotContain("s3cret");
     }
 
     @Test

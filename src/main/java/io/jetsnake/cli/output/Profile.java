@@ -62,7 +62,7 @@ public final class Profile {
         out.print(table(lines()));
     }
 
-    private static String seconds(double value) {
+    public static String seconds(double value) {
         return String.format(Locale.ROOT, "%.3f", value);
     }
 }

@@ -18,8 +18,8 @@ import java.util.concurrent.Future;
 
 /** Answers, for one source, what clients ask in the {@link WatchStore}. For one thread. */
 final class Questions {
-    /** For Python to handle a signal, which it does only between two calls of native code. */
-    private static final Duration STACKS_WAIT = Duration.ofSeconds(1);
+    /** For Python to answer, which it cannot while native code keeps the GIL. */
+    private static final Duration STACKS_WAIT = Duration.ofSeconds(2);
 
     private static final Duration PROFILE_WAIT = Duration.ofSeconds(5);
     private static final Duration ANSWER_LIFE = Duration.ofMinutes(1);
@@ -101,8 +101,8 @@ final class Questions {
                 profile = probe.profile();
             }
             String silence = probe.listens() ? "it is held up in native code. See its stack" : "it has ended";
-            if (profile == null || profile instanceof String) {
-                answer.addAll(List.of(probe.name(), profile == null ? silence : (String) profile, "0"));
+            if (profile == null) {
+                answer.addAll(List.of(probe.name(), silence, "0"));
             } else {
                 List<?> rows = requireNonNull(Binder.elementsOf(profile));
                 answer.addAll(List.of(probe.name(), "", Integer.toString(rows.size())));

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code stage/SOURCE}: the member, the stage, and what its set-up is doing, which is empty once it has started
  *   <li>{@code ask/stacks}, {@code ask/profile}: an id, and the milliseconds to profile for
  *   <li>{@code answer/ID/SOURCE}: for each process its name, a text, the number of its profile's rows, and of each row
- *       the function, calls, own seconds and total seconds
+ *       the function, own seconds and total seconds
  * </ul>
  */
 public final class WatchStore {

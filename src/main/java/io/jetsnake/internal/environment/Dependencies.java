@@ -132,7 +132,7 @@ final class Dependencies {
         if (lock == LockFile.STANDARD) {
             installer.install(project.resolve(lock.fileName), null, true);
         } else if (lock == LockFile.UV && wheels == null) {
-            installer.syncLockFile(requirementsFile);
+            installer.syncLockFile(requirementsFile, lock.indexes(project));
         } else {
             if (lock != null) {
                 installer.exportLockFile(requirementsFile);

@@ -126,6 +126,15 @@ public final class Deployment implements AutoCloseable {
                 requireNonNull(environment).forWorker(index));
     }
 
+    /** What workers put last on their path, since nothing can be added to a prebuilt environment. */
+    public List<String> sourceDirectories() {
+        return PyProject.sourcesOf(directory.project())
+                .filter(found -> plan.settings.has(Setting.PREBUILT_ENVIRONMENT))
+                .map(Path::toString)
+                .stream()
+                .toList();
+    }
+
     public Path projectDirectory() {
         return directory.project();
     }
@@ -204,18 +213,14 @@ public final class Deployment implements AutoCloseable {
         VirtualEnvironment venv = !plan.settings.has(Setting.PREBUILT_ENVIRONMENT)
                 ? VirtualEnvironment.create(directory.venv(), setup.interpreter())
                 : null;
-        List<Path> pythonPath = new ArrayList<>(sources.addPythonPath());
-        Optional<Path> ownPackages = PyProject.sourcesOf(directory.project());
-        if (venv == null) {
-            ownPackages.ifPresent(pythonPath::add);
-        }
-        environment = new ProcessEnvironment(setup, prefix(), pythonPath);
+        environment = new ProcessEnvironment(setup, prefix(), sources.addPythonPath());
         sources.addFiles();
         inputs.add(
                 venv == null
                         ? prefix() + Dependencies.systemFingerprint(setup).key()
                         : new Dependencies(setup, pyProject).provide(venv, cache));
 
+        Optional<Path> ownPackages = PyProject.sourcesOf(directory.project());
         if (venv != null && ownPackages.isPresent()) {
             venv.addSources(ownPackages.get());
         }

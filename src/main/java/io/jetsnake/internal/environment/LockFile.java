@@ -1,5 +1,6 @@
 package io.jetsnake.internal.environment;
 
+import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.TextFiles;
 import io.jetsnake.internal.process.Logs;
@@ -66,6 +67,19 @@ enum LockFile {
                 .filter(path -> !path.contains("://"))
                 .distinct()
                 .toList();
+    }
+
+    /** The URLs of those that a uv.lock was made against. */
+    List<String> indexes(Path project) {
+        try {
+            return packages(project)
+                    .map(locked -> locked.getString("source.registry", () -> ""))
+                    .filter(url -> url.contains("://"))
+                    .distinct()
+                    .toList();
+        } catch (IOException e) {
+            throw new Failure("cannot read " + fileName + ": " + e, e);
+        }
     }
 
     /** Such an install points into one job's copy of the project. */

@@ -37,27 +37,26 @@ record PackageInstaller(Setup setup, VirtualEnvironment target, Map<String, Stri
     }
 
     /**
-     * To uv, a lock that was made against another index than the member's is out of date. Its versions and hashes are then
-     * installed from the member's index, and have to satisfy pyproject.toml as they are.
+     * To uv, a lock that was made against another index than the member's is out of date. If it is up to date for its own
+     * indexes, its versions and hashes are installed from the member's.
      */
-    void syncLockFile(Path scratch) {
+    void syncLockFile(Path scratch, List<String> lockedIndexes) {
         try {
             run("uv sync", fromLockFile("sync", "--locked", "--inexact", "--no-install-project"));
         } catch (Deadline.Passed | PermanentFailure e) {
             throw e;
         } catch (Failure asLocked) {
+            List<String> check = new ArrayList<>(List.of(uv(), "lock", "--check", "--offline"));
+            lockedIndexes.forEach(index -> check.add("--index=" + index));
             try {
-                exportLockFile(scratch);
-                run("uv pip install", List.of(uv(), "pip", "install", "--no-deps", "-r", scratch.toString()));
-                run(
-                        "the check of uv.lock against pyproject.toml",
-                        List.of(uv(), "pip", "install", "--check", "--no-index", "--no-sources", "-r", PyProject.FILE));
+                run("uv lock --check", check);
             } catch (Deadline.Passed e) {
                 throw e;
-            } catch (Failure fromOwnIndex) {
-                throw new Failure(asLocked.getMessage() + "\nWith the locked versions from this member's index, "
-                        + fromOwnIndex.getMessage());
+            } catch (Failure stale) {
+                throw new Failure(asLocked.getMessage() + "\nIf uv.lock is out of date, run 'uv lock'.");
             }
+            exportLockFile(scratch);
+            run("uv pip install", List.of(uv(), "pip", "install", "--no-deps", "-r", scratch.toString()));
         }
     }
 

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +37,9 @@ record VirtualEnvironment(Path root, Interpreter interpreter) {
     /** Borrowed directories are reached through links of fixed names, which keeps paths out of this code. */
     private static final String ADD_LINK = "import os, site, sys; p = os.path.join(sys.prefix, '%s'); "
             + "os.path.isdir(p) and site.addsitedir(os.path.realpath(p))";
+
+    /** A job may change a wheel's configuration file, which must not reach the cache. Larger files are libraries and models. */
+    private static final int MAX_COPIED_DATA = 1 << 20;
 
     private static final String CACHED_PACKAGES = "cached-packages";
     private static final String PROJECT_PACKAGES = "project-packages";
@@ -99,8 +103,13 @@ record VirtualEnvironment(Path root, Interpreter interpreter) {
         for (Path source : Directories.list(from)) {
             Path target = to.resolve(source.getFileName().toString());
             if (!Files.isDirectory(source, NOFOLLOW_LINKS)) {
-                if (!Files.exists(target, NOFOLLOW_LINKS)) {
+                if (Files.exists(target, NOFOLLOW_LINKS)) {
+                    continue;
+                }
+                if (source.toFile().length() > MAX_COPIED_DATA) {
                     Files.createSymbolicLink(target, source);
+                } else {
+                    Files.copy(source, target, NOFOLLOW_LINKS, StandardCopyOption.COPY_ATTRIBUTES);
                 }
             } else if (!source.equals(packages)) {
                 linkData(source, Files.createDirectories(target), packages);

@@ -138,6 +138,7 @@ final class Deployments implements WorkerHosts {
 
     private void addHost(Deployment deployment, Map<String, Object> told, Deadline deadline) {
         Map<String, Object> own = new HashMap<>(told);
+        own.put("sources", deployment.sourceDirectories());
         own.put("project", deployment.projectDirectory().toString());
         if (!settings.takesStrings()
                 || settings.has(Setting.PLUGIN_ID)

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.codec.ItemFailure;
 import java.math.BigDecimal;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /** Turns what one slot's workers do into the counters and gauges that users know by name. */
 public abstract class NamedMeter implements Meter {
@@ -32,6 +34,8 @@ public abstract class NamedMeter implements Meter {
 
     private static final long NANOS_PER_MILLI = 1_000_000;
 
+    private final Set<Object> fractional = new HashSet<>();
+
     /** These two are what is left over of whole milliseconds. */
     private long handlerNanos;
 
@@ -47,6 +51,20 @@ public abstract class NamedMeter implements Meter {
         handlerNanos = countMillis(HANDLER_TIME, handlerNanos + moreHandlerNanos);
         waitingNanos = countMillis(WAIT_TIME, waitingNanos + moreWaitingNanos);
         setGauge(MEMORY, residentBytes);
+    }
+
+    /** A worker does not know of the fraction that the one before it has given a gauge. */
+    @Override
+    public final void applyChanges(List<?> changes) {
+        Meter.super.applyChanges(changes);
+        Map<?, ?> gauges = (Map<?, ?>) changes.get(1);
+        for (Object name : gauges.keySet()) {
+            if (gauges.containsKey(name + BILLIONTHS)) {
+                fractional.add(name);
+            } else if (fractional.remove(name)) {
+                setGauge(name + BILLIONTHS, 0);
+            }
+        }
     }
 
     @Override

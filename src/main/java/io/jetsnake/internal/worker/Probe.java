@@ -9,8 +9,8 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks a running process for its stacks or a profile. A file says what is wanted, and a signal that processes ignore by
- * default has {@code watching.py} look. Only {@link #stacksByForce} waits.
+ * Asks a running process for its stacks or a profile. A file says what is wanted, and {@code watching.py}
+ * looks for it. Only {@link #stacksByForce} waits.
  */
 public final class Probe {
     private static final String WANTS_STACKS = ".wants-stacks";
@@ -33,7 +33,7 @@ public final class Probe {
                         .orElse("");
     }
 
-    /** Whether it has got far enough to answer. Before that, {@link #stacksByForce} would kill it. */
+    /** Whether it has got far enough to answer, and has not ended. */
     public boolean listens() {
         return Files.exists(file(".stack")) && !process.child().exit().isDone();
     }
@@ -47,7 +47,7 @@ public final class Probe {
         return (String) answer(STACKS);
     }
 
-    /** For a process that is held up in native code, where Python handles no signal. Empty if that fails too. */
+    /** For a process whose native code keeps the GIL. Empty if that fails too. */
     public String stacksByForce() throws IOException {
         Files.deleteIfExists(file(WANTS_STACKS));
         return new WorkerProcess(process.child(), file(".stack")).dumpStack().strip();
@@ -59,10 +59,9 @@ public final class Probe {
 
     public void stopProfile() throws IOException {
         Files.deleteIfExists(file(WANTS_PROFILE));
-        process.child().signal("SIGURG");
     }
 
-    /** The rows that {@code profiling.py} makes, or a text that says why there are none. Null until it has answered. */
+    /** The rows that {@code watching.py} makes. Null until it has answered. */
     public @Nullable Object profile() throws IOException {
         return answer(PROFILE);
     }
@@ -70,7 +69,6 @@ public final class Probe {
     private void ask(String question, String answer) throws IOException {
         Files.deleteIfExists(file(answer));
         Files.write(file(question), new byte[0]);
-        process.child().signal("SIGURG");
     }
 
     private @Nullable Object answer(String extension) throws IOException {

@@ -40,14 +40,18 @@ record WorkerProcess(Child child, Path stackFile) {
 
     /** Kills the process, and returns its stack and last output as paragraphs for an error message. */
     String killAndDescribe() {
-        String stack = dumpStack();
+        String stack = dumpStack("SIGUSR2");
         child.kill();
         return stack + child.output().lastOutput();
     }
 
-    /** The stacks of all Python threads as a paragraph; empty if the process does not answer. */
+    /** The stack of the handler's thread as a paragraph; empty if the process does not answer. */
     String dumpStack() {
-        child.signal("SIGUSR2");
+        return dumpStack("SIGURG");
+    }
+
+    private String dumpStack(String signal) {
+        child.signal(signal);
         long size = 0;
         for (int i = 0; i < DUMP_STEPS && !Deadline.isDoneWithin(child.exit(), DUMP_STEP); i++) {
             long previous = size;
