@@ -40,7 +40,10 @@ def test_metrics_refuse_what_jet_cannot_hold():
         with pytest.raises(TypeError):
             context.gauge("ratio").set("0.5")
         with pytest.raises(OverflowError):
-            context.gauge("ratio").set(1e300)
+            context.gauge("ratio").set(2**64)
+        context.gauge("ratio").set(0.5)
+        context.gauge("ratio").set(1e30)
+        assert context.gauge("ratio").value == 0.5
         context.histogram("score", [1, 2])
         with pytest.raises(ValueError, match=r"already has the buckets \[1.0, 2.0]"):
             context.histogram("score", [1, 3])

@@ -121,7 +121,9 @@ final class StandIn implements Serializable {
     private static <T> T checked(@Nullable Object value, Class<T> type) {
         if (!type.isInstance(value)) {
             throw new InvalidResult("the stand-in returned "
-                    + (value == null ? "null" : "a " + value.getClass().getSimpleName()) + ", which is no "
+                    + (value == null
+                            ? "null"
+                            : "an instance of " + value.getClass().getSimpleName()) + ", which is no "
                     + type.getSimpleName());
         }
         return type.cast(value);

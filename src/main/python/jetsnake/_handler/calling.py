@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 _ROUNDS_TO_CANCEL = 10
 _SECONDS_TO_CANCEL = 0.1
 
+loops: list[Any] = []
+"""Those on which handlers run, for whoever asks for stacks."""
+
 
 class Handler:
     def __init__(
@@ -87,6 +90,7 @@ class Handler:
             # One loop for the worker's life, so that connections survive from batch to batch.
             self._loop = asyncio.new_event_loop()
             asyncio.set_event_loop(self._loop)
+            loops.append(self._loop)
         earlier = asyncio.all_tasks(self._loop)
         try:
             return self._loop.run_until_complete(result)

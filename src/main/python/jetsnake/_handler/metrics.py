@@ -62,7 +62,7 @@ class Counter(_Metric):
 
 @public
 class Gauge(_Metric):
-    """A number of which the last value counts, to nine decimal places. NaN and infinity are passed over.
+    """A number of which the last value counts, to nine decimal places. NaN and floats beyond 9e18 are passed over.
 
     >>> jet.items(3, 0.37).foreach(lambda n: jetsnake.context().gauge("latest").set(n))
     >>> jet.last_job.counters()["latest"]
@@ -84,7 +84,7 @@ class Gauge(_Metric):
         return self._value
 
     def set(self, value: float) -> None:
-        if not math.isfinite(value):
+        if not isinstance(value, int) and not _fits(value):
             return
         whole, billionths = _split(value)
         with self._registry.lock:
@@ -97,7 +97,7 @@ class Gauge(_Metric):
 
 @public
 class Histogram(_Metric):
-    """Counts how many values were at most each bound, as Prometheus does. NaN and infinity are passed over.
+    """Counts how many values were at most each bound, as Prometheus does. NaN and floats beyond 9e18 are passed over.
 
     >>> jet.items(0.2, 0.9).foreach(lambda p: jetsnake.context().histogram("score", [0.5]).observe(p))
     >>> jet.last_job.counters()
@@ -114,7 +114,7 @@ class Histogram(_Metric):
         >>> jet.last_job.counters()["score.count"]
         2
         """
-        ordered = sorted(float(value) for value in values if math.isfinite(value))
+        ordered = sorted(float(value) for value in values if _fits(value))
         whole, billionths = _split(sum(ordered))
         amounts = {f"le.{bound!r}": bisect_right(ordered, bound) for bound in self._bounds}
         amounts.update({"le.+Inf": len(ordered), "count": len(ordered)})
@@ -122,7 +122,7 @@ class Histogram(_Metric):
             carried, rest = divmod(self._billionths + billionths, 10**9)
             amounts["sum" + _BILLIONTHS], self._billionths = rest - self._billionths, rest
             increments, total = self._registry.increments, self._name + ".sum"
-            increments[total] = self._checked(increments.get(total, 0) + whole + carried)
+            increments[total] = max(-(2**63), min(2**63 - 1, increments.get(total, 0) + whole + carried))
             for part, amount in amounts.items():
                 name = f"{self._name}.{part}"
                 increments[name] = increments.get(name, 0) + amount
@@ -138,6 +138,11 @@ class Histogram(_Metric):
             self._bounds = bounds
         elif bounds != self._bounds:
             raise ValueError(f"the histogram {self._name} already has the buckets {list(self._bounds)}")
+
+
+def _fits(value: float) -> bool:
+    """A loss that diverges must not end the job."""
+    return math.isfinite(value) and abs(float(value)) < 2**63
 
 
 def _split(value: float) -> tuple[int, int]:

@@ -11,16 +11,18 @@ import os
 import signal
 import sys
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from os.path import exists
 from time import perf_counter, sleep
 
 from jetsnake._codec.frames import encode
+from jetsnake._handler.calling import loops
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
+    from typing import Any, Iterable
 
 _NOT_THE_USERS = (os.path.dirname(os.path.dirname(__file__)) + os.sep, "<frozen importlib")
 _POLL_SECONDS = 0.25
@@ -62,8 +64,10 @@ class _Watcher:
         lines = []
         for ident in sorted(stacks, key=lambda each: each != self._main):
             lines.append(f"{names.get(ident, ident)}, most recent call first:")
-            lines += [f'  File "{self._file(code)}", line {line} in {code.co_name}' for code, line in stacks[ident]]
-            lines += [] if stacks[ident] else ["  in Jetsnake, waiting for input or passing data"]
+            lines += self._lines(stacks[ident]) or ["  in Jetsnake, waiting for input or passing data"]
+        tasks = Counter(_awaited_by(task) for loop in loops for task in sys.modules["asyncio"].all_tasks(loop))
+        for calls, count in tasks.most_common():
+            lines += [f"{count} task{'s' * (count > 1)}:", *self._lines(calls)] if calls else []
         self._answer(".stacks", "\n".join(lines)[:_MAX_CHARACTERS])
 
     def _profile(self) -> list[list[object]]:
@@ -89,6 +93,9 @@ class _Watcher:
             for code in sorted(total, key=lambda code: (-own[code], -total[code]))[:_MAX_ROWS]
         ]
 
+    def _lines(self, calls: Iterable[tuple[CodeType, int]]) -> list[str]:
+        return [f'  File "{self._file(code)}", line {line} in {code.co_name}' for code, line in calls]
+
     def _file(self, code: CodeType) -> str:
         return code.co_filename.replace(self._project, "")
 
@@ -106,3 +113,15 @@ def _users_calls(frame: FrameType | None) -> list[tuple[CodeType, int]]:
             calls.append((frame.f_code, frame.f_lineno))
         frame = frame.f_back
     return calls
+
+
+def _awaited_by(task: Any) -> tuple[tuple[CodeType, int], ...]:
+    """A task that waits is on no thread's stack."""
+    calls: list[tuple[CodeType, int]] = []
+    coroutine = task._coro  # get_coro() needs Python 3.8.
+    while hasattr(coroutine, "cr_frame"):
+        frame = coroutine.cr_frame
+        if frame is not None and not frame.f_code.co_filename.startswith(_NOT_THE_USERS):
+            calls.insert(0, (frame.f_code, frame.f_lineno))
+        coroutine = coroutine.cr_await
+    return tuple(calls)

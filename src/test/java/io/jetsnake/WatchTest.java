@@ -187,6 +187,22 @@ class WatchTest extends WithProject {
     }
 
     @Test
+    void anAsyncHandlerShowsWhereItsTasksWait() throws Exception {
+        Job job = Jobs.start(project.handler("""
+                import asyncio
+                async def fetch():
+                    print('waiting', file=open('$OUT/calls', 'a'), flush=True)
+                    await asyncio.sleep(3600)
+                async def transform_list(items):
+                    return await asyncio.gather(fetch(), fetch())
+                """), "a");
+        project.awaitEvidence("calls", 2);
+        assertThat(new JobWatch(Jobs.member(), job).stacks(resources).get(0).text())
+                .containsSubsequence("2 tasks:", "line 4 in fetch");
+        Jobs.cancel(job);
+    }
+
+    @Test
     void basicConfigTakesEffectAndTheMemberStillGetsEachRecordOnce() {
         try (CapturedLog output = new CapturedLog("com.hazelcast.jet.python")) {
             Jobs.run(project.handler("""

@@ -1,6 +1,7 @@
 package io.jetsnake.client;
 
 import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -24,7 +25,9 @@ public final class ConfigFiles {
             return reading.call();
         } catch (Exception e) {
             // The YAML parser quotes the line, which may hold a password.
-            String reason = Failures.describe(e).replaceAll("(?m)^ {4}.*\\R {4,}\\^$\\R?", "");
+            String reason = Failures.rootOf(e) instanceof CharacterCodingException
+                    ? "it is not UTF-8"
+                    : Failures.describe(e).replaceAll("(?m)^ {4}.*\\R {4,}\\^$\\R?", "");
             throw new UsageException("cannot use the configuration " + name + ": " + reason.strip());
         }
     }

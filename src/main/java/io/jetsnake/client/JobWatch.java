@@ -106,8 +106,9 @@ public final class JobWatch {
 
     private static void read(Stage stage, String @Nullable [] given, List<Answer> answers) {
         if (given == null || given.length == 0) {
-            String reason =
-                    given == null ? "it has ended, or does not answer" : "it has no worker yet, and is " + stage.step;
+            String reason = given == null
+                    ? "it has ended, or does not answer"
+                    : stage.step.isEmpty() ? "its workers have ended" : "it has no worker yet, and is " + stage.step;
             answers.add(new Answer(stage, "", reason, List.of()));
             return;
         }

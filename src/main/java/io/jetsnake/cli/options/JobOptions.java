@@ -25,8 +25,8 @@ public final class JobOptions {
         return named(hazelcast)
                 .filter(candidate -> !candidate.getStatus().isTerminal())
                 .findAny()
-                .orElseThrow(() ->
-                        new UsageException("no active job has the name or id '" + wanted + "'. See 'jetsnake jobs'"));
+                .orElseThrow(() -> new UsageException(
+                        "no active job has the name or id '" + wanted + "'. See 'jetsnake jobs --all'"));
     }
 
     private Stream<Job> named(HazelcastInstance hazelcast) {

@@ -33,8 +33,7 @@ final class Accounts {
         Map<String, Map<String, Long>> metrics = new TreeMap<>(Map.of("(earlier)", earlier.counters()));
         for (Account account : accounts.values()) {
             if (!account.isShadow) {
-                account.figures
-                        .values()
+                valuesOf(account.figures)
                         .forEach((name, value) -> NamedMeter.merge(
                                 metrics.computeIfAbsent(account.name, unused -> new TreeMap<>()), name, value));
             }
@@ -46,5 +45,11 @@ final class Accounts {
         Map<String, Object> reports = new TreeMap<>();
         accounts.forEach((key, account) -> reports.put(key, account.report()));
         return LedgerFormat.pickle(List.of(execution, reports));
+    }
+
+    /** The gauges of a version without workers would read as zeros. */
+    private static Map<String, Long> valuesOf(Figures figures) {
+        Map<String, Long> values = figures.values();
+        return values.getOrDefault(Figures.WORKERS, 0L) == 0 ? figures.counters() : values;
     }
 }

@@ -27,6 +27,9 @@ public final class DeadLetters {
             return;
         }
         meter.itemFailed(failure.kind());
+        if (slot.settings().get(Setting.MAX_CONSECUTIVE_FAILURES) == 0) {
+            throw new Failure(failure.details());
+        }
         if (++inARow > slot.settings().get(Setting.MAX_CONSECUTIVE_FAILURES)) {
             throw new Failure(inARow + " items in a row have failed, which is more than "
                     + "setMaxConsecutiveFailures allows. The last:\n" + failure.details());
