@@ -14,6 +14,7 @@ import io.jetsnake.client.ConfigFiles;
 import io.jetsnake.client.Logging;
 import io.jetsnake.client.Loopback;
 import io.jetsnake.client.Resources;
+import io.jetsnake.client.Session;
 import io.jetsnake.client.UsageException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -82,7 +83,7 @@ final class MemberCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        Loopback.checkPlatform();
+        Session.checkPlatform();
         Config config = config();
         Logging.full();
         try (Resources resources = new Resources()) {

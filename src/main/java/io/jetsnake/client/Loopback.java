@@ -26,15 +26,6 @@ public final class Loopback {
         return config;
     }
 
-    /** For before a member starts in this JVM. */
-    public static void checkPlatform() {
-        if (System.getProperty("os.name").startsWith("Windows")) {
-            throw new UsageException(
-                    "a member that runs Python needs Linux or macOS. From Windows, use a cluster: give "
-                            + "its address to --cluster or to connect(). Or run this in WSL");
-        }
-    }
-
     /** The capacity is shared among a map's partitions. Hazelcast's 10,000 would lose updates during a job's restart. */
     public static EventJournalConfig journal() {
         return new EventJournalConfig().setEnabled(true).setCapacity(1_000_000);

@@ -45,7 +45,7 @@ public final class Session {
     }
 
     public static Session embedded(Config config, Resources resources) throws Exception {
-        Loopback.checkPlatform();
+        checkPlatform();
         config.setProperty("hazelcast.shutdownhook.enabled", "false");
         config.getNetworkConfig().setPort(0); // Leaves 5701 to "jetsnake member".
         return new Session(
@@ -54,6 +54,15 @@ public final class Session {
                         member -> member.getLifecycleService().terminate()),
                 resources,
                 null);
+    }
+
+    /** For before a member starts in this JVM. */
+    public static void checkPlatform() {
+        if (System.getProperty("os.name").startsWith("Windows")) {
+            throw new UsageException(
+                    "a member that runs Python needs Linux or macOS. From Windows, use a cluster: give "
+                            + "its address to --cluster or to connect(). Or run this in WSL");
+        }
     }
 
     public static Session connect(ClusterChoice cluster, Resources resources) throws Exception {
