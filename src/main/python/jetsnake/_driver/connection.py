@@ -34,10 +34,10 @@ def connect(
     cluster: str | Sequence[str] | None = None,
     *,
     cluster_name: str | None = None,
-    config: PathLike | None = None,
     max_async_jobs: int = 8,
     verbose: bool = False,
     progress: bool | None = None,
+    config: PathLike | None = None,
     **settings: Unpack[Settings],
 ) -> Jet:
     """Starts a JVM with an embedded member, or with a client of the members at ``"host:port"``.
