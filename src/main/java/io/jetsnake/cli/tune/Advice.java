@@ -21,7 +21,7 @@ record Advice(Measurement recommended, Measurement baseline, Bottleneck bottlene
             Comparator.comparingInt(Candidate::parallelism).thenComparingInt(setting -> -setting.batchSize());
 
     private static final double MOST = 0.5;
-    private static final double SATURATED = 0.85;
+    static final double SATURATED = 0.85;
 
     enum Bottleneck {
         HANDLER("handler", "The time goes into the handler's work on each item. See where with --profile."),

@@ -89,7 +89,10 @@ final class Search {
     private Measurement varyParallelism(Measurement start, Predicate<Measurement> acceptable) throws Exception {
         Measurement best = start;
         int at = parallelisms.indexOf(start.setting().parallelism());
-        for (int i = at + 1; i < parallelisms.size() && bounds.allowMemory(best); i++) {
+        // Once the cores are full, what more workers seem to gain is noise.
+        for (int i = at + 1;
+                i < parallelisms.size() && bounds.allowMemory(best) && best.cpuShare() <= Advice.SATURATED;
+                i++) {
             Measurement next = measure(
                             new Candidate(parallelisms.get(i), start.setting().batchSize()))
                     .orElse(null);

@@ -37,7 +37,9 @@ class SearchTest {
                 advise(perCall, perItem, usesCpu, new Bounds(ANY, ANY, 0)).orElseThrow();
         assertThat(advice.recommended().setting()).isEqualTo(new Candidate(workers, NONE));
         assertThat(advice.bottleneck()).isEqualTo(bottleneck);
-        assertThat(tried).startsWith(DEFAULTS, new Candidate(4, NONE)).hasSizeLessThan(8);
+        assertThat(tried)
+                .startsWith(DEFAULTS, new Candidate(usesCpu ? 1 : 4, NONE))
+                .hasSizeLessThan(8);
     }
 
     @Test
@@ -74,6 +76,16 @@ class SearchTest {
                         .recommended()
                         .setting())
                 .isEqualTo(new Candidate(4, NONE));
+    }
+
+    @Test
+    void moreWorkersAreNotTriedOnceTheCoresAreFull() throws Exception {
+        luck = setting -> setting.parallelism() > 2 ? 1.3 : 1;
+        assertThat(advise(0, 1, true, new Bounds(ANY, ANY, 0))
+                        .orElseThrow()
+                        .recommended()
+                        .setting())
+                .isEqualTo(DEFAULTS);
     }
 
     @Test
