@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import json
 import os
+import signal
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Callable, Dict, Mapping, Sequence
+from typing import Any, Callable, Dict, Iterator, Mapping, Sequence, TextIO
 
 from workloads import WORKLOADS, Workload
 
@@ -85,14 +88,44 @@ def await_figures(meter: Meter, check: Callable[[], object]) -> None:
     check()
 
 
+@contextlib.contextmanager
+def running(installation: str, script: Path, *arguments: str) -> Iterator[subprocess.Popen[str]]:
+    """A program in one of the installations that ``bin/benchmark`` makes. It ends with its input, or is ended."""
+    python = Path(sys.executable).parents[2] / installation / "bin/python3"
+    with subprocess.Popen(
+        [python, script, *arguments], stdin=subprocess.PIPE, text=True, start_new_session=True
+    ) as program:
+        try:
+            yield program
+        finally:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                program.communicate(timeout=5 if installation == "python" else 0.1)
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(program.pid, signal.SIGKILL)
+
+
+def answer_each(trial: Callable[..., Figures]) -> None:
+    """For a referee, whose requests name a workload and an engine."""
+    answers = _answers()
+    for line in sys.stdin:
+        print(json.dumps(trial(*json.loads(line)["workload"].split(":"))), file=answers)
+
+
+def _answers() -> TextIO:
+    """Greets, and sends all other output to the log."""
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    print("{}", file=answers)
+    return answers
+
+
 def serve(
     forms_of: Callable[[Any], Sequence[Any]],
     run: Callable[[Meter, Any], None],
     workloads: Mapping[str, Any] = WORKLOADS,
 ) -> None:
     """At the first request for a workload, all forms are tried briefly. The fastest is used from then on."""
-    answers = os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(2, 1)
+    answers = _answers()
     best: dict[str, Any] = {}
 
     def trial(name: str, form: Any, seconds: float) -> Figures:
@@ -105,7 +138,6 @@ def serve(
                 return {"itemsPerSecond": 0, "form": f"would not run as {form}; see its log"}
             return {**json.loads(Path(meter.file).read_text()), "form": str(form)}
 
-    print("{}", file=answers)
     for line in sys.stdin:
         request = json.loads(line)
         name, seconds = request["workload"], request["seconds"]

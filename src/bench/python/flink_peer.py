@@ -76,7 +76,7 @@ def measure(meter: Meter, job: Any) -> None:
 
 
 def prepare_process() -> None:
-    os.environ["PYTHONPATH"] = SEARCH_PATH
+    os.environ["PYTHONPATH"] = os.pathsep.join([SEARCH_PATH, sys.path[0]])
     os.environ["_python_worker_execution_mode"] = "process"  # noqa: SIM112 - Or a local job would run in this one.
     os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
 

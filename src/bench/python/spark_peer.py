@@ -42,6 +42,11 @@ def run(meter: Meter, form: str) -> None:
         right = functions.length("result") == len(expected[0])
     else:
         right = functions.col("result") == pick(expected)
+    measure(spark, meter, rows, right)
+
+
+def measure(spark: Any, meter: Meter, rows: Any, right: Any) -> None:
+    """Runs an endless query until the meter has its figures. A row for which ``right`` is false fails it."""
     checked = rows.select(functions.assert_true(right)).write.format("noop").mode("overwrite")
     with concurrent.futures.ThreadPoolExecutor() as pool:
         job = pool.submit(checked.save)
@@ -54,11 +59,11 @@ def run(meter: Meter, form: str) -> None:
     spark.range(1, numPartitions=1).count()  # It runs once the cancelled task has given its slot back.
 
 
-if __name__ == "__main__":
+def session(cores: int) -> Any:
     os.environ.update(PYSPARK_PYTHON=sys.executable, PYTHONPATH=SEARCH_PATH, SPARK_LOCAL_IP="127.0.0.1")
     os.environ["OMP_NUM_THREADS"] = str(os.cpu_count())  # As the others have it; Spark would set 1.
-    spark = (
-        SparkSession.builder.master("local[1]")
+    return (
+        SparkSession.builder.master(f"local[{cores}]")
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.driver.bindAddress", "127.0.0.1")
         .config("spark.driver.memory", "2g")
@@ -68,4 +73,8 @@ if __name__ == "__main__":
         .config("spark.python.task.killTimeout", "100ms")
         .getOrCreate()
     )
+
+
+if __name__ == "__main__":
+    spark = session(1)
     serve(lambda workload: ["mapInArrow", "pandas_udf"], run)

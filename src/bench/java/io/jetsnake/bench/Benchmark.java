@@ -7,12 +7,25 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Entry point of {@code bin/benchmark}. */
 public final class Benchmark {
     static final Path WORK = Path.of("target/benchmark").toAbsolutePath();
 
     private Benchmark() {}
+
+    /** {@code -Dwork=REGEX} chooses among a section's workloads. */
+    static boolean wants(String workload) {
+        return workload.matches(System.getProperty("work", ".*"));
+    }
+
+    /** Those that {@code -Dagainst=REGEX} chooses, if they are installed. */
+    static List<String> peers(String... names) {
+        return Stream.of(names)
+                .filter(name -> Boolean.getBoolean("peers") && name.matches(System.getProperty("against", ".*")))
+                .toList();
+    }
 
     private interface Section {
         void run(HazelcastInstance member) throws Exception;
@@ -22,20 +35,27 @@ public final class Benchmark {
         Map<String, Section> sections = new LinkedHashMap<>();
         sections.put("throughput", Workloads::run);
         sections.put("scaling", Workloads::scaling);
+        sections.put("members", member -> Members.run());
         sections.put("pool", Elasticity::run);
         sections.put("service", member -> Serving.run());
         sections.put("update", Updating::run);
         sections.put("latency", Latency::run);
+        sections.put("tail", TailLatency::run);
         sections.put("start", Start::run);
         sections.put("idle", Idle::run);
         sections.put("sharing", Sharing::run);
         sections.put("collect", Collect::run);
         sections.put("parquet", member -> ParquetMemory.run());
+        sections.put("parquet-models", member -> Programs.parquet());
+        sections.put("nexmark", member -> Programs.nexmark());
+        sections.put("kafka", member -> Programs.kafka());
         sections.put("state", StateRates::run);
         sections.put("state-size", StateSizes::run);
         sections.put("warm-start", WarmStart::run);
         sections.put("typed", Typed::run);
-        sections.put("command-line", member -> CommandLine.run());
+        sections.put("tables", Tables::run);
+        sections.put("command-line", CommandLine::run);
+        sections.put("start-up", member -> StartUp.run());
         sections.put("tune", member -> Tuning.run());
         sections.put("cancel", Cancel::run);
         sections.put("flood", Flood::run);

@@ -16,7 +16,6 @@ import java.util.stream.Stream;
 
 /** A pool that sizes itself, against fixed local parallelisms and under a load that changes. */
 final class Elasticity {
-    private static final String WORK = System.getProperty("work", ".*");
     private static final int MAX = 32;
     private static final String POOL = "setWorkers(1, " + MAX + ")";
     private static final String FLOWER = "5.1,3.5,1.4,0.2";
@@ -30,14 +29,14 @@ final class Elasticity {
         compare(member, "spinning", "2664667000", List.of(1, cores, 2 * cores));
         compare(member, "sleeping", FLOWER, List.of(MAX / 2, MAX));
         compare(member, "forest", FLOWER + " setosa", List.of(1, cores, 2 * cores));
-        if ("steps".matches(WORK)) {
+        if (Benchmark.wants("steps")) {
             steps(member);
         }
     }
 
     private static void compare(HazelcastInstance member, String module, String expected, List<Integer> fixed)
             throws Exception {
-        if (!module.matches(WORK)) {
+        if (!Benchmark.wants(module)) {
             return;
         }
         List<String> contenders = Stream.concat(Stream.of(POOL), fixed.stream().map(String::valueOf))

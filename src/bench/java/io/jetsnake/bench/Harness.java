@@ -3,21 +3,23 @@ package io.jetsnake.bench;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
-import com.hazelcast.jet.core.AbstractProcessor;
-import com.hazelcast.jet.core.Inbox;
-import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import com.hazelcast.jet.pipeline.BatchSource;
 import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.Pipeline;
-import com.hazelcast.jet.pipeline.Sinks;
-import com.hazelcast.jet.pipeline.Sources;
+import com.hazelcast.jet.pipeline.SinkBuilder;
+import com.hazelcast.jet.pipeline.SourceBuilder;
 import java.util.function.Function;
 
-/** Runs a stage between a source and a sink that are cooperative and do next to nothing. */
+/** Runs a stage between a source and a sink from Jet's builders, as an ordinary pipeline has them. */
 abstract class Harness {
     /** The job runs in this JVM, one at a time, so its processors find their harness here. */
     private static volatile Harness current;
 
+    /** The most that {@code SourceBuilder} advises for one call. */
+    private static final int FILL = 1000;
+
     private final long count;
+    private long sent;
     private volatile long received;
 
     Harness(long count) {
@@ -40,8 +42,15 @@ abstract class Harness {
     final <T> Job start(HazelcastInstance member, Function<BatchStage<T>, BatchStage<?>> stage) {
         current = this;
         Pipeline pipeline = Pipeline.create();
-        stage.apply(pipeline.readFrom(Sources.batchFromProcessor("source", ProcessorMetaSupplier.of(1, Source::new))))
-                .writeTo(Sinks.fromProcessor("sink", ProcessorMetaSupplier.of(1, Sink::new)));
+        @SuppressWarnings("unchecked")
+        BatchSource<T> source = (BatchSource<T>) SourceBuilder.batch("source", context -> current)
+                .fillBufferFn(Harness::fill)
+                .build();
+        stage.apply(pipeline.readFrom(source))
+                .writeTo(SinkBuilder.sinkBuilder("sink", context -> new Tally())
+                        .receiveFn((tally, result) -> tally.harness.receive(tally.index++, result))
+                        .flushFn(tally -> tally.harness.received = tally.index)
+                        .build());
         return member.getJet().newJob(pipeline, jobConfig());
     }
 
@@ -59,34 +68,22 @@ abstract class Harness {
         }
     }
 
-    private static final class Source extends AbstractProcessor {
-        private final Harness harness = current;
-        private long sent;
-        private Object pending;
-
-        @Override
-        public boolean complete() {
-            for (; sent < harness.count; sent++) {
-                pending = pending == null ? harness.input(sent) : pending;
-                if (pending == null || !tryEmit(pending)) {
-                    return false;
-                }
-                pending = null;
+    private void fill(SourceBuilder.SourceBuffer<Object> buffer) {
+        for (int room = FILL; room > 0 && sent < count; room--, sent++) {
+            Object item = input(sent);
+            if (item == null) {
+                return;
             }
-            return true;
+            buffer.add(item);
+        }
+        if (sent == count) {
+            buffer.close();
         }
     }
 
-    private static final class Sink extends AbstractProcessor {
+    /** The sink's own count, which it shares only at a flush. */
+    private static final class Tally {
         private final Harness harness = current;
-
-        @Override
-        public void process(int ordinal, Inbox inbox) {
-            long index = harness.received;
-            for (Object result; (result = inbox.poll()) != null; ) {
-                harness.receive(index++, result);
-            }
-            harness.received = index;
-        }
+        private long index;
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.jetsnake.client.records.Json;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,10 +25,14 @@ final class Rival implements AutoCloseable {
         List<String> command = new ArrayList<>(List.of(
                 Benchmark.WORK.resolve(installation + "/bin/python3").toString(), "src/bench/python/" + script));
         command.addAll(List.of(arguments));
-        log = Benchmark.WORK.resolve(script + (arguments.length == 1 ? "." + arguments[0] : "") + ".log");
+        log = Benchmark.WORK.resolve(
+                Path.of(script).getFileName() + (arguments.length == 1 ? "." + arguments[0] : "") + ".log");
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(log.toFile());
+        Path sources = Path.of("src").toAbsolutePath();
         builder.environment()
-                .put("PYTHONPATH", Path.of("src/main/python").toAbsolutePath().toString());
+                .put(
+                        "PYTHONPATH",
+                        sources.resolve("main/python") + File.pathSeparator + sources.resolve("bench/python"));
         builder.environment().remove("JAVA_OPTS");
         process = builder.start();
         answers = process.inputReader(UTF_8);

@@ -17,15 +17,20 @@ record Rounds<C, M>(Map<C, List<M>> measurements) {
 
     /** One extra round comes first, to warm the JVM up. */
     static <C, M> Rounds<C, M> of(List<C> contenders, Trial<C, M> trial) throws Exception {
+        for (C contender : contenders) {
+            trial.run(contender);
+        }
+        return cold(contenders, trial);
+    }
+
+    /** For trials that start processes of their own. */
+    static <C, M> Rounds<C, M> cold(List<C> contenders, Trial<C, M> trial) throws Exception {
         Map<C, List<M>> measurements = new LinkedHashMap<>();
-        for (int round = 0; round <= COUNT; round++) {
+        for (int round = 0; round < COUNT; round++) {
             for (C contender : contenders) {
-                M measurement = trial.run(contender);
-                if (round > 0) {
-                    measurements
-                            .computeIfAbsent(contender, key -> new ArrayList<>())
-                            .add(measurement);
-                }
+                measurements
+                        .computeIfAbsent(contender, key -> new ArrayList<>())
+                        .add(trial.run(contender));
             }
         }
         return new Rounds<>(measurements);

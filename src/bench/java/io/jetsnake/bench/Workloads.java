@@ -32,7 +32,7 @@ final class Workloads {
                 rivals.put("PyFlink, thread", new Rival("flink", "flink_peer.py", "thread"));
             }
             for (Workload workload : Workload.all().values()) {
-                if (!workload.name().equals(SCALING) && workload.name().matches(System.getProperty("work", ".*"))) {
+                if (!workload.name().equals(SCALING) && Benchmark.wants(workload.name())) {
                     medians.put(workload.name(), compare(member, workload, rivals));
                 }
             }
@@ -78,7 +78,7 @@ final class Workloads {
         }
     }
 
-    private static Rival slowService() throws IOException {
+    static Rival slowService() throws IOException {
         return new Rival("python", "slow_service.py", System.getenv("BENCHMARK_SERVICE_PORT"));
     }
 

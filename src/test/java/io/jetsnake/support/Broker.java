@@ -30,6 +30,8 @@ public final class Broker implements AutoCloseable {
                 "log.dirs", directory.resolve("data").toString(),
                 "log.cleaner.enable", "false",
                 "offsets.topic.replication.factor", "1"));
+        settings.put("transaction.state.log.replication.factor", "1");
+        settings.put("transaction.state.log.min.isr", "1");
         Path file = directory.resolve("server.properties");
         try (var out = Files.newBufferedWriter(file)) {
             settings.store(out, null);
@@ -68,7 +70,7 @@ public final class Broker implements AutoCloseable {
         process.destroyForcibly().waitFor(30, SECONDS);
     }
 
-    private String address() {
+    public String address() {
         return "127.0.0.1:" + ports.get(0);
     }
 

@@ -1,0 +1,54 @@
+"""The stream workloads in Jetsnake, exactly once, with its default settings."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import stream_work as work
+
+import jetsnake
+from jetsnake import agg
+
+
+def total(payment: dict[str, Any], state: jetsnake.State) -> dict[str, Any]:
+    state.value, output = work.add_amount(state.value, payment)
+    return output
+
+
+def query(workload: str, events: Any) -> Any:
+    if workload == "totals":
+        return events.key_by("account").map_stateful(total)
+    bids = events.filter(work.is_bid)
+    if workload == "q1":
+        return bids.map(work.in_euros)
+    if workload == "q2":
+        return bids.filter(work.is_watched).map(work.auction_and_price)
+    bids = bids.with_timestamps(lambda bid: bid["time"] / 1000)
+    if workload == "q5":
+        counts = (
+            bids.key_by("auction").window(jetsnake.sliding(work.SIZE / 1000, work.STEP / 1000)).aggregate(n=agg.count())
+        )
+        windows = counts.key_by("end").window(jetsnake.tumbling(work.STEP / 1000))
+        return windows.aggregate(top=agg.max(lambda row: (row["n"], row["key"]))).map(with_end)
+    if workload == "q7":
+        return (
+            bids.key_by("kind")
+            .window(jetsnake.tumbling(work.SIZE / 1000))
+            .aggregate(top=agg.max(work.offer_of))
+            .map(with_end)
+        )
+    sessions = bids.key_by("bidder").window(jetsnake.session(work.GAP / 1000)).aggregate(n=agg.count())
+    return sessions.map(lambda row: [row["key"], round(row["start"] * 1000), row["n"]])
+
+
+def with_end(row: dict[str, Any]) -> list[int]:
+    return [row["end"] * 1000, *row["top"]]
+
+
+if __name__ == "__main__":
+    given = work.arguments()
+    with jetsnake.connect() as jet:
+        sink = jetsnake.sinks.kafka(given.target, given.servers, key="account" if given.workload == "totals" else None)
+        query(given.workload, jet.read_kafka(given.source, given.servers)).start("job", to=sink, snapshot_interval=1)
+        sys.stdin.read()

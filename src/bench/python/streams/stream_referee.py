@@ -1,0 +1,120 @@
+"""Runs an engine's program on a topic that is already full, and compares all that it commits with what is right.
+
+Its arguments are the broker's address and a directory to work in. The rate is that of the last two thirds of the input.
+"""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import functools
+import json
+import os
+import sys
+import tempfile
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+import confluent_kafka
+import confluent_kafka.admin
+import stream_events
+from contender import Figures, answer_each, running
+from stream_work import TICK
+
+PROGRAMS = {
+    "Jetsnake": ("python", "jetsnake_streams.py", ["defaults"]),
+    "Bytewax": ("bytewax", "bytewax_streams.py", ["1000", "10000"]),
+    "PyFlink": ("flink", "flink_streams.py", ["process", "thread"]),
+    "Quix Streams": ("quix", "quix_streams.py", ["defaults"]),
+}
+SIZES = 100_000, 300_000, 1_000_000, 3_000_000
+SECONDS = 12
+"""An engine gets the largest input that it should finish in this time."""
+PATIENCE = 300
+
+servers, scratch = sys.argv[1:]
+client = {"bootstrap.servers": servers, "log_level": 0}
+admin = confluent_kafka.admin.AdminClient(client)
+expected = functools.lru_cache(maxsize=4)(lambda *which: collections.Counter(stream_events.expected(*which)))
+
+
+def topic(partitions: int) -> str:
+    name = uuid.uuid4().hex
+    new = confluent_kafka.admin.NewTopic(name, partitions, 1, config={"retention.ms": "-1"})
+    admin.create_topics([new], request_timeout=PATIENCE)[name].result()
+    return name
+
+
+@functools.lru_cache(maxsize=None)
+def filled(has_payments: bool, count: int) -> str:
+    name = topic(4 if has_payments else 1)
+    producer = confluent_kafka.Producer({**client, "enable.idempotence": True, "queue.buffering.max.messages": 0})
+    encode = json.JSONEncoder(separators=(",", ":")).encode
+    for event in (stream_events.payments if has_payments else stream_events.nexmark)(count):
+        producer.produce(name, encode(event), event.get("account"), timestamp=event.get("time", 0))
+    if producer.flush(PATIENCE):
+        raise TimeoutError("the broker has not taken the input")
+    return name
+
+
+def trial(workload: str, engine: str, form: str, count: int) -> Figures:
+    installation, script, _ = PROGRAMS[engine]
+    source, target, wanted = filled(workload == "totals", count), topic(1), expected(workload, count)
+    with tempfile.TemporaryDirectory(dir=scratch) as directory:
+        progress = Path(directory, "progress")
+        progress.touch()
+        os.environ["BENCHMARK_PROGRESS"] = str(progress)
+        deadline = time.monotonic() + PATIENCE
+        with running(
+            installation, Path(__file__).with_name(script), workload, form, servers, source, target, directory
+        ) as program:
+            while progress.read_text().count("\n") <= (count - 1) // TICK:
+                if program.poll() or time.monotonic() > deadline:
+                    raise RuntimeError(f"{engine} has not read the input of {workload}")
+                time.sleep(0.5)
+            check(target, wanted, deadline)
+        notes = [list(map(float, line.split())) for line in progress.read_text().splitlines()]
+    admin.delete_topics([target])[target].result()
+    notes = notes[len(notes) // 3 :]
+    items, (began, busy_before), (ended, busy) = TICK * (len(notes) - 1), notes[0], notes[-1]
+    return {
+        "itemsPerSecond": items / (ended - began),
+        "cpuSecondsPerMillion": (busy - busy_before) / items * 1e6,
+        "form": form,
+    }
+
+
+def check(target: str, wanted: collections.Counter[Any], deadline: float) -> None:
+    """An engine that stops at the end of its input also closes the windows of the last event, which are let pass."""
+    missing, strays, left = wanted.copy(), [], sum(wanted.values())
+    with contextlib.closing(
+        confluent_kafka.Consumer({**client, "group.id": "unused", "enable.auto.commit": False})
+    ) as consumer:
+        consumer.assign([confluent_kafka.TopicPartition(target, 0, confluent_kafka.OFFSET_BEGINNING)])
+        while left and time.monotonic() < deadline:
+            for row in json.loads(
+                b"[%s]" % b",".join(record.value() or b"" for record in consumer.consume(10_000, 0.2))
+            ):
+                output = tuple(row.values() if isinstance(row, dict) else row)
+                if missing[output]:
+                    missing[output] -= 1
+                    left -= 1
+                elif not stream_events.is_of_last_event(output):
+                    strays.append(output)
+            if strays:
+                raise AssertionError(f"these outputs are wrong or doubled: {strays[:5]}")
+    if left:
+        raise AssertionError(f"{left} outputs are missing, such as {next(missing.elements())}")
+
+
+@functools.lru_cache(maxsize=None)
+def pilot(workload: str, engine: str) -> tuple[str, int]:
+    """The engine's fastest form, and the size of input that suits it."""
+    rate, form = max((trial(workload, engine, form, SIZES[0])["itemsPerSecond"], form) for form in PROGRAMS[engine][2])
+    return form, max(size for size in SIZES if size <= max(SIZES[0], rate * SECONDS))
+
+
+if __name__ == "__main__":
+    answer_each(lambda workload, engine: trial(workload, engine, *pilot(workload, engine)))
