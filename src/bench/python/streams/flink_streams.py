@@ -74,7 +74,6 @@ if __name__ == "__main__":
         settings.set_string(name, str(value))
     flink = StreamExecutionEnvironment.get_execution_environment(settings)
     flink.add_jars(*(jar.as_uri() for jar in Path(sys.prefix).resolve().glob("flink-sql-connector-kafka*.jar")))
-    flink.add_python_file(work.__file__)
     source = (
         kafka.KafkaSource.builder()
         .set_bootstrap_servers(given.servers)

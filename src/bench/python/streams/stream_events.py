@@ -12,7 +12,7 @@ import itertools
 import random
 from typing import Any, Dict, Iterable, Iterator, Tuple
 
-from stream_work import GAP, SIZE, STEP, add_amount, in_euros, is_watched, offer_of
+from stream_work import GAP, SIZE, STEP, in_euros, is_watched, offer_of
 
 Event = Dict[str, Any]
 Output = Tuple[Any, ...]
@@ -72,10 +72,10 @@ def is_of_last_event(output: Output) -> bool:
 
 
 def _totals(events: Iterable[Event]) -> Iterator[Output]:
-    totals: dict[str, int] = {}
+    totals: dict[str, int] = collections.Counter()
     for event in events:
-        totals[event["account"]], output = add_amount(totals.get(event["account"]), event)
-        yield tuple(output.values())
+        totals[event["account"]] += event["amount"]
+        yield event["id"], event["account"], totals[event["account"]]
 
 
 def _hot_items(bids: list[Event]) -> Iterator[Output]:

@@ -30,9 +30,9 @@ PROGRAMS = {
     "Quix Streams": ("quix", "quix_streams.py", ["defaults"]),
 }
 SIZES = 100_000, 300_000, 1_000_000, 3_000_000
-SECONDS = 12
+SECONDS = 20
 """An engine gets the largest input that it should finish in this time."""
-PATIENCE = 300
+PATIENCE = 120
 
 servers, scratch = sys.argv[1:]
 client = {"bootstrap.servers": servers, "log_level": 0}
@@ -109,12 +109,20 @@ def check(target: str, wanted: collections.Counter[Any], deadline: float) -> Non
         raise AssertionError(f"{left} outputs are missing, such as {next(missing.elements())}")
 
 
-@functools.lru_cache(maxsize=None)
-def pilot(workload: str, engine: str) -> tuple[str, int]:
-    """The engine's fastest form, and the size of input that suits it."""
-    rate, form = max((trial(workload, engine, form, SIZES[0])["itemsPerSecond"], form) for form in PROGRAMS[engine][2])
-    return form, max(size for size in SIZES if size <= max(SIZES[0], rate * SECONDS))
+def best_trial(workload: str, engine: str) -> Figures:
+    """The first also finds the engine's fastest form, and the size of input that suits it."""
+    if (workload, engine) in chosen:
+        return trial(workload, engine, *chosen[workload, engine])
+    size = SIZES[0]
+    pilots = [trial(workload, engine, form, size) for form in PROGRAMS[engine][2]]
+    figures = max(pilots, key=lambda pilot: pilot["itemsPerSecond"])
+    while larger := [each for each in SIZES if size < each <= figures["itemsPerSecond"] * SECONDS]:
+        size = larger[-1]
+        figures = trial(workload, engine, figures["form"], size)
+    chosen[workload, engine] = figures["form"], size
+    return figures
 
 
 if __name__ == "__main__":
-    answer_each(lambda workload, engine: trial(workload, engine, *pilot(workload, engine)))
+    chosen: dict[tuple[str, str], tuple[str, int]] = {}
+    answer_each(best_trial)

@@ -1,4 +1,5 @@
 package io.jetsnake.internal.jet;
+import com.hazelcast.internal.util.concurrent.QueuedPipe;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -213,13 +214,26 @@ final class JetInternals {
 
     /** Tells how many items wait in the queues that the outbox fills. */
     static IntSupplier queuedItems(Outbox outbox) {
-        List<Queue<?>> queues = new ArrayList<>();
-        try {
-            addQueues((OutboundCollector[]) fieldOf(outbox, OutboxImpl.class, "outstreams"), queues);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("this release of Hazelcast is not supported", e);
-        }
-        return () -> queues.stream().mapToInt(Queue::size).sum();
+        List<QueuedPipe<?>> queues = queuesOfEachEdge(outbox).stream().flatMap(List::stream).toList();
+        return () -> queues.stream().mapToInt(QueuedPipe::size).sum();
+    }
+
+    /** Tells how many more items the fullest edge can take. Of an outbox that is not Jet's own, nothing is known. */
+    static IntSupplier freePlaces(Outbox outbox) {
+        List<List<QueuedPipe<?>>> edges = outbox instanceof OutboxImpl
+                ? queuesOfEachEdge(outbox).subList(0, outbox.bucketCount())
+                : List.of();
+        return () -> {
+            int fewest = Integer.MAX_VALUE;
+            for (List<QueuedPipe<?>> queues : edges) {
+                int free = 0;
+                for (QueuedPipe<?> queue : queues) {
+                    free += queue.remainingCapacity();
+                }
+                fewest = Math.min(fewest, free);
+            }
+            return fewest;
+        };
     }
 
     /** From before a supplier's {@code init} until Jet is done with the execution on this member. */
@@ -319,19 +333,29 @@ final class JetInternals {
         }
     }
 
-    private static void addQueues(OutboundCollector[] collectors, List<Queue<?>> queues)
-            throws ReflectiveOperationException {
-        for (OutboundCollector collector : collectors) {
-            if (collector instanceof ConveyorCollector) {
-                ConcurrentConveyor<?> conveyor =
-                        (ConcurrentConveyor<?>) fieldOf(collector, ConveyorCollector.class, "conveyor");
-                queues.add(conveyor.queue((Integer) fieldOf(collector, ConveyorCollector.class, "queueIndex")));
-            } else {
-                addQueues(
-                        (OutboundCollector[]) fieldOf(collector, OutboundCollector.Composite.class, "collectors"),
-                        queues);
+    /** The edge to the snapshot comes last, if there is one. */
+    private static List<List<QueuedPipe<?>>> queuesOfEachEdge(Outbox outbox) {
+        List<List<QueuedPipe<?>>> edges = new ArrayList<>();
+        try {
+            for (OutboundCollector edge : (OutboundCollector[]) fieldOf(outbox, OutboxImpl.class, "outstreams")) {
+                edges.add(queuesOf(edge));
             }
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("this release of Hazelcast is not supported", e);
         }
+        return edges;
+    }
+
+    private static List<QueuedPipe<?>> queuesOf(OutboundCollector collector) throws ReflectiveOperationException {
+        if (collector instanceof ConveyorCollector) {
+            ConcurrentConveyor<?> conveyor = (ConcurrentConveyor<?>) fieldOf(collector, ConveyorCollector.class, "conveyor");
+            return List.of(conveyor.queue((Integer) fieldOf(collector, ConveyorCollector.class, "queueIndex")));
+        }
+        List<QueuedPipe<?>> queues = new ArrayList<>();
+        for (OutboundCollector part : (OutboundCollector[]) fieldOf(collector, OutboundCollector.Composite.class, "collectors")) {
+            queues.addAll(queuesOf(part));
+        }
+        return queues;
     }
 
     private static Object fieldOf(Object owner, Class<?> declarer, String name) throws ReflectiveOperationException {

@@ -33,7 +33,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     private final boolean restores;
     private final BitSet partitions = new BitSet();
     private @Nullable PartitionService partitionService;
-    private @Nullable Outbox outbox;
+    private @Nullable CarefulOutbox outbox;
     private boolean inputWaiting;
     private boolean completed;
 
@@ -67,7 +67,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
 
     @Override
     public void init(Outbox outbox, Context context) {
-        this.outbox = outbox;
+        this.outbox = new CarefulOutbox(outbox);
         this.partitionService = context.hazelcastInstance().getPartitionService();
         Arrays.stream(context.processorPartitions()).forEach(partitions::set);
     }
@@ -95,7 +95,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     public boolean tryProcess() {
         boolean holds = idleGuard.holdsInput();
         boolean allTaken = explaining(() -> advance(holds ? Firing.EVENT_TIME : Firing.ALL, holds));
-        return allTaken && !idleGuard.holdsInput();
+        return takesInput(allTaken, timestamped, requireNonNull(outbox));
     }
 
     /** On a quiet stream, Jet's message that it is idle may follow at once, and must not overtake this or its timers. */

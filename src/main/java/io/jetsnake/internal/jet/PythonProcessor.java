@@ -31,7 +31,7 @@ final class PythonProcessor extends WorkerProcessor {
     private final Conveyor conveyor;
     private final boolean flat;
     private final Deque<WaitingWatermark> watermarks = new ArrayDeque<>();
-    private @Nullable Outbox outbox;
+    private @Nullable CarefulOutbox outbox;
     private @Nullable QueuedBytes queued;
     private Answer answer = Answer.EMPTY;
     private int nextInAnswer;
@@ -69,7 +69,7 @@ final class PythonProcessor extends WorkerProcessor {
 
     @Override
     public void init(Outbox outbox, Context context) {
-        this.outbox = outbox;
+        this.outbox = new CarefulOutbox(outbox);
         this.queued = QueuedBytes.isWantedBy(context.jobConfig()) ? new QueuedBytes(outbox) : null;
     }
 
@@ -81,7 +81,9 @@ final class PythonProcessor extends WorkerProcessor {
             // Input first, so that Python works while we emit.
             accept(inbox);
             meter.track(accepted, emitted);
-            emit();
+            while (emit() && conveyor.isAboutToAnswer()) {
+                Thread.yield();
+            }
             accept(inbox);
             meter.track(accepted, emitted);
             inputWaiting = !inbox.isEmpty();
@@ -94,7 +96,7 @@ final class PythonProcessor extends WorkerProcessor {
     public boolean tryProcess() {
         boolean allTaken = advance(idleGuard.holdsInput());
         idleGuard.observe(timestamped && !isDrained(), emitted);
-        return allTaken && !idleGuard.holdsInput();
+        return takesInput(allTaken, timestamped, requireNonNull(outbox));
     }
 
     @Override
@@ -142,7 +144,7 @@ final class PythonProcessor extends WorkerProcessor {
     }
 
     private boolean emit() {
-        Outbox out = requireNonNull(outbox);
+        CarefulOutbox out = requireNonNull(outbox);
         plugin.publish(meter);
         stallWarning.observe(timestamped && (inputWaiting || !isDrained()), emitted);
         for (int answers = 0; ; ) {
@@ -172,7 +174,7 @@ final class PythonProcessor extends WorkerProcessor {
         }
     }
 
-    private boolean emitResults(Outbox out, long upTo) {
+    private boolean emitResults(CarefulOutbox out, long upTo) {
         List<Object> items = answer.items();
         List<?> values = answer.results();
         for (; nextInAnswer < items.size() && emitted < upTo; nextInAnswer++) {
@@ -186,7 +188,7 @@ final class PythonProcessor extends WorkerProcessor {
         return true;
     }
 
-    private boolean emitOutputs(Outbox out, Object item, List<?> outputs) {
+    private boolean emitOutputs(CarefulOutbox out, Object item, List<?> outputs) {
         for (; nextOutput < outputs.size(); nextOutput++) {
             if (!offer(out, item, outputs.get(nextOutput))) {
                 return false;
@@ -196,7 +198,7 @@ final class PythonProcessor extends WorkerProcessor {
         return true;
     }
 
-    private boolean offer(Outbox out, Object item, Object output) {
+    private boolean offer(CarefulOutbox out, Object item, Object output) {
         return out.offer(JetInternals.inPlaceOf(item, wrapped(item, output, conveyor.version())));
     }
 

@@ -97,6 +97,11 @@ abstract class WorkerProcessor implements Processor, JetInternals.OwnMetrics {
                         requireNonNull(inputFn.apply(JetInternals.payloadOf(item)), "the input function returned null");
     }
 
+    /** With timestamps, the next input may be Jet's message that the source is idle, which must not overtake results. */
+    final boolean takesInput(boolean allEmitted, boolean timestamped, CarefulOutbox outbox) {
+        return (allEmitted || !timestamped) && !outbox.hasRefused() && !idleGuard.holdsInput();
+    }
+
     /** The item is null for a timer's output, and the version in a stage that is not updatable. */
     final Object wrapped(@Nullable Object item, Object result, @Nullable String version) {
         if (results == null) {

@@ -25,6 +25,11 @@ public interface Conveyor {
     @Nullable
     Answer poll();
 
+    /** Whether polling on is better than letting the thread park. It holds only for a fraction of a millisecond. */
+    default boolean isAboutToAnswer() {
+        return false;
+    }
+
     /** The version of the code that made the last answer, if that may change. */
     default @Nullable String version() {
         return null;

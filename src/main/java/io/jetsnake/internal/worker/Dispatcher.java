@@ -46,6 +46,7 @@ public final class Dispatcher implements Conveyor {
     private final CallClock clock;
     private final Retries retries;
     private final InFlight inFlight = new InFlight();
+    private final ShortWait shortWait = new ShortWait();
     private final Throttle pauses = new Throttle();
 
     private State state = State.STARTING;
@@ -100,12 +101,12 @@ public final class Dispatcher implements Conveyor {
     public boolean send(boolean flush) {
         boolean madeRoom = false;
         while (state == State.RUNNING && writeNewest() && isDue(flush)) {
+            Batch batch = batcher().take(worker().shared());
             if (inFlight.isEmpty()) {
                 clock.restart();
+                shortWait.begin(batcher().sizer().expectedNanos(1, batch.size()));
             }
-            Batch batch = batcher().take(worker().shared());
             inFlight.add(batch);
-
             madeRoom = true;
         }
         return madeRoom;
@@ -124,6 +125,11 @@ public final class Dispatcher implements Conveyor {
             batcher().putBack(redo.items(), redo.suspects());
         }
         return answer;
+    }
+
+    @Override
+    public boolean isAboutToAnswer() {
+        return !inFlight.isEmpty() && shortWait.lasts();
     }
 
     @Override
