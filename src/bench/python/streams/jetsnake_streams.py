@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import sys
 from typing import Any
 
@@ -26,11 +27,9 @@ def query(workload: str, events: Any) -> Any:
         return bids.filter(work.is_watched).map(work.auction_and_price)
     bids = bids.with_timestamps(lambda bid: bid["time"] / 1000)
     if workload == "q5":
-        counts = (
-            bids.key_by("auction").window(jetsnake.sliding(work.SIZE / 1000, work.STEP / 1000)).aggregate(n=agg.count())
-        )
-        windows = counts.key_by("end").window(jetsnake.tumbling(work.STEP / 1000))
-        return windows.aggregate(top=agg.max(lambda row: (row["n"], row["key"]))).map(with_end)
+        panes = bids.key_by("auction").window(jetsnake.tumbling(work.STEP / 1000)).aggregate(n=agg.count())
+        windows = panes.key_by(lambda row: "all").window(jetsnake.sliding(work.SIZE / 1000, work.STEP / 1000))
+        return windows.fold(collections.Counter, add_pane).map(hottest)
     if workload == "q7":
         return (
             bids.key_by("kind")
@@ -40,6 +39,15 @@ def query(workload: str, events: Any) -> Any:
         )
     sessions = bids.key_by("bidder").window(jetsnake.session(work.GAP / 1000)).aggregate(n=agg.count())
     return sessions.map(lambda row: [row["key"], round(row["start"] * 1000), row["n"]])
+
+
+def add_pane(counts: dict[int, int], row: dict[str, Any]) -> dict[int, int]:
+    counts[row["key"]] += row["n"]
+    return counts
+
+
+def hottest(row: dict[str, Any]) -> list[int]:
+    return [row["end"] * 1000, *max((count, auction) for auction, count in row["value"].items())]
 
 
 def with_end(row: dict[str, Any]) -> list[int]:

@@ -53,9 +53,15 @@ class _Unpickler(pickle.Unpickler):
 
 def loads(data: bytes, module_of: Callable[[str, str], str] | None = None) -> Any:
     """``module_of`` tells where a module's name has moved to."""
-    if module_of is None and b"cloudpickle" not in data and b"__main__" not in data:
-        return pickle.loads(data)
-    return _Unpickler(data, module_of).load()
+    return pickle.loads(data) if module_of is None and _is_plain(data) else _Unpickler(data, module_of).load()
+
+
+def loads_each(pickles: list[bytes]) -> list[Any]:
+    return list(map(pickle.loads if _is_plain(b"".join(pickles)) else loads, pickles))
+
+
+def _is_plain(data: bytes) -> bool:
+    return b"cloudpickle" not in data and b"__main__" not in data
 
 
 def dumps(value: Any) -> bytes:

@@ -9,7 +9,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Iterable
 
-_KEPT: set[type] = {type(None), bool, int, float, complex, str, bytes, range, type}
+PLAIN = frozenset({type(None), bool, int, float, str, bytes})
+
+_KEPT: set[type] = {*PLAIN, complex, range, type}
 """Values that cannot change, and those that a copy would be no use for. It grows as they are met."""
 _CHANGELESS = ("datetime", "decimal", "uuid", "fractions", "pathlib", "enum", "jetsnake._codec.times")
 
@@ -18,7 +20,9 @@ def copied(value: Any) -> Any:
     kind = type(value)
     if kind in _KEPT:
         return value
-    if kind in (dict, list, tuple) and _KEPT.issuperset(map(type, value.values() if kind is dict else value)):
+    if kind is dict and _KEPT.issuperset(map(type, value.values())):
+        return value.copy()
+    if kind in (list, tuple) and _KEPT.issuperset(map(type, value)):
         return kind(value)
     if kind in (list, tuple) and any(isinstance(part, BaseException) for part in value):
         return kind(map(copied, value))  # A copy of an exception is made by calling its class again.

@@ -41,9 +41,14 @@ class PythonStage:
 
     def accepts(self, step: Step) -> bool:
         if self.takes == "state":
+            is_plain = all(each.on_error == "fail" for each in self.steps) and not (self.settings or {}).get(
+                "updatable"
+            )
+            return step.builtin == "to_kafka" and is_plain
+        if "timed_after" in self.facts and _is_unsteady(step.settings):
             return False
         if step.settings is None:
-            return step.builtin not in _FILE_WRITERS or not any(map((self.settings or {}).get, UNFIT_FOR_FILES))
+            return step.builtin not in _FILE_WRITERS or not _is_unsteady(self.settings)
         if step.settings.get("max_retries") and self.head is not None:  # What it has read cannot be sent again.
             return False
         if step.settings.get("updatable"):  # An update replaces a stage's first step.
@@ -65,6 +70,8 @@ class _Flow:
     """The source, as Java's ``Watermarks`` names it."""
     rows: Source | None = None
     from_program: bool = False
+    watermarks: Mapping[str, Any] | None = None
+    """The fields of a node that is to follow the stage."""
 
 
 class Layout:
@@ -106,11 +113,15 @@ class Layout:
                 ordered.update(_own_inputs(node))
             if node in timed or isinstance(node.operation, Timestamps):
                 timed.update(_own_inputs(node))
+        keyed: set[Node] = set()  # Those whose items go through nothing but steps to a stateful one.
+        for node in reversed(nodes):
+            if isinstance(node.operation, Keyed) or (node in keyed and isinstance(node.operation, Step)):
+                keyed.update(each for each in node.inputs if readers[each] == 1)
         flows: dict[Node, _Flow] = {}
         for node in nodes:
             inputs = [flows[each] for each in _own_inputs(node)]
             flow = (
-                self._apply(node, inputs, node in ordered)
+                self._apply(node, inputs, node in ordered, node in keyed)
                 if inputs
                 else self._read(node, node in timed, may_stream_items)
             )
@@ -132,7 +143,8 @@ class Layout:
         if source.kind == "read_kafka":
             assert source.step is not None
             notes = f"jetsnake.kafka.1.{node.id}"
-            added = self._add(node.id, source.kind, **source.arguments, notes=notes, ticks=is_timed)
+            more = {} if source.step.options["records"] else {"values_only": True}
+            added = self._add(node.id, source.kind, **source.arguments, notes=notes, ticks=is_timed, **more)
             return self._step(_Flow(added, "kafka", node.traits, clock=notes), source.step)
         added = self._add(node.id, source.kind, **source.arguments)
         if source.kind == "read_journal" and is_timed:
@@ -163,7 +175,7 @@ class Layout:
         reader.head = source.step
         return flow
 
-    def _apply(self, node: Node, inputs: list[_Flow], in_order: bool) -> _Flow:
+    def _apply(self, node: Node, inputs: list[_Flow], in_order: bool, is_keyed_next: bool) -> _Flow:
         operation, flow = node.operation, inputs[0]
         if isinstance(operation, Step):
             return self._step(flow, operation)
@@ -173,11 +185,7 @@ class Layout:
             flow = self._close(self._step(flow, operation.key), "keyed")
             return replace(self._through(flow, "rebalance", by_key=True), takes="keyed", has_positions=False)
         if isinstance(operation, Timestamps):
-            flow = flow if operation.step is None else self._step(flow, operation.step)
-            if not node.traits.is_stream:
-                return flow
-            waits = {"lag": operation.lag, "idle_timeout": operation.idle_timeout}
-            return self._through(self._close(flow, "timed"), "timestamps", source=flow.clock, **waits)
+            return self._timed(flow, operation, is_keyed_next)
         if isinstance(operation, Keyed):
             return self._keyed(flow, operation, in_order)
         if isinstance(operation, Join):
@@ -196,6 +204,18 @@ class Layout:
         ]
         merged = self._add(node.id, "union", [each.node for each in distinct])
         return _Flow(merged, "parcels", node.traits, upstream=distinct[0].upstream)
+
+    def _timed(self, flow: _Flow, times: Timestamps, is_keyed_next: bool) -> _Flow:
+        """If it can, the stage goes on as far as the shuffle. Then each item crosses to Java once, or within a part."""
+        flow = flow if times.step is None else self._step(flow, times.step)
+        if not flow.traits.is_stream:
+            return flow
+        flow, stage = self._open(flow)
+        flow = replace(flow, watermarks={"source": flow.clock, "lag": times.lag, "idle_timeout": times.idle_timeout})
+        if not is_keyed_next or _is_unsteady(stage.settings):
+            return self._close(flow)
+        stage.facts["timed_after"] = len(stage.steps)
+        return flow
 
     def _keyed(self, flow: _Flow, keyed: Keyed, in_order: bool) -> _Flow:
         flow, step, facts = self._step(flow, keyed.key), keyed.step, {}
@@ -281,7 +301,9 @@ class Layout:
         if flow.stage is None and (flow.takes, gives, flow.from_program) == ("parcels", "parcels", False):
             return flow
         flow, stage = self._open(flow)
-        stage.gives = gives
+        stage.gives = "timed" if flow.watermarks and gives == "parcels" else gives
+        if stage.facts.get("timed_after") == len(stage.steps):  # No step has followed after all.
+            del stage.facts["timed_after"]
         stage.facts.update(facts)
         self.stages[stage.id] = stage
         self.nodes.append({"id": stage.id, "kind": "steps", "inputs": [stage.input]})
@@ -291,7 +313,10 @@ class Layout:
         numbers = sorted({choice for choice in choices if isinstance(choice, int)})
         for number in numbers:
             self._asides.setdefault(number, []).append((self._add(stage.id, "side", [stage.id], side=number), stage))
-        return self._through(flow, "side", side=0) if numbers else flow
+        flow = self._through(flow, "side", side=0) if numbers else flow
+        if flow.watermarks:
+            return replace(self._through(flow, "timestamps", **flow.watermarks), watermarks=None)
+        return flow
 
     def _spread(self, flow: _Flow) -> _Flow:
         return flow if self.is_ordered else self._through(flow, "rebalance", by_key=False)
@@ -309,6 +334,10 @@ class Layout:
         chosen = next(each for each in candidates if each not in self._ids)
         self._ids.add(chosen)
         return chosen
+
+
+def _is_unsteady(settings: Mapping[str, Any] | None) -> bool:
+    return any(map((settings or {}).get, UNFIT_FOR_FILES))
 
 
 def _own_inputs(node: Node) -> Sequence[Node]:

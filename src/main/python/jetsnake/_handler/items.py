@@ -8,7 +8,7 @@ import inspect
 from typing import Any, Callable, Sequence, overload
 
 from jetsnake._codec.columns import TAKES_BATCHES
-from jetsnake._codec.copies import copied
+from jetsnake._codec.copies import PLAIN, copied
 from jetsnake._handler.context import keeps_failures
 from jetsnake._handler.naming import made_by, public
 from jetsnake._handler.outages import Backoff, Retry, outage_in, repeating_each, unless_outage
@@ -16,7 +16,6 @@ from jetsnake._handler.state import States, split_arguments
 from jetsnake._handler.weights import drain_async, read_out
 
 _DEFAULT_CONCURRENCY = 32
-_PLAIN = {int, float, str, bool}
 
 Handler = Callable[..., Any]
 
@@ -84,7 +83,9 @@ def _each_with_state(function: Handler, items: Sequence[Any], states: States) ->
         while True:
             try:
                 result = function(item, state)
-                if type(result) not in _PLAIN:
+                if type(result) is dict:
+                    result = copied(result)
+                elif type(result) not in PLAIN:
                     result = copied(unless_outage(read_out(result, "the handler")))
             except Exception as error:
                 if isinstance(outage_in(error), Retry):

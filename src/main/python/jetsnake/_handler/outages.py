@@ -6,7 +6,7 @@ import os
 import time
 from _thread import get_ident
 
-from jetsnake._codec.copies import copied
+from jetsnake._codec.copies import PLAIN, copied
 from jetsnake._handler.naming import public
 
 TYPE_CHECKING = False
@@ -142,7 +142,8 @@ def repeating_each(function: Callable[[Any], R], items: Iterable[Any]) -> list[R
         backoff = None
         while True:
             try:
-                results.append(copied(unless_outage(function(item))))
+                result = function(item)
+                results.append(result if type(result) in PLAIN else copied(unless_outage(result)))
                 break
             except Exception as error:
                 refuse_used_up(error, [item])

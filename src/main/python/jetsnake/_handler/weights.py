@@ -7,7 +7,7 @@ import sys
 from itertools import islice
 from types import FunctionType, ModuleType
 
-from jetsnake._codec.copies import copied, copies
+from jetsnake._codec.copies import PLAIN, copied, copies
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.current import context
 
@@ -20,6 +20,7 @@ _NEIGHBOURS = 12
 _MAX_OBJECTS = 2000
 _CODE = (type, ModuleType, FunctionType)
 _POINTER = 8
+_SMALL = 100  # bytes; such a part counts even if it is shared
 _MAX_FIELDS = 64
 
 _FIRST_RUN = 16  # outputs; most items have fewer, and are not weighed
@@ -61,7 +62,10 @@ class _Scale:
             parts = value if type(value) in (list, tuple) else gc.get_referents(value)
             if len(parts) > _MAX_FIELDS:
                 return size + len(parts) * self.average(parts, depth - 1)
-            return size + sum(self._weigh(part, depth - 1) for part in parts)
+            for part in parts:  # Most are small, and a call for each would cost more than a quick step does.
+                own = sys.getsizeof(part) if type(part) in PLAIN else _SMALL
+                size += own if own < _SMALL else self._weigh(part, depth - 1)
+            return size
         except Exception:  # It is the user's class, and only an estimate is at stake.
             return 0
 

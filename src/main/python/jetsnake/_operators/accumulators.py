@@ -6,22 +6,23 @@ import numbers
 import operator
 from datetime import timedelta
 from decimal import Decimal
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, Callable, Sequence
 
 from jetsnake._codec import classes
 from jetsnake._codec.copies import copied
 from jetsnake._codec.errors import UsageError
 from jetsnake._operators import parcels
-from jetsnake._operators.builtins import selector
+from jetsnake._operators.builtins import selected, selector
 
-_COMBINE: dict[str, Callable[[Any, Any], Any]] = {
-    "count": lambda one, other: None,
-    "sum": operator.add,
-    "mean": operator.add,
+_COMBINE: dict[str, Callable[[list[Any]], Any]] = {
+    "count": lambda values: None,
+    "sum": partial(reduce, operator.add),
+    "mean": partial(reduce, operator.add),
     "min": min,
     "max": max,
 }
+_NEVER_MISSING = {"count": {int}, "sum": {int}, "mean": {int}, "min": {int, str, tuple}, "max": {int, str, tuple}}
 
 
 class Aggregates:
@@ -41,9 +42,16 @@ class Aggregates:
         """The item, which may turn out late, and its values."""
         return item, [self._checked(index, select(item)) for index, select in enumerate(self._selectors)]
 
+    def of_all(self, items: list[Any]) -> list[Any]:
+        columns = [selected(select, items) for select in self._selectors]
+        for index, column in enumerate(columns):
+            if not _NEVER_MISSING[self._kinds[index]].issuperset(map(type, column)):
+                column[:] = [self._checked(index, value) for value in column]
+        return list(zip(items, zip(*columns)))
+
     def start(self, lifted: list[Any], tags: list[Any]) -> list[tuple[int, Any]]:
         started = []
-        for kind, column in zip(self._kinds, zip(*(values for _, values in lifted))):
+        for kind, column in zip(self._kinds, zip(*[values for _, values in lifted])):
             present = [value for value in column if value is not None]
             started.append((len(present), self._combined(kind, present) if present else None))
         return started
@@ -78,7 +86,7 @@ class Aggregates:
 
     def _combined(self, kind: str, values: list[Any]) -> Any:
         try:
-            return reduce(_COMBINE[kind], values)
+            return _COMBINE[kind](values)
         except TypeError as error:
             raise UsageError(f"the values of a {kind} do not go together: {error}") from None
 

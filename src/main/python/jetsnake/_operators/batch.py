@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, chain, compress, repeat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,12 +34,39 @@ class Batch:
         """By their index, the inputs that only pass through."""
         self.asides: list[tuple[int, int, Any]] = []
         """Bad and late items: the index of the input, the number of the sink, and what goes there."""
+        self.latest: dict[Any, int] = {}
+        """For each partition, the time that it has reached. Only for a stage whose outputs will not tell."""
         self.is_merged = False
         """Whether some input's outputs have been given to another."""
 
     @staticmethod
     def of(position: Position, items: list[Any], tags: list[Tag] | None) -> Batch:
         return Batch(items, tags, [position], [len(items)])
+
+    @staticmethod
+    def of_single(items: list[Any], tags: list[Tag] | None) -> Batch:
+        """Each item is an input, without a position."""
+        return Batch(items, tags, [None] * len(items), list(range(1, len(items) + 1)))
+
+    @staticmethod
+    def of_runs(runs: list[list[Any]], tags: list[Tag] | None, positions: list[Position]) -> Batch:
+        return Batch(list(chain.from_iterable(runs)), tags, positions, list(accumulate(map(len, runs))))
+
+    def add_tick(self, index: int, tick: Any) -> None:
+        """After those with a lower index."""
+        self.ticks[index] = tick
+        self.positions.insert(index, None)
+        self.ends.insert(index, self.ends[index - 1] if index else 0)
+
+    def note_times(self) -> None:
+        """The items have their times. Later steps may drop some, which move their partition's watermark all the same."""
+        tags = self.tags or []
+        for partition, _, time, _ in tags:
+            if time > self.latest.get(partition, time - 1):
+                self.latest[partition] = time
+        if self.ticks:  # One that says that a partition had nothing more is outdated by a later item.
+            last = {tag[0] or "": index for index, tag in enumerate(tags)}
+            self.ticks = {at: tick for at, tick in self.ticks.items() if last.get(tick[0], -1) < self.ends[at]}
 
     def inputs(self, first: int, last: int) -> Batch:
         if (first, last) == (0, len(self.ends)):
@@ -63,8 +90,8 @@ class Batch:
             sizes = list(sizes)
             totals = [0, *accumulate(sizes)]
             self.ends = [totals[end] for end in self.ends]
-            self.tags = self.tags and list(chain.from_iterable(map(repeat, self.tags, sizes)))
-            self.keys = self.keys and list(chain.from_iterable(map(repeat, self.keys, sizes)))
+            self.tags = self.tags and _repeated(self.tags, sizes)
+            self.keys = self.keys and _repeated(self.keys, sizes)
 
     def runs(self, may_merge: bool) -> list[range]:
         """The stretches of items whose outputs may be mixed: they are neighbours in the order, and from one place."""
@@ -80,3 +107,7 @@ class Batch:
                 cuts.add(end)
         ordered = sorted(cuts)
         return list(map(range, ordered, ordered[1:]))
+
+
+def _repeated(values: list[Any], counts: list[int]) -> list[Any]:
+    return list(compress(values, counts) if max(counts) <= 1 else chain.from_iterable(map(repeat, values, counts)))

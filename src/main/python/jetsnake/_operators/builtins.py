@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "rows": ("text_formats", "row_checker"),
-    "json_lines": ("text_formats", "json_encoder"),
+    "json_lines": ("text_formats", "JsonEncoder"),
     "write_csv": ("writers", "CsvWriter"),
     "write_json": ("writers", "JsonWriter"),
     "write_parquet": ("parquet", "ParquetWriter"),
     "row_groups": ("parquet", "splitter"),
     "read_parquet": ("parquet", "reader"),
-    "from_kafka": ("kafka", "decoder"),
-    "to_kafka": ("kafka", "encoder"),
+    "from_kafka": ("kafka", "Decoder"),
+    "to_kafka": ("kafka", "Encoder"),
     "read_items": ("generators", "items_reader"),
     "generate": ("generators", "generator_reader"),
     "aggregates": ("accumulators", "Aggregates"),
@@ -29,7 +29,10 @@ _HOMES = {
 
 
 def make(name: str, given: Any, options: Mapping[str, Any]) -> Any:
-    """``given`` is the user's code for the step, if it has any."""
+    """``given`` is the user's code for the step, if it has any.
+
+    A function of one item may have a method ``of_all``, which gives the same for a list, or None.
+    """
     if name == "field":
         return selector(options["field"])
     module, maker = _HOMES[name]
@@ -40,8 +43,20 @@ def make(name: str, given: Any, options: Mapping[str, Any]) -> Any:
 
 def selector(field: Any) -> Callable[[Any], Any]:
     """For a function, or the name of a dict's key or of an attribute."""
+    return field if callable(field) else _Field(field)
 
-    def select(item: Any) -> Any:
-        return item[field] if type(item) is dict or isinstance(item, Mapping) else getattr(item, field)
 
-    return field if callable(field) else select
+def selected(select: Callable[[Any], Any], items: list[Any]) -> list[Any]:
+    return select.of_all(items) if isinstance(select, _Field) else list(map(select, items))
+
+
+class _Field:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __call__(self, item: Any) -> Any:
+        return item[self._name] if type(item) is dict or isinstance(item, Mapping) else getattr(item, self._name)
+
+    def of_all(self, items: list[Any]) -> list[Any]:
+        name = self._name
+        return [item[name] if type(item) is dict else self(item) for item in items]

@@ -34,6 +34,13 @@ def stamp_of(time: Any) -> tuple[int, int]:
     return round(float(time) * 1e6) // 1000, SECONDS
 
 
+def stamps_of(times: list[Any]) -> list[tuple[int, int]] | None:
+    """The same for many, if they are plain seconds."""
+    if {int, float}.issuperset(map(type, times)) and min(times) > -_MAX_SECONDS and max(times) < _MAX_SECONDS:
+        return [(round(time * 1e6) // 1000, SECONDS) for time in times]
+    return None
+
+
 def time_of(millis: int, form: int) -> Any:
     if form == SECONDS:
         return millis / 1000 if millis % 1000 else millis // 1000

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from jetsnake._handler.context import Context
 
 FILE = "jetsnake-steps.pickle"
-FORMAT = 4
+FORMAT = 5
 UPDATE_FILE = "jetsnake-update.pickle"
 """A new function for the first step, from ``_driver/updates.py``."""
 UPDATE_FORMAT = 1
@@ -35,6 +35,7 @@ _PLAN_SINCE_4: dict[str, Any] = {
     "sys_path": [],
     "is_timed": False,
 }
+_PLAN_SINCE_5: dict[str, Any] = {"timed_after": None}
 _STEP_SINCE_4: dict[str, Any] = {"builtin": None, "options": {}, "arguments": None, "on_error": "fail"}
 
 
@@ -53,7 +54,7 @@ def read(here: Context) -> dict[str, Any]:
         from jetsnake import _legacy
 
         plan = {**_legacy.upgraded_steps(plan), "module_of": _legacy.module_of}
-    plan = {**_PLAN_SINCE_4, **plan, "steps": [{**_STEP_SINCE_4, **step} for step in plan["steps"]]}
+    plan = {**_PLAN_SINCE_4, **_PLAN_SINCE_5, **plan, "steps": [{**_STEP_SINCE_4, **step} for step in plan["steps"]]}
     plan["items_file"] = here.files.get(ITEMS_FILE)
     here.files = {name: path for name, path in here.files.items() if name not in (FILE, UPDATE_FILE, ITEMS_FILE)}
     _extend_path(plan["sys_path"])

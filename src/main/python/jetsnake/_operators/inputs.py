@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import accumulate, chain, repeat
+from itertools import chain, repeat
 
 from jetsnake._codec import map_entries
 from jetsnake._codec.copies import copies
@@ -21,26 +21,33 @@ _NO_TICKS = ("keyed", "joined", "values")  # Elsewhere, a list of two is a tick 
 
 
 def opened(inputs: list[Any], plan: Mapping[str, Any]) -> Batch:
-    takes, count = plan["takes"], len(inputs)
+    takes = plan["takes"]
     if type(inputs[0]) is dict:
-        return Batch([sample_of(each, takes) for each in inputs], None, [None] * count, list(range(1, count + 1)))
+        return Batch.of_single([sample_of(each, takes) for each in inputs], None)
     if takes in ("values", "entries"):
-        items = inputs if takes == "values" else list(map(map_entries.from_java, inputs))
-        return Batch(items, None, [None] * count, list(range(1, count + 1)))
+        return Batch.of_single(inputs if takes == "values" else list(map(map_entries.from_java, inputs)), None)
     ticks = {}
     if takes not in _NO_TICKS:
         ticks = {index: each for index, each in enumerate(inputs) if type(each) is list and len(each) == 2}
-    opener = _OPENERS[takes]
-    parts = [(None, [], None) if index in ticks else opener(each) for index, each in enumerate(inputs)]
+    others = [each for index, each in enumerate(inputs) if index not in ticks] if ticks else inputs
+    if takes == "kafka":
+        tags: list[Any] = [(record[0], record[1], record[2], AWARE) for record in others]
+        batch = Batch.of_single(others, tags)
+    else:
+        batch = _joined(parcels.unpack_each(others) if takes == "parcels" else list(map(_OPENERS[takes], others)), plan)
+    for index, tick in ticks.items():
+        batch.add_tick(index, tick)
+    return batch
+
+
+def _joined(parts: list[Opened], plan: Mapping[str, Any]) -> Batch:
     # The program's items may share objects, and within one parcel they still would.
     runs = [copies(items) if plan["from_program"] else items for _, items, _ in parts]
     tags = None
     if any(own for _, _, own in parts):
-        tags = list(chain.from_iterable(own or [NO_TAG] * len(items) for _, items, own in parts))
-    positions = [position if plan["keeps_positions"] else None for position, _, _ in parts]
-    batch = Batch(list(chain.from_iterable(runs)), tags, positions, list(accumulate(map(len, runs))))
-    batch.ticks = ticks
-    return batch
+        tags = list(chain.from_iterable([own or [NO_TAG] * len(items) for _, items, own in parts]))
+    positions = [position for position, _, _ in parts] if plan["keeps_positions"] else [None] * len(parts)
+    return Batch.of_runs(runs, tags, positions)
 
 
 def sample_of(wrapped: dict[str, Any], takes: str) -> Any:
@@ -56,10 +63,6 @@ def _chunk(chunk: list[Any]) -> Opened:
     for index, problem in problems:
         values[index] = BadRecord(problem, values[index])
     return (number, number + 1), values, list(zip(repeat(f"{file}, line"), [n or None for n in lines], *_NO_TIME))
-
-
-def _record(record: list[Any]) -> Opened:
-    return None, [record], [(record[0], record[1], record[2], AWARE)]
 
 
 def _journal_entry(entry: list[Any]) -> Opened:
@@ -78,10 +81,8 @@ def _matches(joined: list[Any]) -> Opened:
 
 _NO_TIME = repeat(None), repeat(None)
 _OPENERS: dict[str, Callable[[Any], Opened]] = {
-    "parcels": parcels.unpack_with_tags,
     "keyed": lambda pair: parcels.unpack_with_tags(pair[1]),
     "chunks": _chunk,
-    "kafka": _record,
     "journal": _journal_entry,
     "joined": _matches,
     "seed": lambda seed: ((0, 1), [None], None),

@@ -1,10 +1,13 @@
-"""The handlers of a Python program's stateful stages. Each has one step, and answers with what Java is to pass on."""
+"""The handlers of a Python program's stateful stages. Each answers with what Java is to pass on.
+
+Only a step of ours for a sink may follow the stateful one in its stage.
+"""
 
 from __future__ import annotations
 
 import inspect
 import math
-from typing import Any, Mapping
+from typing import Any, List, Mapping, Tuple
 
 from jetsnake._codec.copies import copied, copies
 from jetsnake._codec.errors import UsageError
@@ -18,7 +21,7 @@ from jetsnake._operators.batch import NO_TAG, Batch
 from jetsnake._operators.failures import Policy, located, shown
 from jetsnake._operators.generators import PATIENCE, Feed
 from jetsnake._operators.outputs import Outputs, aside
-from jetsnake._operators.step import handler_of
+from jetsnake._operators.step import Step, handler_of
 from jetsnake._operators.strays import Strays
 from jetsnake._operators.writers import agreed
 from jetsnake._state.aliases import has_alias
@@ -30,12 +33,15 @@ LATE = "pythonLateRecords"
 _WAITS_PER_TICK = 10
 _TIME_FORM = "time form"
 
+_Answer = Tuple[List[Any], List[Any]]
+"""Rows, each with its tag, and what goes to the sinks for bad and late items."""
 
-def handler_class(plan: Mapping[str, Any], target: Any, module: object) -> type:
+
+def handler_class(plan: Mapping[str, Any], targets: list[Any], module: object) -> type:
     """The module is that of a project's handler."""
     kinds = {"source": _Source, "window": _Windows, "fold": _Folding}
     base = kinds.get(plan["steps"][0]["kind"], _Stateful)
-    return type("Steps", (base,), {"_plan": plan, "_step": plan["steps"][0], "_target": [target], "_module": [module]})
+    return type("Steps", (base,), {"_plan": plan, "_step": plan["steps"][0], "_target": targets, "_module": [module]})
 
 
 class _Keyed:
@@ -45,15 +51,22 @@ class _Keyed:
     _module: list[Any]
 
     def __init__(self) -> None:
-        self._outputs = Outputs(self._plan)
+        # A call may have items that are no neighbours, so none shares a parcel.
+        self._outputs = Outputs({**self._plan, "parcel_size": 1})
+        self._later = [
+            Step(1, step, target, self._plan) for step, target in zip(self._plan["steps"][1:], self._target[1:])
+        ]
         self._policy = Policy(self._step, self._plan["max_failures"])
         self._jetsnake_has_close = False
         self._jetsnake_isolates = False
         """Whether the engine is to undo and halve a call that raises."""
 
-    def _give(self, position: parcels.Position, items: list[Any], tags: list[Any]) -> list[Any]:
-        weight = weight_of_each(items) if len(items) > 1 else 1
-        return self._outputs(Batch.of(position, items, tags), weight)[0]
+    def _give(self, runs: list[list[Any]], tags: list[Any] | None, positions: list[Any] | None = None) -> list[Any]:
+        """The answer for each run of outputs. There is a tag for each output."""
+        batch = Batch.of_runs(runs, tags, positions or [None] * len(runs))
+        for step in self._later:
+            step(batch)
+        return self._outputs(batch, weight_of_each(batch.items) if max(map(len, runs)) > 1 else 1)
 
     def _after_all(self) -> parcels.Position:
         return parcels.LAST if self._plan["has_positions"] else None
@@ -91,24 +104,24 @@ class _Stateful(_Keyed):
 
     def __call__(self, given: list[Any], states: States) -> list[list[Any]]:
         self._strays.check()
-        opened = [
-            (None, [inputs.sample_of(each, "")], None) if type(each) is dict else parcels.unpack_with_tags(each)
-            for each in given
-        ]
+        opened = parcels.unpack_each(
+            [parcels.pack(None, [inputs.sample_of(each, "")]) if type(each) is dict else each for each in given]
+        )
         # The others only carry a position.
         real = [index for index, (_, items, _) in enumerate(opened) if items]
-        items = [opened[index][1][0] for index in real]
-        tags = [(opened[index][2] or [NO_TAG])[0] for index in real]
+        items = [items[0] for _, items, _ in opened if items]
+        tags = [tags[0] if tags else NO_TAG for _, items, tags in opened if items]
         context()._metrics.correct_items(len(real) - len(given))
         if tags and self._functions.has_timers:
             self._form_of_times(tags[0][3])
         results, letters = self._apply(items, tags, self._narrowed(states._call, real, tags), len(given) == 1)
         states._call.position = 0  # Our own results are bytes, which the engine need not search for parts of a state.
-        outputs = dict(zip(real, zip(results, tags)))
-        answers = []
-        for index, (position, _, _) in enumerate(opened):
-            own, tag = outputs.get(index, ([], NO_TAG))
-            answers.append(self._give(position, own, [tag] * len(own)) + letters)
+        tags = [tag for tag, own in zip(tags, results) for _ in own]
+        if len(real) < len(given):
+            found = dict(zip(real, results))
+            results = [found.get(index, []) for index in range(len(given))]
+        answers = self._give(results, tags, [position for position, _, _ in opened])
+        answers[0] += letters
         return answers
 
     def close(self) -> None:
@@ -152,7 +165,7 @@ class _Stateful(_Keyed):
         call.stage.call = call
         try:
             results = list(functions.on_items(items, States(call)))
-            for call.position, result in enumerate(results) if any(map(_is_error, results)) else ():
+            for call.position, result in enumerate(results) if _has_error(results) else ():
                 if _is_error(result):
                     raise result
             if call.repeats and call.position is None and has_alias(results, call, earlier, functions.flat):
@@ -170,7 +183,7 @@ class _Stateful(_Keyed):
         finally:
             call.stage.call, whole.is_void = whole, call.is_void
         self._policy.succeeded()
-        return [list(result) if functions.flat else [result] for result in results], []
+        return list(map(list, results if functions.flat else zip(results))), []
 
     def _on_timers(self, timers: list[Timer], states: States) -> list[list[Any]]:
         try:
@@ -184,12 +197,12 @@ class _Stateful(_Keyed):
             index = 0 if len(timers) == 1 else states._call.position
             self._policy.blame(error, "a timer" + ("" if index is None else f" of the key {shown(states[index].key)}"))
             raise
-        answers = []
+        tags = []
         for timer, state, own in zip(timers, states, results):
             time = timer.time if timer.is_event_time else states._call.moment_of(state, exact=False).watermark
-            tag = (None, None, int(time) if math.isfinite(time) else 0, self._form_of_times(None))
-            answers.append(self._give(self._after_all(), copies(list(own)), [tag] * len(own)) if len(own) else [])
-        return answers
+            tags += [(None, None, int(time) if math.isfinite(time) else 0, self._form_of_times(None))] * len(own)
+        runs = [copies(list(own)) for own in results]
+        return self._give(runs, tags, [self._after_all() if own else None for own in runs])
 
 
 class _Beside:
@@ -231,36 +244,48 @@ class _Windows(_Keyed):
         self._has_warned = False
 
     def __call__(self, given: list[bytes], states: States) -> list[list[Any]]:
-        call, window, answers = states._call, self._window, []
-        for call.position, (parcel, state) in enumerate(zip(given, states)):
-            part = windows.Part(*parcels.unpack(parcel)[1][0])
-            context()._metrics.correct_items(part.size - 1)
-            if windows.is_late(window, part, state.watermark):
-                answers.append(self._late(part, state))
-                continue
-            state.value = opened = state.value or []
-            due = opened[0][1] if opened else None
-            windows.add(window, opened, part, self._accumulator)
-            if window["kind"] == "all" and window["is_stream"]:
-                answers.append(self._rows(state, opened, part.first[1]))
-                continue
-            if opened[0][1] != due:
-                state.set_timer(opened[0][1], "end")
-            answers.append([])
-        return answers
+        call, answers = states._call, []
+        parts = [windows.Part(*items[0]) for _, items, _ in parcels.unpack_each(given)]
+        context()._metrics.correct_items(sum(part.size for part in parts) - len(parts))
+        for call.position, (part, state) in enumerate(zip(parts, states)):
+            answers.append(self._add(part, state, call.moment(call.position).watermark))
+        return self._answers(answers)
 
     def on_timers(self, timers: list[Timer], states: States) -> list[list[Any]]:
         call, answers = states._call, []
         for call.position, state in enumerate(states):
-            opened = state.value
-            count = next((index for index, each in enumerate(opened) if each[1] > state.watermark), len(opened))
+            opened, watermark = state.value, call.moment(call.position).watermark
+            count = next((index for index, each in enumerate(opened) if each[1] > watermark), len(opened))
             answers.append(self._rows(state, opened[:count]))
             state.value = opened[count:] or None
             if state.value:
                 state.set_timer(state.value[0][1], "end")
-        return answers
+        return self._answers(answers)
 
-    def _rows(self, state: State, closed: list[Any], tag: Any = None) -> list[Any]:
+    def _add(self, part: windows.Part, state: State, watermark: float) -> _Answer:
+        window = self._window
+        if windows.is_late(window, part, watermark):
+            if part.pieces is None:
+                return [], self._late(part, state)
+            for single in windows.singles(window, part, self._accumulator):
+                self._add(single, state, watermark)
+            return [], []
+        state.value = opened = state.value or []
+        due = opened[0][1] if opened else None
+        windows.add(window, opened, part, self._accumulator)
+        if window["kind"] == "all" and window["is_stream"]:
+            rows, letters = self._rows(state, opened)
+            return [(row, part.first[1]) for row, _ in rows], letters
+        if opened[0][1] != due:
+            state.set_timer(opened[0][1], "end")
+        return [], []
+
+    def _answers(self, answers: list[_Answer]) -> list[list[Any]]:
+        runs = [[row for row, _ in rows] for rows, _ in answers]
+        given = self._give(runs, [tag for rows, _ in answers for _, tag in rows])
+        return [own + letters for own, (_, letters) in zip(given, answers)]
+
+    def _rows(self, state: State, closed: list[Any]) -> _Answer:
         letters: list[Any] = []
 
         def on_error(error: Exception, item: Any, own: Any) -> None:
@@ -273,7 +298,7 @@ class _Windows(_Keyed):
         for each in closed:
             rows.append(windows.row_of(self._window, state.key, each, self._accumulator.finish(each[3], on_error)))
             self._policy.succeeded()
-        return self._give(None, [row for row, _ in rows], [tag or own for _, own in rows]) + letters
+        return rows, letters
 
     def _late(self, part: windows.Part, state: State) -> list[Any]:
         late, (item, tag) = self._window["late"], part.first
@@ -324,7 +349,7 @@ class _Source(_Keyed):
             state.value = self._count, pairs[-1][1]
         state.set_processing_timer(seconds=0, name="more")
         context()._metrics.correct_items(len(pairs))
-        return [self._give(None, [item for item, _ in pairs], []) if pairs else self._ticks()]
+        return self._give([[item for item, _ in pairs]], None) if pairs else [self._ticks()]
 
     def _ticks(self) -> list[Any]:
         """Tells Java's ``Watermarks`` for how long the generator has kept us waiting."""
@@ -339,3 +364,7 @@ class _Source(_Keyed):
 
 def _is_error(result: Any) -> bool:
     return isinstance(result, BaseException)
+
+
+def _has_error(results: list[Any]) -> bool:
+    return any(issubclass(kind, BaseException) for kind in set(map(type, results)))

@@ -7,10 +7,12 @@ position, in one parcel or in several, and so the order can be restored.
 
 from __future__ import annotations
 
+import contextlib
 import io
 import os
 import pickle
 import threading
+from itertools import repeat
 
 from jetsnake._codec import classes
 
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 MAX_BYTES = 4 << 20  # Of one with several items, whose size was misjudged.
 MAX_ITEMS = 256  # Enough to hide a parcel's own cost.
 
+_GLOBAL = pickle.STACK_GLOBAL[0]
 _KEPT_BYTES = 2048
 _AIM_BYTES = 256 << 10
 _SHARE = 64  # A parcel is at most this fraction of what came before it, so that a short input reaches all workers.
@@ -60,6 +63,22 @@ def pack(position: Position, items: list[Any], tags: list[Any] | None = None) ->
     return dumps((position, items) if tags is None else (position, items, tags))
 
 
+def pack_each(items: list[Any], tags: list[Any] | None, positions: list[Position] | None = None) -> list[bytes]:
+    """A parcel for each item. Where a value names no class or function, pickle makes the same of it as cloudpickle."""
+    places = positions or repeat(None)
+    contents: list[Any] = (
+        [(at, [item], [tag]) for at, item, tag in zip(places, items, tags)]
+        if tags
+        else [(at, [item]) for at, item in zip(places, items)]
+    )
+    parcels = list(map(dumps, contents[:1]))
+    if parcels and _GLOBAL not in parcels[0]:
+        with contextlib.suppress(Exception):
+            quick = map(pickle.dumps, contents, repeat(4))
+            return [dumps(content) if _GLOBAL in parcel else parcel for content, parcel in zip(contents, quick)]
+    return parcels + list(map(dumps, contents[1:]))
+
+
 def unpack(parcel: bytes) -> tuple[Position, list[Any]]:
     return classes.loads(parcel)[:2]  # type: ignore[no-any-return]
 
@@ -67,6 +86,10 @@ def unpack(parcel: bytes) -> tuple[Position, list[Any]]:
 def unpack_with_tags(parcel: bytes) -> tuple[Position, list[Any], list[Any] | None]:
     position, items, *tags = classes.loads(parcel)
     return position, items, tags[0] if tags else None
+
+
+def unpack_each(parcels: list[bytes]) -> list[tuple[Position, list[Any], list[Any] | None]]:
+    return [each if len(each) == 3 else (*each, None) for each in classes.loads_each(parcels)]
 
 
 def divide(position: Position) -> tuple[Position, Position]:

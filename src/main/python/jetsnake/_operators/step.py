@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from itertools import chain, compress
+from itertools import chain, compress, repeat
 from types import AsyncGeneratorType, GeneratorType
 
 from jetsnake._codec.copies import copied, copies
@@ -18,7 +18,7 @@ from jetsnake._handler.weights import drain, drain_async
 from jetsnake._operators import builtins, clock, description
 from jetsnake._operators.batch import NO_TAG
 from jetsnake._operators.failures import Policy, Rejected
-from jetsnake._operators.outputs import valid_key
+from jetsnake._operators.shuffle import valid_key
 from jetsnake._operators.records import Result
 
 TYPE_CHECKING = False
@@ -52,21 +52,25 @@ class Step:
         if self._is_builtin and hasattr(target, "close"):
             self.close, self.has_close = target.close, True
         self._policy = Policy(step, plan.get("max_failures", 0))
-        self._takes_batches = (
+        self.keeps_items = self._kind in ("filter", "key", "timestamps")
+        # After a fault, the items go through once more. The user's code sees that only in a job that is about to fail.
+        may_repeat = self._is_builtin and (step["function"] is None or self._policy.mode == "fail")
+        self._of_all = getattr(target, "of_all", None) if may_repeat else None
+        self.takes_batches = (
             self._kind in ("map_batches", *_ANY_LENGTH) or step["handler"] is not None or self.handler.takes_batches
         )
 
     def __call__(self, batch: Batch) -> None:
         """Puts the outputs in the place of the batch's items."""
         try:
-            values = self._of_batches(batch) if self._takes_batches else self._of_each(batch)
+            values = self._of_batches(batch) if self.takes_batches else self._of_each(batch)
         except BaseException as error:
             items, index = error.__dict__.pop(CULPRIT, (None, 0))
             if items is batch.items:
                 self._policy.blame_item(error, batch.items[index], batch.tag(index))
             raise
         if self._kind == "timestamps":
-            values = self._each(clock.stamp_of, values, batch)
+            values = _at_once(clock.stamps_of, values) or self._each(clock.stamp_of, values, batch)
         if self._policy.mode != "fail":
             values = self._each(valid_key, values, batch) if self._kind == "key" else values
             values = self._without_failures(values, batch)
@@ -78,7 +82,9 @@ class Step:
         elif self._kind == "key":
             batch.keys = values
         elif self._kind == "timestamps":
-            batch.tags = [tag[:2] + stamp for tag, stamp in zip(batch.tags or [NO_TAG] * len(values), values)]
+            batch.tags = [
+                (tag[0], tag[1], time, form) for tag, (time, form) in zip(batch.tags or repeat(NO_TAG), values)
+            ]
         else:
             batch.items = [None] * len(values) if self._kind.startswith("foreach") else values
         if self._kind == "flat_map_batches":  # Nothing tells which line an output is from.
@@ -154,7 +160,7 @@ class Step:
     def _of_each(self, batch: Batch) -> list[Any]:
         function = self.handler.target
         if self._is_builtin:
-            return self._each(function, batch.items, batch)
+            return _at_once(self._of_all, batch.items) or self._each(function, batch.items, batch)
 
         def flat(item: Any) -> Any:  # A generator's body runs only as it is read, and may raise Retry then.
             value = unless_outage(function(item))
@@ -231,3 +237,12 @@ class Step:
                 "such as [] to drop the item or [output] to keep one"
             )
         return value if type(value) is list else drain(value, self._name)
+
+
+def _at_once(of_all: Callable[[list[Any]], list[Any] | None] | None, values: list[Any]) -> list[Any] | None:
+    """A quicker way for the usual values. None if there is another among them, which the way for one then meets."""
+    try:
+        return None if of_all is None else of_all(values)
+    except Exception as error:
+        unless_outage(error)
+        return None

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 from bisect import bisect_right
+from time import perf_counter
 
 from jetsnake._handler import contexts
 from jetsnake._handler.current import context
@@ -28,6 +29,10 @@ if TYPE_CHECKING:
 _FIRST_ROOM = 8  # items in one pass through the steps, until their weight is known
 _GROWTH = 16
 _PASS_BYTES = 32 << 20
+# Quick steps mostly wait for memory, unless the items of a pass fit the CPU's cache. Gathering gains from larger ones.
+_QUICK_SECONDS = 50e-6
+_CACHED_ITEMS = 512
+_COMBINED_ITEMS = 4096
 
 
 class Steps:
@@ -45,7 +50,7 @@ class Steps:
         module = Imports.current.loaded if plan["steps"][0]["handler"] else None
         with Imports.current.standard_library_first():
             from jetsnake._operators import keyed
-        return keyed.handler_class(plan, cls._targets[0], module)
+        return keyed.handler_class(plan, cls._targets, module)
 
     def __init__(self) -> None:
         plan = self._plan
@@ -59,10 +64,12 @@ class Steps:
         if plan.get("window") is not None:
             from jetsnake._operators.windows import Combiner
 
-            combiner = Combiner(plan["window"], self._steps[-1].handler.target)
+            combiner = Combiner(plan["window"], self._steps[-1].handler.target, plan["timed_after"] is not None)
         self._outputs = Outputs(plan, combiner)
         self._strays = Strays()
         self._room = _FIRST_ROOM
+        wants_many = any(step.takes_batches for step in self._steps)
+        self._cached = 0 if wants_many else _CACHED_ITEMS if combiner is None else _COMBINED_ITEMS
 
     def __call__(self, given: list[Any]) -> list[Any]:
         """Java sees neither the items in a parcel nor what one step hands to the next, so this bounds their size."""
@@ -113,12 +120,16 @@ class Steps:
 
     def _together(self, batch: Batch) -> list[list[Any]]:
         """All items go through each step together."""
-        count, peak = len(batch.items), 1
+        count, peak, began = len(batch.items), 1, perf_counter()
         weight = weight_of_each(batch.items) if not self._steps else 1
-        for step in self._steps:
+        for index, step in enumerate(self._steps):
+            if index == self._plan["timed_after"]:
+                batch.note_times()
             step(batch)
-            weight = weight_of_each(batch.items)
+            weight = weight if index and step.keeps_items else weight_of_each(batch.items)
             peak = max(peak, weight * len(batch.items))
         if count:
             self._room = max(1, min(max(self._room, _GROWTH * count), count * _PASS_BYTES // peak))
+            if self._cached and perf_counter() - began < count * _QUICK_SECONDS:
+                self._room = min(self._room, self._cached)
         return self._outputs(batch, weight)

@@ -22,6 +22,7 @@ from jetsnake._operators.failures import BadRecord
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MARK = os.urandom(12).hex()  # Around a Decimal's digits, which json can write only as a string.
 _MARKED = re.compile(f'"{_MARK}([^"]*)"')
+_BORDER = os.urandom(12).hex()
 
 
 def row_checker(types: Mapping[str, Callable[[str], Any]] | None) -> Callable[[Any], Any]:
@@ -46,33 +47,51 @@ def row_checker(types: Mapping[str, Callable[[str], Any]] | None) -> Callable[[A
     return check
 
 
-def json_encoder(_: None = None, lenient: bool = False) -> Callable[[Any], str]:
+def json_values(documents: list[bytes]) -> list[Any] | None:
+    """What ``json.loads`` makes of each, in one call. A document that is not one whole value would shift a border."""
+    spaced = json.loads((b"[%s]" % f',"{_BORDER}",'.encode().join(documents)).decode())
+    return spaced[::2] if len(spaced) == 2 * len(documents) - 1 and {*spaced[1::2]} <= {_BORDER} else None
+
+
+class JsonEncoder:
     """A lenient one is for bad items, which have to be written whatever they hold."""
 
-    def plain(value: Any) -> Any:
-        try:
-            return _plain(value)
-        except TypeError:
-            if not lenient:
-                raise
-            return repr(value)
+    def __init__(self, _: None = None, lenient: bool = False) -> None:
+        self._lenient = lenient
+        self._encode = json.JSONEncoder(ensure_ascii=lenient, separators=(",", ":"), default=self._plain).encode
 
-    encode = json.JSONEncoder(ensure_ascii=lenient, separators=(",", ":"), default=plain).encode
-
-    def to_json(value: Any) -> str:
-        if type(value) is dict and lenient and "item" in value:
+    def __call__(self, value: Any) -> str:
+        if type(value) is dict and self._lenient and "item" in value:
             value = {**value, "item": _with_names(value["item"])}
         value = _with_names(value)
         try:
-            text = encode(value)
+            text = self._encode(value)
         except (TypeError, ValueError, RecursionError) as error:
-            if not lenient:
+            if not self._lenient:
                 raise UsageError(f"it cannot be written as JSON: {error}") from None
             is_letter = type(value) is dict and "item" in value
-            text = encode({**value, "item": repr(value["item"])} if is_letter else repr(value))
-        return _MARKED.sub(r"\1", text) if _MARK in text else text
+            text = self._encode({**value, "item": repr(value["item"])} if is_letter else repr(value))
+        return _unmarked(text)
 
-    return to_json
+    def of_all(self, values: list[Any]) -> list[str] | None:
+        """Setting json's encoder up takes longer than a small value does, so they go as one list."""
+        if self._lenient or not values or not {dict, list}.issuperset(map(type, values)):
+            return None
+        spaced = [_BORDER] * (2 * len(values) - 1)
+        spaced[::2] = values
+        return _unmarked(self._encode(spaced))[1:-1].split(f',"{_BORDER}",')
+
+    def _plain(self, value: Any) -> Any:
+        try:
+            return _plain(value)
+        except TypeError:
+            if not self._lenient:
+                raise
+            return repr(value)
+
+
+def _unmarked(text: str) -> str:
+    return _MARKED.sub(r"\1", text) if _MARK in text else text
 
 
 def record_of(item: Any) -> Mapping[Any, Any]:

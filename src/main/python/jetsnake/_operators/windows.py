@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
+from collections import defaultdict
+from itertools import count, repeat
 from typing import Any, Iterator, List, Mapping, NamedTuple
 
 from jetsnake._operators import clock
-from jetsnake._operators.batch import Batch
+from jetsnake._operators.batch import NO_TAG, Batch
 
 
 class Part(NamedTuple):
@@ -24,6 +26,8 @@ class Part(NamedTuple):
     size: int = 0
     first: Any = None
     """The first item and its tag, if a late one has to be shown."""
+    pieces: Any = None
+    """The times and values of its items, in a stream's session. There each is late or not by itself."""
 
 
 Windows = List[Any]
@@ -43,49 +47,72 @@ def bounds_of(window: Mapping[str, Any], part: Part) -> Iterator[tuple[int, int]
 class Combiner:
     """Makes as few parts of a batch as it can, each with the key that it is to go to."""
 
-    def __init__(self, window: Mapping[str, Any], accumulator: Any) -> None:
+    def __init__(self, window: Mapping[str, Any], accumulator: Any, by_partition: bool = False) -> None:
+        """A part that is yet to pass the watermark of its partition must have no items of another."""
         self._window, self._accumulator = window, accumulator
         self._kind = window["kind"]
-        # On a stream, each item has a row of its own without a window, and is late or not by itself in a session.
-        self._one_by_one = window["is_stream"] and (self._kind in ("all", "session") or window["late"] != "drop")
+        # On a stream, each item has a row of its own without a window, and a late one may have to be shown.
+        self._one_by_one = window["is_stream"] and (self._kind == "all" or window["late"] != "drop")
+        self._may_split = window["is_stream"] and self._kind == "session"
+        self._one_by_one |= self._may_split and not accumulator.merges
         self._pane = math.gcd(window["size"], window["step"])
+        self._by_partition = by_partition
         self.merges = accumulator.merges and not self._one_by_one
 
-    def __call__(self, batch: Batch, first: int, encoded: list[bytes]) -> Iterator[tuple[Any, tuple[Any, ...]]]:
-        groups: dict[Any, list[int]] = {}
-        is_fixed = self._kind in ("tumbling", "sliding")
-        for index, key in enumerate(encoded, first):
-            pane = index if self._one_by_one else batch.tag(index)[2] // self._pane if is_fixed else 0
-            groups.setdefault((key, pane), []).append(index)
+    def __call__(self, batch: Batch, first: int, encoded: list[bytes]) -> tuple[list[Any], list[Any], list[Any]]:
+        """The keys, their parts, and the tag of each part's first item."""
+        end, is_fixed = first + len(encoded), self._kind in ("tumbling", "sliding")
+        tags = batch.tags[first:end] if batch.tags else [NO_TAG] * len(encoded)
+        items, own_keys = batch.items[first:end], (batch.keys or [])[first:end]
+        panes = count() if self._one_by_one else [tag[2] // self._pane for tag in tags] if is_fixed else repeat(0)
+        partitions = [tag[0] for tag in tags] if self._by_partition else repeat(None)
+        groups: dict[Any, list[int]] = defaultdict(list)
+        for index, group in enumerate(zip(encoded, panes, partitions)):
+            groups[group].append(index)
+        keys, parts, firsts = [], [], []
         for indexes in groups.values():
-            key = (batch.keys or [])[indexes[0]]
-            for run in self._sessions(batch, indexes) if self._kind == "session" else [indexes]:
-                part = self._part(batch, run)
+            key = own_keys[indexes[0]]
+            for run in self._sessions(tags, indexes) if self._kind == "session" else [indexes]:
+                part = self._part([items[index] for index in run], [tags[index] for index in run])
                 if is_fixed and not self._window["is_stream"]:  # All windows stay open, so each is a key of its own.
-                    for start, end in bounds_of(self._window, part):
-                        yield (key, start), (start, end, *part[2:])
+                    for bounds in bounds_of(self._window, Part(*part)):
+                        keys.append((key, bounds[0]))
+                        parts.append((*bounds, *part[2:]))
                 else:
-                    yield key, tuple(part)
+                    keys.append(key)
+                    parts.append(part)
+                    firsts.append(tags[run[0]])
+        return keys, parts, firsts
 
-    def _sessions(self, batch: Batch, indexes: list[int]) -> list[list[int]]:
+    def _sessions(self, tags: list[Any], indexes: list[int]) -> list[list[int]]:
         runs: list[list[int]] = []
-        for index in sorted(indexes, key=lambda each: batch.tag(each)[2]):
-            if not runs or batch.tag(index)[2] - batch.tag(runs[-1][-1])[2] >= self._window["size"]:
+        before, gap = -math.inf, self._window["size"]
+        for time, index in sorted([(tags[index][2], index) for index in indexes]):
+            if time - before >= gap:
                 runs.append([])
             runs[-1].append(index)
+            before = time
         return runs
 
-    def _part(self, batch: Batch, indexes: list[int]) -> Part:
-        tags = list(map(batch.tag, indexes))
-        gathered = self._accumulator.start([batch.items[index] for index in indexes], tags)
-        first = (batch.items[indexes[0]][0] if self._window["late"] != "drop" else None), tags[0]
-        time, form = tags[0][2:]
+    def _part(self, lifted: list[Any], tags: list[Any]) -> tuple[Any, ...]:
+        _, _, time, form = tags[0]
+        first = (lifted[0][0] if self._window["late"] != "drop" else None), tags[0]
+        rest = form, self._accumulator.start(lifted, tags), len(lifted), first
         if self._kind == "all":
-            return Part(0, 0, form, gathered, len(indexes), first)
-        if self._kind == "session":
-            return Part(time, tags[-1][2] + self._window["size"], form, gathered, len(indexes), first)
-        start = time // self._pane * self._pane
-        return Part(start, start + self._pane, form, gathered, len(indexes), first)
+            return (0, 0, *rest)
+        if self._kind != "session":
+            start = time // self._pane * self._pane
+            return (start, start + self._pane, *rest)
+        splits = self._may_split and len(lifted) > 1
+        pieces = ([tag[2] for tag in tags], [values for _, values in lifted]) if splits else None
+        return (time, tags[-1][2] + self._window["size"], *rest, pieces)
+
+
+def singles(window: Mapping[str, Any], part: Part, accumulator: Any) -> Iterator[Part]:
+    """A part for each of its pieces."""
+    for time, values in zip(*part.pieces):
+        tag = (None, None, time, part.form)
+        yield Part(time, time + window["size"], part.form, accumulator.start([(None, values)], [tag]), 1, (None, tag))
 
 
 def is_late(window: Mapping[str, Any], part: Part, watermark: float) -> bool:

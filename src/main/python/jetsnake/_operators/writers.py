@@ -11,7 +11,7 @@ from typing import IO, Any, Sequence
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.current import context
-from jetsnake._operators.text_formats import json_encoder, record_of
+from jetsnake._operators.text_formats import JsonEncoder, record_of
 
 GUARDED_CELLS = "pythonGuardedCells"
 
@@ -57,7 +57,7 @@ class _TextWriter:
 class JsonWriter(_TextWriter):
     def __init__(self, _: None, directory: str, prefix: str, lenient: bool = False) -> None:
         super().__init__(directory, prefix, ".jsonl")
-        self._encode = json_encoder(lenient=lenient)
+        self._encode = JsonEncoder(lenient=lenient)
 
     def __call__(self, item: Any) -> None:
         if item is None:
@@ -75,7 +75,7 @@ class CsvWriter(_TextWriter):
         self._columns = columns
         self._known: set[str] = set()
         self._guards = formula_guard
-        self._encode = json_encoder()
+        self._encode = JsonEncoder()
         self._rows = csv.writer(self, delimiter=delimiter)
         self._quoted_rows = csv.writer(self, delimiter=delimiter, quoting=csv.QUOTE_ALL)
 

@@ -27,8 +27,12 @@ public final class KafkaConnector implements Kafka.Connector {
     private static final Map<String, String> CONSUMER = Map.of(
             "auto.offset.reset", "none", "isolation.level", "read_committed", "allow.auto.create.topics", "false");
 
-    /** A transaction that a snapshot holds must outlast a restart. This is the most that a broker allows by default. */
-    private static final Map<String, String> PRODUCER = Map.of("transaction.timeout.ms", "900000");
+    /**
+     * A transaction that a snapshot holds must outlast a restart, and gets the most that a broker allows by default. With
+     * the client's own small batches, the requests would take more of a member's cores than the records.
+     */
+    private static final Map<String, String> PRODUCER =
+            Map.of("transaction.timeout.ms", "900000", "linger.ms", "10", "batch.size", "131072");
 
     @Override
     public Map<String, Long> survey(Kafka.Topics topics, boolean writes) {

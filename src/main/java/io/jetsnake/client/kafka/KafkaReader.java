@@ -26,13 +26,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Jet's source, with ticks for {@code Watermarks} between its records. A record is a list of its partition's name, its
- * offset, timestamp, key, value and headers, its topic and its partition.
+ * offset, timestamp, key, value and headers, its topic and its partition. If only values are wanted, it ends with the value.
  */
 final class KafkaReader implements Processor {
     private static final long TICK_NANOS = 250_000_000;
 
     private final Processor source;
     private final boolean sendsTicks;
+    private final boolean valuesOnly;
     private final Deque<Object> ticks = new ArrayDeque<>();
     private final Map<TopicPartition, String> names = new HashMap<>();
     private @Nullable StartingConsumer consumer;
@@ -41,6 +42,7 @@ final class KafkaReader implements Processor {
 
     KafkaReader(Kafka.Topics topics, Supplier<StartingConsumer> consumers) {
         this.sendsTicks = topics.ticks();
+        this.valuesOnly = topics.valuesOnly();
         this.source = new StreamKafkaP<byte[], byte[], Object>(
                 context -> {
                     consumer = consumers.get();
@@ -119,10 +121,13 @@ final class KafkaReader implements Processor {
     }
 
     private Object plain(ConsumerRecord<byte[], byte[]> record) {
-        List<Object> headers = new ArrayList<>(0);
-        record.headers().forEach(header -> headers.add(Arrays.asList(header.key(), header.value())));
         String name =
                 names.computeIfAbsent(new TopicPartition(record.topic(), record.partition()), StartingConsumer::nameOf);
+        if (valuesOnly) {
+            return Arrays.asList(name, record.offset(), record.timestamp(), null, record.value());
+        }
+        List<Object> headers = new ArrayList<>(0);
+        record.headers().forEach(header -> headers.add(Arrays.asList(header.key(), header.value())));
         return Arrays.asList(
                 name,
                 record.offset(),

@@ -36,9 +36,10 @@ public final class Kafka {
      *
      * @param notes the key under which the job keeps where it began to read
      * @param ticks whether a source sends them to {@link Watermarks}
+     * @param valuesOnly whether a source may leave out what only a {@code KafkaRecord} has
      */
     public record Topics(
-            String notes, List<String> names, Map<String, String> properties, boolean fromOldest, boolean ticks)
+            String notes, List<String> names, Map<String, String> properties, boolean fromOldest, boolean ticks, boolean valuesOnly)
             implements Serializable {}
 
     /** The part that knows Kafka. */

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An item is a list of its partition's name, its time and a parcel. One without a parcel is a tick: at that time on its own
  * clock, the source had read all of that partition. So a partition with a backlog never counts as quiet.
+ *
+ * <p>If the stage before has gone on to gather items for their keys, what it gives is out of order. Such a list has a fourth
+ * part, and moves no watermark. One with a null for its parcel follows, and only does that.
  */
 public final class Watermarks extends AbstractProcessor {
     private static final long NONE = Long.MIN_VALUE;
@@ -95,10 +98,10 @@ public final class Watermarks extends AbstractProcessor {
             partition.tick(time);
             return true;
         }
-        if (!tryEmit(Timestamps.wrapped(parts.get(2), time))) {
+        if (parts.get(2) != null && !tryEmit(Timestamps.wrapped(parts.get(2), time))) {
             return false;
         }
-        partition.latest = Math.max(partition.latest, time);
+        partition.latest = parts.size() == 3 ? Math.max(partition.latest, time) : partition.latest;
         partition.quietSince = NONE;
         partition.isQuiet = false;
         isIdle = false;

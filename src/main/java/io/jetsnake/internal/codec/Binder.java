@@ -33,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * user's types decide which classes are built; the data never does. Not thread-safe.
  */
 public final class Binder {
+    private static final int SHALLOW = 4;
+
     private final Conversions conversions;
     private final Map<JavaType, Assembler> assemblers = new HashMap<>();
     private final Map<Class<?>, Form> forms = new HashMap<>();
@@ -46,7 +48,24 @@ public final class Binder {
 
     /** The input is what the value was computed from, and lends its schema to a record whose class has none. */
     public @Nullable Object bind(@Nullable Object value, Class<?> type, @Nullable Object input) {
-        return bind(value, JavaType.of(type), input, 0);
+        return conversions.converters().isEmpty() && isBound(value, type, 0) ? value : bind(value, JavaType.of(type), input, 0);
+    }
+
+    /** Whether it can stay as it was read, as the most common results can. */
+    private static boolean isBound(@Nullable Object value, Class<?> type, int depth) {
+        if (type == Object.class && value instanceof ArrayList<?> list && depth < SHALLOW) {
+            for (int i = 0; i < list.size(); i++) {
+                if (!isBound(list.get(i), type, depth + 1)) {
+                    return false;
+                }
+            }
+            return true;
+        }
+        if (value == null) {
+            return type == Object.class;
+        }
+        return (type == Object.class || type == value.getClass())
+                && (value instanceof byte[] || value instanceof String || value instanceof Long || value instanceof Double || value instanceof Boolean);
     }
 
     /** The elements of a list or an array from Python; null for anything else. */

@@ -65,6 +65,7 @@ final class PythonLibrary {
             "_operators/parcels.py",
             "_operators/parquet.py",
             "_operators/records.py",
+            "_operators/shuffle.py",
             "_operators/step.py",
             "_operators/steps.py",
             "_operators/strays.py",

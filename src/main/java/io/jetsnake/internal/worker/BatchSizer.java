@@ -55,7 +55,8 @@ final class BatchSizer {
     private double resultBytesPerItem;
     private int ceiling = MAX_COUNT;
     private int count;
-    private int bytes = MIN_BYTES;
+    /** So many items make the fixed part negligible, and so may take more than {@link #MIN_BYTES}. */
+    private double amortizing;
     /** Whether the next batch should have two items, however large or slow they are. */
     private boolean probing;
 
@@ -73,7 +74,12 @@ final class BatchSizer {
 
     /** So is one of this size, given how many items it has. */
     int bytes(int items) {
-        return probing && items < 2 ? MAX_BYTES : bytes;
+        return (probing && items < 2) || items < amortizing ? MAX_BYTES : MIN_BYTES;
+    }
+
+    /** About how many items of this size fill a batch. */
+    double countOf(double bytesPerItem) {
+        return Math.min(count, Math.min(MAX_BYTES / bytesPerItem, Math.max(MIN_BYTES / bytesPerItem, probing ? 2 : amortizing)));
     }
 
     /** Until then, a batch should not be queued: it would be of a size that the next answer corrects. */
@@ -129,8 +135,7 @@ final class BatchSizer {
         // It takes two sizes to tell the parts apart, and the very first call may have been slow for other reasons.
         probing = items == 1 && (far == null || calls % PROBE_INTERVAL == 2) && 3 * call.nanos < timeout;
         count = (int) Math.min(most, (double) (near.items > 1 ? 1 : Math.max(wanted, probing ? 2 : 1)));
-        // Moving a byte takes about a nanosecond.
-        bytes = (int) Math.max(MIN_BYTES, Math.min(MAX_BYTES, AMORTIZATION * (perCall - NEGLIGIBLE_NANOS)));
+        amortizing = AMORTIZATION * (perCall - NEGLIGIBLE_NANOS) / perItem;
     }
 
     /** Makes the call one of the line's points if it suits, and returns the near point. */

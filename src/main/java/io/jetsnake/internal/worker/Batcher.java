@@ -53,7 +53,7 @@ final class Batcher {
 
     /** A little under what fills a batch, so that items of varying size still fit into one. */
     int expectedSize() {
-        return (int) Math.max(1, Math.min(sizer.count(), 0.9 * sizer.bytes(1) / bytesPerItem));
+        return (int) Math.max(1, sizer.countOf(bytesPerItem / 0.9));
     }
 
     /** Returns false if there is no room. */
