@@ -19,6 +19,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <hazelcast.version>5.7.0</hazelcast.version>
+    <hazelcast.exports>java.base/jdk.internal.ref</hazelcast.exports>
+    <hazelcast.opens>java.base/java.lang java.base/sun.nio.ch java.management/sun.management jdk.management/com.sun.management.internal</hazelcast.opens>
     <official.version>5.6.0</official.version>
     <!--
       Jet's sink notes a producer's epoch once. From Kafka 4 on, a client changes it with every transaction, so that the sink
@@ -283,6 +285,25 @@
               </includes>
             </configuration>
           </execution>
+          <execution>
+            <!-- Only a manifest. Class-data sharing covers the jars that it names, and none that an agent adds. -->
+            <id>start</id>
+            <goals><goal>jar</goal></goals>
+            <configuration>
+              <classifier>start</classifier>
+              <attach>false</attach>
+              <excludes><exclude>**</exclude></excludes>
+              <archive>
+                <manifestEntries>
+                  <Main-Class>io.jetsnake.cli.Main</Main-Class>
+                  <Class-Path>jetsnake-cli.jar jetsnake.jar lib/hazelcast.jar</Class-Path>
+                  <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                  <Add-Exports>${hazelcast.exports}</Add-Exports>
+                  <Add-Opens>${hazelcast.opens}</Add-Opens>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <!-- These two come after the phase "package", so that the command line's first build does not wait for them. -->
@@ -454,8 +475,8 @@
                     <Class-Path>jetsnake.jar</Class-Path>
                     <Launcher-Agent-Class>io.jetsnake.cli.HazelcastJar</Launcher-Agent-Class>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
-                    <Add-Exports>java.base/jdk.internal.ref</Add-Exports>
-                    <Add-Opens>java.base/java.lang java.base/sun.nio.ch java.management/sun.management jdk.management/com.sun.management.internal</Add-Opens>
+                    <Add-Exports>${hazelcast.exports}</Add-Exports>
+                    <Add-Opens>${hazelcast.opens}</Add-Opens>
                   </manifestEntries>
                 </transformer>
               </transformers>

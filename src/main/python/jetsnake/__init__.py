@@ -10,7 +10,8 @@ import importlib
 TYPE_CHECKING = False  # Every process of ours imports this package, so its parts load only when they are used.
 if TYPE_CHECKING:
     from jetsnake import agg, sinks
-    from jetsnake._driver.connection import Jet, connect
+    from jetsnake._driver.connecting import connect
+    from jetsnake._driver.connection import Jet
     from jetsnake._driver.errors import JetError, JobError
     from jetsnake._driver.gathering import session, sliding, tumbling
     from jetsnake._driver.jobs import Job
@@ -66,7 +67,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "_driver.connection": ("Jet", "connect"),
+    "_driver.connecting": ("connect",),
+    "_driver.connection": ("Jet",),
     "_driver.errors": ("JetError", "JobError"),
     "_driver.gathering": ("session", "sliding", "tumbling"),
     "_driver.jobs": ("Job",),

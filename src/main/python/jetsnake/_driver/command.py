@@ -19,6 +19,7 @@ def main() -> int:
     _activate_own_environment()
     terminals = "".join(str(fd) for fd in (1, 2) if os.isatty(fd))
     try:
+        java.check_version()
         command = [
             *java.command(),
             f"-Djetsnake.terminals={terminals}",

@@ -1,4 +1,4 @@
-"""Where a driving program starts."""
+"""A connection, and the sources that pipelines start from."""
 
 from __future__ import annotations
 
@@ -18,7 +18,6 @@ from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.options import OnError
 from jetsnake._driver.pickling import pickled
 from jetsnake._driver.session import Session
-from jetsnake._driver.settings import combine
 from jetsnake._driver.stages import Stage
 from jetsnake._handler.tables import whole
 
@@ -28,43 +27,6 @@ if TYPE_CHECKING:
     from jetsnake._driver.keywords import Settings
 
 T = TypeVar("T")
-
-
-def connect(
-    cluster: str | Sequence[str] | None = None,
-    *,
-    cluster_name: str | None = None,
-    max_async_jobs: int = 8,
-    verbose: bool = False,
-    progress: bool | None = None,
-    config: PathLike | None = None,
-    **settings: Unpack[Settings],
-) -> Jet:
-    """Starts a JVM with an embedded member, or with a client of the members at ``"host:port"``.
-
-    ``config`` is the path of a ``hazelcast-client.yaml`` or ``.xml``, for credentials, TLS and discovery.
-
-    Under ``jetsnake submit`` it uses that command's JVM, and by default its ``--cluster``. The settings are the
-    defaults of every step. Further ``_async`` actions wait while ``max_async_jobs`` are running. ``verbose`` shows what
-    workers print on an embedded member. ``progress`` turns the bar on or off that a terminal or a notebook gets.
-
-    >>> with jetsnake.connect(parallelism=2) as jet:
-    ...     jet.items("a", "b").map(str.upper).collect()
-    ['A', 'B']
-    """
-    if max_async_jobs < 1:
-        raise ValueError(f"max_async_jobs must be at least 1, but is {max_async_jobs}")
-    if cluster is None:
-        addresses = os.environ.get("JETSNAKE_CLUSTER", "") if config is None else ""
-    else:
-        addresses = text(cluster if isinstance(cluster, str) else ",".join(cluster), "the cluster's address")
-    if config is None:
-        name = cluster_name or os.environ.get("JETSNAKE_CLUSTER_NAME", "")
-        file = os.environ.get("JETSNAKE_CLIENT_CONFIG", "")
-    else:
-        name, file = cluster_name or "", os.path.abspath(text(os.fspath(config), "config"))
-    defaults = combine(_inherited_settings(), settings)
-    return Jet(Session(addresses, name, file, max_async_jobs, verbose, progress, defaults))
 
 
 class Jet:
@@ -319,16 +281,3 @@ class Jet:
 
 def _from_oldest(start: str) -> bool:
     return arguments.choice("start", start, "oldest", "current") == "oldest"
-
-
-def _inherited_settings() -> dict[str, Any]:
-    """What ``jetsnake submit`` was told, and a hash seed, so that ``hash`` gives the same here and in the workers."""
-    variables = os.environ
-    settings: dict[str, Any] = {}
-    if variables.get("JETSNAKE_PY_FILES"):
-        settings["python_path"] = variables["JETSNAKE_PY_FILES"].split(os.pathsep)
-    if "JETSNAKE_WORKER_PYTHON" in variables:
-        settings["python"] = variables["JETSNAKE_WORKER_PYTHON"]
-    if variables.get("PYTHONHASHSEED", "").isdigit():
-        settings["env"] = {"PYTHONHASHSEED": variables["PYTHONHASHSEED"]}
-    return settings

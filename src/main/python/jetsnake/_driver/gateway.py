@@ -8,7 +8,7 @@ import queue
 import subprocess
 import sys
 import threading
-from typing import IO, Any, Iterator
+from typing import IO, Any, Callable, Iterator
 
 from py4j.java_gateway import GatewayClient, GatewayParameters, JavaGateway
 from py4j.protocol import Py4JJavaError, Py4JNetworkError
@@ -25,13 +25,13 @@ _EXIT_SECONDS = 400  # It waits for cleanup.sh, which by default may take five m
 
 
 class Gateway:
-    def __init__(self) -> None:
+    def __init__(self, meanwhile: Callable[[], object]) -> None:
         self._jvm: _Jvm | None = None
         if "JETSNAKE_GATEWAY_PORT" in os.environ:
             port, self.secret = int(os.environ["JETSNAKE_GATEWAY_PORT"]), os.environ["JETSNAKE_GATEWAY_SECRET"]
         else:
             self._jvm = _Jvm()
-            port, self.secret = self._jvm.await_greeting()
+            port, self.secret = self._jvm.await_greeting(meanwhile)
         self.py4j = JavaGateway(gateway_parameters=GatewayParameters(LOOPBACK, port, auth_token=self.secret))
         self._client = _Client(gateway_parameters=self.py4j.gateway_parameters)
         self.py4j.set_gateway_client(self._client)
@@ -75,13 +75,17 @@ class _Jvm:
 
     def __init__(self) -> None:
         # In a session of its own, Ctrl-C interrupts the program's action and not the JVM.
-        self._process = subprocess.Popen(
-            [*java.command(), "-jar", java.jar(), "gateway"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+        try:
+            self._process = subprocess.Popen(
+                [*java.command(), "-jar", java.jar(), "gateway"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+        except OSError:
+            java.check_version()
+            raise
         assert self._process.stdin is not None
         self._lifeline = self._process.stdin
         if os.name == "posix":
@@ -90,13 +94,15 @@ class _Jvm:
         self._relay = threading.Thread(target=self._read, args=[self._process.stdout], name="jetsnake log", daemon=True)
         self._relay.start()
 
-    def await_greeting(self) -> tuple[int, str]:
+    def await_greeting(self, meanwhile: Callable[[], object]) -> tuple[int, str]:
         try:
+            meanwhile()
             port, secret = self._greetings.get(timeout=_START_SECONDS).split()
         except BaseException as error:
             self._process.kill()
             self.end()
             if isinstance(error, (ValueError, queue.Empty)):
+                java.check_version()
                 raise JetError("the JVM did not start. What it said is on standard error") from None
             raise
         return int(port), secret

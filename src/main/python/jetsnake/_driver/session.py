@@ -35,6 +35,7 @@ _WARNINGS = {
 class Session:
     def __init__(
         self,
+        gateway: Gateway,
         cluster: str,
         cluster_name: str,
         config: str,
@@ -46,7 +47,7 @@ class Session:
         self._defaults = defaults
         self._progress = progress
         self.last_job: Job | None = None
-        self.gateway = Gateway()
+        self.gateway = gateway
         try:
             self._check(defaults)
             with self.gateway.calling():
@@ -127,7 +128,7 @@ class Session:
 
     def action(self, end: Node, finish: Callable[[list[Any], str], R], **options: Any) -> Action[R]:
         def finished(items: list[Any], job_id: str) -> R:
-            self.last_job = self.job(job_id) if job_id else None
+            self.last_job = self._job(self.driver.jobWithId, job_id) if job_id else None
             if self.last_job is not None and not end.traits.is_stream:
                 for name, count in self.last_job.counters().items():
                     if name in _WARNINGS and count:
@@ -142,8 +143,11 @@ class Session:
             return [Job(self.gateway, self.driver, job) for job in self.driver.hazelcast().getJet().getJobs()]
 
     def job(self, name_or_id: str) -> Job:
+        return self._job(self.driver.job, name_or_id)
+
+    def _job(self, find: Callable[[str], Any], name_or_id: str) -> Job:
         with self.gateway.calling():
-            job = self.driver.job(name_or_id)
+            job = find(name_or_id)
             if job is None:
                 raise LookupError(f"there is no job with the name or id {name_or_id!r}")
             return Job(self.gateway, self.driver, job)

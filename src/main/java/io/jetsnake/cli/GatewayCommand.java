@@ -12,6 +12,7 @@ final class GatewayCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         try (Resources resources = new Resources()) {
+            ClassArchive.provide(resources);
             Gateway gateway = Gateway.start(resources);
             System.out.println("jetsnake-gateway " + gateway.port() + " " + gateway.secret());
             System.in.transferTo(OutputStream.nullOutputStream());

@@ -1,7 +1,5 @@
 package io.jetsnake.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import com.hazelcast.core.HazelcastException;
 import io.jetsnake.cli.options.Units;
 import io.jetsnake.cli.tune.TuneCommand;
@@ -42,8 +40,9 @@ import picocli.CommandLine.ScopeType;
             "2:A mistake in the arguments or the input.",
             "3:The cluster cannot be reached.",
             "130:Interrupted."
-        },
-        subcommands = {
+        })
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             RunCommand.class,
             TuneCommand.class,
             CheckCommand.class,
@@ -60,23 +59,36 @@ import picocli.CommandLine.ScopeType;
             MemberCommand.class,
             CacheCommand.class,
             GatewayCommand.class,
-            AutoComplete.GenerateCompletion.class
-        })
-public final class Main {
+            AutoComplete.GenerateCompletion.class);
+
     private Main() {}
 
     public static void main(String[] arguments) {
 
         Logging.quiet();
-        CommandLine command = new CommandLine(new Main())
+        CommandLine command = withCommandsFor(arguments)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .registerConverter(Duration.class, Units::duration)
                 .setParameterExceptionHandler(Main::reportUsage)
                 .setExecutionExceptionHandler(Main::report);
-        SubmitCommand.leaveFlagsToTheProgram(
-                requireNonNull(command.getSubcommands().get("submit")), List.of(arguments));
+        CommandLine submit = command.getSubcommands().get("submit");
+        if (submit != null) {
+            SubmitCommand.leaveFlagsToTheProgram(submit, List.of(arguments));
+        }
         System.exit(command.execute(arguments));
+    }
+
+    /** Reading every command's options takes a tenth of a short run, so those that start in a hurry go without the others. */
+    private static CommandLine withCommandsFor(String[] arguments) {
+        List<Class<?>> commands = switch (arguments.length == 0 ? "" : arguments[0]) {
+            case "run" -> List.of(RunCommand.class);
+            case "gateway" -> List.of(GatewayCommand.class);
+            default -> COMMANDS;
+        };
+        CommandLine main = new CommandLine(new Main());
+        commands.forEach(main::addSubcommand);
+        return main;
     }
 
     private static int reportUsage(CommandLine.ParameterException error, String[] arguments) {

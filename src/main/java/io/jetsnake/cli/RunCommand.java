@@ -81,6 +81,7 @@ final class RunCommand implements Callable<Integer> {
         PythonServiceConfig config = handler.toConfig(project);
         try (Resources resources = new Resources()) {
             if (detached == null) {
+                ClassArchive.provide(resources);
                 stream(config, resources);
             } else if (!cluster.isGiven() || input.file() != null || output != null || errors != null || profile) {
                 throw new UsageException(

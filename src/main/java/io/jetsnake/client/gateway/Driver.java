@@ -61,6 +61,11 @@ public final class Driver {
         return named != null || id == -1 ? named : hazelcast().getJet().getJob(id);
     }
 
+    /** Saves the search for a name, which asks every partition. */
+    public @Nullable Job jobWithId(String id) {
+        return hazelcast().getJet().getJob(Util.idFromString(id));
+    }
+
     public String statusOf(Job job) {
         return JobControl.statusOf(current(job));
     }

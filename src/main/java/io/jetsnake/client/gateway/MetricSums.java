@@ -1,5 +1,7 @@
 package io.jetsnake.client.gateway;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.metrics.JobMetrics;
@@ -10,6 +12,7 @@ import io.jetsnake.client.JobControl;
 import io.jetsnake.client.plan.PlanRun;
 import io.jetsnake.internal.worker.NamedMeter;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -61,7 +64,16 @@ final class MetricSums {
                 }
             }
         }
-        return new ObjectMapper().writeValueAsString(withFractions(sums));
+        // Every action asks for these, and an ObjectMapper takes a tenth of a second to start.
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
+            json.writeStartObject();
+            for (Map.Entry<String, Number> sum : withFractions(sums).entrySet()) {
+                json.writeObjectField(sum.getKey(), sum.getValue());
+            }
+            json.writeEndObject();
+        }
+        return text.toString();
     }
 
     private static Map<String, Number> withFractions(Map<String, Long> sums) {
