@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads ahead a little on a thread of its own, so that a file gives large chunks and a pipe prompt ones. */
 final class ReadAhead {
-    private static final int MAX_ROWS = 2048;
+    private static final int MAX_ROWS = 8192;
     private static final int MAX_CHARACTERS = 256 << 10;
 
     private List<Row> rows = new ArrayList<>();

@@ -22,7 +22,6 @@ public final class ChunkReader {
     }
 
     /** The next chunk's items, or null if none comes in time. */
-    @SuppressWarnings("unchecked")
     public @Nullable List<Object> read(long patienceMillis) throws InterruptedException {
         List<Object> chunk = queue.poll(patienceMillis, MILLISECONDS);
         if (chunk == null) {
@@ -36,7 +35,7 @@ public final class ChunkReader {
         if (chunk.size() == 3) {
             return List.of();
         }
-        List<Object> items = (List<Object>) chunk.get(3);
+        List<Object> items = Chunks.unpacked(chunk.subList(3, chunk.size()));
         if (items.isEmpty()) {
             ended.add(writer);
         } else {

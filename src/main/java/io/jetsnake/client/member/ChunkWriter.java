@@ -55,7 +55,7 @@ public final class ChunkWriter {
     private void add(@Nullable List<Object> items) {
         List<Object> chunk = new ArrayList<>(List.of(index, writers, written));
         if (items != null) {
-            chunk.add(new ArrayList<>(items));
+            chunk.addAll(Chunks.packed(items));
         }
         queue.add(chunk);
         lastActive = System.nanoTime();

@@ -3,7 +3,9 @@ package io.jetsnake.client.member;
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.jet.JetException;
 import io.jetsnake.PythonError;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class Chunks {
     private static final int MAX_ITEMS = 4096;
     static final int MAX_BYTES = 512 << 10;
+    /** Longer strings would gain nothing from being joined, and take twice the memory. */
+    private static final int MAX_JOINED = 1024;
     /** What any object takes. */
     private static final int OVERHEAD = 16;
 
@@ -45,6 +49,35 @@ public final class Chunks {
             bytes += (long) Long.BYTES * java.lang.reflect.Array.getLength(value);
         }
         return bytes;
+    }
+
+    /** Strings travel as one, with where each ends, since Hazelcast looks up a serializer for every object. */
+    static List<Object> packed(List<Object> items) {
+        int[] ends = new int[items.size()];
+        StringBuilder joined = new StringBuilder();
+        int count = 0;
+        for (Object item : items) {
+            if (!(item instanceof String text) || text.length() > MAX_JOINED) {
+                return List.of(new ArrayList<>(items));
+            }
+            ends[count++] = joined.append(text).length();
+        }
+        return List.of(joined.toString(), ends);
+    }
+
+    @SuppressWarnings("unchecked")
+    static List<Object> unpacked(List<Object> packed) {
+        if (!(packed.get(0) instanceof String joined)) {
+            return (List<Object>) packed.get(0);
+        }
+        int[] ends = (int[]) packed.get(1);
+        List<Object> items = new ArrayList<>(ends.length);
+        int start = 0;
+        for (int end : ends) {
+            items.add(joined.substring(start, end));
+            start = end;
+        }
+        return items;
     }
 
     public static JetException lost() {

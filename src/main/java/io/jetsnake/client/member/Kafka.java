@@ -39,7 +39,12 @@ public final class Kafka {
      * @param valuesOnly whether a source may leave out what only a {@code KafkaRecord} has
      */
     public record Topics(
-            String notes, List<String> names, Map<String, String> properties, boolean fromOldest, boolean ticks, boolean valuesOnly)
+            String notes,
+            List<String> names,
+            Map<String, String> properties,
+            boolean fromOldest,
+            boolean ticks,
+            boolean valuesOnly)
             implements Serializable {}
 
     /** The part that knows Kafka. */
