@@ -25,6 +25,7 @@ FORMS = {
 def run(meter: Meter, form: tuple[str, int]) -> None:
     spark.conf.set("spark.sql.execution.arrow.maxRecordsPerBatch", form[1])
     numbers = spark.range(0, 1 << 60, numPartitions=1)
+    work: Any
     if meter.workload == "records":
         n = functions.col("id") % 1024
         rows = numbers.select(

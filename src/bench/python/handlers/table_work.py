@@ -1,4 +1,4 @@
-"""What every engine does with a table of orders, or with images. It is little, so that the engine is what is measured."""
+"""What every engine does with a table of orders, or with images. It is little, so that the engine is measured."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Has each engine score a folder of Parquet into another, with the better of one and two workers, and checks every row."""
+"""Has each engine score a folder of Parquet into another, with one worker or two, and checks every row."""
 
 from __future__ import annotations
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import operator
+import os
 import sys
 from pathlib import Path
 from typing import Any, Callable, Iterable, Iterator
@@ -58,6 +59,7 @@ def added(one: tuple[int, int], other: tuple[int, int]) -> tuple[int, int]:
 if __name__ == "__main__":
     given, settings = work.arguments(), Configuration()
     prepare_process()
+    os.environ["PYTHONPATH"] += os.pathsep + str(Path(__file__).resolve().parent)
     for name, value in {
         **dict.fromkeys(LOOPBACK, "127.0.0.1"),
         "parallelism.default": 1,

@@ -57,6 +57,7 @@ def with_end(row: dict[str, Any]) -> list[int]:
 if __name__ == "__main__":
     given = work.arguments()
     with jetsnake.connect() as jet:
-        sink = jetsnake.sinks.kafka(given.target, given.servers, key="account" if given.workload == "totals" else None)
+        keyed: dict[str, Any] = {"key": "account"} if given.workload == "totals" else {}
+        sink = jetsnake.sinks.kafka(given.target, given.servers, **keyed)
         query(given.workload, jet.read_kafka(given.source, given.servers)).start("job", to=sink, snapshot_interval=1)
         sys.stdin.read()

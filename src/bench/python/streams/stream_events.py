@@ -1,8 +1,8 @@
 """The inputs of the stream benchmarks, and the outputs that are right, worked out with no engine.
 
-Nexmark is an online auction. Of every 50 events, one is a new person, three are new auctions and 46 are bids. Half of the
-bids are for a hot auction, and the others for one of the latest hundred. Three in four come from a hot bidder, and the
-others from one of the latest thousand people. Which is hot changes with every hundred new ones.
+Nexmark is an online auction. Of every 50 events, one is a new person, three are new auctions and 46 are bids. Half of
+the bids are for a hot auction, and the others for one of the latest hundred. Three in four come from a hot bidder, and
+the others from one of the latest thousand people. Which is hot changes with every hundred new ones.
 """
 
 from __future__ import annotations

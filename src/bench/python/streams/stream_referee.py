@@ -35,14 +35,14 @@ SECONDS = 20
 PATIENCE = 120
 
 servers, scratch = sys.argv[1:]
-client = {"bootstrap.servers": servers, "log_level": 0}
+client: dict[str, Any] = {"bootstrap.servers": servers, "log_level": 0}
 admin = confluent_kafka.admin.AdminClient(client)
 expected = functools.lru_cache(maxsize=4)(lambda *which: collections.Counter(stream_events.expected(*which)))
 
 
 def topic(partitions: int) -> str:
     name = uuid.uuid4().hex
-    new = confluent_kafka.admin.NewTopic(name, partitions, 1, config={"retention.ms": "-1"})
+    new = confluent_kafka.admin.NewTopic(name, partitions, 1, config={"retention.ms": "-1"})  # type: ignore[attr-defined]
     admin.create_topics([new], request_timeout=PATIENCE)[name].result()
     return name
 

@@ -1,8 +1,10 @@
 """What a job has stored about its keys and windows still works."""
 
 import pickle
+import sys
 from unittest import mock
 
+import pytest
 from driving import ROOT
 
 import jetsnake
@@ -26,6 +28,18 @@ def test_stages_that_were_described_in_format_4_still_run(jet, tmp_path):
     with mock.patch.object(Plan, "_description", side_effect=[{**each, **here} for each in stored]):
         rows = windows_of_a_join(jet, tmp_path, 3600).collect()
     assert sorted((row["start"], row["end"], row["n"]) for row in rows) == [(0, 60, 1), (60, 120, 1)]
+
+
+def sessions_of_a_stream(jet, gap):
+    timed = jet.source(lambda position: [(1, 1), (2, 2), (50, 3), (100, 4)]).with_timestamps(float)
+    return timed.key_by(bool).window(jetsnake.session(gap)).aggregate(n=agg.count())
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the fixture holds bytecode")
+def test_stages_that_were_described_in_format_5_still_run(jet):
+    with mock.patch.object(Plan, "_description", side_effect=pickle.loads((STORED / "steps-5.bin").read_bytes())):
+        rows = sessions_of_a_stream(jet, 1).take(2)
+    assert [(row["start"], row["end"], row["n"]) for row in rows] == [(1, 12, 2), (50, 60, 1)]
 
 
 def test_open_windows_that_a_snapshot_holds_in_format_1_still_close():

@@ -11,7 +11,7 @@ from jetsnake._codec.times import with_nanos
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterable, Iterator, List
+    from typing import Any, Callable, Iterable, Iterator, List
 
     _Base = Sequence[Any]
     _List = List[Any]
@@ -68,6 +68,48 @@ class Columns(_Base):
     def __iter__(self) -> Iterator[dict[str, Any]]:
         rows = zip(*self.data.values()) if self.data else [()] * self._length
         return (dict(zip(self.data, row)) for row in rows)
+
+    def widened(self, copy: Callable[[list[Any]], list[Any]]) -> Columns:
+        """With the types that the numbers have in a row. The function is for each of the other columns."""
+        data = {
+            name: array.array("d" if column.typecode in "fd" else "q", column)
+            if isinstance(column, array.array)
+            else copy(column)
+            for name, column in self.data.items()
+        }
+        return Columns(self._length, data)
+
+    def extend(self, other: Any) -> bool:
+        """Returns False, having done nothing, unless the other has the same columns."""
+        if not isinstance(other, Columns) or _forms(other) != _forms(self):
+            return False
+        for name, column in self.data.items():
+            column.extend(other.data[name])
+        self._length += len(other)
+        return True
+
+
+def _forms(table: Columns) -> list[Any]:
+    return [(name, getattr(column, "typecode", None)) for name, column in table.data.items()]
+
+
+class Stack(_Base):
+    """Arrays of one type and length from Java, one after the other. Whoever does not care gets an ``array.array``."""
+
+    layout: Any = None
+
+    def __init__(self, typecode: str, width: int, data: bytearray) -> None:
+        self.typecode, self.width, self.data = typecode, width, data
+        self._starts = range(0, len(data), width * array.array(typecode).itemsize)
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[row] for row in range(len(self))[index]]
+        start = self._starts[index]
+        return array.array(self.typecode, self.data[start : start + self._starts.step])
 
 
 class Matrix(_Base):
@@ -141,7 +183,9 @@ def from_vector(vector: Any) -> Any:
     if hasattr(vector, "mask"):
         return vector.tolist()
     if code is not None:
-        return array.array(code, vector.astype(code, copy=False).tobytes())
+        numbers = array.array(code)
+        numbers.frombytes(vector.astype(code, "C", copy=False).view("B"))
+        return numbers
     return list(vector) if vector.dtype.kind in "Mm" else vector.tolist()  # tolist turns nanoseconds into an int.
 
 
@@ -153,6 +197,8 @@ def typecode_of(numbers: Any) -> str | None:
 def from_arrow(column: Any) -> Iterable[Any]:
     if column.null_count == 0 and str(column.type) in ("double", "float", "int64", "int32"):
         return from_vector(column.to_numpy())  # type: ignore[no-any-return]
+    if column.null_count == 0 and str(column.type) in ("string", "large_string"):
+        return column.to_numpy(zero_copy_only=False).tolist()  # type: ignore[no-any-return]
     values = column.to_pylist()
     return [_with_dicts(value, column.type) for value in values] if "map<" in str(column.type) else values
 

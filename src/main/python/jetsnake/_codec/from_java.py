@@ -11,7 +11,7 @@ from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from uuid import UUID
 
-from jetsnake._codec.columns import Columns, Maps
+from jetsnake._codec.columns import Columns, Maps, Stack
 from jetsnake._codec.times import with_nanos
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 else:
     _Pair = tuple
 
-__all__ = ["UUID", "Columns", "Decimal", "Maps", "array", "date", "datetime", "time", "timedelta"]
+__all__ = ["UUID", "Columns", "Decimal", "Maps", "Stack", "array", "date", "datetime", "time", "timedelta"]
 
 
 class Unreadable:

@@ -143,7 +143,7 @@ class Layout:
         if source.kind == "read_kafka":
             assert source.step is not None
             notes = f"jetsnake.kafka.1.{node.id}"
-            more = {} if source.step.options["records"] else {"values_only": True}
+            more: dict[str, Any] = {} if source.step.options["records"] else {"values_only": True}
             added = self._add(node.id, source.kind, **source.arguments, notes=notes, ticks=is_timed, **more)
             return self._step(_Flow(added, "kafka", node.traits, clock=notes), source.step)
         added = self._add(node.id, source.kind, **source.arguments)

@@ -111,6 +111,6 @@ def _converting(library: str, options: dict[str, Any], function: Handler) -> Han
         return tables.result()
 
     chosen = async_handler if inspect.iscoroutinefunction(function) else handler
-    setattr(chosen, WANTS_COLUMNS, True)
+    setattr(chosen, WANTS_COLUMNS, library)
     setattr(chosen, TAKES_BATCHES, True)
     return made_by(f"{library}_batch", options, function, chosen)

@@ -6,7 +6,7 @@ import contextlib
 import sys
 from types import AsyncGeneratorType
 
-from jetsnake._codec.columns import TAKES_BATCHES, WANTS_COLUMNS, Columns, Rows
+from jetsnake._codec.columns import TAKES_BATCHES, WANTS_COLUMNS, Columns, Rows, Stack
 from jetsnake._codec.copies import copied
 from jetsnake._handler.outages import Fatal, repeating
 
@@ -44,7 +44,9 @@ class Handler:
             self._close = getattr(target, "close", None)
         self.target = target
         self.has_close: bool = getattr(target, "_jetsnake_has_close", self._close is not None)
-        self.wants_columns = hasattr(target, WANTS_COLUMNS) or hasattr(target.__call__, WANTS_COLUMNS)
+        library = getattr(target, WANTS_COLUMNS, getattr(target.__call__, WANTS_COLUMNS, None))
+        self.wants_columns = library is not None
+        self.wants_stacks = library == "numpy" and sys.version_info >= (3, 8)
         self.takes_batches = (
             self.wants_columns or hasattr(target, TAKES_BATCHES) or hasattr(target.__call__, TAKES_BATCHES)
         )
@@ -58,7 +60,7 @@ class Handler:
     def __call__(self, batch: Any, *states: Any) -> Any:
         count = len(batch)
         if self._layout is not None:
-            batch = batch if isinstance(batch, (Columns, Rows)) else Rows(batch)
+            batch = batch if isinstance(batch, (Columns, Rows, Stack)) else Rows(batch)
             batch.layout = self._layout
         result = self.target(batch, *states)
         if isinstance(result, AsyncGeneratorType) and not self._any_length:

@@ -41,10 +41,10 @@ class _Scale:
         count = len(values)
         if count == 0:
             return 0
-        first = self._weigh(values[0], depth)  # It is charged for all that is shared.
         # Neighbours, and places far apart, so that neither a regular pattern nor a trend is missed.
-        places = {*range(1, min(count, _NEIGHBOURS)), count // 2, count - 1} - {0}
-        return sum(self._weigh(values[place], depth) for place in places) // len(places) if places else first
+        samples = [values[place] for place in sorted({*range(min(count, _NEIGHBOURS)), count // 2, count - 1})]
+        first, *others = [self._weigh(sample, depth) for sample in samples]  # The first is charged for what is shared.
+        return sum(others) // len(others) if others else first
 
     def _weigh(self, value: Any, depth: int) -> int:
         if id(value) in self._seen or issubclass(type(value), _CODE):

@@ -22,7 +22,13 @@ _COMBINE: dict[str, Callable[[list[Any]], Any]] = {
     "min": min,
     "max": max,
 }
-_NEVER_MISSING = {"count": {int}, "sum": {int}, "mean": {int}, "min": {int, str, tuple}, "max": {int, str, tuple}}
+_NEVER_MISSING: dict[str, Any] = {
+    "count": {int},
+    "sum": {int},
+    "mean": {int},
+    "min": {int, str, tuple},
+    "max": {int, str, tuple},
+}
 
 
 class Aggregates:

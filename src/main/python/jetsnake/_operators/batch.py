@@ -7,7 +7,7 @@ from itertools import accumulate, chain, compress, repeat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterable, Tuple
+    from typing import Any, Iterable, Iterator, Tuple
 
     from jetsnake._operators.parcels import Position
 
@@ -19,6 +19,23 @@ NO_TAG = (None, None, None, None)
 
 def origin_of(tag: Tag) -> str | None:
     return None if tag[1] is None else f"{tag[0]} {tag[1]}"
+
+
+class Lines:
+    """The tags of consecutive lines or rows, which are made only as they are needed."""
+
+    def __init__(self, label: str, numbers: range) -> None:
+        self._label, self._numbers = label, numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        picked = self._numbers[index]
+        return Lines(self._label, picked) if isinstance(picked, range) else (self._label, picked, None, None)
+
+    def __iter__(self) -> Iterator[Tag]:
+        return zip(repeat(self._label), self._numbers, repeat(None), repeat(None))
 
 
 class Batch:
@@ -59,7 +76,7 @@ class Batch:
         self.ends.insert(index, self.ends[index - 1] if index else 0)
 
     def note_times(self) -> None:
-        """The items have their times. Later steps may drop some, which move their partition's watermark all the same."""
+        """The items have their times. Those that later steps drop move their partition's watermark all the same."""
         tags = self.tags or []
         for partition, _, time, _ in tags:
             if time > self.latest.get(partition, time - 1):
@@ -67,6 +84,13 @@ class Batch:
         if self.ticks:  # One that says that a partition had nothing more is outdated by a later item.
             last = {tag[0] or "": index for index, tag in enumerate(tags)}
             self.ticks = {at: tick for at, tick in self.ticks.items() if last.get(tick[0], -1) < self.ends[at]}
+
+    def unfold(self) -> None:
+        """Makes lists of items that are still columns, and of their tags."""
+        if type(self.items) is not list:
+            self.items = list(self.items)
+        if self.tags is not None and type(self.tags) is not list:
+            self.tags = list(self.tags)
 
     def inputs(self, first: int, last: int) -> Batch:
         if (first, last) == (0, len(self.ends)):

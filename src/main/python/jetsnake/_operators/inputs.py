@@ -46,7 +46,7 @@ def _joined(parts: list[Opened], plan: Mapping[str, Any]) -> Batch:
     tags = None
     if any(own for _, _, own in parts):
         tags = list(chain.from_iterable([own or [NO_TAG] * len(items) for _, items, own in parts]))
-    positions = [position for position, _, _ in parts] if plan["keeps_positions"] else [None] * len(parts)
+    positions: list[Any] = [position for position, _, _ in parts] if plan["keeps_positions"] else [None] * len(parts)
     return Batch.of_runs(runs, tags, positions)
 
 

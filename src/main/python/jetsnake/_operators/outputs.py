@@ -33,6 +33,8 @@ class Outputs:
     def __call__(self, batch: Batch, weight: int) -> list[list[Any]]:
         """For each input. The weight is that of one item."""
         per_parcel = sys.maxsize if self.indivisible else 1 if self._plan["alone"] else max(1, _PARCEL_BYTES // weight)
+        if self._gives not in ("nothing", "count"):
+            batch.unfold()
         try:
             outputs = self._of_inputs(batch, per_parcel)
             for index, side, item in batch.asides:

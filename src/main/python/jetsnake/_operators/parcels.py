@@ -89,7 +89,8 @@ def unpack_with_tags(parcel: bytes) -> tuple[Position, list[Any], list[Any] | No
 
 
 def unpack_each(parcels: list[bytes]) -> list[tuple[Position, list[Any], list[Any] | None]]:
-    return [each if len(each) == 3 else (*each, None) for each in classes.loads_each(parcels)]
+    opened: list[Any] = [each if len(each) == 3 else (*each, None) for each in classes.loads_each(parcels)]
+    return opened
 
 
 def divide(position: Position) -> tuple[Position, Position]:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import array
 import base64
 import contextlib
+import itertools
+import math
 import os
 from datetime import datetime
 from typing import Any, Callable, Iterator, Sequence
 from urllib.parse import unquote
 
-from jetsnake._codec.columns import from_table
+from jetsnake._codec.columns import Columns, from_table
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.weights import weight_of_each
+from jetsnake._operators.batch import Lines
 from jetsnake._operators.text_formats import record_of
 from jetsnake._operators.writers import agreed, new_part
 
@@ -24,7 +28,8 @@ except ImportError:
     ) from None
 
 _READ_BYTES = 2 << 20  # Of one run, as stored. As Python objects it takes several times that.
-_MAX_RUN = 8192
+_MAX_RUN = 8192  # A value that is stored once may stand in every row.
+_MAX_RUN_OF_NUMBERS = 65536
 _BUFFER = 1 << 20
 _GROUP_BYTES = 64 << 20
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -35,15 +40,21 @@ def splitter(_: None) -> Callable[[list[str]], list[Any]]:
 
     def row_groups(file: list[str]) -> list[Any]:
         with _reading(file[0]):
-            return [(*file, group) for group in range(pyarrow.parquet.read_metadata(file[0]).num_row_groups)]
+            count = pyarrow.parquet.read_metadata(file[0]).num_row_groups
+        # Jet deals them out in turn. With a long and a short one in each file, one of two workers would get all the
+        # long ones. Blanks make the number one that no usual number of workers shares a factor with.
+        padded = next(each for each in itertools.count(count) if each == 0 or math.gcd(each, 2 * 3 * 5) == 1)
+        return [(*file, group) if group < count else None for group in range(padded)]
 
     return row_groups
 
 
-def reader(_: None, columns: Sequence[str] | None) -> Callable[[Any], Iterator[tuple[list[Any], list[Any]]]]:
+def reader(_: None, columns: Sequence[str] | None) -> Callable[[Any], Iterator[tuple[Any, Any]]]:
     latest: dict[str, Any] = {}  # A file with many row groups has a long footer.
 
-    def runs(split: tuple[str, str, int]) -> Iterator[tuple[list[Any], list[Any]]]:
+    def runs(split: tuple[str, str, int] | None) -> Iterator[tuple[Any, Any]]:
+        if split is None:
+            return
         path, relative, group = split
         with _reading(path):
             if path not in latest:
@@ -58,13 +69,21 @@ def reader(_: None, columns: Sequence[str] | None) -> Callable[[Any], Iterator[t
             wanted = [name for name in columns or names if name in names and not name.startswith("__index_level_")]
             extra = {name: value for name, value in extra.items() if columns is None or name in columns}
             facts, label = file.metadata.row_group(group), f"{path}, row"
-            size = max(1, min(_MAX_RUN, facts.num_rows * _READ_BYTES // max(1, facts.total_byte_size)))
+            is_fixed = all(map(_is_number, file.schema_arrow.types))
+            size = max(
+                1,
+                min(
+                    _MAX_RUN_OF_NUMBERS if is_fixed else _MAX_RUN,
+                    facts.num_rows * _READ_BYTES // max(1, facts.total_byte_size),
+                ),
+            )
             number = 1 + sum(file.metadata.row_group(each).num_rows for each in range(group))
             for table in file.iter_batches(size, [group], wanted, use_threads=False):
-                rows = [{**row, **extra} for row in from_table(table) or ()] if extra else list(from_table(table) or ())
+                rows = from_table(table)
                 if rows:
-                    yield rows, [(label, each, None, None) for each in range(number, number + len(rows))]
-                number += len(rows)
+                    rows.data.update({name: [value] * len(rows) for name, value in extra.items()})
+                    yield rows.widened(list), Lines(label, range(number, number + len(rows)))
+                number += len(table)
 
     return runs
 
@@ -76,12 +95,18 @@ class ParquetWriter:
         self._place = directory, prefix, ".parquet"
         self._given = schema
         self._types: dict[str, Any] = {} if schema is None else dict(zip(schema.names, schema.types))
-        self._rows: list[Any] = []
+        self._rows: Any = []
         self._room = 64
         self._writer: Any = None
 
-    def __call__(self, items: list[Any]) -> None:
-        self._rows += map(record_of, items)
+    takes_columns = True
+
+    def __call__(self, items: Any) -> None:
+        if isinstance(items, Columns) and not self._rows:
+            self._rows = items
+        elif not (isinstance(self._rows, Columns) and self._rows.extend(items)):
+            self._rows = self._rows if type(self._rows) is list else list(self._rows)
+            self._rows += map(record_of, items)
         if len(self._rows) >= self._room:
             self._room = _GROUP_BYTES // weight_of_each(self._rows)
             if len(self._rows) >= self._room:
@@ -98,11 +123,16 @@ class ParquetWriter:
         rows, self._rows = self._rows, []
         if not rows:
             return
-        for name in {name: None for keys in dict.fromkeys(map(tuple, rows)) for name in keys}:
+        if isinstance(rows, Columns):
+            data = rows.data
+        else:
+            names = {name: None for keys in dict.fromkeys(map(tuple, rows)) for name in keys}
+            data = {name: [row.get(name) for row in rows] for name in names}
+        for name in data:
             if name not in self._types and (self._given is not None or not isinstance(name, str)):
                 raise UsageError(f"a row has the field {name!r}, which is no column of the Parquet schema")
             self._types.setdefault(name, pyarrow.null())
-        columns = {name: self._column(name, [row.get(name) for row in rows]) for name in self._types}
+        columns = {name: self._column(name, data.get(name) or [None] * len(rows)) for name in self._types}
         table = pyarrow.table(columns, schema=self._given)
         if self._writer is not None and self._writer.schema != table.schema:  # A column has had only gaps so far.
             self._writer.close()
@@ -111,7 +141,12 @@ class ParquetWriter:
             self._writer = pyarrow.parquet.ParquetWriter(new_part(*self._place), table.schema)
         self._writer.write_table(table, len(rows))
 
-    def _column(self, name: str, values: list[Any]) -> Any:
+    def _column(self, name: str, values: Any) -> Any:
+        if isinstance(values, array.array):
+            kind = pyarrow.float64() if values.typecode == "d" else pyarrow.int64()
+            if self._settled(name, kind) == kind:
+                return pyarrow.Array.from_buffers(kind, len(values), [None, pyarrow.py_buffer(values)])
+            values = values.tolist()
         if {str, float} <= set(map(type, values)):  # pandas has NaN for missing text.
             values = [None if type(value) is float and value != value else value for value in values]
         try:
@@ -123,13 +158,16 @@ class ParquetWriter:
                 f"the values of {name!r} do not fit one Parquet column: {error}. Convert them, or give schema="
             ) from None
 
+    def _settled(self, name: str, own: Any) -> Any:
+        if self._given is None and self._types[name] == pyarrow.null():
+            self._types[name] = _agreed_type(name, own)
+        return self._types[name]
+
     def _converted(self, name: str, values: list[Any]) -> Any:
         if self._given is not None and not _is_number(self._types[name]):
             return pyarrow.array(values, self._types[name])
         column = pyarrow.array(values)
-        if self._given is None and self._types[name] == pyarrow.null():
-            self._types[name] = _agreed_type(name, column.type)
-        kind = self._types[name]
+        kind = self._settled(name, column.type)
         if column.type == kind or (_is_number(kind) and _is_number(column.type)):
             return column.cast(kind)
         both = [pyarrow.schema({name: each}) for each in (kind, column.type)]
@@ -140,7 +178,8 @@ class ParquetWriter:
 
 def _check_nothing_is_lost(values: list[Any], kind: Any) -> None:
     """Within one list, and for a given type, pyarrow rounds and drops parts in silence."""
-    types, present = pyarrow.types, [value for value in values if value is not None]
+    types = pyarrow.types
+    present = [] if types.is_string(kind) else [value for value in values if value is not None]
     if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
         if not types.is_floating(kind.value_type):
             _check_nothing_is_lost([each for value in present for each in value], kind.value_type)

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain, compress, repeat
 from types import AsyncGeneratorType, GeneratorType
 
+from jetsnake._codec.columns import Columns
 from jetsnake._codec.copies import copied, copies
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler import results
@@ -18,8 +19,8 @@ from jetsnake._handler.weights import drain, drain_async
 from jetsnake._operators import builtins, clock, description
 from jetsnake._operators.batch import NO_TAG
 from jetsnake._operators.failures import Policy, Rejected
-from jetsnake._operators.shuffle import valid_key
 from jetsnake._operators.records import Result
+from jetsnake._operators.shuffle import valid_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,9 +60,13 @@ class Step:
         self.takes_batches = (
             self._kind in ("map_batches", *_ANY_LENGTH) or step["handler"] is not None or self.handler.takes_batches
         )
+        is_table_to_table = self.handler.wants_columns and self._kind in ("map", "map_batches")
+        self._takes_columns = self._policy.mode == "fail" and (is_table_to_table or hasattr(target, "takes_columns"))
 
     def __call__(self, batch: Batch) -> None:
         """Puts the outputs in the place of the batch's items."""
+        if not self._takes_columns:
+            batch.unfold()
         try:
             values = self._of_batches(batch) if self.takes_batches else self._of_each(batch)
         except BaseException as error:
@@ -109,6 +114,8 @@ class Step:
         return good
 
     def _of_batches(self, batch: Batch) -> list[Any]:
+        if isinstance(batch.items, Columns) and 0 < len(batch.items) <= self._max_batch_size:
+            return self._isolating(batch, 0, len(batch.items))
         values: list[Any] = []
         for run in batch.runs(self._may_merge) if self._kind == "flat_map_batches" else [range(len(batch.items))]:
             for start in run[:: self._max_batch_size]:
@@ -140,7 +147,10 @@ class Step:
                 return [[] if self._kind == "foreach_batch" else self._flattened(returned), *[[]] * (count - 1)]
             if self._kind == "foreach" and returned is None:
                 return items
-            values = copies(results.as_list(as_sequence(returned), count, self._name))
+            values = results.as_list(as_sequence(returned), count, self._name)
+            if isinstance(values, Columns) and isinstance(items, Columns) and values.data:
+                return values.widened(copies)
+            values = copies(values)
         except Exception as error:
             refuse_used_up(error, batch.items[start:end])
             seen, index = error.__dict__.pop(CULPRIT, (None, 0))

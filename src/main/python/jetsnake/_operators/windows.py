@@ -62,7 +62,7 @@ class Combiner:
     def __call__(self, batch: Batch, first: int, encoded: list[bytes]) -> tuple[list[Any], list[Any], list[Any]]:
         """The keys, their parts, and the tag of each part's first item."""
         end, is_fixed = first + len(encoded), self._kind in ("tumbling", "sliding")
-        tags = batch.tags[first:end] if batch.tags else [NO_TAG] * len(encoded)
+        tags: list[Any] = batch.tags[first:end] if batch.tags else [NO_TAG] * len(encoded)
         items, own_keys = batch.items[first:end], (batch.keys or [])[first:end]
         panes = count() if self._one_by_one else [tag[2] // self._pane for tag in tags] if is_fixed else repeat(0)
         partitions = [tag[0] for tag in tags] if self._by_partition else repeat(None)

@@ -37,6 +37,7 @@ class KeyedRunner(IsolatingRunner):
         return {
             "state_version": functions.version,
             "has_migrate": functions.migrate is not None,
+            "wants_stacks": False,  # A call takes any few of a batch's items.
             "has_timers": functions.has_timers,
         }
 

@@ -17,7 +17,7 @@ from jetsnake._worker import logs
 from jetsnake._worker.errors import describe, explain
 from jetsnake._worker.imports import Imports
 from jetsnake._worker.leaving import prepare_to_leave
-from jetsnake._worker.memory import ResidentMemory
+from jetsnake._worker.memory import ResidentMemory, keep_freed_memory
 from jetsnake._worker.running import BatchRunner
 from jetsnake._worker.sharing import SharedMemory
 from jetsnake._worker.watching import watch
@@ -85,6 +85,7 @@ class Worker:
             target = target._jetsnake_load()
         # Full collections would go through all that was imported, again and again, and in a forked worker copy it too.
         gc.freeze()
+        keep_freed_memory()
         if self._forking is not None:
             self._await_fork()
         self._activity = "an after_fork hook"
@@ -99,7 +100,13 @@ class Worker:
         )
         traits = runner.prepare(handler, self._imports.loaded)
         self._channel.send_value(
-            READY, {"wants_columns": handler.wants_columns, "has_close": handler.has_close, **traits}
+            READY,
+            {
+                "wants_columns": handler.wants_columns,
+                "wants_stacks": handler.wants_stacks,
+                "has_close": handler.has_close,
+                **traits,
+            },
         )
         return runner
 

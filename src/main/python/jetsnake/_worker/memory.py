@@ -8,6 +8,7 @@ import sys
 from jetsnake._codec.errors import UsageError
 
 _SAMPLE_NANOS = 100_000_000  # Measuring costs about as much as a small batch does.
+_BLOCK_BYTES = 8 << 20
 
 
 class ResidentMemory:
@@ -32,6 +33,14 @@ class ResidentMemory:
                 f"the worker uses {used} bytes as soon as the handler is imported, over its memory limit of "
                 f"{self._limit}, so it would be replaced after every batch. Raise the limit with setWorkerMemoryLimit"
             )
+
+
+def keep_freed_memory() -> None:
+    """After a large batch, glibc would give the heap back, and fault it in again for the next, which halves the rate.
+
+    Once it has freed a block of some size, it keeps up to twice that. The block itself is never touched.
+    """
+    bytes(_BLOCK_BYTES)
 
 
 def _measure() -> int:

@@ -24,9 +24,13 @@ _POINTER = struct.Struct("<qq")  # offset, size
 class SharedMemory:
     def __init__(self, channel: Channel, path: str) -> None:
         self._channel = channel
-        with open(path, "r+b") as file:
-            self._memory = memoryview(mmap.mmap(file.fileno(), 0))
+        self._path = path
+        self._memory = self._mapped()
         self._slot: int | None = None
+
+    def _mapped(self) -> memoryview:
+        with open(self._path, "r+b") as file:
+            return memoryview(mmap.mmap(file.fileno(), 0))
 
     def receive(self) -> tuple[int, Any]:
         """The payload holds until results are sent that are large enough to take its place."""
@@ -35,7 +39,9 @@ class SharedMemory:
         if kind != SHARED:
             return kind, payload
         offset, size = _POINTER.unpack(payload)
-        self._slot = offset
+        if offset + size > len(self._memory):  # The member has added its large slots.
+            self._memory = self._mapped()
+        self._slot = offset if size <= _SLOT_SIZE else None
         return BATCH, self._memory[offset : offset + size]
 
     def send_results(self, chunks: Sequence[bytes]) -> None:

@@ -12,9 +12,12 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +28,16 @@ class TablesTest extends WithProject {
     record Reading(Double x) {}
 
     record Mixed(Map<String, Integer> counts, ZonedDateTime when, float ratio) {}
+
+    record Numbers(byte b, short s, int i, long l, float f, double d) {
+        @Override
+        public long l() {
+            if (l == 13) {
+                throw new IllegalStateException("unlucky");
+            }
+            return l;
+        }
+    }
 
     public static class Wine {
         private final int acidity = Integer.parseInt("7");
@@ -105,5 +118,39 @@ class TablesTest extends WithProject {
                                 .formatted(library, expression))
                 .setPythonExecutable(Shell.TOOLS + "/bin/python")
                 .setMaxBatchSize(batchSize);
+    }
+
+    @Test
+    void everyKindOfNumberKeepsItsBitsAndABadRecordLeavesNoTrace() {
+        Numbers extreme =
+                new Numbers(Byte.MIN_VALUE, Short.MIN_VALUE, Integer.MIN_VALUE, Long.MIN_VALUE, -0f, Double.NaN);
+        Numbers bad = new Numbers((byte) 1, (short) 1, 1, 13, 1, 1);
+        Numbers usual = new Numbers((byte) 1, (short) 2, 3, Long.MAX_VALUE, 0.1f, Double.MIN_VALUE);
+        var config = handler("arrow", "table", 100).setLingerTime(Duration.ofMillis(200));
+        List<Object> found = outcomes(config, List.of(bad, extreme, bad, usual), Numbers.class);
+        assertThat(List.of(found.get(1), found.get(3))).containsExactly(extreme, usual);
+        assertThat(List.of(found.get(0), found.get(2)))
+                .allMatch(message -> message.toString().contains("unlucky"));
+    }
+
+    /** They take the small slots of the shared memory, the large ones and the socket, and a bad one splits its batch. */
+    @Test
+    void largeArraysOfAnySizeComeBackWhole() {
+        Random random = new Random(0);
+        List<float[]> images = new ArrayList<>();
+        for (int length : new int[] {5000, 150_528, 3, 5000, 1_500_000, 70_000}) {
+            for (int copies = length > 1_000_000 ? 2 : 25; copies > 0; copies--) {
+                float[] image = new float[length];
+                IntStream.range(0, length).forEach(index -> image[index] = random.nextFloat());
+                images.add(image);
+            }
+        }
+        images.get(30)[0] = -1;
+        var config = handler("numpy", "np.negative(table, out=table) if table.min() >= 0 else 1 // 0", 100);
+        List<Object> found = outcomes(config, images, float[].class);
+        assertThat(found.remove(30).toString()).contains("by zero");
+        images.remove(30);
+        images.forEach(image -> IntStream.range(0, image.length).forEach(index -> image[index] = -image[index]));
+        assertThat(Arrays.deepEquals(found.toArray(), images.toArray())).isTrue();
     }
 }

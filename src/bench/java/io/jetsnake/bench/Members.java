@@ -1,6 +1,7 @@
 package io.jetsnake.bench;
 
 import com.hazelcast.collection.IList;
+import com.hazelcast.jet.Job;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.test.TestSources;
@@ -8,16 +9,19 @@ import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.PythonTransforms;
 import io.jetsnake.cluster.Cluster;
 import io.jetsnake.internal.Directories;
+import io.jetsnake.support.Jobs;
+import io.jetsnake.support.Waiting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** A handler that waits, on members that are processes of their own. The time is the whole job's, with its start. */
+/** A handler that waits, on members that are processes of their own. The rate is taken while all have work. */
 final class Members {
     private static final int WORKERS = 2;
-    private static final int ITEMS_PER_WORKER = 1500;
+    private static final int ITEMS_PER_WORKER = 20_000;
 
     private Members() {}
 
@@ -38,10 +42,9 @@ final class Members {
                 .start(size);
     }
 
-    private static double rate(Cluster cluster, int members) {
+    private static double rate(Cluster cluster, int members) throws InterruptedException {
         List<String> items = IntStream.range(0, members * WORKERS * ITEMS_PER_WORKER)
                 .mapToObj(Integer::toString)
-                .sorted()
                 .toList();
         IList<String> results = cluster.client().getList("results");
         Pipeline pipeline = Pipeline.create();
@@ -51,10 +54,16 @@ final class Members {
                         new PythonServiceConfig().setHandlerFile("src/bench/python/handlers/sleeping.py")))
                 .setLocalParallelism(WORKERS)
                 .writeTo(Sinks.list(results));
+        Job job = cluster.client().getJet().newJob(pipeline);
+        Waiting.await().until(() -> results.size() >= members * WORKERS * 300);
         long started = System.nanoTime();
-        cluster.client().getJet().newJob(pipeline).join();
-        double rate = items.size() * 1e9 / (System.nanoTime() - started);
-        Harness.check(items, new ArrayList<>(results).stream().sorted().toList());
+        int before = results.size();
+        Thread.sleep(8000);
+        double rate = (results.size() - before) * 1e9 / (System.nanoTime() - started);
+        Jobs.cancel(job);
+        List<String> found = new ArrayList<>(results);
+        Harness.check(found.size(), (int)
+                items.stream().filter(new HashSet<>(found)::contains).count());
         results.destroy();
         return rate;
     }

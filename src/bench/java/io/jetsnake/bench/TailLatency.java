@@ -70,8 +70,9 @@ final class TailLatency extends Throughput {
         }
     }
 
+    /** In bursts of a millisecond. A source that has one item at every call never parks, and takes a core to itself. */
     private long due(long index) {
-        return firstAnswer + (long) (index * 1e9 / rate);
+        return firstAnswer + 1_000_000 * (long) (index * 1e3 / rate);
     }
 
     private double percentile(int percent) {

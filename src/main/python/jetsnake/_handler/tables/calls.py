@@ -35,8 +35,10 @@ class Calls:
     """Iterate over it for the tables, and give it the result of each within ``with``."""
 
     def __init__(self, library: str, options: Mapping[str, Any], batch: Sequence[Any]) -> None:
-        self._library, self._options, self._batch = library, options, batch
+        self._library, self._options = library, options
         self._layout: Layout = getattr(batch, "layout", None) or passing_layout(options.get("name", ""))
+        is_misfit = isinstance(batch, Columns) and not self._layout.suits(batch, options.get("types", {}))
+        self._batch = list(batch) if is_misfit else batch
         self._run = Run(0, {}, {})
         self._results: list[Any] = []
         self._whole: Any = None

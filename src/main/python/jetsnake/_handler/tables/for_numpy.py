@@ -6,7 +6,7 @@ import array
 from itertools import groupby
 from typing import Any, Sequence
 
-from jetsnake._codec.columns import Columns, Maps
+from jetsnake._codec.columns import Columns, Maps, Stack
 from jetsnake._handler.tables.kinds import would_round
 from jetsnake._handler.tables.layout import SOLE_COLUMN, Layout, by_form
 
@@ -16,6 +16,10 @@ _LARGEST_EXACT_FLOAT = 2**53
 def arrays(batch: Sequence[Any], layout: Layout, fields: Sequence[str] | None, dtype: Any) -> list[Any]:
     if isinstance(batch, Columns):
         return _matrices(len(batch), {name: _field(batch.data, name) for name in fields or batch.data}, dtype)
+    if isinstance(batch, Stack):
+        import numpy
+
+        return [numpy.asarray(numpy.frombuffer(batch.data, batch.typecode), dtype).reshape(len(batch), batch.width)]
     made = []
     for are_records, group in by_form(batch):
         if not are_records:

@@ -40,12 +40,14 @@ def series(column: Column) -> Any:
 
     values, kind = column.values, simplify(column.kind)
     if kind in kinds.NUMBERS:
-        has_gaps = not isinstance(values, array.array) and column.nullable
+        if not column.nullable:
+            return numpy.asarray(values, kind)
+        has_gaps = not isinstance(values, array.array)
         gaps = numpy.array([value is None for value in values], bool) if has_gaps else numpy.zeros(len(values), bool)
         numbers = numpy.asarray([0 if value is None else value for value in values] if has_gaps else values, kind)
         # Built from its parts, since pandas would take a NaN for a gap.
         masked = pandas.api.types.pandas_dtype(_NULLABLE[kind]).construct_array_type()
-        return masked(numbers, gaps) if column.nullable else numbers
+        return masked(numbers, gaps)
     if kind == "str":
         return pandas.Series(values, dtype=pandas.Series([""]).dtype)
     if kind == kinds.ANY:
@@ -71,7 +73,10 @@ def in_input_order(result: Any, run: Run) -> Any:
     """Puts the rows of a Series or a DataFrame back where their index shows that they were."""
     if not hasattr(result, "iloc") or len(result) != run.length:
         return result
-    index, rows = result.index, list(range(run.length))
+    index = result.index
+    if type(index).__name__ == "RangeIndex" and (index.start, index.step, index.name) == (0, 1, index_name(run)):
+        return result
+    rows = list(range(run.length))
     if index_name(run) in index.names:
         return _ordered(result, index.get_level_values(index_name(run)).tolist(), rows)
     if index.names == [None]:

@@ -77,6 +77,14 @@ class Layout:
                 self._names = json.loads(self._agree({"columns": json.dumps(self._names)})["columns"] or "")
         return self._names
 
+    def suits(self, batch: Columns, types: Mapping[Any, Any]) -> bool:
+        """Whether its columns make the same tables as its rows would. Java's are declared, and so do."""
+        return (
+            self.for_java
+            or bool(batch.types)
+            or (self.names(batch.data) == list(batch.data) and set(types) <= set(batch.data))
+        )
+
     def split(self, batch: Sequence[Any], library: Library, types: Mapping[Any, Declared]) -> list[Run]:
         if isinstance(batch, Columns):
             return self._runs(len(batch), batch.data, set(batch.data), {**declarations(batch.types), **types}, library)

@@ -127,7 +127,13 @@ public final class PlanDocument {
     private Kafka.Topics topics() {
         Map<String, String> properties = new TreeMap<>();
         ((Map<?, ?>) get("properties")).forEach((name, value) -> properties.put((String) name, (String) value));
-        return new Kafka.Topics(text("notes"), texts("topics"), properties, flag("from_oldest"), flag("ticks"), fields.containsKey("values_only"));
+        return new Kafka.Topics(
+                text("notes"),
+                texts("topics"),
+                properties,
+                flag("from_oldest"),
+                flag("ticks"),
+                fields.containsKey("values_only"));
     }
 
     private PythonServiceConfig stepsConfig() {

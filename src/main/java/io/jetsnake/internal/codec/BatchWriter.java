@@ -47,4 +47,10 @@ public interface BatchWriter {
         ValueWriter values = new ValueWriter(maxItemSize, conversions);
         return columns ? new ColumnWriter(values) : new ListWriter(values::write, null);
     }
+
+    /** As with columns, and large arrays arrive stacked. */
+    static BatchWriter forNumPy(int maxItemSize, Conversions conversions) {
+        ValueWriter values = new ValueWriter(maxItemSize, conversions);
+        return new StackWriter(values, new ColumnWriter(values));
+    }
 }

@@ -48,7 +48,9 @@ public final class Binder {
 
     /** The input is what the value was computed from, and lends its schema to a record whose class has none. */
     public @Nullable Object bind(@Nullable Object value, Class<?> type, @Nullable Object input) {
-        return conversions.converters().isEmpty() && isBound(value, type, 0) ? value : bind(value, JavaType.of(type), input, 0);
+        return conversions.converters().isEmpty() && isBound(value, type, 0)
+                ? value
+                : bind(value, JavaType.of(type), input, 0);
     }
 
     /** Whether it can stay as it was read, as the most common results can. */
@@ -65,7 +67,11 @@ public final class Binder {
             return type == Object.class;
         }
         return (type == Object.class || type == value.getClass())
-                && (value instanceof byte[] || value instanceof String || value instanceof Long || value instanceof Double || value instanceof Boolean);
+                && (value instanceof byte[]
+                        || value instanceof String
+                        || value instanceof Long
+                        || value instanceof Double
+                        || value instanceof Boolean);
     }
 
     /** The elements of a list or an array from Python; null for anything else. */

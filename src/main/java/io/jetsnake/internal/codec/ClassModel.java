@@ -74,11 +74,19 @@ record ClassModel(Class<?> type, List<Property> properties, List<Field> hidden) 
                 .toList();
         List<Property> guessed =
                 properties.stream().filter(ClassModel::isGuessed).toList();
-        return new Fields(names, types, (record, index) -> {
-            if (index == 0 && !guessed.isEmpty()) {
-                checkGuesses(guessed, record);
+        return new Fields(names, types, new Fields.Reader() {
+            @Override
+            public @Nullable Object get(Object record, int index) {
+                if (index == 0 && !guessed.isEmpty()) {
+                    checkGuesses(guessed, record);
+                }
+                return properties.get(index).get(record);
             }
-            return properties.get(index).get(record);
+
+            @Override
+            public Property.@Nullable Bits bitsOf(int index) {
+                return guessed.isEmpty() ? properties.get(index).bits() : null;
+            }
         });
     }
 

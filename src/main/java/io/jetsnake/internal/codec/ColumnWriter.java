@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * or for a number. Other items go as rows, and Python is told if they are maps.
  */
 final class ColumnWriter implements BatchWriter {
+    /** Text up to this length is often a category, which Python then decodes only once. */
+    private static final int MAX_CATEGORY = 32;
+
     private final ValueWriter values;
     private final ListWriter rows;
     private final ListWriter maps;
@@ -22,6 +26,8 @@ final class ColumnWriter implements BatchWriter {
     private @Nullable Fields fields;
 
     private Map<String, Object> types = Map.of();
+    private PickleWriter idle = new PickleWriter();
+    private PickleWriter sent = new PickleWriter();
     private int count;
     private long size;
     private long sizeOfRecord;
@@ -45,19 +51,19 @@ final class ColumnWriter implements BatchWriter {
         if (rows.size() + maps.size() > 0 || (count > 0 && own != fields)) {
             return false;
         }
-        if (count == 0) {
-            types = own == fields ? types : ColumnTypes.of(own, values);
+        if (own != fields) {
+            types = ColumnTypes.of(own, values);
             fields = own;
             columns.clear();
-            own.names().forEach(name -> columns.add(new Column(name)));
+            IntStream.range(0, own.names().size()).forEach(index -> columns.add(new Column(own, index)));
         }
         sizeOfRecord = 0;
-        for (int i = 0; i < columns.size(); i++) {
+        for (Column column : columns) {
             try {
-                columns.get(i).add(own.get(item, i));
+                column.addFrom(item);
             } catch (Mismatch e) {
-                columns.forEach(Column::undo);
-                throw e.inField(columns.get(i).name);
+                columns.forEach(count == 0 ? Column::clear : Column::undo);
+                throw e.inField(column.name);
             }
         }
         count++;
@@ -75,7 +81,9 @@ final class ColumnWriter implements BatchWriter {
         if (count == 0) {
             return (maps.size() > 0 ? maps : rows).finish();
         }
-        PickleWriter out = new PickleWriter((int) size);
+        PickleWriter out = idle;
+        idle = sent;
+        sent = out;
         out.begin();
         out.beginCall("Columns");
         out.integer(count);
@@ -95,7 +103,7 @@ final class ColumnWriter implements BatchWriter {
     public void discard() {
         rows.discard();
         maps.discard();
-        columns.clear();
+        columns.forEach(Column::clear);
         count = 0;
         size = 0;
     }
@@ -103,34 +111,62 @@ final class ColumnWriter implements BatchWriter {
     /** Raw numbers for as long as all its values are integers or all are floats; after that, a pickled list. */
     private final class Column {
         final String name;
+        private final Fields owner;
+        private final int index;
+        private final Property.@Nullable Bits bits;
         private long[] numbers = new long[64];
         private boolean floating;
         private @Nullable PickleWriter list;
         private int length;
         private int listSizeBeforeLast;
 
-        Column(String name) {
-            this.name = name;
+        Column(Fields owner, int index) {
+            this.owner = owner;
+            this.index = index;
+            this.name = owner.names().get(index);
+            this.bits = owner.reader().bitsOf(index);
         }
 
-        void add(@Nullable Object value) {
+        void addFrom(Object record) {
+            if (bits == null) {
+                add(owner.get(record, index));
+            } else {
+                addNumber(bits.of(record), bits.isFloating());
+            }
+        }
+
+        void clear() {
+            list = null;
+            length = 0;
+        }
+
+        private void addNumber(long number, boolean isFloat) {
+            if (length == numbers.length) {
+                numbers = Arrays.copyOf(numbers, 2 * length);
+            }
+            floating = isFloat;
+            numbers[length++] = number;
+            sizeOfRecord += Long.BYTES;
+        }
+
+        private void add(@Nullable Object value) {
             boolean isFloat = value instanceof Double || value instanceof Float;
             if (list == null
                     && value instanceof Number number
                     && (isFloat || ValueWriter.isFixedInteger(value))
                     && (length == 0 || isFloat == floating)) {
-                if (length == numbers.length) {
-                    numbers = Arrays.copyOf(numbers, 2 * length);
-                }
-                floating = isFloat;
-                numbers[length++] = isFloat ? Double.doubleToRawLongBits(number.doubleValue()) : number.longValue();
-                sizeOfRecord += Long.BYTES;
+                addNumber(isFloat ? Double.doubleToRawLongBits(number.doubleValue()) : number.longValue(), isFloat);
                 return;
             }
             PickleWriter out = filledList();
             listSizeBeforeLast = out.size();
             length++;
-            values.write(value, out, values.maxItemSize() - sizeOfRecord, 1);
+            long room = values.maxItemSize() - sizeOfRecord;
+            if (value instanceof String text && text.length() <= MAX_CATEGORY && 3L * text.length() <= room) {
+                out.name(text);
+            } else {
+                values.write(value, out, room, 1);
+            }
             sizeOfRecord += out.size() - listSizeBeforeLast;
         }
 
@@ -146,9 +182,7 @@ final class ColumnWriter implements BatchWriter {
 
         void writeTo(PickleWriter out) {
             if (list == null) {
-                byte[] bits = PrimitiveArrays.toBuffer(Arrays.copyOf(numbers, length), Integer.MAX_VALUE)
-                        .bytes();
-                out.array(new PrimitiveArrays.Buffer(floating ? "d" : "q", bits));
+                out.array(floating ? "d" : "q", numbers, length);
             } else {
                 out.beginList();
                 out.append(filledList());

@@ -12,6 +12,11 @@ record Fields(List<String> names, List<JavaType> types, List<Boolean> nullable, 
     interface Reader {
         @Nullable
         Object get(Object record, int index);
+
+        /** A quicker way to a field whose type is a primitive number, if there is one. */
+        default Property.@Nullable Bits bitsOf(int index) {
+            return null;
+        }
     }
 
     /** Any that is no primitive may be null. */

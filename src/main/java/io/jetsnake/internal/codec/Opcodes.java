@@ -1,6 +1,6 @@
 package io.jetsnake.internal.codec;
 
-/** The part of pickle protocol 4 that we speak, under the names that Python's {@code pickletools} uses. */
+/** The part of pickle that we speak, under the names that Python's {@code pickletools} uses. */
 final class Opcodes {
     static final byte PROTO = (byte) 0x80;
     static final byte FRAME = (byte) 0x95;
@@ -17,6 +17,7 @@ final class Opcodes {
     static final byte BINUNICODE = 'X';
     static final byte SHORT_BINBYTES = 'C';
     static final byte BINBYTES = 'B';
+    static final byte BYTEARRAY8 = (byte) 0x96;
     static final byte EMPTY_LIST = ']';
     static final byte APPEND = 'a';
     static final byte APPENDS = 'e';

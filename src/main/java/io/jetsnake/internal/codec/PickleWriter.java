@@ -5,6 +5,7 @@ import static io.jetsnake.internal.wire.FrameType.HEADER_SIZE;
 import io.jetsnake.internal.wire.FrameType;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.lang.reflect.Array;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -30,16 +31,8 @@ public final class PickleWriter {
     private final Map<Object, Integer> memo = new HashMap<>();
 
     private @Nullable LongText longText;
-    private byte[] bytes;
+    private byte[] bytes = new byte[INITIAL_CAPACITY];
     private int size;
-
-    public PickleWriter() {
-        this(0);
-    }
-
-    PickleWriter(int expectedSize) {
-        bytes = new byte[expectedSize + INITIAL_CAPACITY];
-    }
 
     /** A whole frame that holds null, a boolean, an int or long, a string, bytes, or lists and maps of those. */
     public static ByteBuffer frameOf(FrameType type, @Nullable Object value) {
@@ -196,11 +189,30 @@ public final class PickleWriter {
         counted(Opcodes.BINBYTES, data);
     }
 
-    void array(PrimitiveArrays.Buffer buffer) {
+    /** The first so many elements of a primitive array, as an {@code array.array} of this type. */
+    void array(String typecode, Object array, int length) {
         beginCall("array");
-        name(buffer.typecode());
-        bytes(buffer.bytes());
+        name(typecode);
+        reserve(COUNTED_OVERHEAD + length * PrimitiveArrays.itemSize(typecode));
+        endCounted(Opcodes.BINBYTES, PrimitiveArrays.copy(array, length, bytes, size + COUNTED_OVERHEAD));
         endCall();
+    }
+
+    /** Returns where the content of a {@code bytearray} starts. Python reads that from 3.8 on. */
+    int beginByteArray() {
+        put(Opcodes.BYTEARRAY8);
+        reserve(Long.BYTES);
+        size += Long.BYTES;
+        return size;
+    }
+
+    void elementsOf(Object array) {
+        reserve((int) PrimitiveArrays.sizeOf(array));
+        size += PrimitiveArrays.copy(array, Array.getLength(array), bytes, size);
+    }
+
+    void endByteArray(int start) {
+        LONG.set(bytes, start - Long.BYTES, (long) size - start);
     }
 
     void floating(double value) {

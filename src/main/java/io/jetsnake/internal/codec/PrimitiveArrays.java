@@ -16,12 +16,8 @@ import java.util.List;
 final class PrimitiveArrays {
     private PrimitiveArrays() {}
 
-    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    record Buffer(String typecode, byte[] bytes) {}
-
-    static Buffer toBuffer(Object array, int maxBytes) {
-        int length = Array.getLength(array);
-        String typecode = switch (array.getClass().getComponentType().getName()) {
+    static String typecodeOf(Object array) {
+        return switch (array.getClass().getComponentType().getName()) {
             case "double" -> "d";
             case "float" -> "f";
             case "long" -> "q";
@@ -30,26 +26,32 @@ final class PrimitiveArrays {
             case "char" -> "H";
             default -> "B";
         };
-        long size = (long) length * itemSize(typecode);
-        if (size > maxBytes) {
-            throw ValueWriter.tooLarge(maxBytes);
-        }
-        byte[] bytes = new byte[(int) size];
-        ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+    }
+
+    /** In bytes. */
+    static long sizeOf(Object array) {
+        return (long) Array.getLength(array) * itemSize(typecodeOf(array));
+    }
+
+    /** Copies the first so many elements, and returns how many bytes they take. */
+    static int copy(Object array, int length, byte[] target, int offset) {
+        ByteBuffer buffer =
+                ByteBuffer.wrap(target, offset, target.length - offset).order(ByteOrder.nativeOrder());
+        String typecode = typecodeOf(array);
         switch (typecode) {
-            case "d" -> buffer.asDoubleBuffer().put((double[]) array);
-            case "f" -> buffer.asFloatBuffer().put((float[]) array);
-            case "q" -> buffer.asLongBuffer().put((long[]) array);
-            case "i" -> buffer.asIntBuffer().put((int[]) array);
-            case "h" -> buffer.asShortBuffer().put((short[]) array);
-            case "H" -> buffer.asCharBuffer().put((char[]) array);
+            case "d" -> buffer.asDoubleBuffer().put((double[]) array, 0, length);
+            case "f" -> buffer.asFloatBuffer().put((float[]) array, 0, length);
+            case "q" -> buffer.asLongBuffer().put((long[]) array, 0, length);
+            case "i" -> buffer.asIntBuffer().put((int[]) array, 0, length);
+            case "h" -> buffer.asShortBuffer().put((short[]) array, 0, length);
+            case "H" -> buffer.asCharBuffer().put((char[]) array, 0, length);
             default -> {
-                for (boolean flag : (boolean[]) array) {
-                    buffer.put((byte) (flag ? 1 : 0));
+                for (int i = 0; i < length; i++) {
+                    buffer.put((byte) (((boolean[]) array)[i] ? 1 : 0));
                 }
             }
         }
-        return new Buffer(typecode, bytes);
+        return length * itemSize(typecode);
     }
 
     static Object fromBuffer(String typecode, byte[] bytes) {
@@ -98,7 +100,7 @@ final class PrimitiveArrays {
         };
     }
 
-    private static int itemSize(String typecode) {
+    static int itemSize(String typecode) {
         return switch (typecode) {
             case "d", "q" -> 8;
             case "f", "i" -> 4;

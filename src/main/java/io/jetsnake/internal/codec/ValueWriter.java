@@ -10,6 +10,7 @@ import com.hazelcast.jet.datamodel.Tag;
 import com.hazelcast.nio.serialization.FieldKind;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
+import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -163,7 +164,7 @@ public final class ValueWriter {
             case TIME -> TimeWriter.write(value, out);
             case JSON -> call("parsed", value, out);
             case BYTES -> bytes((byte[]) value, out);
-            case PRIMITIVES -> out.array(PrimitiveArrays.toBuffer(value, room(out)));
+            case PRIMITIVES -> array(value, out);
             case WINDOW -> {
                 KeyedWindowResult<?, ?> window = (KeyedWindowResult<?, ?>) value;
                 out.beginCall("KeyedWindowResult");
@@ -302,6 +303,13 @@ public final class ValueWriter {
             throw tooLarge(maxItemSize);
         }
         out.bytes(bytes);
+    }
+
+    private void array(Object array, PickleWriter out) {
+        if (PrimitiveArrays.sizeOf(array) > room(out)) {
+            throw tooLarge(maxItemSize);
+        }
+        out.array(PrimitiveArrays.typecodeOf(array), array, Array.getLength(array));
     }
 
     private int room(PickleWriter out) {

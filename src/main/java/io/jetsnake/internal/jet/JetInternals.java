@@ -1,5 +1,4 @@
 package io.jetsnake.internal.jet;
-import com.hazelcast.internal.util.concurrent.QueuedPipe;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -13,6 +12,7 @@ import com.hazelcast.internal.metrics.ProbeLevel;
 import com.hazelcast.internal.metrics.ProbeUnit;
 import com.hazelcast.internal.serialization.impl.HeapData;
 import com.hazelcast.internal.util.concurrent.ConcurrentConveyor;
+import com.hazelcast.internal.util.concurrent.QueuedPipe;
 import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.Outbox;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
@@ -64,7 +64,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Lock;
@@ -214,15 +213,15 @@ final class JetInternals {
 
     /** Tells how many items wait in the queues that the outbox fills. */
     static IntSupplier queuedItems(Outbox outbox) {
-        List<QueuedPipe<?>> queues = queuesOfEachEdge(outbox).stream().flatMap(List::stream).toList();
+        List<QueuedPipe<?>> queues =
+                queuesOfEachEdge(outbox).stream().flatMap(List::stream).toList();
         return () -> queues.stream().mapToInt(QueuedPipe::size).sum();
     }
 
     /** Tells how many more items the fullest edge can take. Of an outbox that is not Jet's own, nothing is known. */
     static IntSupplier freePlaces(Outbox outbox) {
-        List<List<QueuedPipe<?>>> edges = outbox instanceof OutboxImpl
-                ? queuesOfEachEdge(outbox).subList(0, outbox.bucketCount())
-                : List.of();
+        List<List<QueuedPipe<?>>> edges =
+                outbox instanceof OutboxImpl ? queuesOfEachEdge(outbox).subList(0, outbox.bucketCount()) : List.of();
         return () -> {
             int fewest = Integer.MAX_VALUE;
             for (List<QueuedPipe<?>> queues : edges) {
@@ -348,11 +347,13 @@ final class JetInternals {
 
     private static List<QueuedPipe<?>> queuesOf(OutboundCollector collector) throws ReflectiveOperationException {
         if (collector instanceof ConveyorCollector) {
-            ConcurrentConveyor<?> conveyor = (ConcurrentConveyor<?>) fieldOf(collector, ConveyorCollector.class, "conveyor");
+            ConcurrentConveyor<?> conveyor =
+                    (ConcurrentConveyor<?>) fieldOf(collector, ConveyorCollector.class, "conveyor");
             return List.of(conveyor.queue((Integer) fieldOf(collector, ConveyorCollector.class, "queueIndex")));
         }
         List<QueuedPipe<?>> queues = new ArrayList<>();
-        for (OutboundCollector part : (OutboundCollector[]) fieldOf(collector, OutboundCollector.Composite.class, "collectors")) {
+        for (OutboundCollector part :
+                (OutboundCollector[]) fieldOf(collector, OutboundCollector.Composite.class, "collectors")) {
             queues.addAll(queuesOf(part));
         }
         return queues;

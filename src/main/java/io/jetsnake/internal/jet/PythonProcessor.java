@@ -74,6 +74,7 @@ final class PythonProcessor extends WorkerProcessor {
     }
 
     @Override
+    @SuppressWarnings("ThreadPriorityCheck") // The worker may need this core to answer.
     public void process(int ordinal, Inbox inbox) {
         timestamped = JetInternals.hasTimestamp(inbox.peek());
         idleGuard.observe(timestamped, emitted);

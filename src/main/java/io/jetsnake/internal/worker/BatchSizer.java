@@ -41,6 +41,12 @@ final class BatchSizer {
     /** While batches are too small to renew the line's far point, one in so many is larger. */
     private static final int PROBE_INTERVAL = 16;
 
+    /** Items of this size outgrow the cache long before their work fills a call. */
+    private static final int LARGE_ITEM = 256;
+
+    private static final int FIRST_RECHECK = 4;
+    private static final int RECHECK_INTERVAL = 256;
+
     private record Call(int items, double nanos) {}
 
     private final int maxCount;
@@ -59,6 +65,10 @@ final class BatchSizer {
     private double amortizing;
     /** Whether the next batch should have two items, however large or slow they are. */
     private boolean probing;
+    /** Whether the next batch should have one item. A slow single call would otherwise keep batches too large for good. */
+    private boolean rechecking;
+    /** How many batches of large items in a row have been over {@link #MIN_BYTES}. */
+    private long outgrown;
 
     BatchSizer(int maxCount, Duration latencyTarget, @Nullable Duration callTimeout) {
         this.maxCount = Math.min(maxCount, MAX_COUNT);
@@ -69,7 +79,7 @@ final class BatchSizer {
 
     /** A batch with this many items is full. */
     int count() {
-        return count;
+        return rechecking ? 1 : count;
     }
 
     /** So is one of this size, given how many items it has. */
@@ -79,7 +89,9 @@ final class BatchSizer {
 
     /** About how many items of this size fill a batch. */
     double countOf(double bytesPerItem) {
-        return Math.min(count, Math.min(MAX_BYTES / bytesPerItem, Math.max(MIN_BYTES / bytesPerItem, probing ? 2 : amortizing)));
+        return Math.min(
+                count,
+                Math.min(MAX_BYTES / bytesPerItem, Math.max(MIN_BYTES / bytesPerItem, probing ? 2 : amortizing)));
     }
 
     /** Until then, a batch should not be queued: it would be of a size that the next answer corrects. */
@@ -88,10 +100,15 @@ final class BatchSizer {
     }
 
     /** A batch of this size is on its way. */
-    void sent(int items) {
+    void sent(int items, long bytes) {
         if (calls == 0 && items > 1) {
             count = 1;
         }
+        boolean isOutgrown = items > 1 && bytes - bytes / items > MIN_BYTES && bytes / items >= LARGE_ITEM;
+        outgrown = isOutgrown ? outgrown + 1 : rechecking ? outgrown : 0;
+        rechecking = isOutgrown
+                && outgrown >= FIRST_RECHECK
+                && (Long.bitCount(outgrown) == 1 || outgrown % RECHECK_INTERVAL == 0);
     }
 
     /** Infinite until a call has been seen. */

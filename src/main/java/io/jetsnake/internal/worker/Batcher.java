@@ -84,7 +84,7 @@ final class Batcher {
         int callSize = items.size() - writer.others();
         Batch batch =
                 rejection == null ? new Batch(items, callSize, writer.finish(), shared) : new Batch(items, rejection);
-        sizer.sent(callSize);
+        sizer.sent(callSize, batch.bytes());
         bytesPerItem = rejection == null ? (double) batch.bytes() / batch.size() : bytesPerItem;
         suspects = Math.max(0, suspects - items.size());
         startOver();

@@ -205,7 +205,12 @@ public final class Dispatcher implements Conveyor {
         if (inFlight.isEmpty()) {
             return flush || !batcher().lingers();
         }
-        return (flush || batcher().isFull()) && inFlight.hasRoom(batcher().sizer());
+        // Reading a long answer takes a while, for which the worker would have nothing to do.
+        boolean isAnswering = inFlight.size() == 1
+                && inFlight.oldest().answeredCount() > 0
+                && !batcher().lingers();
+        return (flush || batcher().isFull() || isAnswering)
+                && inFlight.hasRoom(batcher().sizer());
     }
 
     /** Returns whether all batches in flight are fully written. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The batches that a worker has yet to answer, oldest first, and the bounds on them. */
 final class InFlight {
-    private static final int MAX_BYTES = 1 << 20;
+    static final int MAX_BYTES = 1 << 20;
     /** Enough to keep Python busy while Jet's thread is away. More would only keep watermarks and snapshots waiting. */
     private static final double MAX_NANOS = 10e6;
     /** One batch may always wait behind the one that runs, unless that is larger than this. */

@@ -19,12 +19,14 @@ public final class PayloadWriter implements BatchWriter {
     public PayloadWriter(StageSettings settings, Map<?, ?> traits, UnaryOperator<Object> payloadOf) {
         this.runsSteps = settings.runsSteps();
         this.payloadOf = payloadOf;
-        this.writer = settings.takesStrings()
-                ? BatchWriter.ofStrings(settings.maxItemSize())
-                : BatchWriter.ofValues(
-                        settings.maxItemSize(),
-                        Boolean.TRUE.equals(traits.get("wants_columns")),
-                        settings.conversions());
+        if (settings.takesStrings()) {
+            this.writer = BatchWriter.ofStrings(settings.maxItemSize());
+        } else if (Boolean.TRUE.equals(traits.get("wants_stacks"))) {
+            this.writer = BatchWriter.forNumPy(settings.maxItemSize(), settings.conversions());
+        } else {
+            this.writer = BatchWriter.ofValues(
+                    settings.maxItemSize(), Boolean.TRUE.equals(traits.get("wants_columns")), settings.conversions());
+        }
     }
 
     @Override

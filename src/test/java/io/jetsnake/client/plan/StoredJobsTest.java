@@ -30,7 +30,8 @@ class StoredJobsTest {
                 false,
                 true,
                 true);
-        Kafka.Topics topics = new Kafka.Topics("notes", List.of("in"), new TreeMap<>(Map.of("a", "b")), true, true, false);
+        Kafka.Topics topics =
+                new Kafka.Topics("notes", List.of("in"), new TreeMap<>(Map.of("a", "b")), true, true, false);
         var files = new FileChunks.Factory("/srv/in", "*", "CSV", "utf-8", "", true, 0, false, 256, 1024);
         Plan keyed = new Plan(
                 List.of(

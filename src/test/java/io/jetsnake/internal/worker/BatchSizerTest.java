@@ -3,6 +3,8 @@ package io.jetsnake.internal.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -70,6 +72,23 @@ class BatchSizerTest {
     }
 
     @Test
+    void aSlowStartDoesNotKeepBatchesOfLargeItemsOutOfTheCache() {
+        BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, DEFAULT, null);
+        List<Integer> sizes = new ArrayList<>();
+        for (int call = 0; call < 30; call++) {
+            int items = 1;
+            while (items < sizer.count() && (call == 0 || items * 100_000 < sizer.bytes(items))) {
+                items++;
+            }
+            sizes.add(items);
+            sizer.sent(items, items * 100_000L);
+            sizer.learn(items, (call < 2 ? 3_000_000 : 20_000) + items * 50_000L, 0);
+        }
+        assertThat(Collections.max(sizes)).isGreaterThan(30);
+        assertThat(sizes.subList(15, 30)).allMatch(items -> items <= 2);
+    }
+
+    @Test
     void itemsThatFillABatchAloneAreStillTriedTogether() {
         BatchSizer sizer = new BatchSizer(Integer.MAX_VALUE, DEFAULT, null);
         int items = 0;
@@ -127,7 +146,7 @@ class BatchSizerTest {
 
     private void call(BatchSizer sizer, double perCall, double perItem) {
         int count = sizer.count();
-        sizer.sent(count);
+        sizer.sent(count, 0);
         sizer.learn(count, (long) ((perCall + perItem * count) * 1e6 * (1 + random.nextDouble() / 5)), 10L * count);
     }
 }
