@@ -185,3 +185,8 @@ def test_keys_that_are_numbers_stay_numbers():
 
 def test_a_decimal_that_is_not_a_number_is_no_gap():
     assert jetsnake.pandas_batch(lambda frame: frame)([{"x": Decimal("NaN")}])[0]["x"].is_nan()
+
+
+def test_bytes_are_a_matrix_with_a_dtype_of_one_byte():
+    rows = jetsnake.numpy_batch(dtype="uint8")(lambda matrix: matrix.tolist())
+    assert list(rows([b"12", b"\xff\0", b"123"])) == [[49, 50], [255, 0], [49, 50, 51]]

@@ -40,10 +40,10 @@ class Broker:
         self._client = {"bootstrap.servers": self.address, "log_level": 0}
         self.admin = confluent_kafka.admin.AdminClient(self._client)
 
-    def topic(self, partitions=1, name=None):
+    def topic(self, partitions=1, name=None, **options):
         """Waits for the broker if it is still starting."""
         name = name or uuid.uuid4().hex
-        new = confluent_kafka.admin.NewTopic(name, partitions, 1)
+        new = confluent_kafka.admin.NewTopic(name, partitions, 1, **options)
         self.admin.create_topics([new], request_timeout=PATIENCE)[name].result()
         until(lambda: name in self.admin.list_topics(timeout=PATIENCE).topics)
         return name

@@ -1,5 +1,6 @@
 """The archive of classes that makes the JVM start sooner, and that nothing depends on."""
 
+import os
 import sys
 
 import pytest
@@ -28,8 +29,8 @@ def test_the_first_run_makes_it_and_a_damaged_one_is_made_again(tmp_path):
     assert sorted(path.suffix for path in folder.iterdir()) == [".jsa"] * 4 + [".stamp"]
 
     archive = max(folder.glob("*.jsa"), key=lambda path: path.stat().st_size)
-    archive.unlink()
-    archive.write_text("damaged")
+    archive.chmod(0o600)
+    os.truncate(archive, archive.stat().st_size // 4)
     assert not shares_classes(tmp_path)
     assert shares_classes(tmp_path)
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 
+import numpy
 import pytest
 from driving import until
 
@@ -47,7 +48,7 @@ def test_only_the_late_items_of_a_session_are_dropped(jet, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_stateful_steps_results_and_timers_reach_kafka_with_their_keys(jet, broker):
+def test_a_stateful_steps_results_and_timers_reach_kafka_with_their_keys(jet, broker, capsys):
     def total(row, state):
         state.value = (state.value or 0) + row["n"]
         state.set_timer(5000_000)
@@ -63,6 +64,32 @@ def test_a_stateful_steps_results_and_timers_reach_kafka_with_their_keys(jet, br
         broker.values(target, at_least=3001 + 6)
     finally:
         job.cancel()
+    assert "assigned" not in capsys.readouterr().err
     for card in range(5):
         own = [json.loads(each.value()) for each in broker.committed(target) if each.key() == b"c%d" % card]
         assert [row["total"] for row in own] == [*itertools.accumulate(range(card, 3000, 5)), None]
+
+
+def test_a_fold_that_reuses_its_buffer_gives_each_window_its_own_value(jet):
+    buffer = numpy.zeros(1)
+    keyed = jet.items(range(8)).with_timestamps(lambda n: n // 4 * 10).key_by(lambda n: n % 4)
+    rows = keyed.window(jetsnake.tumbling(10)).fold(numpy.zeros(1), lambda total, n: numpy.add(total, n, out=buffer))
+    assert sorted(row["value"][0] for row in rows) == list(range(8))
+
+
+@pytest.mark.slow
+def test_a_kafka_key_is_taken_before_its_value_is_written(jet, broker):
+    topic = broker.topic()
+    jet.items([{"id": f"k{n}", "n": n} for n in range(50)]).write_kafka(
+        topic, broker.address, key=lambda row: row.pop("id"), properties={"delivery.timeout.ms": 30_000}
+    )
+    found = [(each.key().decode(), json.loads(each.value())) for each in broker.committed(topic)]
+    assert found == [(f"k{n}", {"n": n}) for n in range(50)]
+
+
+@pytest.mark.slow
+def test_a_topic_that_takes_only_small_batches_gets_every_record(jet, broker):
+    topic = broker.topic(config={"max.message.bytes": "20000"})
+    values = [f"{n:0500}" for n in range(5000)]
+    jet.items(values).write_kafka(topic, broker.address)
+    assert broker.values(topic) == values

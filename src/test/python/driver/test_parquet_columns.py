@@ -66,3 +66,11 @@ def test_files_with_a_long_and_a_short_row_group_keep_two_workers_equally_busy(j
     found = jet.read_parquet(tmp_path).map(lambda row: (row["n"], os.getpid()), parallelism=2).collect()
     assert [n for n, _ in found] == list(range(440))
     assert list(collections.Counter(pid for _, pid in found).values()) == [220, 220]
+
+
+def test_a_schema_keeps_narrow_and_unsigned_numbers(jet, tmp_path):
+    schema = pyarrow.schema({"u": pyarrow.uint64(), "f": pyarrow.float32()})
+    table = pyarrow.table({"u": [2**64 - 1, None, 1], "f": [0.1, 0.2, 0.3]}, schema)
+    pyarrow.parquet.write_table(table, tmp_path / "in.parquet")
+    jet.read_parquet(tmp_path / "in.parquet").write_parquet(tmp_path / "out", schema=schema)
+    assert pyarrow.parquet.read_table(tmp_path / "out").equals(table)

@@ -44,7 +44,9 @@ class PythonStage:
             is_plain = all(each.on_error == "fail" for each in self.steps) and not (self.settings or {}).get(
                 "updatable"
             )
-            return step.builtin == "to_kafka" and is_plain
+            # A project's stage lacks the program's modules, which a function for the key may need.
+            has_modules = step.function is None or not any(each.handler for each in self.steps)
+            return step.builtin == "to_kafka" and is_plain and has_modules
         if "timed_after" in self.facts and _is_unsteady(step.settings):
             return False
         if step.settings is None:

@@ -68,5 +68,13 @@ def _class_archive(java: str) -> list[str]:
     key = zlib.crc32(os.fsencode(f"{os.path.realpath(java)} {jar()}"))
     archive = os.path.join(cache, "jetsnake", "class-archives", f"{key}.jsa")
     # The JVM ignores an archive that is out of date, and would say so on standard output.
-    sharing = [f"-XX:SharedArchiveFile={archive}", "-Xlog:disable"] if os.path.isfile(archive) else []
+    sharing = [f"-XX:SharedArchiveFile={archive}", "-Xlog:disable"] if _is_whole(archive) else []
     return [f"-Djetsnake.class.archive={archive}", *sharing]
+
+
+def _is_whole(archive: str) -> bool:
+    """One that was cut short would crash the JVM. Its stamp has its size."""
+    try:
+        return b".jsa %d " % os.path.getsize(archive) in Path(archive + ".stamp").read_bytes()
+    except OSError:
+        return False

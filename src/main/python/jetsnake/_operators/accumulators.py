@@ -138,4 +138,4 @@ class Fold:
                     del items[index]
                     break
             else:
-                return {"value": value}
+                return {"value": copied(value)}

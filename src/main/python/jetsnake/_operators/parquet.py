@@ -166,6 +166,8 @@ class ParquetWriter:
     def _converted(self, name: str, values: list[Any]) -> Any:
         if self._given is not None and not _is_number(self._types[name]):
             return pyarrow.array(values, self._types[name])
+        if self._types[name] == pyarrow.uint64() and set(map(type, values)) <= {int, type(None)}:
+            return pyarrow.array(values, pyarrow.uint64())  # By itself it would try int64.
         column = pyarrow.array(values)
         kind = self._settled(name, column.type)
         if column.type == kind or (_is_number(kind) and _is_number(column.type)):

@@ -54,9 +54,8 @@ class Step:
             self.close, self.has_close = target.close, True
         self._policy = Policy(step, plan.get("max_failures", 0))
         self.keeps_items = self._kind in ("filter", "key", "timestamps")
-        # After a fault, the items go through once more. The user's code sees that only in a job that is about to fail.
-        may_repeat = self._is_builtin and (step["function"] is None or self._policy.mode == "fail")
-        self._of_all = getattr(target, "of_all", None) if may_repeat else None
+        # That way does the work in another order, and may repeat it, which the user's code must not see.
+        self._of_all = getattr(target, "of_all", None) if self._is_builtin and step["function"] is None else None
         self.takes_batches = (
             self._kind in ("map_batches", *_ANY_LENGTH) or step["handler"] is not None or self.handler.takes_batches
         )

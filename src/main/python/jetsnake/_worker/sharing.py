@@ -6,6 +6,7 @@ That spares the kernel four copies of each. Java's ``SharedMemory`` is the other
 from __future__ import annotations
 
 import mmap
+import os
 import struct
 
 from jetsnake._codec.frames import BATCH, RESULTS, SHARED
@@ -24,13 +25,12 @@ _POINTER = struct.Struct("<qq")  # offset, size
 class SharedMemory:
     def __init__(self, channel: Channel, path: str) -> None:
         self._channel = channel
-        self._path = path
+        self._file = os.open(path, os.O_RDWR)  # It stays open, in case a cleaner of temporary files removes it.
         self._memory = self._mapped()
         self._slot: int | None = None
 
     def _mapped(self) -> memoryview:
-        with open(self._path, "r+b") as file:
-            return memoryview(mmap.mmap(file.fileno(), 0))
+        return memoryview(mmap.mmap(self._file, 0))
 
     def receive(self) -> tuple[int, Any]:
         """The payload holds until results are sent that are large enough to take its place."""

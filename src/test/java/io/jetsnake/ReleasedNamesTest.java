@@ -41,7 +41,7 @@ class ReleasedNamesTest {
 
     @Test
     void everyFlagIsStillThere() throws IOException {
-        CommandLine command = new CommandLine(io.jetsnake.cli.Main.class);
+        CommandLine command = io.jetsnake.cli.Main.withCommandsFor();
         List<String> released = Files.readAllLines(Stored.FIXTURES.resolve("0.1.0/flags.txt"));
         assertThat(released).hasSize(8);
         for (String line : released) {

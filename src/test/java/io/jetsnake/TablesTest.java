@@ -147,7 +147,7 @@ class TablesTest extends WithProject {
         }
         images.get(30)[0] = -1;
         var config = handler("numpy", "np.negative(table, out=table) if table.min() >= 0 else 1 // 0", 100);
-        List<Object> found = outcomes(config, images, float[].class);
+        List<Object> found = new ArrayList<>(outcomes(config, images, float[].class));
         assertThat(found.remove(30).toString()).contains("by zero");
         images.remove(30);
         images.forEach(image -> IntStream.range(0, image.length).forEach(index -> image[index] = -image[index]));

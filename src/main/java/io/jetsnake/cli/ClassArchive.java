@@ -121,7 +121,7 @@ final class ClassArchive {
         return archive.resolveSibling(archive.getFileName() + ".stamp");
     }
 
-    /** What the JVM compares before it uses an archive, and the archive itself. */
+    /** What the JVM compares before it uses an archive, and the archive itself. The launchers look for its size here. */
     private static String identity(Path archive) throws IOException {
         Stream<Path> jars = Stream.of(START_JAR, "jetsnake-cli.jar", "jetsnake.jar", "lib/hazelcast.jar")
                 .map(Session.library()::resolveSibling);

@@ -80,7 +80,7 @@ public final class Main {
     }
 
     /** Reading every command's options takes a tenth of a short run, so those that start in a hurry go without the others. */
-    private static CommandLine withCommandsFor(String[] arguments) {
+    public static CommandLine withCommandsFor(String... arguments) {
         List<Class<?>> commands = switch (arguments.length == 0 ? "" : arguments[0]) {
             case "run" -> List.of(RunCommand.class);
             case "gateway" -> List.of(GatewayCommand.class);

@@ -16,6 +16,8 @@ public final class Logging {
 
     /** Warns of updates that a journal dropped before they were read. */
     private static final Logger JOURNAL = Logger.getLogger("com.hazelcast.jet.impl.connector.StreamEventJournalP");
+    /** Jet's source logs its partitions under the name of our processor. */
+    private static final Logger KAFKA = Logger.getLogger("io.jetsnake.client.kafka");
 
     private Logging() {}
 
@@ -23,6 +25,7 @@ public final class Logging {
         System.getProperties().putIfAbsent("hazelcast.logging.type", "jdk");
         LogManager.getLogManager().reset();
         Logger.getLogger("").setLevel(Level.OFF);
+        KAFKA.setLevel(Level.WARNING);
         for (Logger logger : List.of(STAGE, PYTHON, JOURNAL)) {
             logger.setLevel(logger.equals(JOURNAL) ? Level.WARNING : Level.INFO);
             logger.addHandler(new Plain());

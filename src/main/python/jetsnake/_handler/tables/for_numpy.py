@@ -75,6 +75,8 @@ def _widest(row: Sequence[Any]) -> Any:
 def _plain(items: Sequence[Any], dtype: Any) -> list[Any]:
     import numpy
 
+    if dtype is not None and numpy.dtype(dtype).char in "bB":  # NumPy would read bytes as the digits of a number.
+        items = [numpy.frombuffer(item, dtype) if type(item) is bytes else item for item in items]
     if len(set(map(type, items))) == 1 and type(items[0]) in (bool, float, str, bytes):
         return [_whole_text(numpy.array(items, dtype), items, dtype)]
     if set(map(type, items)) == {int} and max(max(items), -min(items)) < 2**63:
@@ -91,7 +93,10 @@ def _whole_text(made: Any, given: Any, dtype: Any) -> Any:
     import numpy
 
     if dtype is None and made.dtype.kind in "SU" and made.tolist() != numpy.array(given, object).tolist():
-        raise ValueError("an array of text would lose a NUL at the end, or make text of a number. Pass dtype=object")
+        raise ValueError(
+            "an array of text would lose a NUL at the end, or make text of a number. Pass dtype=object, "
+            "or dtype='uint8' for a matrix of bytes"
+        )
     return made
 
 

@@ -27,12 +27,8 @@ public final class KafkaConnector implements Kafka.Connector {
     private static final Map<String, String> CONSUMER = Map.of(
             "auto.offset.reset", "none", "isolation.level", "read_committed", "allow.auto.create.topics", "false");
 
-    /**
-     * A transaction that a snapshot holds must outlast a restart, and gets the most that a broker allows by default. With
-     * the client's own small batches, the requests would take more of a member's cores than the records.
-     */
-    private static final Map<String, String> PRODUCER =
-            Map.of("transaction.timeout.ms", "900000", "linger.ms", "10", "batch.size", "131072");
+    /** A transaction that a snapshot holds must outlast a restart. This is the most that a broker allows by default. */
+    private static final Map<String, String> PRODUCER = Map.of("transaction.timeout.ms", "900000");
 
     @Override
     public Map<String, Long> survey(Kafka.Topics topics, boolean writes) {
@@ -60,10 +56,11 @@ public final class KafkaConnector implements Kafka.Connector {
     }
 
     @Override
-    public Processor writer(Kafka.Topics topics) {
+    public Processor writer(Kafka.Topics topics, Map<String, Long> batching) {
+        Properties settings = producerSettings(topics);
+        batching.forEach((name, value) -> settings.putIfAbsent(name, value.toString()));
         String topic = topics.names().get(0);
-        return WriteKafkaP.<List<?>, byte[], byte[]>supplier(
-                        producerSettings(topics), parts -> recordOf(topic, parts), true)
+        return WriteKafkaP.<List<?>, byte[], byte[]>supplier(settings, parts -> recordOf(topic, parts), true)
                 .get();
     }
 
@@ -93,7 +90,7 @@ public final class KafkaConnector implements Kafka.Connector {
         } finally {
             producer.close(Duration.ZERO);
         }
-        return new TreeMap<>();
+        return Batching.suiting(topics, PATIENCE);
     }
 
     private static ProducerRecord<byte[], byte[]> recordOf(String topic, List<?> parts) {

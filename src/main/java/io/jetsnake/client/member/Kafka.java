@@ -49,12 +49,12 @@ public final class Kafka {
 
     /** The part that knows Kafka. */
     public interface Connector {
-        /** Each partition's end, by its name. Throws if the broker or a topic is missing. */
+        /** For a source, each partition's end, by its name. For a sink, properties that suit the topic. Throws if the broker or a topic is missing. */
         Map<String, Long> survey(Topics topics, boolean writes);
 
         Processor reader(Topics topics, Map<String, Long> ends);
 
-        Processor writer(Topics topics);
+        Processor writer(Topics topics, Map<String, Long> batching);
     }
 
     public static StreamStage<Object> read(Pipeline pipeline, Topics topics, int parallelism) {
@@ -96,9 +96,9 @@ public final class Kafka {
                 throw new JetException(
                         "this member takes no uploads, so it needs the jars of Jetsnake's lib/kafka on its class path");
             }
-            Map<String, Long> ends =
+            Map<String, Long> found =
                     JobNotes.computeIfAbsent(context, topics.notes, () -> connector.survey(topics, writes));
-            processors = () -> writes ? connector.writer(topics) : connector.reader(topics, ends);
+            processors = () -> writes ? connector.writer(topics, found) : connector.reader(topics, found);
         }
 
         @Override

@@ -43,6 +43,7 @@ final class SharedMemory implements AutoCloseable {
     SharedMemory(Path path) throws IOException {
         file = new RandomAccessFile(path.toFile(), "rw");
         try {
+            file.setLength(0);
             small = new Slots(SLOTS, SLOT_SIZE);
         } catch (IOException e) {
             close();
@@ -118,8 +119,13 @@ final class SharedMemory implements AutoCloseable {
             this.start = file.length();
             this.size = size;
             byte[] zeros = new byte[SLOT_SIZE];
-            for (int left = count * size; left > 0; left -= zeros.length) {
-                file.write(zeros);
+            try {
+                for (int left = count * size; left > 0; left -= zeros.length) {
+                    file.write(zeros);
+                }
+            } catch (IOException e) {
+                file.setLength(start);
+                throw e;
             }
             this.memory = file.getChannel().map(FileChannel.MapMode.READ_WRITE, start, (long) count * size);
         }
