@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import operator
-import os
 import sys
 from pathlib import Path
 from typing import Any, Callable, Iterable, Iterator
@@ -57,9 +56,8 @@ def added(one: tuple[int, int], other: tuple[int, int]) -> tuple[int, int]:
 
 
 if __name__ == "__main__":
+    prepare_process()  # A Configuration starts the JVM, whose environment the workers get.
     given, settings = work.arguments(), Configuration()
-    prepare_process()
-    os.environ["PYTHONPATH"] += os.pathsep + str(Path(__file__).resolve().parent)
     for name, value in {
         **dict.fromkeys(LOOPBACK, "127.0.0.1"),
         "parallelism.default": 1,
