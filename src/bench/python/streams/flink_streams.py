@@ -67,7 +67,7 @@ if __name__ == "__main__":
         "execution.checkpointing.dir": "file://" + given.directory,
         "python.execution-mode": given.form,
         "python.executable": sys.executable,
-        "python.metric.enabled": "false",
+        "python.metric.enabled": "false" if given.workload in ("q1", "q2") else "true",  # Windows fail without them.
         "python.fn-execution.bundle.size": 100_000,
         "python.state.cache-size": 100_000,
     }.items():
