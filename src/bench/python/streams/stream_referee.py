@@ -30,9 +30,9 @@ PROGRAMS = {
     "Quix Streams": ("quix", "quix_streams.py", ["defaults"]),
 }
 SIZES = 100_000, 300_000, 1_000_000, 3_000_000
-SECONDS = 20
-"""An engine gets the largest input that it should finish in this time."""
-PATIENCE = 120
+SECONDS = 35
+"""An engine gets the largest input that it should finish in this time. A JVM spends the first ten seconds compiling."""
+PATIENCE = 180
 
 servers, scratch = sys.argv[1:]
 client: dict[str, Any] = {"bootstrap.servers": servers, "log_level": 0}

@@ -86,12 +86,17 @@ def test_a_stream_has_the_same_windows(kind, connection, parallelism, request):
     assert_same(windows.take(len(expected)), expected)
 
 
+@pytest.mark.parametrize("is_stream", [False, True])
 @pytest.mark.parametrize("kind", WINDOWS)
-def test_a_windows_fold_has_its_items_in_the_order_of_their_times(jet, kind):
+def test_a_windows_fold_has_its_items_in_the_order_of_their_times(jet, kind, is_stream):
     rows = payments(3, 900, disorder=50)
-    keyed = jet.items(rows).map(dict, parallelism=2).with_timestamps("at").key_by("card")
-    found = keyed.window(WINDOWS[kind]).fold([], lambda ids, row: ids.append(row["id"]) or ids).collect()
     expected = with_windows(rows, kind).groupby(["card", "start", "end"]).id.agg(list).to_dict()
+    if is_stream:
+        timed = stream_of(jet, [*rows, {"id": -1, "card": "closing", "at": 10_000}]).with_timestamps("at", lag=50)
+    else:
+        timed = jet.items(rows).map(dict, parallelism=2).with_timestamps("at")
+    folded = timed.key_by("card").window(WINDOWS[kind]).fold([], lambda ids, row: ids.append(row["id"]) or ids)
+    found = folded.take(len(expected)) if is_stream else folded.collect()
     assert {(row["key"], row["start"], row["end"]): row["value"] for row in found} == expected
 
 

@@ -12,8 +12,9 @@ from typing import Any, Mapping, Sequence
 
 from jetsnake._driver.graph import End, Join, Keyed, Merge, Node, Rebalance, Source, Step, Timestamps, Traits
 
-# With these a worker may be replaced or get an item again, which a file that it is writing would not survive.
-UNFIT_FOR_FILES = ("max_retries", "updatable", "workers", "worker_memory_limit")
+# With these a worker may be replaced or get an item again, which neither a file that it is writing
+# nor the times that it has seen would survive.
+REPLACING_SETTINGS = ("max_retries", "updatable", "workers", "worker_memory_limit")
 _FILE_WRITERS = ("write_csv", "write_json", "write_parquet")
 
 
@@ -47,10 +48,10 @@ class PythonStage:
             # A project's stage lacks the program's modules, which a function for the key may need.
             has_modules = step.function is None or not any(each.handler for each in self.steps)
             return step.builtin == "to_kafka" and is_plain and has_modules
-        if "timed_after" in self.facts and _is_unsteady(step.settings):
+        if "timed_after" in self.facts and _may_replace_workers(step.settings):
             return False
         if step.settings is None:
-            return step.builtin not in _FILE_WRITERS or not _is_unsteady(self.settings)
+            return step.builtin not in _FILE_WRITERS or not _may_replace_workers(self.settings)
         if step.settings.get("max_retries") and self.head is not None:  # What it has read cannot be sent again.
             return False
         if step.settings.get("updatable"):  # An update replaces a stage's first step.
@@ -214,7 +215,7 @@ class Layout:
             return flow
         flow, stage = self._open(flow)
         flow = replace(flow, watermarks={"source": flow.clock, "lag": times.lag, "idle_timeout": times.idle_timeout})
-        if not is_keyed_next or _is_unsteady(stage.settings):
+        if not is_keyed_next or _may_replace_workers(stage.settings):
             return self._close(flow)
         stage.facts["timed_after"] = len(stage.steps)
         return flow
@@ -338,8 +339,8 @@ class Layout:
         return chosen
 
 
-def _is_unsteady(settings: Mapping[str, Any] | None) -> bool:
-    return any(map((settings or {}).get, UNFIT_FOR_FILES))
+def _may_replace_workers(settings: Mapping[str, Any] | None) -> bool:
+    return any(map((settings or {}).get, REPLACING_SETTINGS))
 
 
 def _own_inputs(node: Node) -> Sequence[Node]:

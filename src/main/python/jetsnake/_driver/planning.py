@@ -11,7 +11,7 @@ from typing import Any, Mapping
 from jetsnake._codec.frames import encode
 from jetsnake._driver import java
 from jetsnake._driver import settings as step_settings
-from jetsnake._driver.fusing import UNFIT_FOR_FILES, Layout, PythonStage
+from jetsnake._driver.fusing import REPLACING_SETTINGS, Layout, PythonStage
 from jetsnake._driver.graph import Node, Source, Step
 from jetsnake._driver.pickling import main_definitions, pickled, zip_cloudpickle
 from jetsnake._handler.tables.layout import describe_all
@@ -22,7 +22,7 @@ FORMAT = 2
 _PER_ITEM = {"max_batch_size", "call_timeout", "latency_target"}
 # A stage with only our own steps takes all other settings from its neighbour, whose classes the items may have.
 _NOT_INHERITED = {
-    *UNFIT_FOR_FILES,
+    *REPLACING_SETTINGS,
     *_PER_ITEM,
     "version",
     "gpus_per_worker",

@@ -123,7 +123,8 @@ class Fold:
         return [(tag, pickled) for tag, (_, pickled) in zip(tags, lifted)]
 
     def merge(self, one: list[Any], other: list[Any]) -> list[Any]:
-        return one + other
+        one += other  # A copy for each part would take quadratic time.
+        return one
 
     def finish(self, gathered: list[Any], on_error: Callable[[Exception, Any, Any], None]) -> dict[str, Any]:
         """A bad item may have changed the value before it raised, so the fold starts over without it."""

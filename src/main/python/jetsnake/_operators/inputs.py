@@ -33,8 +33,10 @@ def opened(inputs: list[Any], plan: Mapping[str, Any]) -> Batch:
     if takes == "kafka":
         tags: list[Any] = [(record[0], record[1], record[2], AWARE) for record in others]
         batch = Batch.of_single(others, tags)
+    elif takes in ("parcels", "keyed"):
+        batch = _joined(parcels.unpack_each(others if takes == "parcels" else [pair[1] for pair in others]), plan)
     else:
-        batch = _joined(parcels.unpack_each(others) if takes == "parcels" else list(map(_OPENERS[takes], others)), plan)
+        batch = _joined(list(map(_OPENERS[takes], others)), plan)
     for index, tick in ticks.items():
         batch.add_tick(index, tick)
     return batch
@@ -71,7 +73,7 @@ def _journal_entry(entry: list[Any]) -> Opened:
 
 def _matches(joined: list[Any]) -> Opened:
     """A pair for each match. Without one, there is a pair with None, unless the left side says that it needs one."""
-    position, lefts, tags = parcels.unpack_with_tags(joined[0])
+    [(position, lefts, tags)] = parcels.unpack_each(joined[:1])
     if not lefts:
         return position, [], None
     left, is_optional = lefts[0]
@@ -81,7 +83,6 @@ def _matches(joined: list[Any]) -> Opened:
 
 _NO_TIME = repeat(None), repeat(None)
 _OPENERS: dict[str, Callable[[Any], Opened]] = {
-    "keyed": lambda pair: parcels.unpack_with_tags(pair[1]),
     "chunks": _chunk,
     "journal": _journal_entry,
     "joined": _matches,

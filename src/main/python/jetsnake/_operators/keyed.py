@@ -1,85 +1,38 @@
-"""The handlers of a Python program's stateful stages. Each answers with what Java is to pass on.
-
-Only a step of ours for a sink may follow the stateful one in its stage.
-"""
+"""The handlers that run a Python program's stateful functions and folds."""
 
 from __future__ import annotations
 
 import inspect
 import math
-from typing import Any, List, Mapping, Tuple
+from typing import Any, Mapping
 
 from jetsnake._codec.copies import copied, copies
-from jetsnake._codec.errors import UsageError
 from jetsnake._handler.current import context
 from jetsnake._handler.items import per_item
-from jetsnake._handler.outages import Fatal
 from jetsnake._handler.state import Call, State, States, Timer
-from jetsnake._handler.weights import weight_of_each
-from jetsnake._operators import builtins, clock, description, inputs, parcels, windows
-from jetsnake._operators.batch import NO_TAG, Batch
-from jetsnake._operators.failures import Policy, located, shown
-from jetsnake._operators.generators import PATIENCE, Feed
-from jetsnake._operators.outputs import Outputs, aside
-from jetsnake._operators.step import Step, handler_of
+from jetsnake._operators import builtins, description, inputs, parcels
+from jetsnake._operators.batch import NO_TAG
+from jetsnake._operators.failures import shown
+from jetsnake._operators.keyed_base import KeyedHandler
+from jetsnake._operators.keyed_source import SourceHandler
+from jetsnake._operators.keyed_windows import WindowHandler
+from jetsnake._operators.step import handler_of
 from jetsnake._operators.strays import Strays
 from jetsnake._operators.writers import agreed
 from jetsnake._state.aliases import has_alias
 from jetsnake._state.functions import Functions
-from jetsnake._worker import logs
 
-LATE = "pythonLateRecords"
-
-_WAITS_PER_TICK = 10
 _TIME_FORM = "time form"
-
-_Answer = Tuple[List[Any], List[Any]]
-"""Rows, each with its tag, and what goes to the sinks for bad and late items."""
 
 
 def handler_class(plan: Mapping[str, Any], targets: list[Any], module: object) -> type:
     """The module is that of a project's handler."""
-    kinds = {"source": _Source, "window": _Windows, "fold": _Folding}
+    kinds = {"source": SourceHandler, "window": WindowHandler, "fold": _Folding}
     base = kinds.get(plan["steps"][0]["kind"], _Stateful)
     return type("Steps", (base,), {"_plan": plan, "_step": plan["steps"][0], "_target": targets, "_module": [module]})
 
 
-class _Keyed:
-    _plan: Mapping[str, Any]
-    _step: Mapping[str, Any]
-    _target: list[Any]  # In lists, so that a function does not become a method.
-    _module: list[Any]
-
-    def __init__(self) -> None:
-        # A call may have items that are no neighbours, so none shares a parcel.
-        self._outputs = Outputs({**self._plan, "parcel_size": 1})
-        self._later = [
-            Step(1, step, target, self._plan) for step, target in zip(self._plan["steps"][1:], self._target[1:])
-        ]
-        self._policy = Policy(self._step, self._plan["max_failures"])
-        self._jetsnake_has_close = False
-        self._jetsnake_isolates = False
-        """Whether the engine is to undo and halve a call that raises."""
-
-    def _give(self, runs: list[list[Any]], tags: list[Any] | None, positions: list[Any] | None = None) -> list[Any]:
-        """The answer for each run of outputs. There is a tag for each output."""
-        batch = Batch.of_runs(runs, tags, positions or [None] * len(runs))
-        for step in self._later:
-            step(batch)
-        return self._outputs(batch, weight_of_each(batch.items) if max(map(len, runs)) > 1 else 1)
-
-    def _after_all(self) -> parcels.Position:
-        return parcels.LAST if self._plan["has_positions"] else None
-
-    def _letter(self, error: BaseException, item: Any, tag: Any) -> list[Any]:
-        try:
-            letter = self._policy.letter(error, item, tag)
-        except UsageError as limit:
-            raise Fatal(str(limit)) from None
-        return [] if self._policy.side is None else [aside(self._policy.side, letter)]
-
-
-class _Stateful(_Keyed):
+class _Stateful(KeyedHandler):
     """The user's function of items and states."""
 
     def __init__(self) -> None:
@@ -232,134 +185,6 @@ class _Folding(_Stateful):
 
     def _is_flat(self) -> bool:
         return True
-
-
-class _Windows(_Keyed):
-    """Adds parts to their key's windows. The key's one timer is for the window that ends first."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._window = self._step["options"]["window"]
-        self._accumulator = builtins.make(self._step["builtin"], self._target[0], self._step["options"]["accumulator"])
-        self._has_warned = False
-
-    def __call__(self, given: list[bytes], states: States) -> list[list[Any]]:
-        call, answers = states._call, []
-        parts = [windows.Part(*items[0]) for _, items, _ in parcels.unpack_each(given)]
-        context()._metrics.correct_items(sum(part.size for part in parts) - len(parts))
-        for call.position, (part, state) in enumerate(zip(parts, states)):
-            answers.append(self._add(part, state, call.moment(call.position).watermark))
-        return self._answers(answers)
-
-    def on_timers(self, timers: list[Timer], states: States) -> list[list[Any]]:
-        call, answers = states._call, []
-        for call.position, state in enumerate(states):
-            opened, watermark = state.value, call.moment(call.position).watermark
-            count = next((index for index, each in enumerate(opened) if each[1] > watermark), len(opened))
-            answers.append(self._rows(state, opened[:count]))
-            state.value = opened[count:] or None
-            if state.value:
-                state.set_timer(state.value[0][1], "end")
-        return self._answers(answers)
-
-    def _add(self, part: windows.Part, state: State, watermark: float) -> _Answer:
-        window = self._window
-        if windows.is_late(window, part, watermark):
-            if part.pieces is None:
-                return [], self._late(part, state)
-            for single in windows.singles(window, part, self._accumulator):
-                self._add(single, state, watermark)
-            return [], []
-        state.value = opened = state.value or []
-        due = opened[0][1] if opened else None
-        windows.add(window, opened, part, self._accumulator)
-        if window["kind"] == "all" and window["is_stream"]:
-            rows, letters = self._rows(state, opened)
-            return [(row, part.first[1]) for row, _ in rows], letters
-        if opened[0][1] != due:
-            state.set_timer(opened[0][1], "end")
-        return [], []
-
-    def _answers(self, answers: list[_Answer]) -> list[list[Any]]:
-        runs = [[row for row, _ in rows] for rows, _ in answers]
-        given = self._give(runs, [tag for rows, _ in answers for _, tag in rows])
-        return [own + letters for own, (_, letters) in zip(given, answers)]
-
-    def _rows(self, state: State, closed: list[Any]) -> _Answer:
-        letters: list[Any] = []
-
-        def on_error(error: Exception, item: Any, own: Any) -> None:
-            if not self._policy.takes(error):
-                self._policy.blame_item(error, item, own)
-                raise error
-            letters.extend(self._letter(error, item, own))
-
-        rows = []
-        for each in closed:
-            rows.append(windows.row_of(self._window, state.key, each, self._accumulator.finish(each[3], on_error)))
-            self._policy.succeeded()
-        return rows, letters
-
-    def _late(self, part: windows.Part, state: State) -> list[Any]:
-        late, (item, tag) = self._window["late"], part.first
-        passed = clock.time_of(int(state.watermark), part.form)
-        problem = f"has the time {clock.time_of(tag[2], part.form)}, and the watermark is at {passed}"
-        if late == "fail":
-            raise UsageError(f"the item {located(item, tag)} is late: it {problem}. Raise lag=, or give late= a sink")
-        context()._metrics.add_own(LATE, part.size)
-        if late != "drop":
-            return [aside(late, item)]
-        if not self._has_warned:
-            self._has_warned = True
-            logs.report(
-                f"{self._step['name']} has dropped a late item of the key {shown(state.key)}: it {problem}. The "
-                f"counter {LATE} has all such items. Raise lag=, or give late= a sink"
-            )
-        return []
-
-
-class _Source(_Keyed):
-    """A generator's stream. Its one key has the number of items, the position, and a timer that asks for more."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._feed: Feed | None = None
-        self._count = self._waits = 0
-
-    def __call__(self, given: list[Any], states: States) -> list[list[Any]]:
-        context()._metrics.correct_items(-len(given))
-        states._call.position = 0
-        states[0].set_processing_timer(seconds=0, name="more")
-        return [[] for _ in given]
-
-    def on_timers(self, timers: list[Timer], states: States) -> list[list[Any]]:
-        state = states[0]
-        count, position = state.value or (0, None)
-        if self._feed is None or self._count != count:  # It is new, or a call was undone.
-            self.close()
-            self._feed, self._count = Feed(self._target[0], copied(position)), count
-        try:
-            pairs = self._feed.take()
-        except BaseException as error:
-            self._feed = None
-            self._policy.blame(error, f"the items after the position {shown(position)}")
-            raise
-        if pairs:
-            self._count += len(pairs)
-            state.value = self._count, pairs[-1][1]
-        state.set_processing_timer(seconds=0, name="more")
-        context()._metrics.correct_items(len(pairs))
-        return self._give([[item for item, _ in pairs]], None) if pairs else [self._ticks()]
-
-    def _ticks(self) -> list[Any]:
-        """Tells Java's ``Watermarks`` for how long the generator has kept us waiting."""
-        self._waits += 1
-        is_due = self._step["options"]["ticks"] and self._waits % _WAITS_PER_TICK == 0
-        return [["", round(self._waits * PATIENCE * 1000)]] if is_due else []
-
-    def close(self) -> None:
-        if self._feed is not None:
-            self._feed.stop()
 
 
 def _is_error(result: Any) -> bool:

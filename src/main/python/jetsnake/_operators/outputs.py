@@ -114,8 +114,8 @@ class Outputs:
         """For Java's ``Keyed``. Where the order is to outlast the shuffle, each item takes a position along."""
         encoded = shuffle.exact_keys(batch, start, end, self._combiner is not None)
         if self._combiner is not None:
-            keys, parts, tags = self._combiner(batch, start, encoded)
-            encoded, packed = list(map(shuffle.canonical, keys)), parcels.pack_each(parts, None)
+            keys, encoded, parts, tags = self._combiner(batch, start, encoded)
+            packed = parcels.pack_each(parts, None)
         else:
             own = parcels.divide_into(position if self._plan["passes_positions"] else None, end - start or 1)
             if start == end:

@@ -83,11 +83,6 @@ def unpack(parcel: bytes) -> tuple[Position, list[Any]]:
     return classes.loads(parcel)[:2]  # type: ignore[no-any-return]
 
 
-def unpack_with_tags(parcel: bytes) -> tuple[Position, list[Any], list[Any] | None]:
-    position, items, *tags = classes.loads(parcel)
-    return position, items, tags[0] if tags else None
-
-
 def unpack_each(parcels: list[bytes]) -> list[tuple[Position, list[Any], list[Any] | None]]:
     opened: list[Any] = [each if len(each) == 3 else (*each, None) for each in classes.loads_each(parcels)]
     return opened

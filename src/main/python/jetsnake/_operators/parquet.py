@@ -91,6 +91,8 @@ def reader(_: None, columns: Sequence[str] | None) -> Callable[[Any], Iterator[t
 class ParquetWriter:
     """Without a schema, a column's type is that of the first values that any worker sees."""
 
+    takes_columns = True
+
     def __init__(self, schema: Any, directory: str, prefix: str) -> None:
         self._place = directory, prefix, ".parquet"
         self._given = schema
@@ -98,8 +100,6 @@ class ParquetWriter:
         self._rows: Any = []
         self._room = 64
         self._writer: Any = None
-
-    takes_columns = True
 
     def __call__(self, items: Any) -> None:
         if isinstance(items, Columns) and not self._rows:

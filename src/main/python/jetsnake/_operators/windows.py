@@ -12,7 +12,7 @@ from collections import defaultdict
 from itertools import count, repeat
 from typing import Any, Iterator, List, Mapping, NamedTuple
 
-from jetsnake._operators import clock
+from jetsnake._operators import clock, shuffle
 from jetsnake._operators.batch import NO_TAG, Batch
 
 
@@ -59,8 +59,8 @@ class Combiner:
         self._by_partition = by_partition
         self.merges = accumulator.merges and not self._one_by_one
 
-    def __call__(self, batch: Batch, first: int, encoded: list[bytes]) -> tuple[list[Any], list[Any], list[Any]]:
-        """The keys, their parts, and the tag of each part's first item."""
+    def __call__(self, batch: Batch, first: int, encoded: list[bytes]) -> tuple[list[Any], ...]:
+        """The keys, their canonical bytes, their parts, and the tag of each part's first item."""
         end, is_fixed = first + len(encoded), self._kind in ("tumbling", "sliding")
         tags: list[Any] = batch.tags[first:end] if batch.tags else [NO_TAG] * len(encoded)
         items, own_keys = batch.items[first:end], (batch.keys or [])[first:end]
@@ -69,20 +69,22 @@ class Combiner:
         groups: dict[Any, list[int]] = defaultdict(list)
         for index, group in enumerate(zip(encoded, panes, partitions)):
             groups[group].append(index)
-        keys, parts, firsts = [], [], []
-        for indexes in groups.values():
+        keys, exact, parts, firsts = [], [], [], []
+        for (own_bytes, _, _), indexes in groups.items():
             key = own_keys[indexes[0]]
             for run in self._sessions(tags, indexes) if self._kind == "session" else [indexes]:
                 part = self._part([items[index] for index in run], [tags[index] for index in run])
                 if is_fixed and not self._window["is_stream"]:  # All windows stay open, so each is a key of its own.
                     for bounds in bounds_of(self._window, Part(*part)):
                         keys.append((key, bounds[0]))
+                        exact.append(shuffle.canonical(keys[-1]))
                         parts.append((*bounds, *part[2:]))
                 else:
                     keys.append(key)
+                    exact.append(own_bytes)
                     parts.append(part)
                     firsts.append(tags[run[0]])
-        return keys, parts, firsts
+        return keys, exact, parts, firsts
 
     def _sessions(self, tags: list[Any], indexes: list[int]) -> list[list[int]]:
         runs: list[list[int]] = []
@@ -131,7 +133,7 @@ def add(window: Mapping[str, Any], windows: Windows, part: Part, accumulator: An
             high = bisect_left(windows, (end,))
         else:
             high += high < len(windows) and windows[high][0] == start
-        gathered = part.gathered
+        gathered = part.gathered if low < high else list(part.gathered)  # A merge may change a window's own.
         for other in reversed(windows[low:high]):
             start, end, gathered = min(start, other[0]), max(end, other[1]), accumulator.merge(other[3], gathered)
         windows[low:high] = [(start, end, part.form, gathered)]

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the class-data sharing archive that the launcher names, with which a command starts in half the time.
@@ -96,25 +95,22 @@ final class ClassArchive {
     }
 
     private static AutoCloseable startIfDue(Path archive) {
-        FileChannel stamp = null;
+        AutoCloseable held = () -> {};
         try {
             Path file = stampOf(archive);
             if (!Files.exists(file) || !Files.readString(file).equals(identity(archive))) {
                 Files.createDirectories(requireNonNull(archive.getParent()));
-                stamp = FileChannel.open(file, CREATE, WRITE);
+                FileChannel stamp = FileChannel.open(file, CREATE, WRITE);
+                held = stamp;
                 if (stamp.tryLock() != null) {
                     Files.deleteIfExists(archive);
-                    return new ClassArchive(archive, stamp)::finish;
+                    held = new ClassArchive(archive, stamp)::finish;
                 }
             }
-        } catch (IOException e) {
-            return orNothing(stamp); // The cache may be read-only.
+        } catch (IOException ignored) {
+            // The cache may be read-only.
         }
-        return orNothing(stamp);
-    }
-
-    private static AutoCloseable orNothing(@Nullable AutoCloseable held) {
-        return held == null ? () -> {} : held;
+        return held;
     }
 
     private static Path stampOf(Path archive) {

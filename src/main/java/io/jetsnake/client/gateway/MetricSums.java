@@ -1,7 +1,5 @@
 package io.jetsnake.client.gateway;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.metrics.JobMetrics;
@@ -12,7 +10,6 @@ import io.jetsnake.client.JobControl;
 import io.jetsnake.client.plan.PlanRun;
 import io.jetsnake.internal.worker.NamedMeter;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -64,16 +61,7 @@ final class MetricSums {
                 }
             }
         }
-        // Every action asks for these, and an ObjectMapper takes a tenth of a second to start.
-        StringWriter text = new StringWriter();
-        try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
-            json.writeStartObject();
-            for (Map.Entry<String, Number> sum : withFractions(sums).entrySet()) {
-                json.writeObjectField(sum.getKey(), sum.getValue());
-            }
-            json.writeEndObject();
-        }
-        return text.toString();
+        return new ObjectMapper().writeValueAsString(withFractions(sums));
     }
 
     private static Map<String, Number> withFractions(Map<String, Long> sums) {

@@ -1,6 +1,5 @@
 package io.jetsnake.internal.codec;
 
-import io.jetsnake.internal.wire.FrameType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,8 +25,7 @@ final class ColumnWriter implements BatchWriter {
     private @Nullable Fields fields;
 
     private Map<String, Object> types = Map.of();
-    private PickleWriter idle = new PickleWriter();
-    private PickleWriter sent = new PickleWriter();
+    private final TwoBuffers buffers = new TwoBuffers();
     private int count;
     private long size;
     private long sizeOfRecord;
@@ -81,9 +79,7 @@ final class ColumnWriter implements BatchWriter {
         if (count == 0) {
             return (maps.size() > 0 ? maps : rows).finish();
         }
-        PickleWriter out = idle;
-        idle = sent;
-        sent = out;
+        PickleWriter out = buffers.filling();
         out.begin();
         out.beginCall("Columns");
         out.integer(count);
@@ -96,7 +92,7 @@ final class ColumnWriter implements BatchWriter {
         out.plain(types);
         out.endCall();
         discard();
-        return out.finish(FrameType.BATCH);
+        return buffers.finish();
     }
 
     @Override

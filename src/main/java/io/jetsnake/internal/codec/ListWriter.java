@@ -1,16 +1,14 @@
 package io.jetsnake.internal.codec;
 
-import io.jetsnake.internal.wire.FrameType;
 import java.nio.ByteBuffer;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a batch as a list. It has two buffers, so that one batch fills while the last is being sent. */
+/** Writes a batch as a list. */
 final class ListWriter implements BatchWriter {
     private final BiConsumer<Object, PickleWriter> itemWriter;
     private final @Nullable String wrapper;
-    private PickleWriter out = new PickleWriter();
-    private PickleWriter previous = new PickleWriter();
+    private final TwoBuffers buffers = new TwoBuffers();
     private boolean open;
 
     /** @param wrapper a function of {@code from_java.py} to give the list to */
@@ -21,6 +19,7 @@ final class ListWriter implements BatchWriter {
 
     @Override
     public boolean add(Object item) {
+        PickleWriter out = buffers.filling();
         boolean wasOpen = open;
         if (!open) {
             out.begin();
@@ -43,20 +42,18 @@ final class ListWriter implements BatchWriter {
 
     @Override
     public long size() {
-        return open ? out.size() : 0;
+        return open ? buffers.filling().size() : 0;
     }
 
     @Override
     public ByteBuffer finish() {
+        PickleWriter out = buffers.filling();
         out.endList();
         if (wrapper != null) {
             out.endCall();
         }
-        PickleWriter finished = out;
-        out = previous;
-        previous = finished;
         open = false;
-        return finished.finish(FrameType.BATCH);
+        return buffers.finish();
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.jetsnake.internal.codec;
 
-import io.jetsnake.internal.wire.FrameType;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +11,7 @@ final class StackWriter implements BatchWriter {
 
     private final ValueWriter values;
     private final BatchWriter next;
-    private PickleWriter out = new PickleWriter();
-    private PickleWriter previous = new PickleWriter();
+    private final TwoBuffers buffers = new TwoBuffers();
     /** The type of the batch's arrays, if it has any. */
     private @Nullable Class<?> type;
 
@@ -31,6 +29,7 @@ final class StackWriter implements BatchWriter {
         if (bytes < MIN_BYTES || bytes > values.maxItemSize() || next.size() > 0) {
             return type == null && next.add(item);
         }
+        PickleWriter out = buffers.filling();
         if (type == null) {
             type = item.getClass();
             length = Array.getLength(item);
@@ -48,7 +47,7 @@ final class StackWriter implements BatchWriter {
 
     @Override
     public long size() {
-        return type == null ? next.size() : out.size();
+        return type == null ? next.size() : buffers.filling().size();
     }
 
     @Override
@@ -57,12 +56,10 @@ final class StackWriter implements BatchWriter {
             return next.finish();
         }
         type = null;
+        PickleWriter out = buffers.filling();
         out.endByteArray(start);
         out.endCall();
-        PickleWriter finished = out;
-        out = previous;
-        previous = finished;
-        return finished.finish(FrameType.BATCH);
+        return buffers.finish();
     }
 
     @Override

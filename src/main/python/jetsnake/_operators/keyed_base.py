@@ -1,0 +1,52 @@
+"""What the handlers of a Python program's stateful stages share. Each answers with what Java is to pass on.
+
+Only a step of ours for a sink may follow the stateful one in its stage.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Mapping
+
+from jetsnake._codec.errors import UsageError
+from jetsnake._handler.outages import Fatal
+from jetsnake._handler.weights import weight_of_each
+from jetsnake._operators import parcels
+from jetsnake._operators.batch import Batch
+from jetsnake._operators.failures import Policy
+from jetsnake._operators.outputs import Outputs, aside
+from jetsnake._operators.step import Step
+
+
+class KeyedHandler:
+    _plan: Mapping[str, Any]
+    _step: Mapping[str, Any]
+    _target: list[Any]  # In lists, so that a function does not become a method.
+    _module: list[Any]
+
+    def __init__(self) -> None:
+        # A call may have items that are no neighbours, so none shares a parcel.
+        self._outputs = Outputs({**self._plan, "parcel_size": 1})
+        self._later = [
+            Step(1, step, target, self._plan) for step, target in zip(self._plan["steps"][1:], self._target[1:])
+        ]
+        self._policy = Policy(self._step, self._plan["max_failures"])
+        self._jetsnake_has_close = False
+        self._jetsnake_isolates = False
+        """Whether the engine is to undo and halve a call that raises."""
+
+    def _give(self, runs: list[list[Any]], tags: list[Any] | None, positions: list[Any] | None = None) -> list[Any]:
+        """The answer for each run of outputs. There is a tag for each output."""
+        batch = Batch.of_runs(runs, tags, positions or [None] * len(runs))
+        for step in self._later:
+            step(batch)
+        return self._outputs(batch, weight_of_each(batch.items) if max(map(len, runs)) > 1 else 1)
+
+    def _after_all(self) -> parcels.Position:
+        return parcels.LAST if self._plan["has_positions"] else None
+
+    def _letter(self, error: BaseException, item: Any, tag: Any) -> list[Any]:
+        try:
+            letter = self._policy.letter(error, item, tag)
+        except UsageError as limit:
+            raise Fatal(str(limit)) from None
+        return [] if self._policy.side is None else [aside(self._policy.side, letter)]
