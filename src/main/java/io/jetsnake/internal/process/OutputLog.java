@@ -6,11 +6,16 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 
 /** Cuts a process's output into lines and keeps the last few, in constant memory whatever the process prints. */
 public final class OutputLog {
     /** A longer line is passed on in pieces. */
     static final int MAX_LINE = 8192;
+
+    /** pip says this when a package is to hide the system's version, which it rightly leaves alone. It reads like an error. */
+    private static final Pattern SHADOWING =
+            Pattern.compile("\\s+(Attempting uninstall|Found existing installation|Not uninstalling|Can't uninstall)");
 
     private static final int TAIL_LINES = 40;
     private static final int TAIL_CHARACTERS = 2 * MAX_LINE;
@@ -62,8 +67,11 @@ public final class OutputLog {
         lines.accept(parsed);
     }
 
+    /** What the process is doing, for a report of its progress. */
     synchronized String lastLine() {
-        return tail.isEmpty() ? "no output yet" : tail.getLast();
+        return tail.stream()
+                .filter(text -> !SHADOWING.matcher(text).lookingAt())
+                .reduce("no output yet", (earlier, later) -> later);
     }
 
     /** The last output as a paragraph to add to an error message; empty if there was none. */

@@ -26,4 +26,18 @@ class OutputLogTest {
         assertThat(lines).allMatch(line -> line.length() <= OutputLog.MAX_LINE);
         assertThat(String.join("", lines)).hasSize(1_000_003);
     }
+
+    @Test
+    void progressLeavesOutWhatPipSaysOfTheSystemsPackages() {
+        String output = """
+                Installing collected packages: numpy
+                  Attempting uninstall: numpy
+                    Found existing installation: numpy 1.24.2
+                    Not uninstalling numpy at /usr/lib/python3/dist-packages, outside environment /env
+                    Can't uninstall 'numpy'. No files were found to uninstall.
+                """;
+        log.append(output.getBytes(UTF_8));
+        assertThat(log.lastLine()).isEqualTo("Installing collected packages: numpy");
+        assertThat(lines).isEqualTo(output.lines().toList());
+    }
 }
