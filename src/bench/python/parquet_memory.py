@@ -49,7 +49,7 @@ def make_input(directory: Path, files: int) -> None:
 def resident(pid: int, sizes: dict[str, int]) -> dict[str, int]:
     with contextlib.suppress(OSError):
         command = Path(f"/proc/{pid}/cmdline").read_text()
-        kind = "program" if pid == os.getpid() else "JVM" if "jetsnake-cli" in command else "workers"
+        kind = "program" if pid == os.getpid() else "JVM" if "\0-jar\0" in command else "workers"
         sizes[kind] += int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
             for child in children.read_text().split():
