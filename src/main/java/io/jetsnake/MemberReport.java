@@ -16,6 +16,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a member on this machine is set up for Python stages.
  *
+ * <pre>{@code
+ * MemberReport report = MemberReport.of(hazelcast.getConfig());
+ * System.out.println(report.python() + " is Python " + report.pythonVersion());
+ * }</pre>
+ *
+ * <p>Choose this for a health check within a member's JVM. From outside, {@code jetsnake check} reports on all members.
+ *
  * @param python the path of the interpreter that jobs get unless they choose another
  * @param cacheDirectory null if no directory can hold a cache
  * @param cache the most recently used first

@@ -6,8 +6,19 @@ import com.hazelcast.jet.pipeline.StreamStage;
 import io.jetsnake.internal.Arguments;
 
 /**
- * Python stages as a builder: {@code stage.using(python()).handlerFile("echo.py").map()}. This is the only part of
- * Jetsnake that needs Hazelcast 5.7. {@link PythonTransforms} describes the stages.
+ * Adds a Python stage through a stage's {@code using} method.
+ *
+ * <pre>{@code
+ * payments.using(PythonExtension.python())
+ *         .baseDir("scorer")
+ *         .handlerModule("handler")
+ *         .map(Score.class)
+ *         .writeTo(Sinks.logger());
+ * }</pre>
+ *
+ * <p>Choose it if your code was written for the extension of {@code hazelcast-jet-python}. Otherwise prefer {@link
+ * PythonTransforms}, which describes the stages and also has the stateful ones. This is the only class of Jetsnake that
+ * needs Hazelcast 5.7.
  *
  * @param <T> the type of the input
  */

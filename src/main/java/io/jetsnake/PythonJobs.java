@@ -11,7 +11,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 
-/** Prepares a job for members that do not have Jetsnake on their class path. */
+/**
+ * Prepares a job for members that do not have Jetsnake on their class path.
+ *
+ * <pre>{@code
+ * hazelcast.getJet().newJob(pipeline, PythonJobs.withLibrary(new JobConfig()));
+ * }</pre>
+ *
+ * <p>Choose this when your application submits jobs to a cluster that you would rather not change. Each job then has its own
+ * version of Jetsnake. It is not needed with {@code jetsnake submit}, or if {@code jetsnake.jar} is on the members.
+ */
 public final class PythonJobs {
     private static @Nullable File library;
 
@@ -20,10 +29,6 @@ public final class PythonJobs {
     /**
      * Ships Jetsnake with the job, from wherever it was loaded: its own jar, a jar that it was merged into, or one within a
      * Spring Boot jar. Your own classes still need {@link JobConfig#addClass}.
-     *
-     * <pre>{@code
-     * hazelcast.getJet().newJob(pipeline, PythonJobs.withLibrary(new JobConfig()));
-     * }</pre>
      *
      * @return the config that it was given
      */

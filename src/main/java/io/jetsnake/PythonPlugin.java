@@ -9,6 +9,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * Java code that a job's Python workers share, such as a model registry's client or a cluster-wide counter.
  *
+ * <pre>{@code
+ * class Tickets implements PythonPlugin {
+ *     private long issued;
+ *
+ *     public Object receive(Object message) { // Answers jetsnake.context().ask(message).
+ *         return ++issued;
+ *     }
+ * }
+ * config.setPlugin(new Tickets());
+ * }</pre>
+ *
+ * <p>Choose a plugin only for what has to be in one place. {@link PythonServiceConfig#setParameter} is simpler for a fixed
+ * value, {@link PythonServiceConfig#addLookupMap} is faster for reference data, and a stateful stage outlasts a restart.
+ *
  * <p>One instance is live for each execution of the job, on the member that coordinates it, even if several stages have
  * it. A restart deserializes a fresh one. One thread makes all calls, one at a time, so a plugin needs no locks, and a
  * slow call holds up every worker that waits for it.

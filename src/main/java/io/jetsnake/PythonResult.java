@@ -12,6 +12,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * An input of a {@code tryMap} or {@code tryFlatMap} stage, with an output or with the reason that it has none.
  *
+ * <pre>{@code
+ * StreamStage<PythonResult<Payment, Score>> results =
+ *         payments.apply(PythonTransforms.tryMapUsingPython(config, Score.class));
+ * results.filter(result -> !result.isFailure()).map(PythonResult::value).writeTo(Sinks.logger());
+ * results.filter(PythonResult::isFailure).writeTo(Sinks.list("dead-letters"));
+ * }</pre>
+ *
+ * <p>Choose a sink for the failures rather than dropping them: each has its input, so it can be sent again.
+ *
  * <p>It can cross members and be stored whenever Hazelcast can serialize its input and its value.
  */
 public final class PythonResult<T, R> implements DataSerializable {

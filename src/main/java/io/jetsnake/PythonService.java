@@ -34,6 +34,10 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
+ * <p>Choose {@link #start} when a caller waits for each answer, as in a web application. Choose {@link #factory} to mix
+ * Python calls with Java logic in one stage of a job. To transform every item of a pipeline, {@link PythonTransforms} costs
+ * less for each item, and can keep state.
+ *
  * <p>A call fails with
  *
  * <ul>

@@ -28,14 +28,33 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says which Python code a stage runs, and how.
+ * Says which Python code a stage or a {@link PythonService} runs, and how.
  *
- * <p>Name either one file, with {@link #setHandlerFile}, or a project, with {@link #setBaseDir} and {@link
- * #setHandlerModule}. A stage takes the settings and the files as they are when it is added to the pipeline, so one
- * config can be changed and used again. Not thread-safe.
+ * <pre>{@code
+ * PythonServiceConfig scorer = new PythonServiceConfig()
+ *         .setBaseDir("scorer")
+ *         .setHandlerModule("handler")
+ *         .setCallTimeout(Duration.ofSeconds(30))
+ *         .setMaxRetries(3);
+ * }</pre>
  *
- * <p>A project or file is named by a path on this machine, by {@code classpath:} and the name of a resource, or by
- * {@code local:} and an absolute path that exists on every member. Only the first two are uploaded.
+ * <p>Choose {@link #setHandlerFile} for one file that needs no further packages. Choose {@link #setBaseDir} with {@link
+ * #setHandlerModule} for a project that has a {@code requirements.txt}, a model or several modules.
+ *
+ * <p>Either is named by a path on this machine, by {@code classpath:} and the name of a resource, or by {@code local:} and
+ * an absolute path that exists on every member. The first two are uploaded and stay in the cluster's heap while the job
+ * exists, so prefer {@code local:} for large models.
+ *
+ * <p>No other setting is required. For a job that runs for long, consider these:
+ *
+ * <ul>
+ *   <li>{@link #setCallTimeout} and {@link #setMaxRetries}, so that a worker that hangs or crashes is replaced.
+ *   <li>{@link #setWorkers}, if the load varies or the handler mostly waits.
+ *   <li>{@link #setUpdatable}, to ship a new model later. It cannot be turned on once the job runs.
+ * </ul>
+ *
+ * <p>A stage takes the settings and the files as they are when it is added to the pipeline, so one config can be changed
+ * and used again. Not thread-safe.
  */
 public class PythonServiceConfig implements Serializable {
     private static final long serialVersionUID = 1L;

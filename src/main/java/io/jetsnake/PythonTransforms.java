@@ -5,13 +5,32 @@ import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.StreamStage;
 
 /**
- * Python stages, to pass to a stage's {@code apply}. Those for batches end in {@code Batch}.
+ * Python stages, to pass to a Jet stage's {@code apply}.
  *
- * <p>Each runs one Python process per unit of local parallelism on every member. A process gets its items once and in
- * order, a batch per call, and results keep their inputs' order and timestamps. The stage bears the method's name.
+ * <pre>{@code
+ * PythonServiceConfig scorer = new PythonServiceConfig().setBaseDir("scorer").setHandlerModule("handler");
+ * payments.apply(PythonTransforms.mapUsingPython(scorer, Score.class))
+ *         .setLocalParallelism(4)
+ *         .writeTo(Sinks.logger());
+ * }</pre>
  *
- * <p>The methods with a result type take any input. Records, beans and maps arrive as dicts, other values as their
- * natural Python types, and results come back the same way. A value that would change on the way is an error.
+ * <p>Choose the method by what the handler does:
+ *
+ * <ul>
+ *   <li>{@code map} gives one result for each item. {@code flatMap} gives any number, so it can also filter.
+ *   <li>With {@code try}, a bad item becomes a failed {@link PythonResult} and the job goes on. Choose it for input that
+ *       you do not control, since otherwise one bad item fails the job.
+ *   <li>With {@code Stateful}, the handler has a value and timers for each key. Choose it over Python's global variables,
+ *       which are lost in a restart.
+ *   <li>The methods that end in {@code Batch} are for a {@link BatchStage}, and the others for a {@link StreamStage}.
+ *   <li>Give a result class unless the handler takes and returns strings. The stage then takes any input: records, beans
+ *       and maps arrive as dicts, other values as their natural Python types, and results come back the same way. A value
+ *       that would change on the way is an error.
+ * </ul>
+ *
+ * <p>A stage runs as many Python processes on every member as its local parallelism says. A process gets its items once
+ * and in order, as a list for each call, and results keep their inputs' order and timestamps. Unless you rename it, the
+ * stage has the method's name.
  */
 public final class PythonTransforms {
     private static final int ANY_SIZE = Integer.MAX_VALUE;

@@ -1,5 +1,16 @@
 /**
- * Python stages for Hazelcast Jet pipelines. Start with {@link io.jetsnake.PythonTransforms}. This package is all of
- * the Java API.
+ * Python stages for Hazelcast Jet pipelines. This package is all of the Java API.
+ *
+ * <pre>{@code
+ * PythonServiceConfig scorer = new PythonServiceConfig().setBaseDir("scorer").setHandlerModule("handler");
+ * payments.apply(PythonTransforms.mapUsingPython(scorer, Score.class)).writeTo(Sinks.logger());
+ * }</pre>
+ *
+ * <ul>
+ *   <li>To run Python on the items of a pipeline, start with {@link io.jetsnake.PythonTransforms}.
+ *   <li>To answer single requests, with or without a cluster, use {@link io.jetsnake.PythonService}.
+ *   <li>Both take a {@link io.jetsnake.PythonServiceConfig}, which names the Python code.
+ *   <li>To replace the model of a running job, use {@link io.jetsnake.RunningStage}.
+ * </ul>
  */
 package io.jetsnake;
