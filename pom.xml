@@ -612,7 +612,7 @@
         <version>3.11.0</version>
         <configuration>
           <java>
-            <includes><include>src/*/java/**/*.java</include></includes>
+            <includes><include>src/*/java/**/*.java</include><include>examples/*/src/**/*.java</include></includes>
             <palantirJavaFormat><version>2.103.0</version></palantirJavaFormat>
           </java>
         </configuration>
@@ -703,6 +703,7 @@
                     <directory>src/legacy/java</directory>
                     <directory>src/test/java</directory>
                     <directory>src/bench/java</directory>
+                    <directory>examples</directory>
                   </sourceDirectories>
                   <consoleOutput>true</consoleOutput>
                 </configuration>

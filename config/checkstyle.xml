@@ -30,7 +30,7 @@
     <module name="NestedIfDepth"><property name="max" value="2"/></module>
     <module name="ImportControl">
       <property name="file" value="config/import-control.xml"/>
-      <property name="path" value="[\\/]src[\\/]main[\\/]"/>
+      <property name="path" value="[\\/]src[\\/]main[\\/]java[\\/]io[\\/]"/>
     </module>
   </module>
 </module>

@@ -1,5 +1,6 @@
 """Scores card payments from Kafka, with features for each card: python card_alerts.py BROKER_HOST:PORT"""
 
+import contextlib
 import sys
 from typing import Any
 
@@ -46,5 +47,5 @@ def start(jet: jetsnake.Jet, servers: str) -> jetsnake.Job:
 
 
 if __name__ == "__main__":
-    with jetsnake.connect() as connection:
+    with jetsnake.connect() as connection, contextlib.suppress(KeyboardInterrupt):
         start(connection, sys.argv[1]).wait()

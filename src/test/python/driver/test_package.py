@@ -1,11 +1,16 @@
 """Installs the package as a user would, and runs the examples of the documentation with it."""
 
+import contextlib
+import json
 import os
 import shutil
+import signal
+import subprocess
 import sys
 
 import pytest
-from driving import ROOT, run
+from broker import Broker
+from driving import PATIENCE, ROOT, environment, run
 
 WORD_LENGTHS = "[('that', 4), ('question', 8)] of 10 words\n"
 
@@ -72,3 +77,21 @@ def test_the_example_of_files_and_windows(tmp_path):
     succeed(sys.executable, ROOT / "examples/shop_hours.py", "sales.csv", "hours", cwd=tmp_path)
     [file] = (tmp_path / "hours").iterdir()
     assert file.read_text() == "key,start,end,sales,total\nA,2024-05-01T09:00:00,2024-05-01T10:00:00,2,5.5\n"
+
+
+@pytest.mark.slow
+def test_the_kafka_example_prints_what_its_page_shows(tmp_path):
+    shown = (ROOT / "docs/python/kafka.md").read_text().split("```json\n")[1].split("\n")[0]
+    with contextlib.ExitStack() as stack:
+        broker = Broker(tmp_path)  # Another test has the shared one's topics of these names.
+        stack.callback(broker.stop)
+        for name in ("payments", "alerts", "dead-letters"):
+            broker.topic(1, name)
+        broker.send("payments", (ROOT / "examples/card_payments.jsonl").read_bytes().splitlines())
+        command = [sys.executable, ROOT / "examples/card_alerts.py", broker.address]
+        program = subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, text=True)
+        stack.callback(program.kill)
+        assert [letter["item"] for letter in broker.values("dead-letters", 1)] == [{"card": "B", "amount": "much"}]
+        assert broker.values("alerts", 1) == [json.loads(shown)]
+        program.send_signal(signal.SIGINT)
+        assert "Traceback" not in program.communicate(timeout=PATIENCE)[1]

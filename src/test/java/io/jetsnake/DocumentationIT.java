@@ -3,14 +3,15 @@ package io.jetsnake;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.core.HazelcastInstance;
+import io.jetsnake.support.Page;
 import io.jetsnake.support.Shell;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,20 +19,26 @@ import javax.tools.ToolProvider;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs the examples in the README and under {@code docs/}. */
+/** Runs the examples in the README and under {@code docs/}. {@code TutorialIT} runs the shell sessions. */
 class DocumentationIT {
-    private static final Pattern BLOCK = Pattern.compile("^```(\\w+)\\n(.*?)^```", Pattern.DOTALL | Pattern.MULTILINE);
+    /** The first line of a block that quotes a file. */
+    private static final Pattern SOURCE = Pattern.compile("(?:#|//|<!--) ((?:src|examples|python-handlers)/\\S+).*\\n");
+
+    private static final Pattern SAMPLE = Pattern.compile("<pre>\\{@code\\n(.*?)}</pre>", Pattern.DOTALL);
 
     static List<String> javaBlocks() throws IOException {
         return blocks("java").stream()
-                .filter(block -> !block.startsWith("// src/"))
+                .filter(block -> !SOURCE.matcher(block).lookingAt())
                 .toList();
     }
 
     static List<String> quotations() throws IOException {
+        Stream<String> others = Stream.concat(blocks("java").stream(), blocks("xml").stream());
         return Stream.concat(
-                        blocks("python").stream(), blocks("java").stream().filter(block -> block.startsWith("// src/")))
+                        blocks("python").stream(),
+                        others.filter(block -> SOURCE.matcher(block).lookingAt()))
                 .toList();
     }
 
@@ -43,25 +50,7 @@ class DocumentationIT {
     @ParameterizedTest(name = "{index}")
     @MethodSource("javaBlocks")
     void javaCompilesAndRuns(String block, @TempDir Path directory) throws Exception {
-        var lines = block.lines().collect(Collectors.partitioningBy(line -> line.startsWith("import ")));
-        String source = """
-                import static io.jetsnake.PythonTransforms.*;
-                import com.hazelcast.jet.pipeline.*;
-                import com.hazelcast.jet.pipeline.test.*;
-                import io.jetsnake.*;
-                import java.time.*;
-                import java.util.*;
-                %s
-                public class Example {
-                    public static void run(com.hazelcast.core.HazelcastInstance hazelcast) throws Exception {
-                %s
-                    }
-                }
-                """.formatted(String.join("\n", lines.get(true)), String.join("\n", lines.get(false)));
-        Path file = Files.writeString(directory.resolve("Example.java"), source);
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, file.toString()))
-                .as(block)
-                .isZero();
+        compile(block, "", directory);
         try (URLClassLoader loader =
                 new URLClassLoader(new URL[] {directory.toUri().toURL()})) {
             HazelcastInstance member = com.hazelcast.core.Hazelcast.newHazelcastInstance(
@@ -80,8 +69,9 @@ class DocumentationIT {
     @ParameterizedTest(name = "{index}")
     @MethodSource("quotations")
     void aQuotationIsInItsFile(String block) throws IOException {
-        String[] parts = block.split("\n", 2);
-        assertThat(Path.of(parts[0].split(" ", 2)[1])).content().containsIgnoringWhitespaces(parts[1]);
+        Matcher source = SOURCE.matcher(block);
+        assertThat(source.lookingAt()).as(block).isTrue();
+        assertThat(Path.of(source.group(1))).content().containsIgnoringWhitespaces(block.substring(source.end()));
     }
 
     /** A block is a command after a dollar sign, and then its output. */
@@ -93,18 +83,79 @@ class DocumentationIT {
                 .isEqualTo(parts[1]);
     }
 
-    private static List<String> blocks(String language) throws IOException {
-        List<String> blocks = new ArrayList<>();
-        try (Stream<Path> pages = Stream.concat(
-                Stream.of(Path.of("README.md")), Files.list(Path.of("docs")).sorted())) {
-            for (Path page :
-                    pages.filter(path -> path.toString().endsWith(".md")).toList()) {
-                BLOCK.matcher(Files.readString(page))
-                        .results()
-                        .filter(match -> match.group(1).equals(language))
-                        .forEach(match -> blocks.add(match.group(2)));
+    @ParameterizedTest
+    @MethodSource("io.jetsnake.support.Page#all")
+    void aPageIsInTheReadmeAndItsLinksLeadSomewhere(Page page) {
+        if (page.file().startsWith("docs")) {
+            assertThat(new Page(Path.of("README.md")).links())
+                    .contains(page.file().toString());
+        }
+        for (String link : page.links()) {
+            String[] parts = link.split("#");
+            Path target = parts[0].isEmpty() ? page.file() : page.file().resolveSibling(parts[0]);
+            assertThat(target).exists();
+            if (parts.length > 1) {
+                assertThat(new Page(target).anchors()).as(link).contains(parts[1]);
             }
         }
-        return blocks;
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "package-info",
+                "PythonTransforms",
+                "PythonServiceConfig",
+                "PythonExtension",
+                "PythonService",
+                "RunningStage",
+                "PythonResult",
+                "PythonJobs",
+                "PythonPlugin",
+                "MemberReport",
+                "OfficialConfigAdapter"
+            })
+    void anEntryPointsJavadocHasASampleThatCompiles(String name, @TempDir Path directory) throws IOException {
+        Matcher sample = SAMPLE.matcher(Files.readString(Path.of("src/main/java/io/jetsnake", name + ".java")));
+        assertThat(sample.find()).isTrue();
+        compile(sample.group(1).replaceAll("(?m)^ \\*", ""), """
+                record Payment(String card, double amount) {}
+                record Score(double risk) {}
+                static Payment payment;
+                static StreamStage<Payment> payments;
+                static Pipeline pipeline;
+                static PythonServiceConfig config;
+                static com.hazelcast.jet.Job job;
+                """, directory);
+    }
+
+    private static void compile(String statements, String members, Path directory) throws IOException {
+        var lines = statements.lines().collect(Collectors.partitioningBy(line -> line.startsWith("import ")));
+        String source = """
+                import static io.jetsnake.PythonTransforms.*;
+                import com.hazelcast.jet.config.JobConfig;
+                import com.hazelcast.jet.pipeline.*;
+                import com.hazelcast.jet.pipeline.test.*;
+                import io.jetsnake.*;
+                import java.time.*;
+                import java.util.*;
+                %s
+                public class Example {
+                %s
+                    public static void run(com.hazelcast.core.HazelcastInstance hazelcast) throws Exception {
+                %s
+                    }
+                }
+                """.formatted(String.join("\n", lines.get(true)), members, String.join("\n", lines.get(false)));
+        Path file = Files.writeString(directory.resolve("Example.java"), source);
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, file.toString()))
+                .as(statements)
+                .isZero();
+    }
+
+    private static List<String> blocks(String language) throws IOException {
+        return Page.all().stream()
+                .flatMap(page -> page.blocks(language).stream())
+                .toList();
     }
 }

@@ -42,7 +42,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The table in {@code docs/typed-data.md}, through a real worker. */
+/** The table in {@code docs/java/values.md}, through a real worker. */
 class ValuesTest extends WithProject {
     record Numbers(
             boolean flag, byte b, short s, int i, long l, float f, double d, BigInteger big, BigDecimal decimal) {}

@@ -9,7 +9,7 @@ import com.hazelcast.jet.pipeline.StreamStage;
 import io.jetsnake.PythonResult;
 import io.jetsnake.PythonServiceConfig;
 
-/** The example of {@code docs/typed-data.md}. */
+/** The example of {@code docs/java/stages.md}. */
 final class ScoreFlowers {
     private ScoreFlowers() {}
 

@@ -28,11 +28,11 @@ class SettingTest {
 
     @Test
     void theManualNamesEverySetterAndKeyword() throws IOException {
-        assertThat(Files.readString(Path.of("docs/configuration.md")))
+        assertThat(Files.readString(Path.of("docs/java/configuration.md")))
                 .contains(Setting.offered().stream()
                         .map(each -> "`" + each.setter() + "`")
                         .toList());
-        assertThat(Files.readString(Path.of("docs/python-pipelines.md")))
+        assertThat(Files.readString(Path.of("docs/python/pipelines.md")))
                 .contains(Setting.offered().stream()
                         .map(each -> "`" + each.keyword() + "`")
                         .toList());

@@ -1,0 +1,5 @@
+package payments;
+
+import java.io.Serializable;
+
+public record Payment(String card, double amount) implements Serializable {}
