@@ -5,27 +5,38 @@ cd "$(dirname "$0")/.."
 mkdir -p target
 log=target/build.log
 
+# Adds an empty line every second, so that report() also gets a turn while Maven is silent.
+build() {
+    local ticker status=0
+    while sleep 1 >/dev/null; do echo; done 2>/dev/null &
+    ticker=$!
+    mvn --batch-mode -DskipTests -Dmaven.test.skip=true package 2>&1 | tee "$log" || status=$?
+    kill "$ticker"
+    return "$status"
+}
+
 report() {
-    local line step shown='' downloads=0
+    local line step=starting shown=starting said=$SECONDS
     while IFS= read -r line; do
         case $line in
-            *' Downloaded from '*)
-                downloads=$((downloads + 1))
-                [ $((downloads % 50)) != 0 ] || echo "  downloaded $downloads files ($SECONDS s)"
-                continue
-                ;;
-            *'--- '*:compile\ *) step='compiling' ;;
+            *' Downloaded from '*) step='downloading libraries' ;;
+            *'--- '*:compile\ * | *' Compiling '*) step='compiling' ;;
             *'--- '*:jar\ *default-jar*) step='packing the jars' ;;
             *'--- '*:shade\ *) step='adding their libraries' ;;
-            *) continue ;;
         esac
-        [ "$step" = "$shown" ] || echo "  $step ($SECONDS s)"
-        shown=$step
+        if [ "$step" != "$shown" ]; then
+            echo "  $step ($SECONDS s)"
+        elif [ $((SECONDS - said)) -ge 10 ]; then
+            echo "  still $step ($SECONDS s)"
+        else
+            continue
+        fi
+        shown=$step said=$SECONDS
     done
 }
 
 echo "Building Jetsnake with Maven. The first time, this takes a minute or two."
-if ! mvn --batch-mode -DskipTests -Dmaven.test.skip=true -Dmaven.javadoc.skip=true package 2>&1 | tee "$log" | report; then
+if ! build | report; then
     # Some builds of Maven print colour codes even in batch mode.
     sed -e $'s/\e\\[[0-9;]*m//g' -e '/^\[INFO\]/d' "$log" | tail -n 30
     echo "The build has failed. All of its output is in $PWD/$log"

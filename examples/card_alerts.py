@@ -1,6 +1,7 @@
 """Scores card payments from Kafka, with features for each card: python card_alerts.py BROKER_HOST:PORT"""
 
 import contextlib
+import math
 import sys
 from typing import Any
 
@@ -15,8 +16,8 @@ Row = dict[str, Any]
 def features(payment: Row, state: jetsnake.State) -> Row:
     """Compares the amount with the card's last ten."""
     amount, earlier = float(payment["amount"]), state.value or []
-    if amount <= 0:
-        raise ValueError("the amount is not positive")
+    if not 0 < amount < math.inf:
+        raise ValueError("the amount is not a positive number")
     state.value = [*earlier[-9:], amount]
     usual = sum(earlier) / len(earlier) if earlier else amount
     return {**payment, "ratio": amount / usual}
@@ -40,7 +41,7 @@ def start(jet: jetsnake.Jet, servers: str) -> jetsnake.Job:
         jet.read_kafka("payments", servers, on_error=dead_letters)
         .key_by("card", on_error=dead_letters)
         .map_stateful(features, on_error=dead_letters)
-        .map_batches(Scorer, args=[3], updatable=True, version="v1")
+        .map_batches(Scorer, args=[3], updatable=True, version="v1", on_error=dead_letters)
         .filter(lambda row: row["risk"] > 0.5)
         .start("card-alerts", to=jetsnake.sinks.kafka("alerts", servers, key="card"), snapshot_interval=1)
     )
@@ -48,4 +49,6 @@ def start(jet: jetsnake.Jet, servers: str) -> jetsnake.Job:
 
 if __name__ == "__main__":
     with jetsnake.connect() as connection, contextlib.suppress(KeyboardInterrupt):
-        start(connection, sys.argv[1]).wait()
+        job = start(connection, sys.argv[1])
+        print("The job is running. Ctrl-C ends it.", flush=True)
+        job.wait()

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 
+import pyarrow.parquet
 import pytest
 from broker import Broker
 from driving import PATIENCE, ROOT, environment, run
@@ -71,12 +72,14 @@ def test_the_streaming_example():
     assert succeed(sys.executable, ROOT / "examples/price_orders.py") == "[('first', 10.0)] RUNNING\n"
 
 
-def test_the_example_of_files_and_windows(tmp_path):
+def test_the_examples_of_files_and_windows(tmp_path):
     sales = "shop,amount,at\nA,2,2024-05-01 09:05\nA,n/a,2024-05-01 09:06\nA,3.5,2024-05-01 09:59\n"
     (tmp_path / "sales.csv").write_text(sales)
     succeed(sys.executable, ROOT / "examples/shop_hours.py", "sales.csv", "hours", cwd=tmp_path)
     [file] = (tmp_path / "hours").iterdir()
     assert file.read_text() == "key,start,end,sales,total\nA,2024-05-01T09:00:00,2024-05-01T10:00:00,2,5.5\n"
+    succeed(sys.executable, ROOT / "examples/sales_to_parquet.py", "sales.csv", "parquet", cwd=tmp_path)
+    assert pyarrow.parquet.read_table(tmp_path / "parquet")["amount"].to_pylist() == [2, 3.5]
 
 
 @pytest.mark.slow
@@ -93,5 +96,10 @@ def test_the_kafka_example_prints_what_its_page_shows(tmp_path):
         stack.callback(program.kill)
         assert [letter["item"] for letter in broker.values("dead-letters", 1)] == [{"card": "B", "amount": "much"}]
         assert broker.values("alerts", 1) == [json.loads(shown)]
+        # The last is so far above the card's usual amount that the ratio is infinite, which the model refuses.
+        amounts = ["NaN", '"inf"', "null", "1e-300", "1e300"]
+        broker.send("payments", [b"", *(f'{{"card": "E", "amount": {amount}}}'.encode() for amount in amounts)])
+        assert len(broker.values("dead-letters", 6)) == 6
         program.send_signal(signal.SIGINT)
         assert "Traceback" not in program.communicate(timeout=PATIENCE)[1]
+        assert program.returncode == 0

@@ -29,7 +29,7 @@ public record PythonError(Kind kind, String type, String message, String details
         CRASH,
         /** The call timeout passed on this item. */
         TIMEOUT,
-        /** The input cannot cross to Python, or the result cannot come back as the stage's type. */
+        /** The input cannot be converted for Python, or the result cannot come back as the stage's type. */
         INVALID_VALUE
     }
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Choose a sink for the failures rather than dropping them: each has its input, so it can be sent again.
  *
- * <p>It can cross members and be stored whenever Hazelcast can serialize its input and its value.
+ * <p>It can go to other members and be stored whenever Hazelcast can serialize its input and its value.
  */
 public final class PythonResult<T, R> implements DataSerializable {
     private static final int FORMAT = 2;

@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link PythonCallException} if the handler raises for its item, crashes on it or passes the call timeout, or if
  *       the item or its result cannot be converted. To find that item, the others of its batch may be run again.
  *   <li>{@link RejectedExecutionException}, at once, if the queue is full or the service is closed.
- *   <li>{@link JetException} for a fault that is no item's, such as {@code jetsnake.Fatal} or a worker that cannot be
+ *   <li>{@link JetException} for a fault that no item has caused, such as {@code jetsnake.Fatal} or a worker that cannot be
  *       replaced.
  * </ul>
  *

@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>{@link #setCallTimeout} and {@link #setMaxRetries}, so that a worker that hangs or crashes is replaced.
- *   <li>{@link #setWorkers}, if the load varies or the handler mostly waits.
+ *   <li>{@link #setWorkers}, if the load varies or the handler mostly waits. A stateful stage refuses it.
  *   <li>{@link #setUpdatable}, to ship a new model later. It cannot be turned on once the job runs.
  * </ul>
  *
@@ -385,7 +385,7 @@ public class PythonServiceConfig implements Serializable {
     }
 
     /**
-     * Gives the handler a value in {@code jetsnake.context().parameters}. It crosses as an item would, up to 1 MiB, and
+     * Gives the handler a value in {@code jetsnake.context().parameters}. It is converted as an item is, up to 1 MiB, and
      * with the converters that have been added so far.
      */
     public PythonServiceConfig setParameter(String name, @Nullable Object value) {
@@ -448,7 +448,7 @@ public class PythonServiceConfig implements Serializable {
     }
 
     /**
-     * Has a class of yours, and its subclasses, cross as a simpler one in both directions, wherever it occurs. It comes
+     * Converts a class of yours, and its subclasses, to a simpler one and back, wherever it occurs. It comes
      * before the built-in rules, except those for strings, booleans and boxed numbers. The functions must be quick.
      *
      * <pre>{@code config.addConverter(Money.class, String.class, Money::toString, Money::parse);}</pre>

@@ -23,14 +23,14 @@ import com.hazelcast.jet.pipeline.StreamStage;
  *   <li>With {@code Stateful}, the handler has a value and timers for each key. Choose it over Python's global variables,
  *       which are lost in a restart.
  *   <li>The methods that end in {@code Batch} are for a {@link BatchStage}, and the others for a {@link StreamStage}.
- *   <li>Give a result class unless the handler takes and returns strings. The stage then takes any input: records, beans
- *       and maps arrive as dicts, other values as their natural Python types, and results come back the same way. A value
- *       that would change on the way is an error.
+ *   <li>Give a result class, unless a plain {@code map} takes and returns strings. The stage then takes any input:
+ *       records, beans and maps arrive as dicts, other values as their natural Python types, and results come back the same
+ *       way. A value that would change on the way is an error.
  * </ul>
  *
- * <p>A stage runs as many Python processes on every member as its local parallelism says. A process gets its items once
- * and in order, as a list for each call, and results keep their inputs' order and timestamps. Unless you rename it, the
- * stage has the method's name.
+ * <p>Without {@link PythonServiceConfig#setWorkers}, a stage runs as many Python processes on every member as its local
+ * parallelism says. A process gets its items in order, as a list for each call. A {@code try} stage or a retry may give it
+ * an item again. Results keep their inputs' order and timestamps. Unless you rename it, the stage has the method's name.
  */
 public final class PythonTransforms {
     private static final int ANY_SIZE = Integer.MAX_VALUE;

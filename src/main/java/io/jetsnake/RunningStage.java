@@ -29,7 +29,7 @@ import java.util.concurrent.CompletableFuture;
  * }</pre>
  *
  * <p>Choose {@link #shadow} to compare a new version's results without using them, {@link #canary} to give it a share of the
- * real items, and {@link #update} to switch all of them. A stateful stage has only {@code update}, since a key has one state.
+ * real items, and {@link #update} to switch all of them. A stateful stage has no shadow or canary, since a key has one state.
  * Give samples if the stream has pauses, or a version may take over without having run an item.
  *
  * <p>A config says what changes: a setting that it leaves unset keeps the running version's value. Java code, look-up maps,

@@ -77,7 +77,10 @@ class Policy:
         if count == 1:
             self.blame_item(error, first, tag)
         else:  # Finding it would repeat the function's side effects.
-            self.blame(error, f"one of {count} items from {located(first, tag)} on. on_error= would single it out")
+            self.blame(
+                error,
+                f"one of {count} items, of which the first is {located(first, tag)}. on_error= would single it out",
+            )
 
     def succeeded(self) -> None:
         self._in_a_row = 0
@@ -99,7 +102,7 @@ class Policy:
             self._has_warned = True
             logs.report(
                 f"{self._name} has set {located(_item_of(error, item), tag)} aside: {message}. "
-                f"The counter {FAILURES} has all such items"
+                f"The metric {FAILURES} counts all such items"
             )
         return {
             "item": _item_of(error, item),

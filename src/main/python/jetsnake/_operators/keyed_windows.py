@@ -98,6 +98,6 @@ class WindowHandler(KeyedHandler):
             self._has_warned = True
             logs.report(
                 f"{self._step['name']} has dropped a late item of the key {shown(state.key)}: it {problem}. The "
-                f"counter {LATE} has all such items. Raise lag=, or give late= a sink"
+                f"metric {LATE} counts all such items. Raise lag=, or give late= a sink"
             )
         return []

@@ -3,6 +3,7 @@ package io.jetsnake.cli;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.instance.impl.HazelcastBootstrap;
 import com.hazelcast.jet.Job;
+import com.hazelcast.jet.JobAlreadyExistsException;
 import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.client.ClusterChoice;
 import io.jetsnake.client.ClusterClient;
@@ -84,6 +85,10 @@ record JarSubmission(
         } catch (InvocationTargetException e) {
             if (e.getCause() instanceof CompletionException failedJob) {
                 throw failedJob;
+            }
+            if (e.getCause() instanceof JobAlreadyExistsException) {
+                throw new RunFailedException(
+                        "the cluster already has an active job with this job's name. 'jetsnake jobs' lists it, and 'jetsnake cancel' ends it");
             }
             // This is the user's own program, so its stack is what they need.
             Objects.requireNonNull(e.getCause()).printStackTrace();

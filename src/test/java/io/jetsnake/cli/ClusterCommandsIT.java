@@ -16,6 +16,7 @@ import com.hazelcast.jet.pipeline.JournalInitialPosition;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.Sources;
+import com.hazelcast.jet.pipeline.test.TestSources;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.PythonTransforms;
 import io.jetsnake.client.ClusterChoice;
@@ -304,6 +305,16 @@ class ClusterCommandsIT extends WithProject {
         assertThat(launcher.run("", "submit", root + "job.jar", "--jars", root + "lib.jar", "b")
                         .output())
                 .isEqualTo("echo-b!\n");
+
+        Pipeline endless = Pipeline.create();
+        endless.readFrom(TestSources.itemStream(1)).withoutTimestamps().writeTo(Sinks.noop());
+        Job running = client.getJet().newJob(endless, new JobConfig().setName("taken"));
+        Shell second = jetsnake("", "submit", root + "job.jar", "--jars", root + "lib.jar", "--name", "taken", "c");
+        Jobs.cancel(running);
+        assertThat(second.code()).isEqualTo(1);
+        assertThat(second.err())
+                .contains("already has an active job", "jetsnake cancel")
+                .doesNotContain("\tat ");
     }
 
     @Test

@@ -21,18 +21,29 @@ class FirstBuildTest {
                 for n in $(seq 60); do echo "[INFO] Downloaded from central: a.jar (3 kB at 9 kB/s)"; done
                 echo '[INFO] --- maven-compiler-plugin:3.16.0:compile (default-compile) @ jetsnake ---'
                 echo '[WARNING] of no use to a user'
+                echo 'WARNING: sun.misc.Unsafe has been called' >&2
                 echo '[INFO] --- jar:3.5.1:jar (default-jar) @ jetsnake ---'
                 echo '[INFO] --- shade:3.6.2:shade (command-line) @ jetsnake ---'
                 echo '[INFO] --- shade:3.6.2:shade (library) @ jetsnake ---'
                 printf '\\033[0m'
                 """);
-        assertThat(build.output().replaceAll("\\d+ s", "N s").lines().skip(1))
+        assertThat(build.output().replaceAll("\\d+ s", "N s").lines().skip(1).filter(line -> !line.contains("still")))
                 .containsExactly(
-                        "  downloaded 50 files (N s)",
+                        "  downloading libraries (N s)",
                         "  compiling (N s)",
                         "  packing the jars (N s)",
                         "  adding their libraries (N s)",
                         "Built in N s.");
+        assertThat(build.err()).isEmpty();
+    }
+
+    @Test
+    void aLongPhaseIsNamedAgain() throws Exception {
+        Shell build = build("""
+                echo '[INFO] Compiling 300 source files'
+                for n in $(seq 600); do grep -q still shown && break; sleep 0.1; done
+                """);
+        assertThat(build.output()).contains("  still compiling (");
     }
 
     @Test
@@ -54,6 +65,12 @@ class FirstBuildTest {
         return Shell.run(
                 Map.of("PATH", checkout + ":" + System.getenv("PATH")),
                 new byte[0],
-                List.of("bash", script.toString()));
+                List.of(
+                        "bash",
+                        "-o",
+                        "pipefail",
+                        "-c",
+                        "cd \"$0\" && bash config/build.sh | tee shown",
+                        checkout.toString()));
     }
 }

@@ -16,12 +16,11 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Types a page's shell sessions in a copy of an example project, and compares what they print with the page. */
 final class Terminal implements AutoCloseable {
-    /** In the place of an output that differs from run to run. */
-    private static final String ANY = "...\n";
-
     private final Path home;
     private final Map<String, String> variables;
     private final Map<String, String> replacements = new HashMap<>();
@@ -72,14 +71,14 @@ final class Terminal implements AutoCloseable {
                                 .redirectOutput(log.toFile())
                                 .start(),
                         log);
-            } else if (parts[1].equals(ANY)) {
-                run(parts[0]);
             } else {
-                assertThat(run(parts[0])).as(parts[0]).isEqualTo(parts[1]);
+                assertThat(run(parts[0])).as(parts[0]).matches(withGaps(parts[1]));
             }
         }
         for (Path log : members.values()) {
-            Waiting.await().untilAsserted(() -> assertThat(log).content().contains("Ready at"));
+            Waiting.await()
+                    .untilAsserted(
+                            () -> assertThat(log).content().contains("Ready at", "Members {size:" + members.size()));
         }
     }
 
@@ -96,6 +95,13 @@ final class Terminal implements AutoCloseable {
             member.waitFor(30, TimeUnit.SECONDS);
             member.destroyForcibly();
         }
+    }
+
+    /** Three dots stand for text that differs from run to run, and for their line's end too. */
+    private static Pattern withGaps(String shown) {
+        return Pattern.compile(
+                Stream.of(shown.split("\\.{3}\n?", -1)).map(Pattern::quote).collect(Collectors.joining(".*")),
+                Pattern.DOTALL);
     }
 
     private List<String> shell(String command) {

@@ -70,7 +70,7 @@ record Report(
         Measurement chosen = requireNonNull(advice).recommended();
         Candidate baseline = advice.baseline().setting();
         String name = baseline.equals(new Candidate(cores, Candidate.NO_MAXIMUM))
-                ? "the defaults of a Java stage"
+                ? "the default setting"
                 : "the candidate nearest to the defaults";
         return "Recommended (*): "
                 + (chosen.setting().equals(baseline)

@@ -24,6 +24,7 @@ public final class OutputLog {
     private final Consumer<LogLine> lines;
     private final byte[] line = new byte[MAX_LINE];
     private final Deque<String> tail = new ArrayDeque<>();
+    private String progress = "no output yet";
     private int lineLength;
     private int tailCharacters;
 
@@ -59,6 +60,9 @@ public final class OutputLog {
         LogLine parsed = LogLine.of(mask.apply(new String(line, 0, lineLength, UTF_8)));
         String text = parsed.text();
         lineLength = 0;
+        if (!SHADOWING.matcher(text).lookingAt()) {
+            progress = text;
+        }
         tail.add(text);
         tailCharacters += text.length();
         while (tail.size() > TAIL_LINES || tailCharacters > TAIL_CHARACTERS) {
@@ -69,9 +73,7 @@ public final class OutputLog {
 
     /** What the process is doing, for a report of its progress. */
     synchronized String lastLine() {
-        return tail.stream()
-                .filter(text -> !SHADOWING.matcher(text).lookingAt())
-                .reduce("no output yet", (earlier, later) -> later);
+        return progress;
     }
 
     /** The last output as a paragraph to add to an error message; empty if there was none. */

@@ -29,13 +29,12 @@ class OutputLogTest {
 
     @Test
     void progressLeavesOutWhatPipSaysOfTheSystemsPackages() {
-        String output = """
-                Installing collected packages: numpy
+        String output = "Installing collected packages: numpy\n" + """
                   Attempting uninstall: numpy
                     Found existing installation: numpy 1.24.2
                     Not uninstalling numpy at /usr/lib/python3/dist-packages, outside environment /env
                     Can't uninstall 'numpy'. No files were found to uninstall.
-                """;
+                """.repeat(11);
         log.append(output.getBytes(UTF_8));
         assertThat(log.lastLine()).isEqualTo("Installing collected packages: numpy");
         assertThat(lines).isEqualTo(output.lines().toList());
