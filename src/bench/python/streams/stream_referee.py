@@ -33,6 +33,8 @@ SIZES = 100_000, 300_000, 1_000_000, 3_000_000
 SECONDS = 35
 """An engine gets the largest input that it should finish in this time. A JVM spends the first ten seconds compiling."""
 PATIENCE = 180
+PILOT_PATIENCE = 60
+"""A peer that needs longer for the smallest input gets no rate."""
 
 servers, scratch = sys.argv[1:]
 client: dict[str, Any] = {"bootstrap.servers": servers, "log_level": 0}
@@ -59,20 +61,22 @@ def filled(has_payments: bool, count: int) -> str:
     return name
 
 
-def trial(workload: str, engine: str, form: str, count: int) -> Figures:
+def trial(workload: str, engine: str, form: str, count: int, patience: int = PATIENCE) -> Figures:
     installation, script, _ = PROGRAMS[engine]
     source, target, wanted = filled(workload == "totals", count), topic(1), expected(workload, count)
     with tempfile.TemporaryDirectory(dir=scratch) as directory:
         progress = Path(directory, "progress")
         progress.touch()
         os.environ["BENCHMARK_PROGRESS"] = str(progress)
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + patience
         with running(
             installation, Path(__file__).with_name(script), workload, form, servers, source, target, directory
         ) as program:
             while progress.read_text().count("\n") <= (count - 1) // TICK:
-                if program.poll() or time.monotonic() > deadline:
-                    raise RuntimeError(f"{engine} has not read the input of {workload}")
+                if program.poll():
+                    raise RuntimeError(f"{engine} has failed on {workload}")
+                if time.monotonic() > deadline:
+                    raise TimeoutError("the input is not yet read")
                 time.sleep(0.5)
             check(target, wanted, deadline)
         notes = [list(map(float, line.split())) for line in progress.read_text().splitlines()]
@@ -106,7 +110,16 @@ def check(target: str, wanted: collections.Counter[Any], deadline: float) -> Non
             if strays:
                 raise AssertionError(f"these outputs are wrong or doubled: {strays[:5]}")
     if left:
-        raise AssertionError(f"{left} outputs are missing, such as {next(missing.elements())}")
+        raise TimeoutError(f"{left} outputs are missing, such as {next(missing.elements())}")
+
+
+def pilot(workload: str, engine: str, form: str) -> Figures:
+    try:
+        return trial(workload, engine, form, SIZES[0], PILOT_PATIENCE)
+    except TimeoutError as error:
+        if engine == "Jetsnake":
+            raise
+        return {"itemsPerSecond": 0, "form": f"as {form} on {SIZES[0]} items, after {PILOT_PATIENCE} s {error}"}
 
 
 def best_trial(workload: str, engine: str) -> Figures:
@@ -114,8 +127,10 @@ def best_trial(workload: str, engine: str) -> Figures:
     if (workload, engine) in chosen:
         return trial(workload, engine, *chosen[workload, engine])
     size = SIZES[0]
-    pilots = [trial(workload, engine, form, size) for form in PROGRAMS[engine][2]]
-    figures = max(pilots, key=lambda pilot: pilot["itemsPerSecond"])
+    pilots = [pilot(workload, engine, form) for form in PROGRAMS[engine][2]]
+    figures = max(pilots, key=lambda each: each["itemsPerSecond"])
+    if not figures["itemsPerSecond"]:
+        return figures
     while larger := [each for each in SIZES if size < each <= figures["itemsPerSecond"] * SECONDS]:
         size = larger[-1]
         figures = trial(workload, engine, figures["form"], size)
