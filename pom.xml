@@ -590,6 +590,8 @@
         <version>3.6.1</version>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <!-- Failsafe does not look at skipTests by itself. -->
+          <skipITs>${skipTests}</skipITs>
           <forkCount>${it.forks}</forkCount>
           <systemPropertyVariables>
             <fork>-${surefire.forkNumber}</fork>
@@ -622,11 +624,10 @@
 
   <profiles>
     <profile>
-      <!-- Adds the slow scenarios. Most of them start clusters, so they run one at a time. -->
+      <!-- Adds the slow scenarios. -->
       <id>slow</id>
       <properties>
         <excludedGroups>soak</excludedGroups>
-        <it.forks>1</it.forks>
         <pytest.args>-m "not soak"</pytest.args>
       </properties>
     </profile>
