@@ -34,7 +34,7 @@ SECONDS = 35
 """An engine gets the largest input that it should finish in this time. A JVM spends the first ten seconds compiling."""
 PATIENCE = 180
 PILOT_PATIENCE = 60
-"""A peer that needs longer for the smallest input gets no rate."""
+"""A form of a peer that needs longer for the smallest input, or fails on it, gets no rate."""
 
 servers, scratch = sys.argv[1:]
 client: dict[str, Any] = {"bootstrap.servers": servers, "log_level": 0}
@@ -74,7 +74,7 @@ def trial(workload: str, engine: str, form: str, count: int, patience: int = PAT
         ) as program:
             while progress.read_text().count("\n") <= (count - 1) // TICK:
                 if program.poll():
-                    raise RuntimeError(f"{engine} has failed on {workload}")
+                    raise ChildProcessError(f"{engine} has failed on {workload}")
                 if time.monotonic() > deadline:
                     raise TimeoutError("the input is not yet read")
                 time.sleep(0.5)
@@ -116,10 +116,11 @@ def check(target: str, wanted: collections.Counter[Any], deadline: float) -> Non
 def pilot(workload: str, engine: str, form: str) -> Figures:
     try:
         return trial(workload, engine, form, SIZES[0], PILOT_PATIENCE)
-    except TimeoutError as error:
+    except (TimeoutError, ChildProcessError) as error:
         if engine == "Jetsnake":
             raise
-        return {"itemsPerSecond": 0, "form": f"as {form} on {SIZES[0]} items, after {PILOT_PATIENCE} s {error}"}
+        print(f"{workload} in {engine} as {form}: {error!r}", file=sys.stderr)
+        return {"itemsPerSecond": 0, "form": "has not finished in any form; see the referee's log"}
 
 
 def best_trial(workload: str, engine: str) -> Figures:
