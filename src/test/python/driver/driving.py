@@ -114,6 +114,14 @@ class Members:
             )
         assert member.stdout.readline().startswith(b"Ready")
 
+    def remove(self, index, how, jet):
+        """Returns once the client has heard of it. Until then, Hazelcast fails the calls that it cannot repeat."""
+        cluster = jet.hazelcast.getCluster()
+        self.processes[index].send_signal(how)
+        self.processes[index].wait(PATIENCE)
+        left = {port for port, each in zip(self._ports, self.processes, strict=True) if each and each.poll() is None}
+        until(lambda: {member.getAddress().getPort() for member in cluster.getMembers().toArray()} == left)
+
     def stop(self):
         for member in filter(None, self.processes):
             member.kill()

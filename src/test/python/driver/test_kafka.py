@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import random
+import signal
 import sys
 from datetime import datetime, timezone
 
@@ -117,7 +118,7 @@ def test_the_example_is_exact_through_an_update_and_a_killed_member(broker, tmp_
         updated = len(sent)
         send_until(has_alerts_from(updated))
         send(3000)
-        members.processes[0].kill()
+        members.remove(0, signal.SIGKILL, jet)
         send_until(has_alerts_from(len(sent)))
         sent += [{"id": -n, "card": card, "amount": 10**9} for n, card in enumerate(f"card {n}" for n in range(40))]
         broker.send("payments", sent[-40:], lambda payment: payment["card"])

@@ -65,8 +65,7 @@ def upgrade(jet, members, count):
         job.java.suspend()
     until(lambda: all(job.status == "SUSPENDED" for job in jobs))
     members.start(1)
-    members.processes[0].send_signal(signal.SIGTERM)
-    members.processes[0].wait(PATIENCE)
+    members.remove(0, signal.SIGTERM, jet)
     for n in range(100, 200):
         source.set(n, n)
     for job in jobs:
