@@ -129,6 +129,15 @@ def test_ctrl_c_cancels_a_blocking_action_and_the_connection_goes_on(launch, tmp
     assert process.communicate(timeout=PATIENCE)[0] == "False [5]\n"
 
 
+def test_a_java_exception_can_be_printed_after_it_has_closed_the_connection():
+    with pytest.raises(KeyError) as raised, jetsnake.connect() as jet:
+        try:
+            jet.jvm.java.lang.Integer.parseInt("twelve")
+        except Py4JError as error:
+            raise KeyError from error
+    assert 'NumberFormatException: For input string: "twelve"' in str(raised.value.__cause__)
+
+
 def test_the_gateway_and_the_data_socket_listen_on_loopback_and_refuse_a_wrong_secret(jet):
     session = jet._session
     port = session.gateway.py4j.gateway_parameters.port

@@ -33,7 +33,7 @@ class Gateway:
             self._jvm = _Jvm()
             port, self.secret = self._jvm.await_greeting(meanwhile)
         self.py4j = JavaGateway(gateway_parameters=GatewayParameters(LOOPBACK, port, auth_token=self.secret))
-        self._client = _Client(gateway_parameters=self.py4j.gateway_parameters)
+        self._client = _Client(self.py4j.gateway_parameters)
         self.py4j.set_gateway_client(self._client)
 
     @contextlib.contextmanager
@@ -48,6 +48,14 @@ class Gateway:
         except Py4JNetworkError:
             raise JetError(GONE) from None
 
+    def keep_texts(self, error: BaseException | None) -> None:
+        """Py4J asks the JVM whenever it prints one of its exceptions, so those that will outlive it are asked now."""
+        while error is not None:
+            if isinstance(error, Py4JJavaError):
+                with contextlib.suppress(Py4JNetworkError):
+                    self._client.kept[error.exception_cmd] = self._client.send_command(error.exception_cmd)
+            error = error.__context__
+
     def close(self) -> None:
         self._client.is_connected = False
         self.py4j.close()
@@ -56,10 +64,16 @@ class Gateway:
 
 
 class _Client(GatewayClient):  # type: ignore[misc]
+    def __init__(self, parameters: GatewayParameters) -> None:
+        super().__init__(gateway_parameters=parameters)
+        self.kept: dict[str, str] = {}
+
     def send_command(self, command: str, retry: bool = True, binary: bool = False) -> Any:
         """Py4J's own would send a broken call again, and log that and every Ctrl-C with a traceback."""
         if binary:
             return super().send_command(command, retry, binary)
+        if command in self.kept:
+            return self.kept[command]
         connection = self._get_connection()
         try:
             response = connection.send_command(command)
