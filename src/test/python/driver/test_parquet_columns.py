@@ -74,3 +74,57 @@ def test_a_schema_keeps_narrow_and_unsigned_numbers(jet, tmp_path):
     pyarrow.parquet.write_table(table, tmp_path / "in.parquet")
     jet.read_parquet(tmp_path / "in.parquet").write_parquet(tmp_path / "out", schema=schema)
     assert pyarrow.parquet.read_table(tmp_path / "out").equals(table)
+
+
+TEXT_STEPS = {
+    "arrow": jetsnake.arrow_batch(lambda table: table.append_column("copy", table["text"])),
+    "declared": jetsnake.arrow_batch(types={"text": object})(lambda table: table.append_column("copy", table["text"])),
+    "pandas": jetsnake.pandas_batch(lambda frame: frame.assign(copy=frame.text)),
+}
+
+
+@pytest.mark.parametrize("kind", ["string", "large_string"])
+@pytest.mark.parametrize("library", TEXT_STEPS)
+def test_text_keeps_its_rows_whether_a_run_is_long_or_short_or_has_gaps(jet, tmp_path, library, kind):
+    texts = [
+        None if n == 2500 else ["", "é😀", "a\0b", "long" * 50][n % 4] + str(n) * (n % 3) for n in range(COUNT + 10)
+    ]
+    table = pyarrow.table({"n": range(len(texts)), "text": pyarrow.array(texts, kind)})
+    pyarrow.parquet.write_table(table, tmp_path / "in.parquet", 1000)
+    rows = jet.read_parquet(tmp_path / "in.parquet").map(TEXT_STEPS[library], max_batch_size=700)
+    rows.write_parquet(tmp_path / "out")
+    expected = [{"n": n, "text": text, "copy": text} for n, text in enumerate(texts)]
+    written = pyarrow.parquet.read_table(tmp_path / "out").sort_by("n")
+    assert written.to_pylist() == rows.collect() == expected
+    assert written["copy"].type == pyarrow.string()
+
+
+def test_a_step_that_reuses_the_buffer_of_its_text_cannot_change_what_is_written(jet, tmp_path):
+    class Reusing:
+        def __init__(self):
+            self.letters = bytearray(5 * COUNT)
+
+        @jetsnake.arrow_batch
+        def __call__(self, table):
+            self.letters[: 5 * len(table)] = b"".join(b"%05d" % n for n in table["n"].to_pylist())
+            starts = pyarrow.array(range(0, 5 * len(table) + 1, 5), pyarrow.int32()).buffers()[1]
+            text = pyarrow.StringArray.from_buffers(len(table), starts, pyarrow.py_buffer(self.letters))
+            return table.append_column("text", text)
+
+    pyarrow.parquet.write_table(pyarrow.table({"n": range(COUNT)}), tmp_path / "in.parquet", 1000)
+    rows = jet.read_parquet(tmp_path / "in.parquet").map(Reusing)
+    rows.write_parquet(tmp_path / "out")
+    written = pyarrow.parquet.read_table(tmp_path / "out").sort_by("n")
+    assert written["text"].to_pylist() == [f"{n:05}" for n in range(COUNT)]
+
+
+def test_text_that_is_not_utf8_or_does_not_fit_the_schema_fails_the_job(jet, tmp_path):
+    broken = pyarrow.array([b"a"] * 999 + [b"\xff"]).view(pyarrow.string())
+    pyarrow.parquet.write_table(pyarrow.table({"text": broken}), tmp_path / "broken.parquet")
+    with pytest.raises(jetsnake.JobError, match=r"broken\.parquet as Parquet"):
+        jet.read_parquet(tmp_path / "broken.parquet").write_parquet(tmp_path / "a")
+    pyarrow.parquet.write_table(pyarrow.table({"text": ["1"] * 1000}), tmp_path / "digits.parquet")
+    with pytest.raises(jetsnake.JobError, match="do not fit one Parquet column"):
+        jet.read_parquet(tmp_path / "digits.parquet").write_parquet(
+            tmp_path / "b", schema=pyarrow.schema({"text": "int64"})
+        )

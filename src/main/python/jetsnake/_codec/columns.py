@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import timedelta, timezone
 from decimal import Decimal
 
+from jetsnake._codec.texts import Texts
 from jetsnake._codec.times import with_nanos
 
 TYPE_CHECKING = False
@@ -48,49 +49,59 @@ class Maps(Rows):
 
 
 class Columns(_Base):
-    """A sequence of dicts, for whoever does not care. Each column is a list or an ``array.array``."""
+    """A sequence of dicts, for whoever does not care."""
 
     layout: Any = None
 
     def __init__(self, length: int, data: dict[str, Any], types: dict[str, Any] | None = None) -> None:
         self._length = length
-        self.data = data
+        self.held = data
+        """As ``data``, but a column may also be :class:`Texts`."""
         self.types = types or {}  # As Java's ColumnTypes has declared them.
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """Each column is a list or an ``array.array``."""
+        self.held.update({name: column.tolist() for name, column in self.held.items() if type(column) is Texts})
+        return self.held
 
     def __len__(self) -> int:
         return self._length
 
     def __getitem__(self, index: Any) -> Any:
         rows = range(self._length)[index]
-        picked = {name: column[index] for name, column in self.data.items()}
+        picked = {name: column[index] for name, column in self.held.items()}
         return Columns(len(rows), picked, self.types) if isinstance(index, slice) else picked
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        rows = zip(*self.data.values()) if self.data else [()] * self._length
-        return (dict(zip(self.data, row)) for row in rows)
+        data = self.data
+        rows = zip(*data.values()) if data else [()] * self._length
+        return (dict(zip(data, row)) for row in rows)
 
     def widened(self, copy: Callable[[list[Any]], list[Any]]) -> Columns:
-        """With the types that the numbers have in a row. The function is for each of the other columns."""
-        data = {
-            name: array.array("d" if column.typecode in "fd" else "q", column)
-            if isinstance(column, array.array)
-            else copy(column)
-            for name, column in self.data.items()
-        }
-        return Columns(self._length, data)
+        """With the types that the numbers have in a row. The function is for each column that is a list."""
+
+        def wide(column: Any) -> Any:
+            if isinstance(column, array.array):
+                return array.array("d" if column.typecode in "fd" else "q", column)
+            return column[:] if type(column) is Texts else copy(column)
+
+        return Columns(self._length, {name: wide(column) for name, column in self.held.items()})
 
     def extend(self, other: Any) -> bool:
         """Returns False, having done nothing, unless the other has the same columns."""
         if not isinstance(other, Columns) or _forms(other) != _forms(self):
             return False
-        for name, column in self.data.items():
-            column.extend(other.data[name])
+        for name, column in other.held.items():
+            if type(self.held[name]) is Texts and type(column) is not Texts:
+                self.held[name] = self.held[name].tolist()
+            self.held[name].extend(column)
         self._length += len(other)
         return True
 
 
 def _forms(table: Columns) -> list[Any]:
-    return [(name, getattr(column, "typecode", None)) for name, column in table.data.items()]
+    return [(name, getattr(column, "typecode", None)) for name, column in table.held.items()]
 
 
 class Stack(_Base):
@@ -129,7 +140,7 @@ def from_table(table: Any) -> Columns | None:
     """The columns of a pandas or Polars DataFrame, or of an Arrow table or record batch. None for anything else."""
     columns: Iterable[Any]
     if hasattr(table, "column_names"):
-        names, columns = table.column_names, map(from_arrow, table.columns)
+        names, columns = table.column_names, (Texts.of(column) or from_arrow(column) for column in table.columns)
     elif hasattr(table, "iloc") and getattr(table, "ndim", 0) == 2:
         names, columns = [str(name) for name in table.columns], (from_series(column) for _, column in table.items())
     elif is_polars(table, "DataFrame"):

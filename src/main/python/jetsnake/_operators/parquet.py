@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from jetsnake._codec.columns import Columns, from_table
 from jetsnake._codec.errors import UsageError
+from jetsnake._codec.texts import Texts
 from jetsnake._handler.weights import weight_of_each
 from jetsnake._operators.batch import Lines
 from jetsnake._operators.text_formats import record_of
@@ -81,7 +82,7 @@ def reader(_: None, columns: Sequence[str] | None) -> Callable[[Any], Iterator[t
             for table in file.iter_batches(size, [group], wanted, use_threads=False):
                 rows = from_table(table)
                 if rows:
-                    rows.data.update({name: [value] * len(rows) for name, value in extra.items()})
+                    rows.held.update({name: [value] * len(rows) for name, value in extra.items()})
                     yield rows.widened(list), Lines(label, range(number, number + len(rows)))
                 number += len(table)
 
@@ -124,7 +125,7 @@ class ParquetWriter:
         if not rows:
             return
         if isinstance(rows, Columns):
-            data = rows.data
+            data = rows.held
         else:
             names = {name: None for keys in dict.fromkeys(map(tuple, rows)) for name in keys}
             data = {name: [row.get(name) for row in rows] for name in names}
@@ -146,6 +147,10 @@ class ParquetWriter:
             kind = pyarrow.float64() if values.typecode == "d" else pyarrow.int64()
             if self._settled(name, kind) == kind:
                 return pyarrow.Array.from_buffers(kind, len(values), [None, pyarrow.py_buffer(values)])
+            values = values.tolist()
+        elif type(values) is Texts:
+            if self._settled(name, pyarrow.string()) == pyarrow.string():
+                return values.arrow()
             values = values.tolist()
         if {str, float} <= set(map(type, values)):  # pandas has NaN for missing text.
             values = [None if type(value) is float and value != value else value for value in values]

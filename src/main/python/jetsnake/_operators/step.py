@@ -147,7 +147,7 @@ class Step:
             if self._kind == "foreach" and returned is None:
                 return items
             values = results.as_list(as_sequence(returned), count, self._name)
-            if isinstance(values, Columns) and isinstance(items, Columns) and values.data:
+            if isinstance(values, Columns) and isinstance(items, Columns) and values.held:
                 return values.widened(copies)
             values = copies(values)
         except Exception as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import array
 from typing import Any
 
+from jetsnake._codec.texts import Texts
 from jetsnake._handler.tables import kinds
 from jetsnake._handler.tables.kinds import Kind
 from jetsnake._handler.tables.layout import Column, Library, Run
@@ -18,7 +19,7 @@ def make(run: Run) -> Any:
     return pyarrow.table({name: _array(name, column) for name, column in run.columns.items()})
 
 
-LIBRARY = Library(make, lambda kind: kind, has_gap_types=False)
+LIBRARY = Library(make, lambda kind: kind, has_gap_types=False, takes_texts=True)
 
 
 def _array(name: str, column: Column) -> Any:
@@ -28,6 +29,8 @@ def _array(name: str, column: Column) -> Any:
     values, kind = column.values, column.kind
     if isinstance(values, array.array):
         return pyarrow.array(numpy.asarray(values, kind))
+    if type(values) is Texts:  # A declared type has been checked.
+        return values.arrow()
     try:
         if kind == kinds.ANY:
             return _inferred(values)

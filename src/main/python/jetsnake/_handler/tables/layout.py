@@ -15,6 +15,7 @@ from itertools import groupby
 from typing import Any, Callable, Dict, NamedTuple, Optional, Sequence
 
 from jetsnake._codec.columns import Absent, AbsentType, Columns
+from jetsnake._codec.texts import Texts
 from jetsnake._handler.current import context
 from jetsnake._handler.tables import kinds
 from jetsnake._handler.tables.kinds import Kind
@@ -54,6 +55,7 @@ class Library(NamedTuple):
     simplify: Callable[[Kind], Kind]
     """Gives one kind for all that the library does not tell apart."""
     has_gap_types: bool
+    takes_texts: bool = False
 
 
 class Layout:
@@ -82,12 +84,13 @@ class Layout:
         return (
             self.for_java
             or bool(batch.types)
-            or (self.names(batch.data) == list(batch.data) and set(types) <= set(batch.data))
+            or (self.names(batch.held) == list(batch.held) and set(types) <= set(batch.held))
         )
 
     def split(self, batch: Sequence[Any], library: Library, types: Mapping[Any, Declared]) -> list[Run]:
         if isinstance(batch, Columns):
-            return self._runs(len(batch), batch.data, set(batch.data), {**declarations(batch.types), **types}, library)
+            data = batch.held if library.takes_texts else batch.data
+            return self._runs(len(batch), data, set(data), {**declarations(batch.types), **types}, library)
         runs = []
         for are_records, group in by_form(batch):
             if are_records:
@@ -219,7 +222,7 @@ def _kinds_of(values: Any) -> list[Kind]:
     """Each value's, or one for all."""
     if isinstance(values, array.array):
         return [{"f": "float32", "d": "float64"}.get(values.typecode, "int64")]
-    types = set(map(type, values))
+    types = {str} if type(values) is Texts else set(map(type, values))
     if types == {int} and kinds.fits_int64(min(values), max(values)):
         return ["int64"]
     if len(types) == 1 and next(iter(types)) in kinds.SIMPLE:
@@ -233,7 +236,7 @@ def _has_gaps(values: Any) -> bool:
 
 def _filled(name: Any, values: Any, run: Run) -> Any:
     """With None for the keys that rows lack, which the run takes note of."""
-    if isinstance(values, array.array) or AbsentType not in set(map(type, values)):
+    if isinstance(values, (array.array, Texts)) or AbsentType not in set(map(type, values)):
         return values
     run.absent[name] = [row for row, value in enumerate(values) if value is Absent]
     return [None if value is Absent else value for value in values]

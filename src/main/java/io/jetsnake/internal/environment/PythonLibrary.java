@@ -21,6 +21,7 @@ final class PythonLibrary {
             "_codec/from_java.py",
             "_codec/keys.py",
             "_codec/map_entries.py",
+            "_codec/texts.py",
             "_codec/times.py",
             "_codec/to_java.py",
             "_download.py",
