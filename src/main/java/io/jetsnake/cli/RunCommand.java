@@ -19,6 +19,7 @@ import io.jetsnake.client.records.Format;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -126,7 +127,11 @@ final class RunCommand implements Callable<Integer> {
         boolean text = input.format() == Format.LINES && written == Format.LINES;
         BatchStage<?> python = Stages.python(config, text, errors != null).apply(transport.readInto(pipeline, "input"));
         transport.writeFrom(python.setName("python").setLocalParallelism(parallelism), "output");
-        new OrderedRows(transport, session.run(pipeline)).run(rows, results);
+        try {
+            new OrderedRows(transport, session.run(pipeline)).run(rows, results);
+        } catch (CompletionException e) {
+            throw HandlerFailure.explained(e, config, errors != null);
+        }
         progress.clear();
         results.commit();
         if (results.badRecords() > 0) {

@@ -179,9 +179,19 @@ class RunCommandIT extends WithProject {
         Path output = Files.writeString(project.out().resolve("kept.txt"), "earlier results");
         Shell run = jetsnake.run(String.join("\n", Jobs.numbers(5000)), "run", project.root(), "--output", output);
         assertThat(run.code()).isEqualTo(1);
-        assertThat(run.err()).contains("ZeroDivisionError").doesNotContain("\tat ", "Exception in");
+        assertThat(run.err())
+                .contains("ZeroDivisionError", "File \"" + project.root().resolve("handler.py"), "add --errors FILE")
+                .doesNotContain("\tat ", "Exception in");
         assertThat(output).hasContent("earlier results");
         assertThat(project.out().toFile().list()).hasSize(1);
+    }
+
+    @Test
+    void aFailedImportShowsTheUsersOwnFileAndBlamesNoRecord() throws Exception {
+        Path file = Files.writeString(project.out().resolve("broken.py"), "1 / 0");
+        Shell run = jetsnake.run("a", "run", file);
+        assertThat(run.code()).isEqualTo(1);
+        assertThat(run.err()).contains("File \"" + file + "\", line 1").doesNotContain("--errors");
     }
 
     @Test
