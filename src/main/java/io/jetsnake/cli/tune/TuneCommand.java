@@ -42,6 +42,8 @@ public final class TuneCommand implements Callable<Integer> {
     /** The trials that a search usually takes, among which the budget is shared. */
     private static final int USUAL_TRIALS = 12;
 
+    private static final Duration MAX_WARM_UP = Duration.ofSeconds(8);
+
     /** The rest of the budget is for measuring the best setting and the defaults again. */
     private static final double SEARCH_SHARE = 0.8;
 
@@ -159,8 +161,10 @@ public final class TuneCommand implements Callable<Integer> {
             List<Integer> workers,
             List<Integer> sizes)
             throws Exception {
+        long warmUp = Math.min(budget.toNanos() / 5, MAX_WARM_UP.toNanos());
+        Duration rest = budget.minusNanos(warmUp);
         // A trial is a warm-up and the repeats, and as much again for starting and stopping its workers.
-        Duration window = budget.dividedBy(
+        Duration window = rest.dividedBy(
                 (exhaustive ? (long) Math.ceil(workers.size() * sizes.size() / SEARCH_SHARE) : USUAL_TRIALS)
                         * ((rate == null ? 1 : 2) * repeats + 1)
                         * 2);
@@ -175,12 +179,13 @@ public final class TuneCommand implements Callable<Integer> {
         Candidate baseline = new Candidate(
                 Collections.min(workers, Comparator.comparingInt(count -> Math.abs(count - CORES))),
                 Collections.max(sizes));
-        // Otherwise the first setting would pay for the JVM's compiling.
-        trial.run(config, baseline, () -> System.nanoTime() - started > budget.toNanos() / 10);
+        // Otherwise the first setting would pay for the JVM's compiling, which takes seconds however short a trial is.
+        new Trial(session, records, trial.text(), budget, 1, 0)
+                .run(config, baseline, () -> System.nanoTime() - started > warmUp);
         Search search = new Search(workers, sizes, baseline, bounds, (setting, confirming) -> {
             double share = confirming || setting.equals(baseline) ? 1 : SEARCH_SHARE;
             Optional<Measurement> result =
-                    trial.run(config, setting, () -> System.nanoTime() - started > share * budget.toNanos());
+                    trial.run(config, setting, () -> System.nanoTime() - started > warmUp + share * rest.toNanos());
             result.ifPresent(measured ->
                     System.err.println(setting.asFlags() + ": " + Spread.rounded(measured.rate()) + " items a second"));
             return result;
