@@ -42,4 +42,4 @@ if ! build | report; then
     echo "The build has failed. All of its output is in $PWD/$log"
     exit 1
 fi
-echo "Built in $SECONDS s."
+echo "Built in $SECONDS s. Starting Jetsnake, which takes a few seconds."

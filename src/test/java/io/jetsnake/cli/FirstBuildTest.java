@@ -33,7 +33,7 @@ class FirstBuildTest {
                         "  compiling (N s)",
                         "  packing the jars (N s)",
                         "  adding their libraries (N s)",
-                        "Built in N s.");
+                        "Built in N s. Starting Jetsnake, which takes a few seconds.");
         assertThat(build.err()).isEmpty();
     }
 
