@@ -51,7 +51,9 @@ final class Programs {
             rounds.measurements()
                     .forEach((name, rates) ->
                             System.out.println("  " + name + ": " + rates.get(0).form()));
-            rivals.forEach(rival -> rounds.printRatio(JETSNAKE, rival, Rate::itemsPerSecond));
+            rivals.stream()
+                    .filter(rival -> rounds.median(rival, Rate::itemsPerSecond) > 0)
+                    .forEach(rival -> rounds.printRatio(JETSNAKE, rival, Rate::itemsPerSecond));
         }
     }
 }
