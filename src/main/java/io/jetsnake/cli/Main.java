@@ -79,7 +79,7 @@ public final class Main {
         System.exit(command.execute(arguments));
     }
 
-    /** Reading every command's options takes a tenth of a short run, so those that start in a hurry go without the others. */
+    /** Reading every command's options takes a twentieth of a short run, so those that start in a hurry go without the others. */
     public static CommandLine withCommandsFor(String... arguments) {
         List<Class<?>> commands = switch (arguments.length == 0 ? "" : arguments[0]) {
             case "run" -> List.of(RunCommand.class);
