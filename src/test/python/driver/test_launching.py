@@ -129,13 +129,13 @@ def test_ctrl_c_cancels_a_blocking_action_and_the_connection_goes_on(launch, tmp
     assert process.communicate(timeout=PATIENCE)[0] == "False [5]\n"
 
 
-def test_a_java_exception_can_be_printed_after_it_has_closed_the_connection():
-    with pytest.raises(KeyError) as raised, jetsnake.connect() as jet:
-        try:
-            jet.jvm.java.lang.Integer.parseInt("twelve")
-        except Py4JError as error:
-            raise KeyError from error
-    assert 'NumberFormatException: For input string: "twelve"' in str(raised.value.__cause__)
+def test_java_exceptions_can_be_printed_after_the_connection_has_closed():
+    with pytest.raises(Py4JError) as last, jetsnake.connect() as jet:
+        with pytest.raises(Py4JError) as first:
+            jet.jvm.java.lang.Integer.parseInt("one")
+        jet.jvm.java.lang.Integer.parseInt("two")
+    assert 'NumberFormatException: For input string: "one"' in str(first.value)
+    assert 'NumberFormatException: For input string: "two"' in str(last.value)
 
 
 def test_the_gateway_and_the_data_socket_listen_on_loopback_and_refuse_a_wrong_secret(jet):

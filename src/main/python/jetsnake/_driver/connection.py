@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import contextlib
 import os
-import sys
 import warnings
 from typing import TYPE_CHECKING, Any, Callable, Iterable, Literal, Mapping, NoReturn, Sequence, TypeVar, overload
 
@@ -259,7 +258,6 @@ class Jet:
         self._pid = None
         atexit.unregister(self.close)
         try:
-            self._session.gateway.keep_texts(sys.exc_info()[1])
             cancelled = self._session.scheduler.close()
             with contextlib.suppress(JetError), self._session.gateway.calling():
                 self._session.driver.close()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import contextlib
 import os
 import queue
@@ -10,6 +11,7 @@ import sys
 import threading
 from typing import IO, Any, Callable, Iterator
 
+from py4j import protocol
 from py4j.java_gateway import GatewayClient, GatewayParameters, JavaGateway
 from py4j.protocol import Py4JJavaError, Py4JNetworkError
 
@@ -20,6 +22,7 @@ LOOPBACK = "127.0.0.1"
 GONE = "the JVM has ended. Start another with jetsnake.connect()"
 
 _GREETING = "jetsnake-gateway "
+_KEPT_TRACES = 100
 _START_SECONDS = 120
 _EXIT_SECONDS = 400  # It waits for cleanup.sh, which by default may take five minutes.
 
@@ -48,14 +51,6 @@ class Gateway:
         except Py4JNetworkError:
             raise JetError(GONE) from None
 
-    def keep_texts(self, error: BaseException | None) -> None:
-        """Py4J asks the JVM whenever it prints one of its exceptions, so those that will outlive it are asked now."""
-        while error is not None:
-            if isinstance(error, Py4JJavaError):
-                with contextlib.suppress(Py4JNetworkError):
-                    self._client.kept[error.exception_cmd] = self._client.send_command(error.exception_cmd)
-            error = error.__context__
-
     def close(self) -> None:
         self._client.is_connected = False
         self.py4j.close()
@@ -64,19 +59,24 @@ class Gateway:
 
 
 class _Client(GatewayClient):  # type: ignore[misc]
+    """Py4J asks the JVM whenever it prints a Java exception. This keeps the latest answers for after its end."""
+
     def __init__(self, parameters: GatewayParameters) -> None:
         super().__init__(gateway_parameters=parameters)
-        self.kept: dict[str, str] = {}
+        self._traces: collections.deque[tuple[str, str]] = collections.deque(maxlen=_KEPT_TRACES)
 
     def send_command(self, command: str, retry: bool = True, binary: bool = False) -> Any:
         """Py4J's own would send a broken call again, and log that and every Ctrl-C with a traceback."""
         if binary:
             return super().send_command(command, retry, binary)
-        if command in self.kept:
-            return self.kept[command]
+        if command.startswith(protocol.EXCEPTION_COMMAND_NAME) and (trace := dict(self._traces).get(command)):
+            return trace
         connection = self._get_connection()
         try:
             response = connection.send_command(command)
+            if response.startswith(protocol.ERROR + protocol.REFERENCE_TYPE):
+                question = protocol.EXCEPTION_COMMAND_NAME + response[1:] + "\n" + protocol.END_COMMAND_PART
+                self._traces.append((question, connection.send_command(question)))
         except BaseException:
             connection.close(True)
             raise
