@@ -9,6 +9,8 @@ import time
 import uuid
 from pathlib import Path
 
+from py4j.protocol import Py4JJavaError
+
 ROOT = Path(__file__).resolve().parents[4]
 COMMAND = str(ROOT / "bin" / "jetsnake")
 PATIENCE = float(os.environ.get("PATIENCE", "120"))  # Only keeps a broken test from hanging.
@@ -116,11 +118,18 @@ class Members:
 
     def remove(self, index, how, jet):
         """Returns once the client has heard of it. Until then, Hazelcast fails the calls that it cannot repeat."""
-        cluster = jet.hazelcast.getCluster()
+        hazelcast = jet.hazelcast
+        cluster = hazelcast.getCluster()
         self.processes[index].send_signal(how)
         self.processes[index].wait(PATIENCE)
         left = {port for port, each in zip(self._ports, self.processes, strict=True) if each and each.poll() is None}
         until(lambda: {member.getAddress().getPort() for member in cluster.getMembers().toArray()} == left)
+
+        def takes_calls():
+            with contextlib.suppress(Py4JJavaError):
+                return hazelcast.getDistributedObjects() is not None
+
+        until(takes_calls)
 
     def stop(self):
         for member in filter(None, self.processes):
