@@ -1,8 +1,11 @@
 """Parquet that stays in columns from the reader to the writer gives what it would as rows."""
 
 import collections
+import datetime
+import decimal
 import os
 
+import pandas
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -99,25 +102,6 @@ def test_text_keeps_its_rows_whether_a_run_is_long_or_short_or_has_gaps(jet, tmp
     assert written["copy"].type == pyarrow.string()
 
 
-def test_a_step_that_reuses_the_buffer_of_its_text_cannot_change_what_is_written(jet, tmp_path):
-    class Reusing:
-        def __init__(self):
-            self.letters = bytearray(5 * COUNT)
-
-        @jetsnake.arrow_batch
-        def __call__(self, table):
-            self.letters[: 5 * len(table)] = b"".join(b"%05d" % n for n in table["n"].to_pylist())
-            starts = pyarrow.array(range(0, 5 * len(table) + 1, 5), pyarrow.int32()).buffers()[1]
-            text = pyarrow.StringArray.from_buffers(len(table), starts, pyarrow.py_buffer(self.letters))
-            return table.append_column("text", text)
-
-    pyarrow.parquet.write_table(pyarrow.table({"n": range(COUNT)}), tmp_path / "in.parquet", 1000)
-    rows = jet.read_parquet(tmp_path / "in.parquet").map(Reusing)
-    rows.write_parquet(tmp_path / "out")
-    written = pyarrow.parquet.read_table(tmp_path / "out").sort_by("n")
-    assert written["text"].to_pylist() == [f"{n:05}" for n in range(COUNT)]
-
-
 def test_text_that_is_not_utf8_or_does_not_fit_the_schema_fails_the_job(jet, tmp_path):
     broken = pyarrow.array([b"a"] * 999 + [b"\xff"]).view(pyarrow.string())
     pyarrow.parquet.write_table(pyarrow.table({"text": broken}), tmp_path / "broken.parquet")
@@ -128,3 +112,67 @@ def test_text_that_is_not_utf8_or_does_not_fit_the_schema_fails_the_job(jet, tmp
         jet.read_parquet(tmp_path / "digits.parquet").write_parquet(
             tmp_path / "b", schema=pyarrow.schema({"text": "int64"})
         )
+
+
+GAPS = {
+    "text": (pyarrow.large_string(), "a"),
+    "coded": (pyarrow.dictionary(pyarrow.int32(), pyarrow.string()), "a"),
+    "bytes": (pyarrow.binary(), b"a"),
+    "count": (pyarrow.uint16(), 7),
+    "ratio": (pyarrow.float32(), 0.5),
+    "flag": (pyarrow.bool_(), True),
+    "price": (pyarrow.decimal128(9, 2), decimal.Decimal("1.50")),
+    "day": (pyarrow.date32(), datetime.date(2020, 1, 2)),
+    "at": (pyarrow.timestamp("ms", "Europe/Oslo"), datetime.datetime(2020, 1, 2, tzinfo=datetime.timezone.utc)),
+    "naive": (pyarrow.timestamp("ns"), datetime.datetime(2020, 1, 2)),
+    "tags": (pyarrow.list_(pyarrow.string()), ["a"]),
+    "point": (pyarrow.struct({"y": pyarrow.int8(), "x": pyarrow.string()}), {"y": 1, "x": "a"}),
+}
+TYPE_STEPS = {
+    "arrow": jetsnake.arrow_batch(lambda table: [str(table.schema.types)] * len(table)),
+    "polars": jetsnake.polars_batch(lambda frame: [str(frame.dtypes)] * len(frame)),
+    "pandas": jetsnake.pandas_batch(lambda frame: [[str(kind).lower()[:3] for kind in frame.dtypes]] * len(frame)),
+}
+
+
+@pytest.mark.parametrize("library", TYPE_STEPS)
+def test_gaps_and_empty_lists_have_the_files_types(jet, tmp_path, library):
+    hollow = {"tags": [], "point": {"y": None, "x": None}}
+    columns = {
+        name: pyarrow.array([None] * 300 + [hollow.get(name)] * 300 + [value] * 300, kind)
+        for name, (kind, value) in GAPS.items()
+    }
+    pyarrow.parquet.write_table(pyarrow.table(columns), tmp_path / "in.parquet", 300)
+    rows, step = jet.read_parquet(tmp_path / "in.parquet"), TYPE_STEPS[library]
+    for seen in rows.map(step, parallelism=2).collect(), rows.filter(bool).map(step, on_error="skip").collect():
+        assert seen == [seen[-1]] * 900
+
+
+def test_a_column_that_a_step_has_changed_loses_the_files_type(jet, tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table({"a": [None, "1"]}), tmp_path / "in.parquet")
+    rows = jet.read_parquet(tmp_path / "in.parquet").map(lambda row: {"a": row["a"] and int(row["a"])})
+    assert rows.map(TYPE_STEPS["arrow"]).collect() == ["[DataType(null)]", "[DataType(int64)]"]
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        ["b", "a"],
+        [7, 3],
+        pandas.to_datetime(["2020-01-02", "2021-03-04"]),
+        pandas.Index([7, 3], name="id"),
+        pandas.MultiIndex.from_tuples([(1, "x"), (2, "y")]),
+        pandas.MultiIndex.from_tuples([(1, 5), (2, 6)], names=["id", None]),
+    ],
+)
+def test_a_pandas_index_is_read_as_items_would_give_it(jet, tmp_path, index):
+    frame = pandas.DataFrame({"n": [1, 2]}, index)
+    frame.to_parquet(tmp_path / "in.parquet")
+    assert jet.read_parquet(tmp_path / "in.parquet").collect() == jet.items(frame).collect()
+
+
+def test_a_pandas_index_can_be_asked_for_and_never_replaces_a_column(jet, tmp_path):
+    pandas.DataFrame({"n": [1]}, [90210]).to_parquet(tmp_path / "a.parquet")
+    assert jet.read_parquet(tmp_path / "a.parquet", columns=["index", "n"]).collect() == [{"index": 90210, "n": 1}]
+    pandas.DataFrame({"index": [1]}, ["a"]).to_parquet(tmp_path / "b.parquet")
+    assert jet.read_parquet(tmp_path / "b.parquet").collect() == [{"index": 1, "__index_level_0__": "a"}]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import timedelta, timezone
 from decimal import Decimal
 
-from jetsnake._codec.texts import Texts
+from jetsnake._codec.texts import Texts, extended
 from jetsnake._codec.times import with_nanos
 
 TYPE_CHECKING = False
@@ -58,6 +58,8 @@ class Columns(_Base):
         self.held = data
         """As ``data``, but a column may also be :class:`Texts`."""
         self.types = types or {}  # As Java's ColumnTypes has declared them.
+        self.stored: dict[str, Any] | None = None
+        """For rows as a file has them: the kind of each column there."""
 
     @property
     def data(self) -> dict[str, Any]:
@@ -71,7 +73,11 @@ class Columns(_Base):
     def __getitem__(self, index: Any) -> Any:
         rows = range(self._length)[index]
         picked = {name: column[index] for name, column in self.held.items()}
-        return Columns(len(rows), picked, self.types) if isinstance(index, slice) else picked
+        if not isinstance(index, slice):
+            return picked
+        part = Columns(len(rows), picked, self.types)
+        part.stored = self.stored
+        return part
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         data = self.data
@@ -93,9 +99,7 @@ class Columns(_Base):
         if not isinstance(other, Columns) or _forms(other) != _forms(self):
             return False
         for name, column in other.held.items():
-            if type(self.held[name]) is Texts and type(column) is not Texts:
-                self.held[name] = self.held[name].tolist()
-            self.held[name].extend(column)
+            self.held[name] = extended(self.held[name], column)
         self._length += len(other)
         return True
 

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Iterator
 
-_MIN_ROWS = 64  # Fewer weigh less as a list.
+_MIN_ROWS = 256  # Fewer are quicker as a list.
 _MAX_BYTES = 1 << 30  # Arrow's plain strings have offsets of 32 bits.
 _ROWS_AT_ONCE = 1024
 
@@ -39,15 +39,12 @@ class Texts:
 
         return pyarrow.chunked_array(self._chunks, pyarrow.string())
 
-    def extend(self, other: Texts) -> None:
-        self._chunks += other._chunks
-
     def __len__(self) -> int:
         return sum(map(len, self._chunks))
 
     def __getitem__(self, index: Any) -> Any:
-        picked = self.arrow()[index]
-        return Texts(picked.chunks) if isinstance(index, slice) else picked.as_py()
+        picked = (self._chunks[0] if len(self._chunks) == 1 else self.arrow())[index]
+        return Texts(getattr(picked, "chunks", [picked])) if isinstance(index, slice) else picked.as_py()
 
     def __iter__(self) -> Iterator[str]:
         for chunk in self._chunks:
@@ -56,3 +53,28 @@ class Texts:
 
     def tolist(self) -> list[str]:
         return self.arrow().to_numpy().tolist()  # type: ignore[no-any-return]
+
+
+def extended(column: Any, more: Any) -> Any:
+    """The first column with the second after it. A short list among long runs does not turn them into a list."""
+    if Texts in (type(column), type(more)):
+        chunks, others = _chunks_of(column), _chunks_of(more)
+        if chunks is not None and others is not None:
+            chunks += others
+            return Texts(chunks)
+        column = column.tolist() if type(column) is Texts else column
+    column.extend(more)
+    return column
+
+
+def _chunks_of(column: Texts | list[Any]) -> list[Any] | None:
+    import pyarrow
+
+    if isinstance(column, Texts):
+        return column._chunks
+    if len(column) >= _MIN_ROWS or set(map(type, column)) != {str}:
+        return None
+    try:
+        return pyarrow.chunked_array([column], pyarrow.string()).chunks  # type: ignore[no-any-return]
+    except UnicodeEncodeError:  # The writer names the column.
+        return None

@@ -67,6 +67,11 @@ class Handler:
             result = _collect(result, count + 1)  # It may never end, and one too many shows that it is wrong.
         return result if type(result) is list else self.settle(result)
 
+    def expect(self, stored: Any) -> None:
+        """The next rows are from a file whose columns have these kinds."""
+        if self._layout is not None:
+            self._layout.stored = stored
+
     def close(self) -> None:
         close, self._close = self._close, None
         if close is not None:

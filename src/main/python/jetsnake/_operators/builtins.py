@@ -16,7 +16,7 @@ _HOMES = {
     "json_lines": ("text_formats", "JsonEncoder"),
     "write_csv": ("writers", "CsvWriter"),
     "write_json": ("writers", "JsonWriter"),
-    "write_parquet": ("parquet", "ParquetWriter"),
+    "write_parquet": ("parquet_writer", "ParquetWriter"),
     "row_groups": ("parquet", "splitter"),
     "read_parquet": ("parquet", "reader"),
     "from_kafka": ("kafka", "Decoder"),

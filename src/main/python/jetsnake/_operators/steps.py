@@ -122,10 +122,14 @@ class Steps:
         """All items go through each step together."""
         count, peak, began = len(batch.items), 1, perf_counter()
         weight = weight_of_each(batch.items) if not self._steps else 1
+        stored = getattr(batch.items, "stored", None)
         for index, step in enumerate(self._steps):
             if index == self._plan["timed_after"]:
                 batch.note_times()
+            if stored is not None:
+                step.handler.expect(stored)
             step(batch)
+            stored = stored if step.keeps_items else None
             weight = weight if index and step.keeps_items else weight_of_each(batch.items)
             peak = max(peak, weight * len(batch.items))
         if count:

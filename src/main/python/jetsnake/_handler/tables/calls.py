@@ -85,7 +85,7 @@ class Calls:
             note = f"These rows have the columns {list(self._run.columns)}. If some lack one, declare it with types="
             error.__dict__.setdefault("__notes__", []).append(note)
         if isinstance(error, Exception) and unknown and outage_in(error) is None:
-            note = f"The column {unknown[0]!r} has only None here. If it needs a type, declare one with types="
+            note = f"The column {unknown[0]!r} has only None here. If it needs a type, give the decorator types="
             error.__dict__.setdefault("__notes__", []).append(note)
 
     def add(self, result: Any) -> None:

@@ -29,8 +29,8 @@ def _array(name: str, column: Column) -> Any:
     values, kind = column.values, column.kind
     if isinstance(values, array.array):
         return pyarrow.array(numpy.asarray(values, kind))
-    if type(values) is Texts:  # A declared type has been checked.
-        return values.arrow()
+    if type(values) is Texts:  # A declared type has been checked. The copy's buffers start at its first row.
+        return pyarrow.concat_arrays(values.arrow().chunks)
     try:
         if kind == kinds.ANY:
             return _inferred(values)

@@ -15,7 +15,8 @@ _LARGEST_EXACT_FLOAT = 2**53
 
 def arrays(batch: Sequence[Any], layout: Layout, fields: Sequence[str] | None, dtype: Any) -> list[Any]:
     if isinstance(batch, Columns):
-        return _matrices(len(batch), {name: _field(batch.data, name) for name in fields or batch.data}, dtype)
+        data = batch.data
+        return _matrices(len(batch), {name: _field(data, name) for name in fields or data}, dtype)
     if isinstance(batch, Stack):
         import numpy
 

@@ -17,7 +17,7 @@ from typing import Any, Callable, Dict, NamedTuple, Optional, Sequence
 from jetsnake._codec.columns import Absent, AbsentType, Columns
 from jetsnake._codec.texts import Texts
 from jetsnake._handler.current import context
-from jetsnake._handler.tables import kinds
+from jetsnake._handler.tables import kinds, stored
 from jetsnake._handler.tables.kinds import Kind
 
 SOLE_COLUMN = "value"
@@ -67,6 +67,8 @@ class Layout:
         self.any_length = False
         """Whether a result need not have a row for each of the input's."""
         self.declared = declarations(declared or {})
+        self.stored: Mapping[Any, Kind] = {}
+        """The kinds of the columns in the file that the batch is from."""
         self._names: list[Any] | None = list(self.declared) or None
         self._usual: dict[Any, Kind] = {}
         self._extra_calls = self._rows = 0
@@ -115,7 +117,7 @@ class Layout:
     ) -> list[Run]:
         """Columns that are not among the usual ones appear only for the rows that have them."""
         free = {name: column for name, column in data.items() if not (name in declared and declared[name].fixed)}
-        own = {name: _kinds_of(column) for name, column in free.items()}
+        own = {name: stored.completed(_kinds_of(column), self.stored.get(name)) for name, column in free.items()}
         self._recall([name for name in free if name in usual and name not in self._usual and None in own[name]])
         gappy = [False] * length
         for name in own:
@@ -155,14 +157,15 @@ class Layout:
         """The kind that each row's table has for this column, or one for all."""
         if not is_usual:
             each = own * len(values) if len(own) == 1 else own
-            return [Absent if value is Absent else library.simplify(kind) for value, kind in zip(values, each)]
+            gap = self.stored.get(name)
+            return [Absent if value is Absent else library.simplify(kind or gap) for value, kind in zip(values, each)]
         known_from = 0
         if name not in self._usual:
             known_from = next((row for row, kind in enumerate(own) if kind is not None), len(own))
             if known_from < len(own):
                 agreed = self._agree({f"kind {name!r}": json.dumps(own[known_from])})[f"kind {name!r}"]
                 self._usual[name] = kinds.frozen(json.loads(agreed or ""))
-        before, usual = declared and declared.kind, self._usual.get(name)
+        before, usual = declared.kind if declared else self.stored.get(name), self._usual.get(name)
         return [
             library.simplify(
                 kinds.finer(kind, usual, value) if kind is not None else before if row < known_from else usual
