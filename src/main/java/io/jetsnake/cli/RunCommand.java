@@ -116,7 +116,8 @@ final class RunCommand implements Callable<Integer> {
                 written,
                 !noFormulaGuard,
                 errors == null ? null : OutputFile.open(errors, resources),
-                progress);
+                progress,
+                config);
         ReadAhead rows = new ReadAhead(() -> input.rows(progress::counting));
 
         Session session = cluster.connectOrEmbed(resources);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.jetsnake.PythonError;
+import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.cli.output.OutputFile;
 import io.jetsnake.cli.records.RowWriter;
 import io.jetsnake.cli.records.UnwritableResult;
@@ -23,6 +24,7 @@ final class RunOutput implements OrderedRows.Receiver {
     private final RowWriter writer;
     private final @Nullable OutputFile errors;
     private final Progress progress;
+    private final PythonServiceConfig config;
     private long badRecords;
 
     /** One line of the file of errors. Users keep these files, so fields may be added but never changed. */
@@ -40,18 +42,26 @@ final class RunOutput implements OrderedRows.Receiver {
         }
     }
 
-    RunOutput(OutputFile output, Format format, boolean guardFormulas, @Nullable OutputFile errors, Progress progress)
+    RunOutput(
+            OutputFile output,
+            Format format,
+            boolean guardFormulas,
+            @Nullable OutputFile errors,
+            Progress progress,
+            PythonServiceConfig config)
             throws IOException {
         this.output = output;
         this.writer = RowWriter.open(output.writer(), format, guardFormulas);
         this.errors = errors;
         this.progress = progress;
+        this.config = config;
     }
 
     @Override
     public void accept(Row row, @Nullable Object result) throws IOException {
         if (result instanceof PythonError error) {
-            reject(new BadRecord(row, error.toString(), error.kind().name().toLowerCase(Locale.ROOT), error.details()));
+            String details = HandlerFailure.withOwnPaths(error.details(), config);
+            reject(new BadRecord(row, error.toString(), error.kind().name().toLowerCase(Locale.ROOT), details));
         } else if (result == null) {
             reject(new BadRecord(row, requireNonNull(row.problem()), "unreadable", ""));
         } else {

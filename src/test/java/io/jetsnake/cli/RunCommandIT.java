@@ -170,6 +170,7 @@ class RunCommandIT extends WithProject {
                 .containsExactly(4, "two\nlines", "exception");
         assertThat(first.fieldNames()).toIterable().containsExactly("line", "input", "error", "kind", "details");
         assertThat(first.get("error").asText()).startsWith("ZeroDivisionError");
+        assertThat(first.get("details").asText()).contains("File \"" + project.root());
         assertThat(bad.get(1)).contains("\"line\":6", "\"input\":\"1;too;many\"", "it has 3 fields");
     }
 
@@ -188,10 +189,12 @@ class RunCommandIT extends WithProject {
 
     @Test
     void aFailedImportShowsTheUsersOwnFileAndBlamesNoRecord() throws Exception {
-        Path file = Files.writeString(project.out().resolve("broken.py"), "1 / 0");
+        Path file = Files.writeString(project.out().resolve("broken.py"), "import neighbour");
         Shell run = jetsnake.run("a", "run", file);
         assertThat(run.code()).isEqualTo(1);
-        assertThat(run.err()).contains("File \"" + file + "\", line 1").doesNotContain("--errors");
+        assertThat(run.err())
+                .contains("File \"" + file + "\", line 1", "A file runs alone")
+                .doesNotContain("--errors");
     }
 
     @Test

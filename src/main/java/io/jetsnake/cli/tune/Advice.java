@@ -31,7 +31,9 @@ record Advice(Measurement recommended, Measurement baseline, Bottleneck bottlene
         TRANSPORT(
                 "transport",
                 "The handler is quick, and most of the time goes into moving items. Smaller items would help."),
-        CORES("cores", "The workers use all of this machine's cores. A faster handler or more machines would help.");
+        CORES(
+                "cores",
+                "The workers and the JVM use all of this machine's cores. A faster handler or more machines would help.");
 
         final String label;
         final String explanation;

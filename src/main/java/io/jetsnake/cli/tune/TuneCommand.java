@@ -186,8 +186,8 @@ public final class TuneCommand implements Callable<Integer> {
             double share = confirming || setting.equals(baseline) ? 1 : SEARCH_SHARE;
             Optional<Measurement> result =
                     trial.run(config, setting, () -> System.nanoTime() - started > warmUp + share * rest.toNanos());
-            result.ifPresent(measured ->
-                    System.err.println(setting.asFlags() + ": " + Spread.rounded(measured.rate()) + " items a second"));
+            result.ifPresent(measured -> System.err.println(setting.asFlags() + (confirming ? ", again: " : ": ")
+                    + Spread.rounded(measured.rate()) + " items a second"));
             return result;
         });
         if (exhaustive) {

@@ -42,10 +42,13 @@ public final class DeadLetters {
         if (warnings.takeTurn(ending)) {
             ItemFailure failure = requireNonNull(latest);
             long total = warnings.total();
-            slot.warn(total + (total == 1 ? " item has" : " items have") + " failed " + (ending ? "in all" : "so far")
-                    + (failure.type().isEmpty() ? ". The latest: " : ", the latest with " + failure.type() + ": ")
-                    + failure.message()
-                    + "\nFor a fault that is not the item's, raise jetsnake.Retry or jetsnake.Fatal.");
+            slot.warn(
+                    total + (total == 1 ? " item has" : " items have") + " failed " + (ending ? "in all" : "so far")
+                            + (failure.type().isEmpty()
+                                    ? ". The latest: "
+                                    : ", the latest with " + failure.type() + ": ")
+                            + failure.message()
+                            + "\nIf the item is not the cause, as in an outage, have the handler raise jetsnake.Retry or jetsnake.Fatal.");
         }
     }
 }
