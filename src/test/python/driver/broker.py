@@ -24,6 +24,7 @@ class Broker:
             "controller.quorum.voters": f"1@{controller}",
             "log.dirs": directory / "data",
             "log.cleaner.enable": "false",
+            "log.retention.ms": -1,  # Records with old event times would be deleted, first after 30 seconds.
             "offsets.topic.replication.factor": 1,
             "transaction.state.log.replication.factor": 1,
             "transaction.state.log.min.isr": 1,

@@ -30,6 +30,7 @@ public final class Broker implements AutoCloseable {
                 "log.dirs", directory.resolve("data").toString(),
                 "log.cleaner.enable", "false",
                 "offsets.topic.replication.factor", "1"));
+        settings.put("log.retention.ms", "-1"); // Records with old event times would be deleted.
         settings.put("transaction.state.log.replication.factor", "1");
         settings.put("transaction.state.log.min.isr", "1");
         Path file = directory.resolve("server.properties");
