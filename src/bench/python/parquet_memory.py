@@ -79,6 +79,7 @@ if __name__ == "__main__":
     if len(sys.argv) > 1:
         score(Path(sys.argv[1]))
         sys.exit()
+    jetsnake.connect().close()  # The JVM that makes the archive of classes is no part of the measurement.
     for gigabytes in (1, 10):
         with tempfile.TemporaryDirectory(prefix="jetsnake-parquet-") as name:
             (Path(name) / "in").mkdir()
