@@ -23,11 +23,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a client can see of a running job. */
 class WatchTest extends WithProject {
+    /** It keeps the GIL for longer than Python's switch interval, so that other threads are sure of their turn. */
     private static final String BUSY = """
             import os, threading, time
             print(os.getpid(), file=open('$OUT/pids', 'a'), flush=True)
             def crunch():
-                return sum(n * n for n in range(20000))
+                return sum(n * n for n in range(2_000_000))
             def transform_list(items):
                 print(os.getpid(), file=open('$OUT/calls', 'a'), flush=True)
                 while not os.path.exists('$OUT/go'):
@@ -136,6 +137,15 @@ class WatchTest extends WithProject {
 
         project.signal("go");
         Waiting.await().until(() -> results.equals(List.of("first")));
+        Jobs.cancel(job);
+    }
+
+    @Test
+    void aHandlerThatTakesTheGilBackAtOnceStillShowsItsStack() throws Exception {
+        Job job = Jobs.start(project.handler(BUSY.replace("2_000_000", "20_000")), "a");
+        project.awaitEvidence("calls", 1);
+        assertThat(new JobWatch(Jobs.member(), job).stacks(resources).get(0).text())
+                .contains("handler.py\", line", "in transform_list");
         Jobs.cancel(job);
     }
 
