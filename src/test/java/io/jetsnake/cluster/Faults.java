@@ -2,6 +2,7 @@ package io.jetsnake.cluster;
 
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.JobStatus;
+import com.hazelcast.jet.impl.JobRepository;
 import io.jetsnake.support.Waiting;
 import java.io.IOException;
 import java.util.List;
@@ -18,6 +19,7 @@ record Faults(Cluster cluster, Job job, Random random, Runnable feed, Runnable f
 
     void cause(int kills) throws IOException, InterruptedException {
         killWorkers(kills / 4, 3);
+        awaitFirstSnapshot();
         feed.run();
         cluster.member(random.nextInt(3)).destroyForcibly().waitFor();
         cluster.awaitSize(2);
@@ -33,6 +35,15 @@ record Faults(Cluster cluster, Job job, Random random, Runnable feed, Runnable f
         feed.run();
         job.resume();
         killWorkers(kills / 4, 3);
+    }
+
+    /**
+     * So that the restart has one to restore. Also, a member that dies just as a snapshot begins can leave Jet unable to
+     * finish later ones, and the first is the slowest to begin.
+     */
+    private void awaitFirstSnapshot() {
+        JobRepository jobs = new JobRepository(cluster.client());
+        Waiting.await().until(() -> jobs.getJobExecutionRecord(job.getId()).snapshotId() >= 0);
     }
 
     private void killWorkers(int count, int members) {
