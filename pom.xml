@@ -5,7 +5,7 @@
 
   <groupId>io.jetsnake</groupId>
   <artifactId>jetsnake</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Jetsnake</name>
   <description>A Python stage for Hazelcast Jet pipelines</description>
   <licenses>
@@ -22,11 +22,7 @@
     <hazelcast.exports>java.base/jdk.internal.ref</hazelcast.exports>
     <hazelcast.opens>java.base/java.lang java.base/sun.nio.ch java.management/sun.management jdk.management/com.sun.management.internal</hazelcast.opens>
     <official.version>5.6.0</official.version>
-    <!--
-      Jet's sink notes a producer's epoch once. From Kafka 4 on, a client changes it with every transaction, so that the sink
-      could not commit the transaction of a snapshot after a crash, and would lose its records.
-    -->
-    <kafka.clients.version>3.9.2</kafka.clients.version>
+    <kafka.version>4.4.0</kafka.version>
     <!-- Outside target/, so that "mvn clean" does not cost a reinstall. -->
     <tools.venv>${project.basedir}/.venv</tools.venv>
     <skipTests>false</skipTests>
@@ -173,23 +169,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>com.hazelcast.jet</groupId>
-      <artifactId>hazelcast-jet-kafka</artifactId>
-      <version>${official.version}</version>
-      <scope>provided</scope>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <!-- To compile against, and for the broker. Jobs get the version of kafka.clients.version. -->
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
-      <version>4.4.0</version>
+      <version>${kafka.version}</version>
       <scope>provided</scope>
       <optional>true</optional>
     </dependency>
@@ -197,7 +179,7 @@
       <!-- The broker that tests start, and its clients. -->
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
-      <version>4.4.0</version>
+      <version>${kafka.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -228,6 +210,22 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <!-- Jobs get every jar in there, so none may be left from an earlier build. -->
+            <id>kafka-jars</id>
+            <phase>prepare-package</phase>
+            <goals><goal>clean</goal></goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets><fileset><directory>${project.build.directory}/lib/kafka</directory></fileset></filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.5.0</version>
@@ -280,7 +278,7 @@
               <classifier>kafka</classifier>
               <outputDirectory>${project.build.directory}/lib/kafka</outputDirectory>
               <includes>
-                <include>io/jetsnake/client/kafka/**</include>
+                <include>io/jetsnake/**/kafka/**</include>
                 <include>META-INF/jetsnake/LICENSE</include>
               </includes>
             </configuration>
@@ -325,7 +323,7 @@
             <phase>pre-integration-test</phase>
             <goals><goal>jar</goal></goals>
             <configuration>
-              <sourceFileIncludes><include>io/jetsnake/*.java</include></sourceFileIncludes>
+              <sourceFileIncludes><include>io/jetsnake/*.java</include><include>io/jetsnake/kafka/*.java</include></sourceFileIncludes>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
               <quiet>true</quiet>
@@ -354,14 +352,9 @@
             <configuration>
               <artifactItems>
                 <artifactItem>
-                  <groupId>com.hazelcast.jet</groupId>
-                  <artifactId>hazelcast-jet-kafka</artifactId>
-                  <version>${official.version}</version>
-                </artifactItem>
-                <artifactItem>
                   <groupId>org.apache.kafka</groupId>
                   <artifactId>kafka-clients</artifactId>
-                  <version>${kafka.clients.version}</version>
+                  <version>${kafka.version}</version>
                 </artifactItem>
                 <artifactItem>
                   <groupId>com.github.luben</groupId>
@@ -385,7 +378,7 @@
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.slf4j</groupId>
-                  <artifactId>slf4j-nop</artifactId>
+                  <artifactId>slf4j-jdk14</artifactId>
                   <version>1.7.36</version>
                 </artifactItem>
               </artifactItems>
@@ -405,6 +398,12 @@
                   <artifactId>hazelcast</artifactId>
                   <version>5.5.0</version>
                   <destFileName>hazelcast-5.5.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.hazelcast</groupId>
+                  <artifactId>hazelcast</artifactId>
+                  <version>5.6.0</version>
+                  <destFileName>hazelcast-5.6.jar</destFileName>
                 </artifactItem>
                 <artifactItem>
                   <groupId>io.prometheus.jmx</groupId>
@@ -498,7 +497,7 @@
                   <artifact>io.jetsnake:jetsnake</artifact>
                   <excludes>
                     <exclude>io/jetsnake/cli/**</exclude>
-                    <exclude>io/jetsnake/client/kafka/**</exclude>
+                    <exclude>io/jetsnake/**/kafka/**</exclude>
                   </excludes>
                 </filter>
                 <filter>

@@ -30,7 +30,9 @@
   <subpackage name="client">
     <allow pkg="io.jetsnake.client.member"/>
     <subpackage name="kafka">
-      <allow pkg="com.hazelcast.jet.kafka"/>
+      <allow pkg="io.jetsnake.internal.kafka"/>
+      <allow class="io.jetsnake.client.member.Kafka"/>
+      <disallow pkg="io.jetsnake"/>
     </subpackage>
     <subpackage name="gateway">
       <allow pkg="py4j"/>
@@ -42,10 +44,21 @@
     </subpackage>
   </subpackage>
   <!-- The API comes here. -->
+  <subpackage name="kafka">
+    <allow pkg="io.jetsnake.internal.kafka"/>
+    <disallow pkg="io.jetsnake"/>
+  </subpackage>
   <subpackage name="internal">
     <allow pkg="io.jetsnake.internal" exact-match="true"/>
     <disallow pkg="io.jetsnake"/>
     <disallow pkg="com.hazelcast.jet"/>
+    <subpackage name="kafka">
+      <!-- A job keeps its Kafka jar when the members' library is upgraded, so this is all that it may use of that. -->
+      <allow class="io.jetsnake.internal.jet.ConnectorContext"/>
+      <disallow pkg="io.jetsnake"/>
+      <disallow pkg="com.hazelcast.jet.impl"/>
+      <allow pkg="com.hazelcast.jet"/>
+    </subpackage>
     <subpackage name="jet">
       <allow pkg="io.jetsnake.internal"/>
       <disallow pkg="com.hazelcast.jet.impl"/>

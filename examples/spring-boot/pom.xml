@@ -22,7 +22,7 @@
     <dependency>
       <groupId>io.jetsnake</groupId>
       <artifactId>jetsnake</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>com.hazelcast</groupId>

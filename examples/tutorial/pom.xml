@@ -16,7 +16,7 @@
     <dependency>
       <groupId>io.jetsnake</groupId>
       <artifactId>jetsnake</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>com.hazelcast</groupId>
@@ -24,22 +24,22 @@
       <version>5.7.0</version>
     </dependency>
 
-    <!-- Only ScoreKafka needs these two. -->
+    <!-- Only ScoreKafka needs these three. The last brings Kafka's warnings into the job's log. -->
     <dependency>
-      <groupId>com.hazelcast.jet</groupId>
-      <artifactId>hazelcast-jet-kafka</artifactId>
-      <version>5.6.0</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>io.jetsnake</groupId>
+      <artifactId>jetsnake</artifactId>
+      <version>0.2.0</version>
+      <classifier>kafka</classifier>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
-      <version>3.9.2</version>
+      <version>4.4.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <version>1.7.36</version>
     </dependency>
 
     <dependency>
@@ -77,12 +77,12 @@
         <version>3.11.0</version>
         <executions>
           <execution>
-            <!-- The Kafka jars go into target/lib, from where "jetsnake submit" ships them. -->
+            <!-- The libraries go into target/lib, from where "jetsnake submit" ships them. -->
             <phase>package</phase>
             <goals><goal>copy-dependencies</goal></goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <excludeArtifactIds>hazelcast,jetsnake</excludeArtifactIds>
+              <excludeArtifactIds>hazelcast</excludeArtifactIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

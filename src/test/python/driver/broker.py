@@ -2,44 +2,82 @@
 
 import contextlib
 import json
-import socket
 import subprocess
 import uuid
 
 import confluent_kafka
 import confluent_kafka.admin
-from driving import PATIENCE, ROOT, until
+from driving import PATIENCE, ROOT, free_ports, until
+
+SCRAM_LOGIN = 'org.apache.kafka.common.security.scram.ScramLoginModule required username="jet" password="secret";'
+OAUTH_LOGIN = (
+    'org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="jet";'
+)
 
 
 class Broker:
-    def __init__(self, directory):
-        with contextlib.ExitStack() as stack:
-            sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(2)]
-            self.address, controller = (f"127.0.0.1:{each.getsockname()[1]}" for each in sockets)
+    """``address`` needs no login, and ``secured`` takes OAUTHBEARER or SCRAM. ``moving`` changes with ``move``."""
+
+    def __init__(self, directory, **more):
+        self._directory, self._more = directory, more
+        addresses = [f"127.0.0.1:{port}" for port in free_ports(5)]
+        self.address, self.secured, self.moving, self.unused, self._controller = addresses
+        file = self._configure()
+        jars = (ROOT / "target/test-classpath.txt").read_text()
+        self._java = ["java", "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", jars]
+        storage = ["kafka.tools.StorageTool", "format", "--cluster-id=MDEyMzQ1Njc4OWFiY2RlZg", f"--config={file}"]
+        user = "--add-scram=SCRAM-SHA-256=[name=jet,password=secret]"
+        subprocess.run([*self._java, *storage, user], check=True, capture_output=True, timeout=PATIENCE)
+        self.start()
+        self._client = {"bootstrap.servers": self.address, "log_level": 0}
+        self.admin = confluent_kafka.admin.AdminClient(self._client)
+
+    def start(self):
+        with open(self._directory / "broker.log", "a") as log:
+            self._process = subprocess.Popen([*self._java, "kafka.Kafka", self._configure()], stdout=log, stderr=log)
+
+    def move(self):
+        """For while it is down."""
+        self.moving, self.unused = self.unused, self.moving
+
+    @contextlib.contextmanager
+    def outage(self):
+        self.close()
+        try:
+            yield
+        finally:
+            self.start()
+            self.topic()
+
+    def _configure(self):
+        listeners = f"PLAINTEXT://{self.address},SECURED://{self.secured},MOVING://{self.moving}"
         settings = {
             "process.roles": "broker,controller",
             "node.id": 1,
-            "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{controller}",
+            "listeners": f"{listeners},CONTROLLER://{self._controller}",
+            "advertised.listeners": listeners,
+            "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,SECURED:SASL_PLAINTEXT,MOVING:PLAINTEXT,"
+            "CONTROLLER:PLAINTEXT",
+            "sasl.enabled.mechanisms": "OAUTHBEARER,SCRAM-SHA-256",
+            "listener.name.secured.oauthbearer.sasl.jaas.config": OAUTH_LOGIN,
+            "listener.name.secured.scram-sha-256.sasl.jaas.config": SCRAM_LOGIN,
             "controller.listener.names": "CONTROLLER",
-            "controller.quorum.voters": f"1@{controller}",
-            "log.dirs": directory / "data",
+            "controller.quorum.voters": f"1@{self._controller}",
+            "broker.session.timeout.ms": 4000,  # After a kill, the broker waits this out.
+            "broker.heartbeat.interval.ms": 500,
+            "log.dirs": self._directory / "data",
             "log.cleaner.enable": "false",
             "log.retention.ms": -1,  # Records with old event times would be deleted, first after 30 seconds.
             "offsets.topic.replication.factor": 1,
+            "offsets.topic.num.partitions": 1,
             "transaction.state.log.replication.factor": 1,
             "transaction.state.log.min.isr": 1,
             "transaction.state.log.num.partitions": 1,
+            **self._more,
         }
-        file = directory / "server.properties"
+        file = self._directory / "server.properties"
         file.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
-        jars = (ROOT / "target/test-classpath.txt").read_text()
-        java = ["java", "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", jars]
-        storage = ["kafka.tools.StorageTool", "format", "--cluster-id=MDEyMzQ1Njc4OWFiY2RlZg", f"--config={file}"]
-        subprocess.run([*java, *storage], check=True, capture_output=True, timeout=PATIENCE)
-        with open(directory / "broker.log", "w") as log:
-            self._process = subprocess.Popen([*java, "kafka.Kafka", file], stdout=log, stderr=log)
-        self._client = {"bootstrap.servers": self.address, "log_level": 0}
-        self.admin = confluent_kafka.admin.AdminClient(self._client)
+        return file
 
     def topic(self, partitions=1, name=None, **options):
         """Waits for the broker if it is still starting."""
@@ -83,6 +121,17 @@ class Broker:
         [records] = until(lambda: [found for found in [self.committed(topic)] if len(found) >= at_least])
         return [json.loads(record.value()) for record in records]
 
-    def stop(self):
+    def delete_records(self, topic, before=confluent_kafka.OFFSET_END):
+        [deleted] = self.admin.delete_records([confluent_kafka.TopicPartition(topic, 0, before)]).values()
+        deleted.result(PATIENCE)
+
+    def end(self, topic):
+        """Of the first partition, with the records and markers of all transactions."""
+        wanted = {confluent_kafka.TopicPartition(topic, 0): confluent_kafka.admin.OffsetSpec.latest()}
+        everything = confluent_kafka.IsolationLevel.READ_UNCOMMITTED
+        [end] = self.admin.list_offsets(wanted, isolation_level=everything).values()
+        return end.result(PATIENCE).offset
+
+    def close(self):
         self._process.kill()
         self._process.wait(PATIENCE)

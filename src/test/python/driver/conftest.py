@@ -43,4 +43,4 @@ def broker(tmp_path_factory):
         started.topic()
         yield started
     finally:
-        started.stop()
+        started.close()

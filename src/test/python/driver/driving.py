@@ -11,16 +11,18 @@ from pathlib import Path
 
 from py4j.protocol import Py4JJavaError
 
+import jetsnake
+
 ROOT = Path(__file__).resolve().parents[4]
 COMMAND = str(ROOT / "bin" / "jetsnake")
 PATIENCE = float(os.environ.get("PATIENCE", "120"))  # Only keeps a broken test from hanging.
 
 
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
+def until(condition, pause=0.02, patience=1):
+    deadline = time.monotonic() + patience * PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
 
 
@@ -84,14 +86,33 @@ def run(*command, **options):
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=600, **options)
 
 
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+def count(item, state):
+    state.value = (state.value or 0) + 1
+    return state.value
+
+
+def lines_in(folder):
+    """Those that a stream has committed, in the order of their files."""
+    return [line for file in sorted(Path(folder).glob("[0-9]*[0-9]")) for line in file.read_text().splitlines()]
+
+
+def logged(job, text):
+    """Waits for a line of the job's log."""
+    return until(lambda: next((line for line in job.logs() if text in line), None))
+
+
 class Members:
     """``jetsnake member`` processes on loopback. A member that is ``None`` is not started yet."""
 
-    def __init__(self, logs, commands=(COMMAND, COMMAND), flags=()):
-        with contextlib.ExitStack() as stack:
-            sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in commands]
-            self._ports = [each.getsockname()[1] for each in sockets]
+    def __init__(self, logs, commands=(COMMAND, COMMAND), flags=(), heap=None):
+        self._ports = free_ports(len(commands))
         self._logs, self._flags = logs, flags
+        self._variables = {} if heap is None else {"JAVA_OPTS": f"{os.environ['JAVA_OPTS']} -Xmx{heap}"}
         self.name = uuid.uuid4().hex
         self.address = ",".join(f"127.0.0.1:{port}" for port in self._ports)
         self.flags = [f"--cluster={self.address}", f"--cluster-name={self.name}"]
@@ -107,14 +128,31 @@ class Members:
     def start(self, index, command=COMMAND):
         port = self._ports[index]
         flags = [f"--port={port}", f"--join={self.address}", f"--cluster-name={self.name}", *self._flags]
+        self.home(index).mkdir(exist_ok=True)
         with open(self._logs / f"{port}.log", "a") as log:
             self.processes[index] = member = subprocess.Popen(
                 [command, "member", *flags, "--journal=*", "--property=hazelcast.partition.count=31"],
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=environment(),
+                env=environment(**self._variables),
+                cwd=self.home(index),
             )
         assert member.stdout.readline().startswith(b"Ready")
+
+    def home(self, index):
+        """The member's working directory."""
+        return self._logs / str(self._ports[index])
+
+    def log(self, index):
+        return (self._logs / f"{self._ports[index]}.log").read_text()
+
+    def connect(self, *indexes):
+        """To these members, or to any."""
+        addresses = [f"127.0.0.1:{self._ports[index]}" for index in indexes]
+        return jetsnake.connect(",".join(addresses) or self.address, cluster_name=self.name)
+
+    def command(self, *arguments):
+        return run(COMMAND, *arguments, *self.flags)
 
     def remove(self, index, how, jet):
         """Returns once the client has heard of it. Until then, Hazelcast fails the calls that it cannot repeat."""

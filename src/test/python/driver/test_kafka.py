@@ -76,10 +76,9 @@ def test_a_job_that_starts_at_the_end_loses_nothing_while_it_is_suspended(jet, b
     job = jet.read_kafka(source, broker.address, start="current").start("current", to=sink, snapshot_interval=0.2)
     broker.send(source, ["before"], partition=0)
     assert broker.values(target, 1) == ["before"]
-    job.java.suspend()
-    until(lambda: job.status == "SUSPENDED")
+    job.suspend()
     broker.send(source, ["meanwhile"], partition=1)
-    job.java.resume()
+    job.resume()
     assert broker.values(target, 2) == ["before", "meanwhile"]
     job.cancel()
 
@@ -123,8 +122,7 @@ def test_the_example_is_exact_through_an_update_and_a_killed_member(broker, tmp_
         sent += [{"id": -n, "card": card, "amount": 10**9} for n, card in enumerate(f"card {n}" for n in range(40))]
         broker.send("payments", sent[-40:], lambda payment: payment["card"])
         until(lambda: sum(alert["amount"] == 10**9 for alert in broker.values("alerts")) >= 40)
-        job.java.suspend()
-        until(lambda: job.status == "SUSPENDED")
+        job.suspend()
         alerts, letters = broker.values("alerts"), broker.values("dead-letters")
 
     bad = [each for each in sent if each.get("amount", -1) in (-1, "much")]

@@ -87,7 +87,7 @@ def test_the_kafka_example_prints_what_its_page_shows(tmp_path):
     shown = (ROOT / "docs/python/kafka.md").read_text().split("```json\n")[1].split("\n")[0]
     with contextlib.ExitStack() as stack:
         broker = Broker(tmp_path)  # Another test has the shared one's topics of these names.
-        stack.callback(broker.stop)
+        stack.callback(broker.close)
         for name in ("payments", "alerts", "dead-letters"):
             broker.topic(1, name)
         broker.send("payments", (ROOT / "examples/card_payments.jsonl").read_bytes().splitlines())

@@ -1,4 +1,4 @@
-"""Jobs that were suspended on a member of release 0.1.0 go on, on one of this checkout."""
+"""Jobs that were suspended on a member of an earlier release go on, on one of this checkout."""
 
 import signal
 import subprocess
@@ -10,7 +10,7 @@ from driving import PATIENCE, ROOT, environment, run, until
 
 import jetsnake
 
-RELEASE = "ed5eaca"
+FIRST, LAST = "ed5eaca", "546a6df"
 PROGRAM = """
 import jetsnake, sys
 from jetsnake import context
@@ -27,12 +27,29 @@ with jetsnake.connect(sys.argv[1], cluster_name=sys.argv[2], parameters={"rate":
     rows.map(lambda row: (row["key"], row["value"]), parallelism=2).start("to a map", to_map="scaled")
 """
 
+KAFKA_PROGRAM = """
+import jetsnake, sys
+
+def count(_, state):
+    state.value = (state.value or 0) + 1
+    return state.value
+
+address, name, servers, source, target = sys.argv[1:]
+with jetsnake.connect(address, cluster_name=name) as jet:
+    counts = jet.read_kafka(source, servers).key_by(int).map_stateful(count)
+    counts.start(source, to=jetsnake.sinks.kafka(target, servers), snapshot_interval=0.2)
+"""
+
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, timeout=PATIENCE)
+    return built(FIRST, tmp_path_factory)
+
+
+def built(commit, tmp_path_factory):
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, timeout=PATIENCE)
     if archive.returncode:
         pytest.skip(f"this checkout's history does not have the release: {archive.stderr.decode()}")
     directory = tmp_path_factory.mktemp("release")
@@ -62,8 +79,7 @@ def upgrade(jet, members, count):
     jobs = [job for job in jet.jobs() if job.status == "RUNNING"]
     assert len(jobs) == count
     for job in jobs:
-        job.java.suspend()
-    until(lambda: all(job.status == "SUSPENDED" for job in jobs))
+        job.suspend()
     members.start(1)
     members.remove(0, signal.SIGTERM, jet)
     for n in range(100, 200):
@@ -76,15 +92,48 @@ def upgrade(jet, members, count):
     assert all("ZeroDivisionError" in errors.get(n) for n in range(0, 200, 10))
 
 
+def check_refuses_a_later_client(jet, folder):
+    for action in (
+        lambda: jet.items(1).collect(),
+        lambda: jet.items(1).write_json(folder / "refused"),
+        lambda: jet.read_journal("in").start("refused", to=jetsnake.sinks.json(folder / "refused")),
+    ):
+        with pytest.raises(jetsnake.JobError, match=r"have an earlier Jetsnake.*Upgrade the members first"):
+            action()
+
+
+def test_a_stream_from_kafka_to_kafka_resumes_and_the_earlier_client_keeps_working(broker, tmp_path, tmp_path_factory):
+    def start():
+        topics = broker.topic(), broker.topic()
+        succeed(sys.executable, "-c", KAFKA_PROGRAM, members.address, members.name, broker.address, *topics, env=old)
+        broker.send(topics[0], [0, 0])
+        assert broker.values(topics[1], 2) == [1, 2]
+        return topics
+
+    last = built(LAST, tmp_path_factory)
+    old = environment(PYTHONPATH=str(last / "src/main/python"))
+    with driving.Members(tmp_path, [last / "bin/jetsnake", None]) as members, members.connect() as jet:
+        source, target = start()
+        check_refuses_a_later_client(jet, tmp_path)
+        jet.job(source).suspend()
+        members.start(1)
+        members.remove(0, signal.SIGTERM, jet)
+        broker.send(source, [0, 0])
+        jet.job(source).resume()
+        assert broker.values(target, 4) == [1, 2, 3, 4]
+        start()
+
+
 def test_streams_of_a_python_program_and_of_the_command_line_resume(release, tmp_path):
     def lines():
-        return [line for file in (tmp_path / "out").glob("[0-9]*[0-9]") for line in file.read_text().splitlines()]
+        return driving.lines_in(tmp_path / "out")
 
     with driving.Members(tmp_path, [release / "bin/jetsnake", None]) as members:
         old = environment(PYTHONPATH=str(release / "src/main/python"))
         succeed(sys.executable, "-c", PROGRAM, members.address, members.name, tmp_path / "out", env=old)
         start_inverting(release, members, tmp_path / "project")
         with jetsnake.connect(members.address, cluster_name=members.name) as jet:
+            check_refuses_a_later_client(jet, tmp_path)
             upgrade(jet, members, 3)
             until(lambda: jet.hazelcast.getMap("scaled").size() == 200 and len(lines()) >= 200)
             assert dict(jet.read_map("scaled").collect()) == {n: 2 * n + 1 for n in range(200)}

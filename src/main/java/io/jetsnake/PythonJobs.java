@@ -1,7 +1,14 @@
 package io.jetsnake;
 
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
+import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
+import com.hazelcast.jet.config.ProcessingGuarantee;
+import com.hazelcast.jet.pipeline.Pipeline;
+import io.jetsnake.internal.jet.StreamJobs;
 import io.jetsnake.internal.project.Archive;
 import io.jetsnake.internal.project.ClassPath;
 import io.jetsnake.internal.project.ProjectFiles;
@@ -12,19 +19,56 @@ import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Prepares a job for members that do not have Jetsnake on their class path.
+ * Submits a job with Jetsnake and with safe settings.
  *
  * <pre>{@code
- * hazelcast.getJet().newJob(pipeline, PythonJobs.withLibrary(new JobConfig()));
+ * Job job = PythonJobs.newJob(hazelcast, pipeline, new JobConfig().setName("fraud"));
  * }</pre>
  *
- * <p>Choose this when your application submits jobs to a cluster that you would rather not change. Each job then has its own
- * version of Jetsnake. It is not needed with {@code jetsnake submit}, or if {@code jetsnake.jar} is on the members.
+ * <p>Members that have Jetsnake on their class path use that one. On others, each job has its own version.
  */
 public final class PythonJobs {
     private static @Nullable File library;
 
     private PythonJobs() {}
+
+    /** Like {@link #newJob(HazelcastInstance, Pipeline, JobConfig)} with a new config. */
+    public static Job newJob(HazelcastInstance hazelcast, Pipeline pipeline) {
+        return newJob(hazelcast, pipeline, new JobConfig());
+    }
+
+    /**
+     * Submits the pipeline from a member or a client, and {@linkplain #withLibrary ships Jetsnake} if the cluster takes uploads.
+     *
+     * <p>A stream without a processing guarantee gets {@code EXACTLY_ONCE}. A failure suspends it with its state kept, so
+     * {@link Job#join} goes on waiting, and {@link Job#getSuspensionCause} tells the reason. From Hazelcast 5.7 on, it takes a
+     * snapshot before its first item, unless it also has a bounded source. A batch job keeps Jet's settings.
+     *
+     * <p>A config cannot tell Jet's defaults from the same values set on purpose. For a stream that is to take no snapshots,
+     * or to end at a failure, use Jet's own {@code newJob}.
+     *
+     * @param config is changed, so give each job its own
+     */
+    public static Job newJob(HazelcastInstance hazelcast, Pipeline pipeline, JobConfig config) {
+        requireNonNull(hazelcast, "hazelcast must not be null");
+        requireNonNull(pipeline, "pipeline must not be null");
+        requireNonNull(config, "config must not be null");
+        if (StreamJobs.isStream(pipeline)) {
+            if (config.getProcessingGuarantee() == ProcessingGuarantee.NONE) {
+                config.setProcessingGuarantee(ProcessingGuarantee.EXACTLY_ONCE);
+            }
+            StreamJobs.keepingState(pipeline, config);
+        }
+        try {
+            return hazelcast.getJet().newJob(pipeline, withLibrary(config));
+        } catch (JetException e) {
+            config.getResourceConfigs().remove(library().getName());
+            if (!StreamJobs.isUploadRefusal(e) || !config.getResourceConfigs().isEmpty()) {
+                throw e;
+            }
+            return hazelcast.getJet().newJob(pipeline, config); // The members may have it on their class path.
+        }
+    }
 
     /**
      * Ships Jetsnake with the job, from wherever it was loaded: its own jar, a jar that it was merged into, or one within a

@@ -38,6 +38,9 @@ import java.util.concurrent.CompletableFuture;
  * <p>Each change returns once its files are in the cluster and it has its place in the stage's queue. From there it goes on
  * even if the caller dies. Its future gets the name of the version, or fails with a {@link JetException} while the stage
  * goes on as before. Cancelling the future withdraws a change that has not taken over yet. Any thread may use this class.
+ *
+ * <p>A suspended job takes any change but a canary or a shadow at once, and goes on with it when it is resumed. That is when
+ * the samples are run.
  */
 public final class RunningStage {
     private final String name;
@@ -120,7 +123,6 @@ public final class RunningStage {
 
     /**
      * Removes the canary or the shadow, also one that was withdrawn. If there is none, returns to the previous version, once.
-     * In a suspended job it takes effect at once, untried.
      */
     public CompletableFuture<String> rollback() {
         return submit(Request.Kind.ROLLBACK, 0, new PythonServiceConfig(), List.of());

@@ -1,5 +1,6 @@
 package io.jetsnake;
 
+import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.control.Plugin;
@@ -11,6 +12,7 @@ import io.jetsnake.internal.spec.StageSettings;
 import java.io.Serial;
 import java.io.Serializable;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,12 @@ record StoredStage(Map<String, Object> settings) implements Serializable {
 
     @Serial
     private Object readResolve() {
+        // The members' own Jetsnake hides the classes of the same name that a job brings, and the earliest had no such
+        // class.
+        if (!Objects.equals(StoredStage.class.getClassLoader(), PythonTransforms.class.getClassLoader())) {
+            throw new JetException(
+                    "The Python stage is from a later Jetsnake than the one on this class path. Upgrade that");
+        }
         StageSettings read = StageSettings.fromStored(settings);
         return read.has(Setting.PROJECT) ? vertex(read) : keyFunction(read);
     }

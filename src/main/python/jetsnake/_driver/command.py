@@ -21,7 +21,7 @@ def main() -> int:
     try:
         java.check_version()
         command = [
-            *java.command(),
+            *java.command(is_member=sys.argv[1:2] == ["member"]),
             f"-Djetsnake.terminals={terminals}",
             f"-Djetsnake.python.packages={os.pathsep.join(packages)}",
             *("-jar", java.jar(), *sys.argv[1:]),

@@ -93,7 +93,7 @@ def to_kafka(topic: str, servers: str | Sequence[str], given: KafkaOptions) -> E
     }
     function = pickled(key, "key=") if callable(key) else None
     fields = {
-        "notes": f"jetsnake.kafka.1.to {topic} at {servers}",
+        "notes": "",
         "topics": [arguments.text(topic, "the topic")],
         "properties": arguments.kafka_properties(servers, given.get("properties")),
         "from_oldest": False,

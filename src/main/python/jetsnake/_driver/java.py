@@ -19,12 +19,14 @@ _OWN_HAZELCAST = "JETSNAKE_HAZELCAST_JAR"
 _ADVICE = f"Jetsnake needs Java {_OLDEST} or newer. Install a JDK or JRE, and put it on PATH or point JAVA_HOME at it"
 
 
-def command() -> list[str]:
+def command(is_member: bool = False) -> list[str]:
     """What runs the command line's jar, once its arguments are added."""
     java = _executable()
     # Hazelcast uses Unsafe, of which Java warns from 24 on.
     # Most code that starts a member never runs again, so compiling waits longer than usual.
     options = ["-Dsun.misc.unsafe.memory.access=allow", "-XX:CompileThresholdScaling=5", *_class_archive(java)]
+    if is_member:  # Out of memory, it would neither answer nor exit.
+        options.append("-XX:+ExitOnOutOfMemoryError")
     return [java, *options, *shlex.split(os.environ.get("JAVA_OPTS", ""))]
 
 

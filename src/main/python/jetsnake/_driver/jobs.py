@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 _POLL_SECONDS = 0.1
 _LOG_POLL_SECONDS = 0.5
-_ENDED = ("COMPLETED", "FAILED", "CANCELLED")
 
 
 class Job:
@@ -76,7 +75,8 @@ class Job:
     def logs(self, *, follow: bool = False) -> Iterator[str]:
         """The lines that the steps have printed and logged on all members, as far as the cluster keeps them.
 
-        Each starts with its time, member, stage and worker. With ``follow``, new ones come until the job ends.
+        Each starts with its time, member, stage and worker. With ``follow``, new ones come until the job ends, or a
+        failure suspends it.
 
         >>> jet.items("hello").foreach(print)
         >>> [line.partition("] ")[2] for line in jet.last_job.logs()]
@@ -85,7 +85,7 @@ class Job:
         with self._gateway.calling():
             log = self._driver.logOf(self.java)
         while True:
-            is_last = not follow or self.status in _ENDED
+            is_last = not follow or self._has_stopped()
             with self._gateway.calling():
                 lines = json.loads(self._driver.newLinesOf(log))
             yield from lines
@@ -108,7 +108,8 @@ class Job:
         A setting that is left out keeps its value. The new workers first have to succeed on the samples. With
         ``canary=0.1`` they get a tenth of the items, and with ``shadow=True`` copies of them, until :meth:`promote` or
         :meth:`rollback`. If anything fails, this raises :class:`JobError` and the old version goes on. Ctrl-C ends the
-        wait, and not the update. ``stage`` is needed if the job has several updatable ones.
+        wait, and not the update. ``stage`` is needed if the job has several updatable ones. A suspended job takes the
+        update at once, and runs the samples at :meth:`resume`.
 
         >>> job = jet.read_journal("visits").map(tuple, updatable=True, version="v1").start("a", to_map="copies")
         >>> job.update(lambda entry: (entry[0], 0), version="v2", samples=[("home", 1)])
@@ -163,6 +164,34 @@ class Job:
         with self._gateway.calling(JobError):
             return json.loads(self._driver.stageOf(self.java, stage).versions())  # type: ignore[no-any-return]
 
+    def suspend(self) -> None:
+        """Takes a snapshot, and stops the stream with its state kept. Does nothing to a suspended one.
+
+        >>> job = jet.read_journal("visits").start("g", to_map="copies")
+        >>> job.suspend()
+        >>> job.status
+        'SUSPENDED'
+        >>> job.cancel()
+        """
+        with self._gateway.calling(JobError):
+            self._driver.suspend(self.java)
+
+    def resume(self, *, force: bool = False) -> None:
+        """Has a suspended job go on from its last snapshot, and returns once it runs.
+
+        Raises :class:`JobError` if it fails again at once. With ``force``, it goes on although it has said that its
+        output may then lack or repeat records.
+
+        >>> job = jet.read_journal("visits").start("h", to_map="copies")
+        >>> job.suspend()
+        >>> job.resume()
+        >>> job.status
+        'RUNNING'
+        >>> job.cancel()
+        """
+        with self._gateway.calling(JobError):
+            self._driver.resume(self.java, bool(force))
+
     def cancel(self) -> None:
         """Returns once the job has cleaned up. Does nothing to a job that has ended.
 
@@ -177,16 +206,19 @@ class Job:
     def wait(self, timeout: float | None = None) -> None:
         """Waits for the job to complete or be cancelled. Raises :class:`JobError` or ``TimeoutError`` otherwise.
 
-        Ctrl-C ends the wait, and not the job.
+        A failure that suspends a stream raises too. The wait goes on through a :meth:`suspend`. Ctrl-C ends the wait,
+        and not the job.
 
         >>> _ = jet.items(1).count()
         >>> jet.last_job.wait(timeout=60)
         """
         deadline = None if timeout is None else time.monotonic() + timeout
-        while self.status not in _ENDED:
+        while not self._has_stopped():
             if deadline is not None and time.monotonic() >= deadline:
                 raise TimeoutError(f"{self} has not ended within {timeout} s")
             time.sleep(_POLL_SECONDS)
+        with self._gateway.calling(JobError):
+            self._driver.throwIfSuspendedByFailure(self.java)
         if self.status == "FAILED":
             with self._gateway.calling():
                 explanation = self._driver.failureOf(self.java)
@@ -194,6 +226,10 @@ class Job:
 
     def __repr__(self) -> str:
         return f"<Job {self.name or self.id}>"
+
+    def _has_stopped(self) -> bool:
+        with self._gateway.calling():
+            return bool(self._driver.hasStopped(self.java))
 
     def _change(self, stage: str | None, begin: Callable[[Any], Any]) -> str:
         with self._gateway.calling(JobError):

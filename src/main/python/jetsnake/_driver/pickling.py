@@ -71,7 +71,8 @@ class _Bounded(io.BytesIO):
 def main_definitions() -> dict[str, bytes | str]:
     """The program's own classes and functions, which a model file may name. Each is a pickle, or why there is none."""
     definitions: dict[str, bytes | str] = {}
-    for name, value in list(vars(sys.modules["__main__"]).items()):
+    # The program goes on in another thread meanwhile. Unlike listing the items, copying gives it no turn.
+    for name, value in vars(sys.modules["__main__"]).copy().items():
         if issubclass(type(value), (type, FunctionType)) and (value.__module__, value.__qualname__) == (
             "__main__",
             name,

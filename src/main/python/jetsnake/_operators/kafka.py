@@ -1,4 +1,4 @@
-"""Decodes Kafka's records, and encodes items as such. Java's ``KafkaReader`` and ``Kafka`` have the layouts."""
+"""Decodes Kafka's records, and encodes items as such. Java's ``PythonConnector`` has the layouts."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from jetsnake._operators.records import KafkaRecord
 from jetsnake._operators.text_formats import JsonEncoder, json_values
 
 _DECODERS: dict[str, Callable[[bytes], Any]] = {"json": json.loads, "text": bytes.decode, "bytes": bytes}
+_LARGE_LETTER = 4096  # bytes, from which a topic may refuse it
+_KEPT_CHARACTERS = 500  # of each of its fields
 
 
 class Decoder:
@@ -47,6 +49,17 @@ def _decoded(part: str, data: bytes | None, form: str) -> Any:
         raise BadRecord(problem, (data or b"").decode(errors="backslashreplace")) from None
 
 
+def _shortened(encoded: bytes) -> bytes:
+    """A bad or late item in a form that any topic takes. A dead letter's origin still tells where the whole is."""
+    letter = json.loads(encoded)
+    if not (type(letter) is dict and letter.keys() >= {"item", "error", "step", "origin"}):
+        letter = {"item": letter}
+    for name, value in letter.items():
+        text = value if isinstance(value, str) else json.dumps(value)
+        letter[name] = text[:_KEPT_CHARACTERS] if len(text) > _KEPT_CHARACTERS else value
+    return json.dumps({**letter, "truncated": True}, separators=(",", ":")).encode()
+
+
 class Encoder:
     def __init__(
         self, function: Any, format: str, key_format: str, key_field: str | None, lenient: bool = False
@@ -55,8 +68,15 @@ class Encoder:
         self._has_key = function is not None or key_field is not None
         self._key_of = selector(function or key_field or (lambda item: None))
         self._to_json = JsonEncoder(lenient=lenient)
+        self._may_shorten = lenient and format == "json"
 
     def __call__(self, item: Any) -> list[Any]:
+        record = self._record(item)
+        if self._may_shorten and len(record[1] or b"") > _LARGE_LETTER:
+            record.append(_shortened(record[1]))
+        return record
+
+    def _record(self, item: Any) -> list[Any]:
         if type(item) is not KafkaRecord:
             return [self._key(self._key_of(item)), self._encoded("value", item, self._format), [], None]
         pairs = item.headers.items() if isinstance(item.headers, Mapping) else item.headers

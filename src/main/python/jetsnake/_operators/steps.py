@@ -56,6 +56,7 @@ class Steps:
         plan = self._plan
         self._steps = [Step(index, step, self._targets[index], plan) for index, step in enumerate(plan["steps"])]
         self._jetsnake_has_close = any(step.has_close for step in self._steps)
+        self._jetsnake_remembers_input = plan["timed_after"] is not None or plan["head"] is not None
         self._read: Callable[[Any], Iterator[tuple[list[Any], Any]]] | None = None
         if plan["head"] is not None:
             options = {**plan["head"]["options"], **({"file": plan["items_file"]} if plan["items_file"] else {})}

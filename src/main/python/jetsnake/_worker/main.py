@@ -105,6 +105,7 @@ class Worker:
                 "wants_columns": handler.wants_columns,
                 "wants_stacks": handler.wants_stacks,
                 "has_close": handler.has_close,
+                "remembers_input": getattr(handler.target, "_jetsnake_remembers_input", False) is True,
                 **traits,
             },
         )

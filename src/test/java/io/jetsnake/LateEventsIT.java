@@ -6,9 +6,9 @@ import com.hazelcast.jet.Job;
 import com.hazelcast.jet.aggregate.AggregateOperations;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.ProcessingGuarantee;
-import com.hazelcast.jet.kafka.KafkaSources;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.WindowDefinition;
+import io.jetsnake.kafka.KafkaTopics;
 import io.jetsnake.support.Broker;
 import io.jetsnake.support.CapturedLog;
 import io.jetsnake.support.Jobs;
@@ -95,7 +95,7 @@ class LateEventsIT extends WithProject {
     private Job countWindows(PythonServiceConfig config, Duration idleTimeout) {
         Pipeline pipeline = Pipeline.create();
         pipeline.readFrom(
-                        KafkaSources.<String, String, String>kafka(broker.client(), record -> record.value(), "events")
+                        KafkaTopics.<String, String, String>source(broker.client(), record -> record.value(), "events")
                                 .setPartitionIdleTimeout(idleTimeout.toMillis()))
                 .withTimestamps(Long::parseLong, 0)
                 .setLocalParallelism(1)

@@ -156,7 +156,9 @@ class UpdateTest extends WithProject {
             assertThat(live.answer()).isEqualTo("new");
 
             live.suspend();
-            assertThatThrownBy(live.stage.update(project.each("item"))::join).hasMessageContaining("Resume it first");
+            assertThatThrownBy(
+                            () -> live.stage.canary(project.each("item"), 0.5).join())
+                    .hasMessageContaining("Resume it first");
             live.stage.rollback().join();
             live.job.resume();
             assertThat(live.answer()).isEqualTo("old");

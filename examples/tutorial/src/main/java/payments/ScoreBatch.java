@@ -8,6 +8,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.test.TestSources;
+import io.jetsnake.PythonJobs;
 import io.jetsnake.PythonServiceConfig;
 
 /** Scores three payments, and prints the results. */
@@ -27,7 +28,7 @@ public final class ScoreBatch {
         HazelcastInstance hazelcast = Hazelcast.bootstrappedInstance();
         PythonServiceConfig scorer =
                 new PythonServiceConfig().setBaseDir("scorer").setHandlerModule("handler");
-        hazelcast.getJet().newJob(pipeline(scorer)).join();
+        PythonJobs.newJob(hazelcast, pipeline(scorer)).join();
 
         IList<String> scores = hazelcast.getList("batch-scores");
         scores.stream().sorted().forEach(System.out::println);

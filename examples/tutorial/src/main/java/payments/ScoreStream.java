@@ -1,6 +1,5 @@
 package payments;
 
-import static com.hazelcast.jet.config.ProcessingGuarantee.EXACTLY_ONCE;
 import static com.hazelcast.jet.pipeline.JournalInitialPosition.START_FROM_OLDEST;
 import static io.jetsnake.PythonTransforms.mapStatefulUsingPython;
 import static io.jetsnake.PythonTransforms.mapUsingPython;
@@ -11,6 +10,7 @@ import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.Sources;
 import com.hazelcast.jet.pipeline.StreamStage;
+import io.jetsnake.PythonJobs;
 import io.jetsnake.PythonServiceConfig;
 
 /** Starts a job that scores each amount that is put into the map "payments". */
@@ -41,7 +41,6 @@ public final class ScoreStream {
                 .map(Score::describe)
                 .writeTo(Sinks.list("scores"));
 
-        JobConfig config = new JobConfig().setName("fraud").setProcessingGuarantee(EXACTLY_ONCE);
-        Hazelcast.bootstrappedInstance().getJet().newJob(pipeline, config);
+        PythonJobs.newJob(Hazelcast.bootstrappedInstance(), pipeline, new JobConfig().setName("fraud"));
     }
 }

@@ -2,11 +2,11 @@ package io.jetsnake.cli;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.instance.impl.HazelcastBootstrap;
-import com.hazelcast.jet.Job;
 import com.hazelcast.jet.JobAlreadyExistsException;
 import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.client.ClusterChoice;
 import io.jetsnake.client.ClusterClient;
+import io.jetsnake.client.JobLifecycle;
 import io.jetsnake.client.Loopback;
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.RunFailedException;
@@ -57,7 +57,7 @@ record JarSubmission(
         runMain(client, bundle, main);
         session.hazelcast().getJet().getJobs().stream()
                 .filter(job -> !job.getStatus().isTerminal() || !job.isUserCancelled())
-                .forEach(Job::join);
+                .forEach(JobLifecycle::join);
     }
 
     /** The bootstrap would exit without a word. */

@@ -6,6 +6,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
 import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.cli.options.JobOptions;
+import io.jetsnake.client.JobLifecycle;
 import io.jetsnake.client.JobLog;
 import io.jetsnake.client.Resources;
 import java.io.BufferedOutputStream;
@@ -26,7 +27,7 @@ final class LogsCommand implements Callable<Integer> {
 
     @Option(
             names = {"-f", "--follow"},
-            description = "Goes on until the job ends.")
+            description = "Goes on until the job ends, or a failure suspends it.")
     private boolean follow;
 
     @Mixin
@@ -41,7 +42,7 @@ final class LogsCommand implements Callable<Integer> {
             PrintStream out =
                     new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), false, UTF_8);
             while (true) {
-                boolean isLast = !follow || job.getStatus().isTerminal();
+                boolean isLast = !follow || JobLifecycle.hasStopped(job);
                 log.read().forEach(out::println);
                 if (out.checkError()) {
                     return ExitCodes.OUTPUT_CLOSED;

@@ -1,5 +1,6 @@
 package io.jetsnake.cli;
 
+import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastException;
 import io.jetsnake.cli.options.Units;
 import io.jetsnake.cli.tune.TuneCommand;
@@ -51,7 +52,10 @@ public final class Main {
             LogsCommand.class,
             StacksCommand.class,
             ProfileCommand.class,
-            CancelCommand.class,
+            LifecycleCommand.Suspend.class,
+            LifecycleCommand.Resume.class,
+            LifecycleCommand.Restart.class,
+            LifecycleCommand.Cancel.class,
             UpdateCommand.class,
             StageCommand.Promote.class,
             StageCommand.Rollback.class,
@@ -66,6 +70,7 @@ public final class Main {
     public static void main(String[] arguments) {
 
         Logging.quiet();
+        Hazelcast.setOutOfMemoryHandler(new ExitOnOutOfMemory());
         CommandLine command = withCommandsFor(arguments)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)

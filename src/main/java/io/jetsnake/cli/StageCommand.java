@@ -2,6 +2,8 @@ package io.jetsnake.cli;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.function.ConsumerEx;
+import com.hazelcast.jet.Job;
+import com.hazelcast.jet.core.JobStatus;
 import io.jetsnake.RunningStage;
 import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.cli.options.JobOptions;
@@ -31,7 +33,11 @@ abstract class StageCommand implements Callable<Integer> {
         ConsumerEx<RunningStage> action = prepare();
         try (Resources resources = new Resources()) {
             HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
-            action.acceptEx(Updates.stageOf(hazelcast, job.find(hazelcast), stage, "--stage"));
+            Job found = job.find(hazelcast);
+            action.acceptEx(Updates.stageOf(hazelcast, found, stage, "--stage"));
+            if (found.getStatus() == JobStatus.SUSPENDED) {
+                System.err.println("The job is suspended. 'jetsnake resume' has it go on.");
+            }
         }
         return 0;
     }

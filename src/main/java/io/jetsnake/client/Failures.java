@@ -6,6 +6,7 @@ import com.hazelcast.core.MemberLeftException;
 import com.hazelcast.jet.core.JobNotFoundException;
 import com.hazelcast.jet.core.TopologyChangedException;
 import com.hazelcast.spi.exception.TargetDisconnectedException;
+import io.jetsnake.internal.LibraryVersion;
 import io.jetsnake.internal.codec.Mismatch;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -50,6 +51,10 @@ public final class Failures {
             return "the connection to the cluster is lost. Run it again once a member is back";
         }
         String reason = cause.getMessage() == null ? cause.toString() : cause.getMessage();
+        if (reason.contains("a later Jetsnake than the one on this class path")) { // Every release has these words.
+            return "the members have an earlier Jetsnake on their class path than this client's "
+                    + LibraryVersion.CURRENT + ". Upgrade the members first, or submit the job with their version";
+        }
         return hasCause(
                         error,
                         TargetDisconnectedException.class,
@@ -57,6 +62,14 @@ public final class Failures {
                         MemberLeftException.class)
                 ? "a member shut down, died or lost its connection, so run it again (" + reason + ")"
                 : reason;
+    }
+
+    /** For a failure that Jet has kept as the text of a stack trace. Java's frames would tell a user nothing. */
+    static String withoutJavaFrames(String report) {
+        return report.replaceAll("(?m)^\\t(at |\\.\\.\\. ).*\\R?", "")
+                .replaceFirst("(?s)^.*\\nCaused by: (?=([a-z]\\w*\\.)+[A-Z])", "")
+                .replaceAll("com\\.hazelcast\\.jet\\.JetException: |Execution failure:\\s", "")
+                .strip();
     }
 
     private static boolean hasCause(Throwable error, Class<?>... types) {

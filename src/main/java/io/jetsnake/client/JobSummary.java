@@ -14,13 +14,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where a job stands.
  *
  * @param ended null until it has
- * @param note why it has failed or is suspended, or what its set-up is doing; otherwise empty
+ * @param note why it has failed or is suspended; or else its recent fault, and what its set-up is doing. It may be empty.
  */
 public record JobSummary(
         Job job, String status, Instant submitted, @Nullable Instant ended, String note) {
@@ -49,12 +50,7 @@ public record JobSummary(
         String note = switch (status) {
             case "FAILED" -> failureOf(job);
             case "SUSPENDED" -> suspensionOf(job);
-            case "STARTING" ->
-                new JobWatch(client, job)
-                        .stages().values().stream()
-                                .filter(stage -> !stage.step().isEmpty())
-                                .map(stage -> stage.name() + " on " + stage.member() + " is " + stage.step())
-                                .collect(joining("\n"));
+            case "STARTING", "NOT_RUNNING", "RUNNING" -> activityOf(new JobWatch(client, job), status);
             default -> "";
         };
         return new JobSummary(
@@ -65,25 +61,26 @@ public record JobSummary(
                 note);
     }
 
+    private static String activityOf(JobWatch watch, String status) {
+        Stream<String> steps = !status.equals("STARTING")
+                ? Stream.empty()
+                : watch.stages().values().stream()
+                        .filter(stage -> !stage.step().isEmpty())
+                        .map(stage -> stage.name() + " on " + stage.member() + " is " + stage.step());
+        return Stream.concat(watch.recentFault().stream(), steps).collect(joining("\n"));
+    }
+
     private static String suspensionOf(Job job) {
         try {
-            return withoutJavaFrames(job.getSuspensionCause().description());
+            return Failures.withoutJavaFrames(job.getSuspensionCause().description());
         } catch (IllegalStateException e) { // It has just resumed.
             return "";
         }
     }
 
-    /** Of a job that has ended, Jet keeps the stack trace as text. Java's frames would tell a user nothing. */
     private static String failureOf(Job job) {
         CompletableFuture<String> failure =
                 job.getFuture().handle((done, error) -> error == null ? "" : Failures.describe(error));
-        return Deadline.isDoneWithin(failure, FAILURE_WAIT) ? withoutJavaFrames(failure.join()) : "";
-    }
-
-    private static String withoutJavaFrames(String report) {
-        return report.replaceAll("(?m)^\\t(at |\\.\\.\\. ).*\\R?", "")
-                .replaceFirst("(?s)^.*\\nCaused by: (?=([a-z]\\w*\\.)+[A-Z])", "")
-                .replaceAll("(com\\.hazelcast\\.jet\\.JetException|Execution failure): ", "")
-                .strip();
+        return Deadline.isDoneWithin(failure, FAILURE_WAIT) ? Failures.withoutJavaFrames(failure.join()) : "";
     }
 }

@@ -4,6 +4,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
 import io.jetsnake.internal.control.WatchStore;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -11,6 +12,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
@@ -59,6 +61,14 @@ public final class JobWatch {
                         entry.getKey().substring(WatchStore.STAGE.length()),
                         new Stage(entry.getValue()[0], entry.getValue()[1], entry.getValue()[2])));
         return stages;
+    }
+
+    /** With its time. The job may have got past it. */
+    public Optional<String> recentFault() {
+        return store.getAll(List.of(WatchStore.FAULT)).values().stream()
+                .map(fault ->
+                        "At " + Times.withSeconds(Instant.ofEpochMilli(Long.parseLong(fault[0]))) + ": " + fault[1])
+                .findAny();
     }
 
     public List<Answer> stacks(Resources resources) throws Exception {

@@ -16,8 +16,8 @@ public final class Logging {
 
     /** Warns of updates that a journal dropped before they were read. */
     private static final Logger JOURNAL = Logger.getLogger("com.hazelcast.jet.impl.connector.StreamEventJournalP");
-    /** Jet's source logs its partitions under the name of our processor. */
-    private static final Logger KAFKA = Logger.getLogger("io.jetsnake.client.kafka");
+    /** The connector passes its warnings on. Below that level, each client prints its whole configuration. */
+    private static final Logger KAFKA = Logger.getLogger("org.apache.kafka");
 
     private Logging() {}
 
@@ -40,6 +40,9 @@ public final class Logging {
     /** The JDK's usual log, for a member that runs on its own. */
     public static void full() throws IOException {
         LogManager.getLogManager().readConfiguration();
+        if (KAFKA.getLevel() == null) {
+            KAFKA.setLevel(Level.WARNING);
+        }
     }
 
     private static final class Plain extends Handler {

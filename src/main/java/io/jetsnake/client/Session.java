@@ -8,11 +8,11 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.JetService;
 import com.hazelcast.jet.Job;
-import com.hazelcast.jet.JobAlreadyExistsException;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.PythonTransforms;
 import io.jetsnake.client.member.Queues;
+import io.jetsnake.internal.jet.StreamJobs;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -122,9 +122,10 @@ public final class Session {
         }
         try {
             return jet.newJob(pipeline, withJars.addJar(library().toFile()).addPackage(Queues.class.getPackageName()));
-        } catch (JobAlreadyExistsException e) {
-            throw e;
         } catch (JetException e) {
+            if (!StreamJobs.isUploadRefusal(e)) {
+                throw e;
+            }
             try {
                 return jet.newJob(pipeline, config.get());
             } catch (RuntimeException withoutUploads) {

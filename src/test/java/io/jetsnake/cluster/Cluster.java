@@ -9,6 +9,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.config.JobConfig;
 import io.jetsnake.client.Loopback;
 import io.jetsnake.support.Ports;
+import io.jetsnake.support.Shell;
 import io.jetsnake.support.Waiting;
 import java.io.IOException;
 import java.io.InputStream;
@@ -143,6 +144,11 @@ public final class Cluster implements AutoCloseable {
 
     public int port(int index) {
         return ports.get(index);
+    }
+
+    /** Such as STOP. */
+    void signal(int index, String name) throws Exception {
+        Shell.run("bash", "-c", "kill -" + name + " " + member(index).pid()).output();
     }
 
     public Process member(int index) {

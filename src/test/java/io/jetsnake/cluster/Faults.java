@@ -7,7 +7,6 @@ import io.jetsnake.support.Waiting;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.IntStream;
 
 /**
  * Kills workers while a member dies, another joins, and the job is suspended and resumed. The cluster has three members.
@@ -22,7 +21,7 @@ record Faults(Cluster cluster, Job job, Random random, Runnable feed, Runnable f
         killWorkers(kills / 4, 3);
         awaitFirstSnapshot();
         feed.run();
-        ownerOfTheJobsRecord().destroyForcibly().waitFor();
+        cluster.member(random.nextInt(3)).destroyForcibly().waitFor();
         cluster.awaitSize(2);
         killWorkers(kills / 4, 2);
         cluster.addMember();
@@ -36,20 +35,6 @@ record Faults(Cluster cluster, Job job, Random random, Runnable feed, Runnable f
         feed.run();
         job.resume();
         killWorkers(kills / 4, 3);
-    }
-
-    /**
-     * It may be any member, but never holds that record's backup. A snapshot that waits for a dead member's backup fails
-     * only after the restart. Jet then starts two with one id, and the job can no longer be rescaled or suspended.
-     */
-    private Process ownerOfTheJobsRecord() {
-        var partition = cluster.client().getPartitionService().getPartition(job.getId());
-        int port = partition.getOwner().getAddress().getPort();
-        return IntStream.range(0, 3)
-                .filter(index -> cluster.port(index) == port)
-                .mapToObj(cluster::member)
-                .findFirst()
-                .orElseThrow();
     }
 
     /** So that the restart has one to restore. */

@@ -3,6 +3,7 @@ package io.jetsnake.example;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jetsnake.internal.Directories;
+import io.jetsnake.internal.LibraryVersion;
 import io.jetsnake.support.Page;
 import io.jetsnake.support.Ports;
 import io.jetsnake.support.Shell;
@@ -116,9 +117,11 @@ final class Terminal implements AutoCloseable {
     private Path repositoryWithJetsnake() throws IOException {
         Path real = Path.of(System.getProperty("localRepository"));
         Path own = home.resolve("repository");
-        Path library = Files.createDirectories(own.resolve("io/jetsnake/jetsnake/0.1.0"));
-        Files.copy(Path.of("target/jetsnake.jar"), library.resolve("jetsnake-0.1.0.jar"));
-        Files.copy(Path.of("dependency-reduced-pom.xml"), library.resolve("jetsnake-0.1.0.pom"));
+        Path library = Files.createDirectories(own.resolve("io/jetsnake/jetsnake/" + LibraryVersion.CURRENT));
+        String name = "jetsnake-" + LibraryVersion.CURRENT;
+        Files.copy(Path.of("target/jetsnake.jar"), library.resolve(name + ".jar"));
+        Files.copy(Path.of("target/lib/kafka/jetsnake-kafka.jar"), library.resolve(name + "-kafka.jar"));
+        Files.copy(Path.of("dependency-reduced-pom.xml"), library.resolve(name + ".pom"));
         for (Path folder : List.of(real, real.resolve("io"))) {
             for (Path entry : Directories.list(folder)) {
                 Path link = own.resolve(real.relativize(entry));

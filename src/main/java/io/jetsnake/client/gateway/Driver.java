@@ -10,6 +10,7 @@ import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.JobNotFoundException;
 import io.jetsnake.client.Failures;
 import io.jetsnake.client.JobControl;
+import io.jetsnake.client.JobLifecycle;
 import io.jetsnake.client.JobLog;
 import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.Session;
@@ -76,6 +77,23 @@ public final class Driver {
                 .getFuture()
                 .handle((done, error) -> Explanations.of(error))
                 .join();
+    }
+
+    /** Whether the job has ended, or a failure has suspended it. */
+    public boolean hasStopped(Job job) {
+        return JobLifecycle.hasStopped(current(job));
+    }
+
+    public void throwIfSuspendedByFailure(Job job) {
+        JobLifecycle.throwIfSuspendedByFailure(current(job));
+    }
+
+    public void suspend(Job job) {
+        JobLifecycle.suspend(current(job));
+    }
+
+    public void resume(Job job, boolean force) {
+        JobLifecycle.resume(hazelcast(), current(job), force);
     }
 
     public StageHandle stageOf(Job job, @Nullable String name) {

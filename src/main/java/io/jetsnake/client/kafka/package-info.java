@@ -1,2 +1,2 @@
-/** All that needs Kafka's classes. It has a jar of its own, which goes with a job. */
+/** Sets the Kafka connector up for a Python program. It is in the connector's jar, which goes with a job. */
 package io.jetsnake.client.kafka;

@@ -30,10 +30,16 @@ public final class Keyed {
     }
 
     /** Makes one list of each left parcel and all the right ones that have its key, so that it keeps its place in the order. */
+    @SuppressWarnings("unchecked")
     public static GeneralStage<Object> join(GeneralStage<Object> left, BatchStage<Object> right) {
         BatchStage<Map.Entry<String, List<Object>>> groups = right.groupingKey(new JoinKey())
-                .aggregate(AggregateOperations.mapping(new Parcel(), AggregateOperations.toList()));
-        return left.hashJoin(groups, JoinClause.joinMapEntries(new JoinKey()), new Matches());
+                .aggregate(AggregateOperations.mapping(new JoinedSide(), AggregateOperations.toList()));
+        JoinClause<String, Object, Map.Entry<String, List<Object>>, List<Object>> byKey =
+                JoinClause.joinMapEntries(new JoinKey());
+        return left.hashJoin(
+                groups,
+                byKey.projecting((FunctionEx<Object, List<Object>>) (FunctionEx<?, ?>) new JoinedSide()),
+                new Matches());
     }
 
     private static boolean hasKey(Object item) {

@@ -89,7 +89,12 @@ public record OutputFolder(String directory, String mode, String prefix) impleme
         return String.valueOf(entry.getFileName());
     }
 
-    private static List<Path> entriesOf(Path folder) throws IOException {
+    /** Held while a folder is looked at and changed. It is in the user context, since a job may have statics of its own. */
+    static Object lockOf(HazelcastInstance member) {
+        return member.getUserContext().computeIfAbsent("jetsnake.folders", unused -> new Object());
+    }
+
+    static List<Path> entriesOf(Path folder) throws IOException {
         try (Stream<Path> entries = Files.list(folder)) {
             return entries.sorted().toList();
         } catch (NoSuchFileException | NotDirectoryException e) {
@@ -101,7 +106,7 @@ public record OutputFolder(String directory, String mode, String prefix) impleme
         @Override
         public void acceptEx(HazelcastInstance member) throws IOException {
             // So that of two jobs which end together, the second sees the first one's output.
-            synchronized (member.getUserContext().computeIfAbsent("jetsnake.folders", unused -> new Object())) {
+            synchronized (lockOf(member)) {
                 folder.perform(step);
             }
         }

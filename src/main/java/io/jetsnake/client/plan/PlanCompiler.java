@@ -25,6 +25,7 @@ import io.jetsnake.client.member.OutputFolder;
 import io.jetsnake.client.member.PartFile;
 import io.jetsnake.client.member.Seed;
 import io.jetsnake.client.member.Sides;
+import io.jetsnake.client.member.StreamFolder;
 import io.jetsnake.client.member.Watermarks;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -208,7 +209,7 @@ final class PlanCompiler {
         GeneralStage<Object> lines = tied(output(write.input()).stage);
         lines.writeTo(
                 lines instanceof StreamStage
-                        ? Sinks.files(write.directory())
+                        ? Sinks.fromProcessor("files", new StreamFolder(write.directory()))
                         : Sinks.fromProcessor(
                                 "files",
                                 ProcessorMetaSupplier.of(1, new PartFile.Factory(write.directory(), write.prefix()))));

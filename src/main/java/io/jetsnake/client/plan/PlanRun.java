@@ -10,6 +10,7 @@ import io.jetsnake.client.JobControl;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.Transport;
 import io.jetsnake.client.member.OutputFolder;
+import io.jetsnake.internal.jet.StreamJobs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,13 +81,11 @@ public final class PlanRun {
                     .setProcessingGuarantee(guarantee)
                     .setSnapshotIntervalMillis(snapshotMillis)
                     .setStoreMetricsAfterJobCompletion(true);
-            // Otherwise a restart before the first snapshot has a source choose its starting point anew. But Jet takes
-            // none before a join has read its bounded side.
-            config.setRequireSnapshotBeforeProcessing(
-                    guarantee != ProcessingGuarantee.NONE && !plan.has(Node.Join.class));
-            return config;
+            return guarantee == ProcessingGuarantee.NONE
+                    ? config
+                    : StreamJobs.keepingState(compiled.pipeline(), config);
         });
-        return DetachedJobs.awaitRunning(job, givenUp);
+        return DetachedJobs.awaitRunning(session, job, givenUp);
     }
 
     /** Returns once the jobs that do not stay have ended and cleaned up. */

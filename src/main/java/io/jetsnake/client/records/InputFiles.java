@@ -20,7 +20,7 @@ public final class InputFiles {
 
     /** What Spark and pyarrow put beside their data, and what a stream has not committed yet. */
     private static final Pattern BOOKKEEPING =
-            Pattern.compile("_SUCCESS|_temporary|_metadata|_common_metadata|\\d+-\\d+\\.tmp");
+            Pattern.compile("_SUCCESS|_temporary|_metadata|_common_metadata|\\d+(-\\d+)+\\.tmp");
 
     private InputFiles() {}
 

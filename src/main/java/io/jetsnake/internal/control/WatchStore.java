@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code log/SOURCE/NUMBER}: the member and the stage; then from the line with that number on, each line's time,
  *       level, process and text
  *   <li>{@code stage/SOURCE}: the member, the stage, and what its set-up is doing, which is empty once it has started
+ *   <li>{@code fault}: the time and the text of the job's latest fault
  *   <li>{@code ask/stacks}, {@code ask/profile}: an id, and the milliseconds to profile for
  *   <li>{@code answer/ID/SOURCE}: for each process its name, a text, the number of its profile's rows, and of each row
  *       the function, own seconds and total seconds
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class WatchStore {
     public static final String LOG = "log/";
     public static final String STAGE = "stage/";
+    public static final String FAULT = "fault";
     public static final String STACKS = "ask/stacks";
     public static final String PROFILE = "ask/profile";
     public static final String ANSWER = "answer/";

@@ -43,6 +43,7 @@ import com.hazelcast.jet.impl.pipeline.transform.HashJoinTransform;
 import com.hazelcast.jet.impl.pipeline.transform.StreamSourceTransform;
 import com.hazelcast.jet.impl.pipeline.transform.Transform;
 import com.hazelcast.jet.impl.util.AsyncSnapshotWriterImpl.SnapshotDataKey;
+import com.hazelcast.jet.impl.util.ExceptionUtil;
 import com.hazelcast.jet.impl.util.Util;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Pipeline;
@@ -55,6 +56,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Field;
+import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -65,6 +67,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BiConsumer;
@@ -175,6 +178,14 @@ final class JetInternals {
         return transformsBefore(stage, false).stream().anyMatch(StreamSourceTransform.class::isInstance);
     }
 
+    static boolean hasStreamSource(Pipeline pipeline) {
+        return transformsOf(pipeline).stream().anyMatch(StreamSourceTransform.class::isInstance);
+    }
+
+    static boolean hasBatchSource(Pipeline pipeline) {
+        return transformsOf(pipeline).stream().anyMatch(BatchSourceTransform.class::isInstance);
+    }
+
     /** What a {@code rebalance} at the end of this stage partitions by, if there is one. */
     @SuppressWarnings("unchecked")
     static @Nullable FunctionEx<Object, ?> rebalanceKeyOf(GeneralStage<?> stage) {
@@ -209,6 +220,38 @@ final class JetInternals {
                 .filter(SnapshotDataKey.class::isInstance)
                 .map(key -> ((SnapshotDataKey) key).vertexName())
                 .collect(Collectors.toSet());
+    }
+
+    /** The id of the job's last successful snapshot, or a negative number. */
+    static long lastSnapshot(HazelcastInstance hazelcast, long jobId) {
+        JobExecutionRecord record = new JobRepository(hazelcast).getJobExecutionRecord(jobId);
+        return record == null ? -1 : record.snapshotId();
+    }
+
+    /** On the coordinator. It is true if that cannot be found out. */
+    static boolean mayBeTakingSnapshot(HazelcastInstance coordinator, long jobId) {
+        Optional<MasterContext> job = masterContext(coordinator, jobId);
+        try {
+            Field snapshots = MasterContext.class.getDeclaredField("snapshotContext");
+            snapshots.setAccessible(true);
+            return job.isPresent()
+                    && (Boolean) fieldOf(snapshots.get(job.get()), snapshots.getType(), "snapshotInProgress");
+        } catch (ReflectiveOperationException | InaccessibleObjectException e) {
+            return true;
+        }
+    }
+
+    /** Whether an execution that ends with this was cancelled, suspended or restarted on request. */
+    static boolean isRequested(Throwable error) {
+        return error instanceof JobTerminateRequestedException || error instanceof CancellationException;
+    }
+
+    static boolean isAboutMembers(Throwable error) {
+        return ExceptionUtil.isTopologyException(error);
+    }
+
+    static boolean isRestartable(Throwable error) {
+        return ExceptionUtil.isRestartableException(error);
     }
 
     /** Tells how many items wait in the queues that the outbox fills. */
@@ -299,6 +342,14 @@ final class JetInternals {
             if (uncounted) {
                 adjustThreadCount(requireNonNull(pool), 1);
             }
+        }
+    }
+
+    private static Set<?> transformsOf(Pipeline pipeline) {
+        try {
+            return ((Map<?, ?>) fieldOf(pipeline, PipelineImpl.class, "adjacencyMap")).keySet();
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("this release of Hazelcast is not supported", e);
         }
     }
 

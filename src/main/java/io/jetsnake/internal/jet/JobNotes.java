@@ -1,18 +1,42 @@
 package io.jetsnake.internal.jet;
 
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.map.IMap;
+import java.util.Objects;
 import java.util.function.Supplier;
 
-/** Values that are fixed once for a job, on all members and in all executions. They have to be of the JDK's types. */
+/** Values that all members share for as long as a job exists, in all of its executions. They have to be of the JDK's types. */
 public final class JobNotes {
+    /** Holds {@link #UNCLAIMED}, and then the id of the one execution that may go on whatever was lost. */
+    private static final String FORCED = "jetsnake.forced.1";
+
+    private static final Long UNCLAIMED = 0L;
+
     private JobNotes() {}
 
+    /** The first proposal stands. */
     public static <T> T computeIfAbsent(ProcessorMetaSupplier.Context context, String key, Supplier<T> proposal) {
-        IMap<String, T> notes = JetInternals.resourcesOf(context.hazelcastInstance(), context.jobId());
+        IMap<String, T> notes = of(context);
         if (!notes.containsKey(key)) {
             notes.putIfAbsent(key, proposal.get());
         }
         return notes.get(key);
+    }
+
+    /** Has a suspended job's next execution go on, although its output may then lack or repeat records. */
+    public static void force(HazelcastInstance hazelcast, Job job) {
+        JetInternals.resourcesOf(hazelcast, job.getId()).set(FORCED, UNCLAIMED);
+    }
+
+    static boolean isForced(ProcessorMetaSupplier.Context context) {
+        IMap<String, Long> notes = of(context);
+        notes.replace(FORCED, UNCLAIMED, context.executionId());
+        return Objects.equals(notes.get(FORCED), context.executionId());
+    }
+
+    static <T> IMap<String, T> of(ProcessorMetaSupplier.Context context) {
+        return JetInternals.resourcesOf(context.hazelcastInstance(), context.jobId());
     }
 }

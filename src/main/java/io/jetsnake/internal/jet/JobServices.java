@@ -24,7 +24,8 @@ public final class JobServices {
     /** For a supplier's {@code init}. The function makes the errors from a text that names the stage and the member. */
     public static Service start(
             StageSettings given, ProcessorSupplier.Context context, Function<String, Service.Errors> errors) {
-        StageSettings settings = Service.forCalls(given, context.localParallelism());
+        StageSettings settings =
+                Service.forCalls(given.inJob(JobGuard.isGuaranteed(context)), context.localParallelism());
         Watch watch = Placements.watchOf(context);
         Placement placement = Placements.of(settings, context, watch.activity());
         StartNotice notice = new StartNotice(context);

@@ -8,6 +8,7 @@ import com.hazelcast.jet.core.Outbox;
 import com.hazelcast.jet.core.Watermark;
 import com.hazelcast.partition.PartitionService;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.HeapGuard;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.Setting.TimeMode;
 import io.jetsnake.internal.state.KeyedCode;
@@ -27,6 +28,13 @@ import org.jspecify.annotations.Nullable;
 final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, Snapshots.Sink {
     private static final BroadcastKey<String> CLOCKS = BroadcastKey.broadcastKey("jetsnake.clocks");
 
+    /** A snapshot's copy of a key has a backup on another member, for which this one keeps one in turn. */
+    private static final int COPIES_IN_A_SNAPSHOT = 2;
+
+    private final HeapGuard heap = new HeapGuard(
+            "the state",
+            "Give the members more heap with -Xmx in JAVA_OPTS, or add members. To keep fewer keys, clear them in the"
+                    + " handler, or give the state a time to live");
     private final KeyedFlow flow;
     private final @Nullable Seat seat;
     private final boolean timestamped;
@@ -34,6 +42,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     private final BitSet partitions = new BitSet();
     private @Nullable PartitionService partitionService;
     private @Nullable CarefulOutbox outbox;
+    private long savedBytes;
     private boolean inputWaiting;
     private boolean completed;
 
@@ -124,6 +133,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     @Override
     public boolean saveToSnapshot() {
         boolean saved = completed || explaining(() -> flow.save(this));
+        savedBytes = saved ? 0 : savedBytes;
         track();
         return saved;
     }
@@ -134,6 +144,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
             for (Object item; (item = inbox.poll()) != null; ) {
                 if (restores) {
                     restore((Map.Entry<?, ?>) item);
+                    heap.holds(flow.heapBytes());
                 }
             }
         } catch (Failure e) {
@@ -160,7 +171,10 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
 
     @Override
     public boolean offerKey(byte[] key, byte[] state) {
-        return requireNonNull(outbox).offerToSnapshot(key, state);
+        heap.holds(flow.heapBytes() + COPIES_IN_A_SNAPSHOT * savedBytes);
+        boolean taken = requireNonNull(outbox).offerToSnapshot(key, state);
+        savedBytes += taken ? key.length + state.length : 0;
+        return taken;
     }
 
     @Override
@@ -189,6 +203,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
             seat.attend(flow);
         }
         boolean allTaken = flow.advance(firing, flush);
+        heap.holds(flow.heapBytes());
         track();
         // Timers do not count as progress: the source may go idle while a long run of them is due.
         boolean busy = timestamped && flow.isBusy();

@@ -6,6 +6,7 @@ import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.StreamStage;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.LibraryVersion;
 import io.jetsnake.internal.project.Upload;
 import io.jetsnake.internal.runtime.Uploads;
 import io.jetsnake.internal.spec.Setting;
@@ -25,7 +26,8 @@ public final class PythonStages {
         return upload(
                         settings.isKeyed() ? withInput(upstream, settings) : withRoutingKey(upstream, settings),
                         upload -> attach(upstream.getPipeline(), upload))
-                .with(Setting.SOURCE_IDLE_TIMEOUT, JetInternals.idleTimeoutBefore(upstream));
+                .with(Setting.SOURCE_IDLE_TIMEOUT, JetInternals.idleTimeoutBefore(upstream))
+                .with(Setting.HAS_STREAM_SOURCE, JetInternals.hasStreamSourceBefore(upstream));
     }
 
     /** Puts the files to attach into the map, by their ids. */
@@ -53,13 +55,12 @@ public final class PythonStages {
                 ? TimeMode.EVENT
                 : upstream instanceof StreamStage ? TimeMode.PROCESSING : TimeMode.BATCH;
         return settings.with(Setting.TIME_MODE, mode)
-                .with(Setting.BATCH_SOURCES, JetInternals.batchSourcesBefore(upstream))
-                .with(Setting.HAS_STREAM_SOURCE, JetInternals.hasStreamSourceBefore(upstream));
+                .with(Setting.BATCH_SOURCES, JetInternals.batchSourcesBefore(upstream));
     }
 
     private static StageSettings upload(StageSettings settings, Function<Upload, String> attach) {
         try {
-            return Uploads.attach(settings, attach);
+            return Uploads.attach(settings, attach).with(Setting.LIBRARY_VERSION, LibraryVersion.CURRENT);
         } catch (IOException | Failure e) {
             throw new JetException("Cannot upload the Python project "
                     + settings.get(Setting.PROJECT).location() + ": " + Failure.describe(e));

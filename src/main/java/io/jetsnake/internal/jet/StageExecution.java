@@ -10,16 +10,19 @@ import io.jetsnake.internal.spec.StageSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
 
 /** One execution of one stage on this member. */
 final class StageExecution {
     private final ProcessorSupplier.Context context;
     private final Crew crew;
     private final Watch watch;
+    private final @Nullable PauseDetector pauses;
     private volatile boolean closing;
 
     /** Returns at once; set-up goes on in the background. */
-    StageExecution(StageSettings settings, ResultFactory results, ProcessorSupplier.Context context) {
+    StageExecution(StageSettings submitted, ResultFactory results, ProcessorSupplier.Context context) {
+        StageSettings settings = submitted.inJob(JobGuard.isGuaranteed(context));
         this.context = context;
         PluginClient plugin = settings.find(Setting.PLUGIN_ID)
                 .map(id -> new PluginClient(context, id))
@@ -34,6 +37,7 @@ final class StageExecution {
                 ? new UpdatableCrew(stage, context, plugin, restores)
                 : new FixedCrew(stage, context, plugin, restores);
         watch.open();
+        pauses = JobGuard.isGuaranteed(context) ? new PauseDetector(context) : null;
     }
 
     /** Waits until every worker has imported the handler, or the start is called off here or elsewhere. */
@@ -68,6 +72,9 @@ final class StageExecution {
 
     void close(boolean succeeded) {
         closing = true;
+        if (pauses != null) {
+            pauses.close();
+        }
         try {
             crew.close(succeeded);
         } finally {

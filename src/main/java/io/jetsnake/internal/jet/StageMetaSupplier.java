@@ -23,6 +23,7 @@ public final class StageMetaSupplier implements ProcessorMetaSupplier {
     private final transient @Nullable Plugin plugin;
     private final transient ResultFactory results;
     private transient @Nullable PluginHost host;
+    private transient @Nullable JobGuard guard;
     private transient @Nullable CompletableFuture<Void> ended;
 
     /** @param storedForm is serialized in place of this, and has to turn back into it */
@@ -35,15 +36,14 @@ public final class StageMetaSupplier implements ProcessorMetaSupplier {
     }
 
     @Override
-    public boolean initIsCooperative() {
-        return true;
-    }
-
-    @Override
     public synchronized void init(Context context) {
         CompletableFuture<Void> end = new CompletableFuture<>();
         ended = end;
         new StartNotice(context).relayTermination(end);
+        guard = JobGuard.claim(context);
+        if (guard != null) {
+            guard.admit();
+        }
         if (plugin != null) {
             host = PluginHost.acquire(plugin, context, settings);
         }
@@ -56,7 +56,7 @@ public final class StageMetaSupplier implements ProcessorMetaSupplier {
 
     @Override
     public boolean closeIsCooperative() {
-        return plugin == null;
+        return plugin == null && guard == null;
     }
 
     @Override
@@ -68,6 +68,9 @@ public final class StageMetaSupplier implements ProcessorMetaSupplier {
         host = null;
         if (held != null) {
             held.release();
+        }
+        if (guard != null) {
+            guard.executionEnded(error);
         }
     }
 

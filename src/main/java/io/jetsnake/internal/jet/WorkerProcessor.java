@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.JetException;
+import com.hazelcast.jet.RestartableException;
 import com.hazelcast.jet.core.Processor;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.RecoverableFailure;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.process.Activity;
 import io.jetsnake.internal.spec.Setting;
@@ -116,6 +118,7 @@ abstract class WorkerProcessor implements Processor, JetInternals.OwnMetrics {
 
     /** Only JDK and Hazelcast types, because other members read the exception without the job's class loader. */
     final JetException explained(Failure failure) {
-        return new JetException(where + ": " + failure.getMessage());
+        String message = where + ": " + failure.getMessage();
+        return failure instanceof RecoverableFailure ? new RestartableException(message) : new JetException(message);
     }
 }

@@ -86,7 +86,7 @@ public record Setting<T>(
     public static final Setting<Duration> CLEANUP_TIMEOUT =
             time("cleanupTimeout", Duration.ofMinutes(5)).offer("Limits cleanup.sh, and each worker's exit hooks.");
     public static final Setting<Integer> MAX_RETRIES =
-            count("maxRetries", 0, 0).offer("Replaces a dead or timed-out worker.");
+            count("maxRetries", 0, 0).offer("Replaces a dead or timed-out worker, also without a guarantee.");
     public static final Setting<Integer> MAX_CONSECUTIVE_FAILURES =
             count("maxConsecutiveFailures", 1000, 0).offer("Bad records in a row.");
     public static final Setting<Long> WORKER_MEMORY_LIMIT =
@@ -181,6 +181,14 @@ public record Setting<T>(
 
     public static final Setting<Boolean> HAS_STREAM_SOURCE =
             declare("hasStreamSource", ValueType.SWITCH, false).keep();
+
+    /** Of the submitter. A member with an earlier Jetsnake refuses the stage, since it would run it in another way. */
+    public static final Setting<String> LIBRARY_VERSION =
+            declare("libraryVersion", ValueType.TEXT, null).keep();
+
+    /** Whether the stage is in a stream with a processing guarantee. Each execution sets it, and no job stores it. */
+    public static final Setting<Boolean> RECOVERS =
+            declare("recovers", ValueType.SWITCH, false).keep();
 
     /** What kind of input a stateful stage has. */
     public enum TimeMode {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.jet.JetException;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.LibraryVersion;
 import io.jetsnake.internal.codec.Conversions;
 import io.jetsnake.internal.project.FileSource;
 import java.util.HashMap;
@@ -37,6 +38,9 @@ public final class StageSettings {
     public static StageSettings fromStored(Map<String, Object> stored) {
         if (!Integer.valueOf(FORMAT).equals(stored.get(FORMAT_KEY))) {
             throw tooNew("the format " + stored.get(FORMAT_KEY));
+        }
+        if (stored.get(Setting.LIBRARY_VERSION.name()) instanceof String version && LibraryVersion.isLater(version)) {
+            throw tooNew("the version " + version);
         }
         Map<String, Object> values = new HashMap<>(stored);
         values.remove(FORMAT_KEY);
@@ -101,6 +105,12 @@ public final class StageSettings {
         return new StageSettings(changed);
     }
 
+    /** For an execution. A stage that does not say what its sources are counts as part of a stream. */
+    public StageSettings inJob(boolean isGuaranteed) {
+        return with(
+                Setting.RECOVERS, isGuaranteed && (!has(Setting.HAS_STREAM_SOURCE) || get(Setting.HAS_STREAM_SOURCE)));
+    }
+
     /** The project and the extra files. */
     public List<FileSource> sources() {
         return Stream.of(find(Setting.PROJECT).stream().toList(), get(Setting.PYTHON_PATH), get(Setting.FILES))
@@ -162,6 +172,7 @@ public final class StageSettings {
     /** Whether a worker may start long after the set-up. */
     public boolean replacesWorkers() {
         return get(Setting.MAX_RETRIES) > 0
+                || get(Setting.RECOVERS)
                 || has(Setting.WORKER_MEMORY_LIMIT)
                 || keepsFailures()
                 || has(Setting.WORKERS);

@@ -114,6 +114,11 @@ public final class KeyedFlow {
         worker.follow(next);
     }
 
+    /** About how much of the heap the keys take. */
+    public long heapBytes() {
+        return table.heapBytes();
+    }
+
     /** Gives the check its next few keys. */
     public void supply(StateCheck check) {
         check.takeFrom(table);

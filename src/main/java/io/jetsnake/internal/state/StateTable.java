@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** All keys of one processor. It is the truth about them: the worker has only copies. */
 final class StateTable {
     private static final int MAX_CHECKS_AT_ONCE = 2048;
+    private static final int BYTES_AROUND_A_KEY = 200;
 
     final Agenda agenda = new Agenda();
     final WorkerCache cache;
@@ -39,6 +40,11 @@ final class StateTable {
 
     long bytes() {
         return bytes;
+    }
+
+    /** An estimate, with the objects that hold each key. */
+    long heapBytes() {
+        return bytes + (long) states.size() * BYTES_AROUND_A_KEY;
     }
 
     Iterator<KeyState> iterator() {

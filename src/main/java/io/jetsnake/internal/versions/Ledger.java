@@ -172,19 +172,27 @@ final class Ledger {
         }
     }
 
-    /** For a job that is suspended, and so has no members to ask. */
-    void rollBackAtOnce(Request request) {
-        if (staged.remove(request.id()) != null) {
-            if (committed) {
-                succeed();
-            }
-            requests.add(0, request);
-            target = null;
-            activate();
-            if (isActive(request.id())) {
-                commit();
-                succeed();
-            }
+    /**
+     * Decides the first request without a vote, for a job that is suspended and so has no members to ask. It does nothing if
+     * another execution has begun since that one.
+     *
+     * @param obstacle why its version cannot be made, if it cannot
+     */
+    void decideAtOnce(long executionId, String request, @Nullable String obstacle) {
+        if (executionId != execution || !isActive(request)) {
+            return;
+        }
+        if (committed) {
+            succeed();
+        } else if (requests.get(0).kind().isTrial()) {
+            end(
+                    false,
+                    "the job is suspended, so a canary or a shadow could not be compared. Resume it first, or update it");
+        } else if (obstacle != null) {
+            end(false, obstacle);
+        } else {
+            commit();
+            succeed();
         }
     }
 

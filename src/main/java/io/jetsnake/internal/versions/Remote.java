@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** A caller's side of one updatable stage, on a member or a client. Any thread may use it. */
 public final class Remote {
@@ -66,10 +67,7 @@ public final class Remote {
                             ? "a stateful stage takes neither a canary nor a shadow, since two versions cannot share a key's state"
                             : "a stateful stage has a process for each unit of its local parallelism, and cannot be resized");
         }
-        boolean suspended = phase.get() == Phase.SUSPENDED;
-        if (suspended && request.kind() != Request.Kind.ROLLBACK) {
-            throw new Failure("the job is suspended, so nothing could be tried. Resume it first");
-        }
+
         long abandoned = System.currentTimeMillis() + MAX_UPLOAD_TIME.toMillis();
         store.change(ledger -> ledger.staged.put(request.id(), abandoned));
         try {
@@ -80,12 +78,9 @@ public final class Remote {
                 if (ledger.staged.containsKey(request.id())) {
                     given.find(Setting.VERSION).ifPresent(name -> ledger.names.put(request.id(), name));
                 }
-                if (suspended) {
-                    ledger.rollBackAtOnce(request);
-                } else {
-                    ledger.enqueue(request);
-                }
+                ledger.enqueue(request);
             });
+            decideIfSuspended();
         } catch (IOException | RuntimeException e) {
             store.change(ledger -> ledger.withdraw(request.id()));
             throw e;
@@ -135,11 +130,34 @@ public final class Remote {
             } else if (!ledger.isPending(id)) {
                 throw new Failure("the cluster no longer knows the request. See which version runs, and send it again");
             }
+            decideIfSuspended();
             LockSupport.parkNanos(POLL_INTERVAL.toNanos());
         }
         if (future.isCancelled()) {
             store.change(ledger -> ledger.withdraw(id));
         }
+    }
+
+    /** The ledger is read before the job's status, so a job that is resumed between the two has its members decide. */
+    private void decideIfSuspended() {
+        for (Ledger seen; (seen = store.ledger()) != null && seen.target != null && phase.get() == Phase.SUSPENDED; ) {
+            long execution = seen.execution;
+            Request first = seen.requests.get(0);
+            String obstacle = first.kind().bringsCode() && !seen.committed ? prepare(first.id(), seen) : null;
+            store.change(ledger -> ledger.decideAtOnce(execution, first.id(), obstacle));
+        }
+    }
+
+    /** Does what the members would: gives the revision its settings and its name. Returns why it cannot, or null. */
+    private @Nullable String prepare(String revision, Ledger seen) {
+        try {
+            store.settle(revision, seen.current.revision());
+        } catch (Failure | IllegalArgumentException e) {
+            return Failure.describe(e);
+        }
+        String name = store.hashOf(revision);
+        store.change(ledger -> ledger.names.putIfAbsent(revision, name));
+        return null;
     }
 
     /** Waits while the job starts for the first time. An interrupt ends that. */

@@ -208,7 +208,8 @@ public final class Rollout {
             return;
         }
         Generation generation = new Generation(release, isCurrent, host, store, accounts, rehearsal -> {
-            if (kind != null && kind.bringsCode()) {
+            // A version that came while the job was suspended still has its samples at the start.
+            if (now == null ? isCurrent : kind != null && kind.bringsCode()) {
                 rehearsal.runSamples(store.samples(release.revision()));
             }
             if (now != null && ledger.isStateful) {
@@ -261,6 +262,9 @@ public final class Rollout {
                     .logs()
                     .info("The version " + current.name() + " takes over from "
                             + before.current().name());
+        }
+        if (before == null && ledger.isStateful) { // Nobody has voted on a version that came during a suspension.
+            store.change(this::noteShapes);
         }
         started.complete(null);
     }
@@ -392,7 +396,7 @@ public final class Rollout {
             }
             lastReport = report;
         }
-        if (host.member() == 0) {
+        if (host.member() == 0 && routing != null) {
             sweep(ledger);
         }
     }

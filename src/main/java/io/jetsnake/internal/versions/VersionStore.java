@@ -2,6 +2,7 @@ package io.jetsnake.internal.versions;
 
 import com.hazelcast.map.IMap;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.Sha256;
 import io.jetsnake.internal.environment.Deployment;
 import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.project.Upload;
@@ -15,6 +16,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.SequenceInputStream;
 import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Enumeration;
@@ -47,6 +49,7 @@ public final class VersionStore {
     private static final String LEDGER = "ledger";
     private static final String FILE = "file.";
     private static final int CHUNK_SIZE = 1 << 20;
+    private static final int NAME_LENGTH = 12;
 
     private final Supplier<IMap<String, Object>> resources;
     private final String prefix;
@@ -115,6 +118,13 @@ public final class VersionStore {
                 revision,
                 Revisions.merge(
                         settings(base), Revisions.read((byte[]) change.get(0)), LedgerFormat.list(change.get(1))));
+    }
+
+    /** Of a revision's settings, which have the hashes of its uploads. */
+    String hashOf(String revision) {
+        MessageDigest digest = Sha256.newDigest();
+        digest.update((byte[]) required("settings." + revision));
+        return Sha256.hex(digest).substring(0, NAME_LENGTH);
     }
 
     /** Of the files that a revision adds, as far as they are known yet. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.RecoverableFailure;
 import io.jetsnake.internal.codec.BatchWriter;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.PickleReader;
@@ -80,7 +81,7 @@ public final class Dispatcher implements Conveyor {
         this.deadLetters = new DeadLetters(slot, meter);
         this.results = readerFor.apply(deadLetters);
         this.clock = new CallClock(settings);
-        this.retries = new Retries(settings.get(Setting.MAX_RETRIES));
+        this.retries = new Retries(settings);
     }
 
     @Override
@@ -249,7 +250,7 @@ public final class Dispatcher implements Conveyor {
                 state = State.RUNNING;
             }
         } catch (WorkerDied e) {
-            retry(Failure.describe(e), 0);
+            retry(Failure.describe(e), 0, false);
         }
     }
 
@@ -389,17 +390,21 @@ public final class Dispatcher implements Conveyor {
         if (lostWhileClosing && worker().hasClose()) {
             throw new Failure(loss.details() + "\nThis is not retried, since a new worker has nothing left to flush.");
         }
+        boolean isMidItem = !inFlight.isEmpty() && inFlight.oldest().isMidItem();
         if (!settings.keepsFailures()
-                && !inFlight.isEmpty()
-                && inFlight.oldest().isMidItem()) {
+                && settings.get(Setting.RECOVERS)
+                && (isMidItem || (retries.areAutomatic() && !worker().isReplaceable()))) {
+            throw new RecoverableFailure(loss.details());
+        }
+        if (!settings.keepsFailures() && isMidItem) {
             throw new Failure(
                     loss.details() + "\nThis is not retried, since some of an item's outputs are emitted already.");
         }
         results.dropUnfinished();
         int suspects =
                 lostWhileClosing || inFlight.isEmpty() ? 0 : inFlight.oldest().unansweredCount();
-        if (!settings.keepsFailures() || suspects == 0 || (suspects == 1 && !retries.areUsedUp())) {
-            retry(loss.details(), suspects);
+        if (!settings.keepsFailures() || suspects == 0 || (suspects == 1 && !retries.areUsedUp(true))) {
+            retry(loss.details(), suspects, loss.kind() == ItemFailure.Kind.TIMEOUT);
             return;
         }
         if (suspects == 1) {
@@ -409,8 +414,8 @@ public final class Dispatcher implements Conveyor {
         replaceWorker(Duration.ZERO, suspects == 1 ? 0 : suspects);
     }
 
-    private void retry(String report, int suspects) {
-        Duration pause = retries.workerLost(report);
+    private void retry(String report, int suspects, boolean isCostly) {
+        Duration pause = retries.workerLost(report, isCostly);
         warnOfLoss(" in " + Deadline.describe(pause), report);
         replaceWorker(pause, suspects);
     }

@@ -101,6 +101,11 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
     }
 
     /** Whether the handler has a {@code close()}, and so may hold data that only that would write. */
+    /** Whether another can go on from the first unanswered item. One that buffers or gathers items has more than that. */
+    boolean isReplaceable() {
+        return !hasClose() && !Boolean.TRUE.equals(traits.get("remembers_input"));
+    }
+
     boolean hasClose() {
         return Boolean.TRUE.equals(traits.get("has_close"));
     }

@@ -61,6 +61,7 @@ class StoredJobsTest {
     void itNamesOnlyClassesThatTheFixtureHoldsToo() throws Exception {
         List<Object> stored = new ArrayList<>(Stored.<List<Object>>fixture("job-functions-1.bin"));
         stored.addAll(Stored.<List<Object>>fixture("job-functions-2.bin"));
+        stored.addAll(Stored.<List<Object>>fixture("job-functions-3.bin"));
 
         assertThat(Stored.ourNamesIn(pipelines()))
                 .hasSizeGreaterThan(5)

@@ -1,0 +1,76 @@
+package io.jetsnake.cli;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.Job;
+import io.jetsnake.cli.options.ClusterOptions;
+import io.jetsnake.cli.options.JobOptions;
+import io.jetsnake.client.JobControl;
+import io.jetsnake.client.JobLifecycle;
+import io.jetsnake.client.Resources;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A command that stops or starts a job in a cluster, and waits until that is done. */
+abstract class LifecycleCommand implements Callable<Integer> {
+    @Mixin
+    private JobOptions wanted;
+
+    @Mixin
+    private ClusterOptions cluster;
+
+    @Override
+    public final Integer call() throws Exception {
+        try (Resources resources = new Resources()) {
+            HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
+            Job job = wanted.find(hazelcast);
+            System.err.println(change(hazelcast, job) + " " + job.getIdString());
+        }
+        return 0;
+    }
+
+    /** Returns a word for what it has done. */
+    abstract String change(HazelcastInstance hazelcast, Job job) throws Exception;
+
+    @Command(name = "suspend", description = "Takes a snapshot of a stream, and stops it with its state kept.")
+    static final class Suspend extends LifecycleCommand {
+        @Override
+        String change(HazelcastInstance hazelcast, Job job) {
+            JobLifecycle.suspend(job);
+            return "Suspended";
+        }
+    }
+
+    @Command(name = "resume", description = "Has a suspended job go on from its last snapshot.")
+    static final class Resume extends LifecycleCommand {
+        @Option(
+                names = "--force",
+                description = "Goes on although the job has said that its output may then lack or repeat records.")
+        private boolean force;
+
+        @Override
+        String change(HazelcastInstance hazelcast, Job job) {
+            JobLifecycle.resume(hazelcast, job, force);
+            return "Resumed";
+        }
+    }
+
+    @Command(name = "restart", description = "Suspends a stream and resumes it, with new workers.")
+    static final class Restart extends LifecycleCommand {
+        @Override
+        String change(HazelcastInstance hazelcast, Job job) {
+            JobLifecycle.restart(hazelcast, job);
+            return "Restarted";
+        }
+    }
+
+    @Command(name = "cancel", description = "Cancels a job, and waits until it has cleaned up.")
+    static final class Cancel extends LifecycleCommand {
+        @Override
+        String change(HazelcastInstance hazelcast, Job job) throws Exception {
+            JobControl.cancel(job);
+            return "Cancelled";
+        }
+    }
+}

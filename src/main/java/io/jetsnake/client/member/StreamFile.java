@@ -1,0 +1,174 @@
+package io.jetsnake.client.member;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.hazelcast.jet.JetException;
+import com.hazelcast.jet.config.ProcessingGuarantee;
+import com.hazelcast.jet.core.AbstractProcessor;
+import com.hazelcast.jet.core.BroadcastKey;
+import com.hazelcast.jet.core.Inbox;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one member's lines of a stream into files named {@code MILLISECONDS-JOB-EXECUTION-PROCESSOR}. For exactly once, each
+ * snapshot has a file of its own, which ends in {@code .tmp} until that has succeeded. The snapshot holds the names of such
+ * files as an {@code ArrayList}, so a later execution can commit them.
+ */
+final class StreamFile extends AbstractProcessor {
+    private static final BroadcastKey<String> PENDING = BroadcastKey.broadcastKey("jetsnake.files.1");
+    private static final String UNCOMMITTED = ".tmp";
+
+    private final String directory;
+    private final List<String> pending = new ArrayList<>();
+    private String job = "";
+    private String execution = "";
+    private int index;
+    private boolean isTransactional;
+    private boolean hasStarted;
+    private long lastMillis;
+    private @Nullable Open open;
+
+    private record Open(String name, FileChannel channel, Writer lines) {}
+
+    StreamFile(String directory) {
+        this.directory = directory;
+    }
+
+    /** Without the cause, which would hide this message from clients. */
+    static JetException cannotWrite(String directory, IOException error) {
+        return new JetException("cannot write to the folder " + directory + ": " + error);
+    }
+
+    @Override
+    public boolean isCooperative() {
+        return false;
+    }
+
+    @Override
+    protected void init(Context context) {
+        job = "-" + Long.toUnsignedString(context.jobId()) + "-";
+        execution = job + Long.toUnsignedString(context.executionId()) + "-";
+        index = context.globalProcessorIndex();
+        isTransactional = context.processingGuarantee() == ProcessingGuarantee.EXACTLY_ONCE;
+    }
+
+    /** A file that is no longer there has been committed. */
+    @Override
+    protected void restoreFromSnapshot(Object key, Object names) {
+        for (Object name : index == 0 ? (List<?>) names : List.of()) {
+            if (Files.exists(Path.of(directory, name + UNCOMMITTED))) {
+                pending.add((String) name);
+            }
+        }
+    }
+
+    @Override
+    public boolean tryProcess() {
+        return writing(() -> {});
+    }
+
+    @Override
+    public void process(int ordinal, Inbox inbox) {
+        writing(() -> {
+            Writer lines = (open == null ? begin() : open).lines;
+            for (Object line; (line = inbox.poll()) != null; ) {
+                lines.append((String) line).append('\n');
+            }
+            lines.flush();
+        });
+    }
+
+    @Override
+    public boolean saveToSnapshot() {
+        return writing(this::sync) && (pending.isEmpty() || tryEmitToSnapshot(PENDING, new ArrayList<>(pending)));
+    }
+
+    /** The files of a snapshot that has failed go with the next. */
+    @Override
+    public boolean snapshotCommitFinish(boolean success) {
+        return !success || writing(this::commit);
+    }
+
+    @Override
+    public boolean complete() {
+        return writing(this::sync) && writing(this::commit);
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (open != null) {
+            open.channel.close();
+            if (isTransactional) {
+                Files.deleteIfExists(Path.of(directory, open.name + UNCOMMITTED));
+            }
+        }
+    }
+
+    private Open begin() throws IOException {
+        lastMillis = Math.max(lastMillis + 1, System.currentTimeMillis());
+        String name = lastMillis + execution + index;
+        Path file = Files.createDirectories(Path.of(directory)).resolve(isTransactional ? name + UNCOMMITTED : name);
+        FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE);
+        open = new Open(name, channel, new BufferedWriter(Channels.newWriter(channel, StandardCharsets.UTF_8)));
+        return open;
+    }
+
+    private void sync() throws IOException {
+        if (open != null) {
+            open.channel.force(true);
+            if (isTransactional) {
+                open.channel.close();
+                pending.add(open.name);
+                open = null;
+            }
+        }
+    }
+
+    private void commit() throws IOException {
+        for (String name : pending) {
+            Files.move(
+                    Path.of(directory, name + UNCOMMITTED), Path.of(directory, name), StandardCopyOption.ATOMIC_MOVE);
+        }
+        pending.clear();
+    }
+
+    /** Commits the files of the restored snapshot. What earlier executions wrote after that is written again. */
+    private void recover() throws IOException {
+        commit();
+        for (Path file : index == 0 ? OutputFolder.entriesOf(Path.of(directory)) : List.<Path>of()) {
+            String name = String.valueOf(file.getFileName());
+            if (name.endsWith(UNCOMMITTED) && name.contains(job) && !name.contains(execution)) {
+                Files.deleteIfExists(file);
+            }
+        }
+    }
+
+    private boolean writing(Step step) {
+        try {
+            if (!hasStarted) {
+                hasStarted = true;
+                recover();
+            }
+            step.run();
+            return true;
+        } catch (IOException e) {
+            throw cannotWrite(directory, e);
+        }
+    }
+
+    private interface Step {
+        void run() throws IOException;
+    }
+}

@@ -1,0 +1,49 @@
+package io.jetsnake.internal.control;
+
+import com.hazelcast.cluster.Address;
+import com.hazelcast.core.HazelcastInstance;
+import io.jetsnake.internal.process.Activity;
+import io.jetsnake.internal.process.Logs;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.logging.Level;
+
+/** Tells clients of a job's faults and restarts, through its log and the list of jobs. Any thread may use it. */
+public final class JobEvents {
+    /** A fault that lasts is reported again sooner than this. */
+    private static final Duration LIFE_IN_THE_LIST = Duration.ofMinutes(3);
+
+    private static final int MAX_LENGTH = 16 << 10;
+
+    private final HazelcastInstance member;
+    private final WatchStore store;
+    private final LogWriter log;
+    private long lines;
+
+    /** @param origin stands in the log where a stage's name does */
+    public JobEvents(HazelcastInstance member, String jobId, String origin) {
+        Address address = member.getCluster().getLocalMember().getAddress();
+        this.member = member;
+        this.store = new WatchStore(member, jobId);
+        this.log = new LogWriter(
+                member,
+                store,
+                Long.toHexString(ThreadLocalRandom.current().nextLong()),
+                List.of(address.getHost() + ":" + address.getPort(), origin));
+    }
+
+    /** Waits a few seconds at most, and never throws. */
+    public synchronized void post(Level level, String message) {
+        long now = System.currentTimeMillis();
+        String text = message.substring(0, Math.min(message.length(), MAX_LENGTH));
+        try {
+            log.write(List.of(new Activity.Line(lines++, now, level, "jetsnake", text)));
+            store.put(WatchStore.FAULT, List.of(Long.toString(now), text), LIFE_IN_THE_LIST);
+        } catch (RuntimeException e) {
+            if (member.getLifecycleService().isRunning()) {
+                member.getLoggingService().getLogger(Logs.STAGE_CATEGORY).fine("Could not report on a job", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.jetsnake.internal.jet;
+
+import com.hazelcast.jet.Util;
+import com.hazelcast.jet.core.ProcessorSupplier;
+import io.jetsnake.internal.control.JobEvents;
+import io.jetsnake.internal.process.Logs;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.logging.Level;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the Kafka connector uses of the library, for one vertex on one member. A job keeps the connector that it was
+ * submitted with while its members are upgraded, so these methods stay as they are. Any thread may use them.
+ */
+public final class ConnectorContext {
+    private final ProcessorSupplier.Context context;
+    private final JobEvents events;
+    private final boolean isForced;
+
+    public ConnectorContext(ProcessorSupplier.Context context) {
+        this.context = context;
+        this.events =
+                new JobEvents(context.hazelcastInstance(), Util.idToString(context.jobId()), context.vertexName());
+        this.isForced = JobGuard.isGuaranteed(context) && JobNotes.isForced(context);
+    }
+
+    /** Values of the JDK's types that last as long as the job. The first proposal stands. */
+    public <T> T computeNoteIfAbsent(String key, Supplier<T> proposal) {
+        return context.isLightJob() ? proposal.get() : JobNotes.computeIfAbsent(context, key, proposal);
+    }
+
+    /** For a job with a processing guarantee. */
+    public @Nullable Object note(String key) {
+        return JobNotes.of(context).get(key);
+    }
+
+    /** For a job with a processing guarantee. */
+    public void setNote(String key, Object value) {
+        JobNotes.of(context).set(key, value);
+    }
+
+    /** Whether the user has resumed this execution in spite of lost records. */
+    public boolean isForced() {
+        return isForced;
+    }
+
+    /** Goes to the member's log and to the job's. */
+    public void warn(String message) {
+        String job = Objects.requireNonNullElse(context.jobConfig().getName(), Util.idToString(context.jobId()));
+        context.hazelcastInstance()
+                .getLoggingService()
+                .getLogger(Logs.STAGE_CATEGORY)
+                .warning("[" + job + "/" + context.vertexName() + "] " + message);
+        events.post(Level.WARNING, message);
+    }
+}

@@ -1,0 +1,39 @@
+package io.jetsnake.internal.jet;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.JetException;
+import com.hazelcast.jet.Job;
+import com.hazelcast.jet.config.JobConfig;
+import com.hazelcast.jet.config.JobConfigArguments;
+import com.hazelcast.jet.pipeline.Pipeline;
+
+/** The settings with which a stream keeps its state through faults, and what a client needs to know of such a job. */
+public final class StreamJobs {
+    private StreamJobs() {}
+
+    public static boolean isStream(Pipeline pipeline) {
+        return JetInternals.hasStreamSource(pipeline);
+    }
+
+    /** For a job with a processing guarantee. */
+    public static JobConfig keepingState(Pipeline pipeline, JobConfig config) {
+        // Without a first snapshot, an early restart has a source choose its starting point anew. But Jet takes none
+        // before
+        // a join has read its bounded side. The argument is unknown before Hazelcast 5.7, which also has a setter for
+        // it.
+        if (config.getArgument(JobConfigArguments.REQUIRE_SNAPSHOT_BEFORE_PROCESSING) == null
+                && !JetInternals.hasBatchSource(pipeline)) {
+            config.setArgument(JobConfigArguments.REQUIRE_SNAPSHOT_BEFORE_PROCESSING, true);
+        }
+        return config.setSuspendOnFailure(true);
+    }
+
+    public static boolean hasSnapshot(HazelcastInstance hazelcast, Job job) {
+        return JetInternals.lastSnapshot(hazelcast, job.getId()) >= 0;
+    }
+
+    /** Whether the cluster has refused a job because it takes no uploads. */
+    public static boolean isUploadRefusal(JetException refusal) {
+        return String.valueOf(refusal.getMessage()).contains("upload resources");
+    }
+}

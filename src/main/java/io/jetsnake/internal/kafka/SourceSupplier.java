@@ -1,0 +1,128 @@
+package io.jetsnake.internal.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.function.BiFunctionEx;
+import com.hazelcast.jet.JetException;
+import com.hazelcast.jet.core.EventTimePolicy;
+import com.hazelcast.jet.core.Processor;
+import com.hazelcast.jet.core.ProcessorSupplier;
+import io.jetsnake.internal.jet.ConnectorContext;
+import java.io.Serial;
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** A Kafka source on one member. At the job's first start it checks the topics, and notes where they end. */
+public final class SourceSupplier implements ProcessorSupplier {
+    @Serial
+    private static final long serialVersionUID = 1L;
+
+    /** Kafka's own would skip deleted records, read those of aborted transactions, and miss a new partition for minutes. */
+    private static final Map<String, Object> DEFAULTS = Map.of(
+            "auto.offset.reset",
+            "none",
+            "isolation.level",
+            "read_committed",
+            "allow.auto.create.topics",
+            false,
+            "metadata.max.age.ms",
+            5000);
+
+    private final Options options;
+    private final EventTimePolicy<?> eventTime;
+    private transient @Nullable Shared shared;
+    private transient @Nullable Clients clients;
+
+    /**
+     * What to read, and what to make of it.
+     *
+     * @param note the key under which the job keeps the partitions' ends, or null for one made of the vertex's name
+     * @param projection makes an item of a partition's {@linkplain #nameOf name} and a record, or returns null
+     * @param ticks whether to emit, now and then, a list of the name and a clock for each partition that is read to its end
+     */
+    public record Options(
+            Map<String, Object> properties,
+            List<String> topics,
+            @Nullable String note,
+            boolean fromOldest,
+            BiFunctionEx<String, ConsumerRecord<?, ?>, @Nullable Object> projection,
+            boolean ticks)
+            implements Serializable {}
+
+    /** @param ends of the partitions that there were at the job's first start, by their names */
+    record Shared(Options options, ConnectorContext job, Clients clients, KafkaErrors errors, Map<String, Long> ends) {
+        KafkaConsumer<Object, Object> newConsumer() {
+            return clients.consumer(DEFAULTS);
+        }
+    }
+
+    public SourceSupplier(Options options, EventTimePolicy<?> eventTime) {
+        this.options = options;
+        this.eventTime = eventTime;
+    }
+
+    /** Jobs store it, and Python's messages add a record's offset to it. */
+    static String nameOf(TopicPartition partition) {
+        return "topic " + partition.topic() + ", partition " + partition.partition() + ", offset";
+    }
+
+    @Override
+    public void init(Context context) {
+        ConnectorContext job = new ConnectorContext(context);
+        Clients made = new Clients(options.properties, job, context);
+        clients = made;
+        KafkaErrors errors = new KafkaErrors(
+                "read " + String.join(", ", options.topics) + " on the Kafka brokers " + made.servers(),
+                context.snapshottingEnabled());
+        String note = Objects.requireNonNullElse(options.note, "jetsnake.kafka.1." + context.vertexName());
+        shared = new Shared(options, job, made, errors, job.computeNoteIfAbsent(note, () -> ends(made, errors)));
+    }
+
+    @Override
+    public Collection<? extends Processor> get(int count) {
+        return Stream.generate(() -> new SourceProcessor(requireNonNull(shared), eventTime))
+                .limit(count)
+                .toList();
+    }
+
+    @Override
+    public void close(@Nullable Throwable error) {
+        if (clients != null) {
+            clients.close();
+        }
+    }
+
+    private Map<String, Long> ends(Clients made, KafkaErrors errors) {
+        try (KafkaConsumer<Object, Object> consumer = made.consumer(DEFAULTS)) {
+            return errors.atFirstStart(
+                    () -> ends(consumer), "Do the members reach the brokers, with the right security properties?");
+        } catch (KafkaException e) {
+            throw errors.of(e);
+        }
+    }
+
+    private Map<String, Long> ends(KafkaConsumer<?, ?> consumer) {
+        Map<String, Long> ends = new TreeMap<>();
+        for (String topic : options.topics) {
+            List<TopicPartition> partitions = consumer.partitionsFor(topic, KafkaErrors.ATTEMPT).stream()
+                    .map(info -> new TopicPartition(topic, info.partition()))
+                    .toList();
+            if (partitions.isEmpty()) {
+                throw new JetException("Kafka has no topic '" + topic + "'. Create it first");
+            }
+            consumer.endOffsets(partitions, KafkaErrors.ATTEMPT)
+                    .forEach((partition, end) -> ends.put(nameOf(partition), end));
+        }
+        return ends;
+    }
+}
