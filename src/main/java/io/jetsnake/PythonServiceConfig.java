@@ -257,7 +257,8 @@ public class PythonServiceConfig implements Serializable {
     /**
      * Has a worker that dies or times out replaced, up to this many times in a row, and the unanswered items sent to
      * the new one. The handler may then see an item twice and starts with fresh globals; each result is still emitted
-     * once. An exception is not retried, unless it is {@code jetsnake.Retry}. The default is 0.
+     * once. An exception is not retried, unless it is {@code jetsnake.Retry}. The default is 0, but a stream with a
+     * processing guarantee replaces its workers without this setting.
      */
     public PythonServiceConfig setMaxRetries(int retries) {
         return set(Setting.MAX_RETRIES, retries);

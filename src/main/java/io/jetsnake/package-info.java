@@ -1,5 +1,5 @@
 /**
- * Python stages for Hazelcast Jet pipelines. This package is all of the Java API.
+ * Python stages for Hazelcast Jet pipelines. This package and {@link io.jetsnake.kafka} are all of the Java API.
  *
  * <pre>{@code
  * PythonServiceConfig scorer = new PythonServiceConfig().setBaseDir("scorer").setHandlerModule("handler");
@@ -10,6 +10,7 @@
  *   <li>To run Python on the items of a pipeline, start with {@link io.jetsnake.PythonTransforms}.
  *   <li>To answer single requests, with or without a cluster, use {@link io.jetsnake.PythonService}.
  *   <li>Both take a {@link io.jetsnake.PythonServiceConfig}, which names the Python code.
+ *   <li>To submit a pipeline with the library and with safe settings, use {@link io.jetsnake.PythonJobs}.
  *   <li>To replace the model of a running job, use {@link io.jetsnake.RunningStage}.
  * </ul>
  */
