@@ -76,6 +76,7 @@
       <allow pkg="io.jetsnake.internal.process"/>
       <allow pkg="io.jetsnake.internal.codec"/>
       <allow pkg="com.hazelcast.jet.core"/>
+      <allow class="com.hazelcast.jet.Util"/>
     </subpackage>
     <subpackage name="service">
       <allow pkg="io.jetsnake.internal.runtime"/>

@@ -17,8 +17,8 @@ QUICK_TO_SUSPECT = [
 ]
 
 
-@pytest.mark.parametrize("size", [2, pytest.param(3, marks=pytest.mark.soak)])
-def test_a_member_that_wakes_up_outside_its_cluster_does_not_run_the_job_again(broker, tmp_path, size):
+def test_a_member_that_wakes_up_outside_its_cluster_does_not_run_the_job_again(broker, tmp_path):
+    """One of two has the whole of an old snapshot. ``test_soak.py`` pauses one of three."""
     source, folder, sent = broker.topic(), tmp_path / "out", []
 
     def send_and_expect():
@@ -27,7 +27,7 @@ def test_a_member_that_wakes_up_outside_its_cluster_does_not_run_the_job_again(b
         until(lambda: len(lines_in(folder)) >= len(sent))
         assert sorted(map(json.loads, lines_in(folder))) == sent
 
-    with Members(tmp_path, [COMMAND] * size, QUICK_TO_SUSPECT) as members:
+    with Members(tmp_path, flags=QUICK_TO_SUSPECT) as members:
         with members.connect() as jet:
             counts = jet.read_kafka(source, broker.address).key_by(lambda _: "all").map_stateful(count)
             counts.start("counting", to=jetsnake.sinks.json(folder), snapshot_interval=0.5)
@@ -35,9 +35,10 @@ def test_a_member_that_wakes_up_outside_its_cluster_does_not_run_the_job_again(b
         members.processes[0].send_signal(signal.SIGSTOP)
         send_and_expect()
         members.processes[0].send_signal(signal.SIGCONT)
-        with members.connect(0) as stray, pytest.raises(jetsnake.JobError, match=r"suspended.*cannot go on exactly"):
+        with members.connect(0) as stray:
             until(lambda: stray.hazelcast.getCluster().getMembers().size() == 1)
-            stray.job("counting").wait(PATIENCE)
+            with pytest.raises(jetsnake.JobError, match=r"suspended.*cannot go on exactly: this member stood still"):
+                stray.job("counting").wait(PATIENCE)
         send_and_expect()
 
 

@@ -50,7 +50,8 @@ class Soak:
         self.await_output()
         before = len(self._members.log(victim))
         self._members.processes[victim].send_signal(signal.SIGCONT)
-        until(lambda: "cannot go on exactly" in self._members.log(victim)[before:])
+        until(lambda: "Members {size:1" in self._members.log(victim)[before:])
+        self.await_output()  # Meanwhile, it tries to restart the job.
         self._members.processes[victim].kill()
         self._replace(victim)
 

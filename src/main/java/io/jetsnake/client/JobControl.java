@@ -2,6 +2,7 @@ package io.jetsnake.client;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 
+import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.JobConfigArguments;
@@ -11,6 +12,7 @@ import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.jet.QueuedBytes;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
 
 /** Configures, awaits and ends jobs. */
 public final class JobControl {
@@ -70,6 +72,17 @@ public final class JobControl {
                 throw e;
             }
         }
+    }
+
+    /** The latest of that name. Jet's own search misses a job for a few seconds after its coordinator has left. */
+    public static @Nullable Job named(HazelcastInstance hazelcast, String name) {
+        Job found = hazelcast.getJet().getJob(name);
+        return found != null && !found.getStatus().isTerminal()
+                ? found
+                : hazelcast.getJet().getJobs().stream()
+                        .filter(job -> !job.isLightJob() && !job.getStatus().isTerminal() && name.equals(job.getName()))
+                        .findAny()
+                        .orElse(found);
     }
 
     /** Jet's status, but for a job that a user has cancelled, which it counts as failed. */

@@ -58,7 +58,7 @@ public final class Driver {
 
     public @Nullable Job job(String nameOrId) {
         long id = Util.idFromString(nameOrId);
-        Job named = hazelcast().getJet().getJob(nameOrId);
+        Job named = JobControl.named(hazelcast(), nameOrId);
         return named != null || id == -1 ? named : hazelcast().getJet().getJob(id);
     }
 

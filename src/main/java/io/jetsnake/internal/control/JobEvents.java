@@ -2,14 +2,17 @@ package io.jetsnake.internal.control;
 
 import com.hazelcast.cluster.Address;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.jet.Util;
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import io.jetsnake.internal.process.Activity;
 import io.jetsnake.internal.process.Logs;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.logging.Level;
 
-/** Tells clients of a job's faults and restarts, through its log and the list of jobs. Any thread may use it. */
+/** Tells clients of a job's faults and restarts, through its log and the list of jobs. The member's own log gets them too. Any thread may use it. */
 public final class JobEvents {
     /** A fault that lasts is reported again sooner than this. */
     private static final Duration LIFE_IN_THE_LIST = Duration.ofMinutes(3);
@@ -19,12 +22,15 @@ public final class JobEvents {
     private final HazelcastInstance member;
     private final WatchStore store;
     private final LogWriter log;
+    private final String prefix;
     private long lines;
 
-    /** @param origin stands in the log where a stage's name does */
-    public JobEvents(HazelcastInstance member, String jobId, String origin) {
+    /** The origin stands in the log where a stage's name does. */
+    public JobEvents(ProcessorMetaSupplier.Context context, String origin) {
+        String jobId = Util.idToString(context.jobId());
+        this.member = context.hazelcastInstance();
+        this.prefix = "[" + Objects.requireNonNullElse(context.jobConfig().getName(), jobId) + "/" + origin + "] ";
         Address address = member.getCluster().getLocalMember().getAddress();
-        this.member = member;
         this.store = new WatchStore(member, jobId);
         this.log = new LogWriter(
                 member,
@@ -37,6 +43,7 @@ public final class JobEvents {
     public synchronized void post(Level level, String message) {
         long now = System.currentTimeMillis();
         String text = message.substring(0, Math.min(message.length(), MAX_LENGTH));
+        member.getLoggingService().getLogger(Logs.STAGE_CATEGORY).log(level, prefix + text);
         try {
             log.write(List.of(new Activity.Line(lines++, now, level, "jetsnake", text)));
             store.put(WatchStore.FAULT, List.of(Long.toString(now), text), LIFE_IN_THE_LIST);

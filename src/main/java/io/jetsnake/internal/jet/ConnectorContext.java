@@ -1,10 +1,7 @@
 package io.jetsnake.internal.jet;
 
-import com.hazelcast.jet.Util;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.control.JobEvents;
-import io.jetsnake.internal.process.Logs;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.logging.Level;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +17,7 @@ public final class ConnectorContext {
 
     public ConnectorContext(ProcessorSupplier.Context context) {
         this.context = context;
-        this.events =
-                new JobEvents(context.hazelcastInstance(), Util.idToString(context.jobId()), context.vertexName());
+        this.events = new JobEvents(context, context.vertexName());
         this.isForced = JobGuard.isGuaranteed(context) && JobNotes.isForced(context);
     }
 
@@ -47,11 +43,7 @@ public final class ConnectorContext {
 
     /** Goes to the member's log and to the job's. */
     public void warn(String message) {
-        String job = Objects.requireNonNullElse(context.jobConfig().getName(), Util.idToString(context.jobId()));
-        context.hazelcastInstance()
-                .getLoggingService()
-                .getLogger(Logs.STAGE_CATEGORY)
-                .warning("[" + job + "/" + context.vertexName() + "] " + message);
+
         events.post(Level.WARNING, message);
     }
 }

@@ -4,14 +4,12 @@ import com.hazelcast.cluster.Member;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.RestartableException;
-import com.hazelcast.jet.Util;
 import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.spi.properties.ClusterProperty;
 import com.hazelcast.spi.properties.HazelcastProperties;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.control.JobEvents;
-import io.jetsnake.internal.process.Logs;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -106,10 +104,10 @@ final class JobGuard {
                 Stream.iterate(error, Objects::nonNull, Throwable::getCause).toList();
         Throwable root = causes.get(causes.size() - 1);
         String fault = Objects.requireNonNullElseGet(root.getMessage(), root::toString);
-        JobEvents events = new JobEvents(member, Util.idToString(context.jobId()), "job");
+
         if (!JetInternals.isRestartable(error) || !context.jobConfig().isAutoScaling()) {
             memory.remove(RESTARTS);
-            events.post(Level.SEVERE, "The job has stopped: " + fault);
+            post(Level.SEVERE, "The job has stopped: " + fault);
             return;
         }
         // A lost member is not the job's fault, and an outage is waited out however long it lasts.
@@ -120,10 +118,12 @@ final class JobGuard {
             memory.put(LAST_FAULT, fault);
         }
         if (restartsInARow() <= MAX_RESTARTS_IN_A_ROW) {
-            String message = "The job restarts from its last snapshot: " + fault;
-            member.getLoggingService().getLogger(Logs.STAGE_CATEGORY).warning(message);
-            events.post(Level.WARNING, message);
+            post(Level.WARNING, "The job restarts from its last snapshot: " + fault);
         }
+    }
+
+    private void post(Level level, String message) {
+        new JobEvents(context, "job").post(level, message);
     }
 
     /**
