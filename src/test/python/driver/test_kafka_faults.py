@@ -98,7 +98,13 @@ def test_a_sink_whose_id_the_broker_has_forgotten_goes_on(jet, broker):
 
 def held_back(folder):
     """A sink whose item holds up the job's snapshot, which the other sink then waits for."""
-    return jetsnake.sinks.foreach(lambda _: ((folder / "holding").touch(), until((folder / "released").exists)))
+
+    def hold(letter):
+        (folder / "holding").touch()
+        until((folder / letter["item"].strip("{")).exists)
+        assert not (folder / "failing").exists()
+
+    return jetsnake.sinks.foreach(hold)
 
 
 def hold_a_transaction(stream, broker, folder):
@@ -108,7 +114,7 @@ def hold_a_transaction(stream, broker, folder):
     stream.job.suspend()
     (folder / "holding").unlink(missing_ok=True)
     written = broker.end(stream.target)
-    broker.send(stream.source, [0, b"{held"])
+    broker.send(stream.source, [0, b"{released"])
     stream.job.resume()
     until(lambda: (folder / "holding").exists() and broker.end(stream.target) > written)
     return written
@@ -119,12 +125,24 @@ def expire_a_transaction(stream, broker, folder):
     until(lambda: broker.end(stream.target) > written + 1)  # The marker of its abortion.
 
 
-def test_the_records_of_a_transaction_that_has_expired_are_sent_again(jet, broker, tmp_path):
+def test_the_records_of_a_transaction_that_has_expired_are_sent_again_and_only_once(jet, broker, tmp_path):
     short = {"transaction.timeout.ms": 4000}
     with Counting(jet, broker, writing=short, on_error=held_back(tmp_path), snapshot_interval=2) as stream:
         expire_a_transaction(stream, broker, tmp_path)
+        broker.send(stream.source, [b"{later"])
         (tmp_path / "released").touch()
         logged(stream.job, "The transaction has expired")
+        stream.expect(2)
+
+        # The job fails before its next snapshot, and as if that had come just after the commit.
+        notes = jet.hazelcast.getMap(f"__jet.resources.{stream.job.id}")
+        (tmp_path / "failing").touch()
+        (tmp_path / "later").touch()
+        with pytest.raises(jetsnake.JobError, match="suspended"):
+            stream.job.wait(PATIENCE)
+        assert notes.remove("jetsnake.kafka.sink.1.to kafka.committed.0") is not None
+        (tmp_path / "failing").unlink()
+        stream.job.resume()
         stream.send()
         stream.expect(3)
 

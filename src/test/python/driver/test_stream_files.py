@@ -35,6 +35,11 @@ def test_of_two_streams_that_start_together_on_one_folder_the_second_is_refused(
     assert [file.name for file in tmp_path.iterdir() if not file.name[-1].isdigit() or file.name[0] == "."] == []
 
 
+def test_two_sinks_of_one_stream_cannot_share_a_folder(jet, tmp_path):
+    with pytest.raises(ValueError, match="Give each sink a separate folder"):
+        jet.read_journal("in").map(str, on_error=jetsnake.sinks.json(tmp_path)).start("both", to_files=tmp_path)
+
+
 @pytest.mark.slow
 def test_a_stream_of_another_cluster_is_refused_too(jet, remote, tmp_path):
     sink = jetsnake.sinks.json(tmp_path)

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Submits a job with Jetsnake and with safe settings.
  *
  * <pre>{@code
- * Job job = PythonJobs.newJob(hazelcast, pipeline, new JobConfig().setName("fraud"));
+ * PythonJobs.newJob(hazelcast, pipeline, new JobConfig().setName("fraud"));
  * }</pre>
  *
  * <p>Members that have Jetsnake on their class path use that one. On others, each job has its own version.

@@ -89,6 +89,7 @@ class Layout:
         self.is_stream = end.traits.is_stream
         self.is_ordered = self.is_stream and not end.traits.is_shuffled
         self._ids: set[str] = set()
+        self._folders: list[str] = []
         self._asides: dict[int, list[tuple[str, PythonStage]]] = {}
         self._prefix = f"part-{time.time_ns() // 1_000_000}-{os.urandom(4).hex()}-"
         self._write(
@@ -236,11 +237,10 @@ class Layout:
         return self._append(flow, stage, step)
 
     def _write(self, flow: _Flow, end: End, node_id: str) -> None:
+        if end.folder is not None or "directory" in end.arguments:
+            self._claim(end.folder[0] if end.folder else end.arguments["directory"])
         if end.folder is not None:
             directory, mode = end.folder
-            for other in (node["directory"] for node in self.nodes if node["kind"] == "folder"):
-                if posixpath.commonpath([other, directory]) in (other, directory):
-                    raise ValueError(f"the job writes to {other} and {directory}. Give each sink a separate folder")
             self._add(node_id, "folder", directory=directory, mode=mode, prefix=self._prefix)
             end = self._within_folder(end, directory)
         flow, stage = self._open(flow if end.step is None else self._step(flow, end.step))
@@ -249,6 +249,12 @@ class Layout:
         flow = self._close(flow, end.gives, restores_order=restores, map=end.map_options, keeps_tags=False)
         flow = self._through(flow, "restore_order") if restores else flow
         self._add(node_id, end.name, [flow.node], **end.arguments)
+
+    def _claim(self, directory: str) -> None:
+        for other in self._folders:
+            if posixpath.commonpath([other, directory]) in (other, directory):
+                raise ValueError(f"the job writes to {other} and {directory}. Give each sink a separate folder")
+        self._folders.append(directory)
 
     def _within_folder(self, end: End, directory: str) -> End:
         """Workers write a bounded job's files. A stream's are Jet's, which commits them with its snapshots."""

@@ -127,7 +127,7 @@ class StoredFormatsTest {
         ServiceFactory<?, ?> built = service();
         assertThat(stored)
                 .usingRecursiveComparison()
-                .ignoringFieldsMatchingRegexes(".*user")
+                .ignoringFieldsMatchingRegexes(".*user", ".*libraryVersion")
                 .isEqualTo(built);
         assertThat(Stored.ourNamesIn(built))
                 .containsExactly(
@@ -242,7 +242,7 @@ class StoredFormatsTest {
         }
     }
 
-    /** The user and the plugin's id are those of the JVM that built the stage. */
+    /** The user and the plugin's id are those of the JVM that built the stage, and so is the library's version. */
     private static Map<String, Object> valuesOf(ProcessorMetaSupplier stage, Setting<?>... ignored) {
         Map<String, Object> values = valuesOf(
                 (StageSettings) assertThat(stage).extracting("settings").actual());
@@ -250,6 +250,8 @@ class StoredFormatsTest {
         values.computeIfPresent(
                 Setting.PLUGIN_ID.name(), (name, id) -> id.toString().replaceFirst("-.*", ""));
         values.remove(Setting.USER.name());
+        values.remove(Setting.LIBRARY_VERSION.name());
+        values.putIfAbsent(Setting.HAS_STREAM_SOURCE.name(), false); // Release 0.1.0 has it only in a stateful stage.
         return values;
     }
 

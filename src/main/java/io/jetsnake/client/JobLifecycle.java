@@ -31,10 +31,10 @@ public final class JobLifecycle {
         for (JobStatus status; (status = activeStatusOf(job)) != JobStatus.SUSPENDED; ) {
             try {
                 if (status == JobStatus.RUNNING) {
-                    job.suspend();
+                    requestSuspension(job);
                 }
                 deadline.sleep(POLL, "suspending the job");
-            } catch (IllegalStateException e) { // It is no longer running.
+
             } catch (Deadline.Passed e) {
                 throw new RunFailedException(String.valueOf(e.getMessage()));
             }
@@ -44,9 +44,7 @@ public final class JobLifecycle {
     /** With {@code force}, the job goes on although its output may then lack or repeat records. */
     public static void resume(HazelcastInstance hazelcast, Job job, boolean force) {
         if (activeStatusOf(job) == JobStatus.SUSPENDED) {
-            if (force) {
-                JobNotes.force(hazelcast, job);
-            }
+            JobNotes.setForced(hazelcast, job, force);
             job.resume();
         }
         awaitRunning(job, () -> false);
@@ -103,6 +101,14 @@ public final class JobLifecycle {
             throw new RunFailedException(
                     "the job is suspended, and keeps its state until it is resumed or cancelled. The cause: " + cause);
         });
+    }
+
+    private static void requestSuspension(Job job) {
+        try {
+            job.suspend();
+        } catch (IllegalStateException e) {
+            // It is being suspended already, or is no longer running.
+        }
     }
 
     private static JobStatus activeStatusOf(Job job) {

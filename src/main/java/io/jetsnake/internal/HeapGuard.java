@@ -16,7 +16,7 @@ public final class HeapGuard {
 
     private static final double FULL = 0.80;
 
-    /** The heap is looked at only after this much growth, so a small job is never blamed for another's use. */
+    /** The heap is looked at only after this much more growth, so a small or steady job is not blamed for another's use. */
     private static final long STEP = Math.min(Runtime.getRuntime().maxMemory() / 512, 16 << 20);
 
     private final String subject;
@@ -30,9 +30,7 @@ public final class HeapGuard {
 
     /** Takes an estimate of the bytes that the subject holds now. Throws a {@link Failure} if it may not grow further. */
     public void holds(long bytes) {
-        if (bytes < checkedAt) {
-            checkedAt = bytes;
-        } else if (bytes - checkedAt > STEP) {
+        if (bytes - checkedAt > STEP) {
             checkedAt = bytes;
             if (isFull()) {
                 throw new Failure(subject + " has outgrown the member's heap of "

@@ -34,8 +34,9 @@ class SnapshotRaceIT extends WithProject {
             JobRepository jobs = new JobRepository(cluster.client());
             LongSupplier begun = () -> jobs.getJobExecutionRecord(job.getId()).ongoingSnapshotId();
             LongSupplier done = () -> jobs.getJobExecutionRecord(job.getId()).snapshotId();
+            Waiting.await().until(() -> job.getStatus() == JobStatus.RUNNING);
             long first = done.getAsLong();
-            Waiting.await().until(() -> done.getAsLong() > first && job.getStatus() == JobStatus.RUNNING);
+            Waiting.await().until(() -> done.getAsLong() > first);
             Thread.sleep(SECOND_PHASE_MILLIS);
 
             cluster.signal(1, "STOP");

@@ -59,6 +59,9 @@ final class FolderClaim {
             Matcher name = MARKER.matcher(String.valueOf(file.getFileName()));
             if (name.matches() && !file.equals(marker)) {
                 long id = Long.parseUnsignedLong(name.group(1));
+                if (id == context.jobId() && isLocked(file)) { // This member may be the one that was left behind.
+                    continue;
+                }
                 Job other = context.hazelcastInstance().getJet().getJob(id);
                 if (id != context.jobId()
                         && (other == null ? isLocked(file) : !other.getStatus().isTerminal())) {

@@ -64,11 +64,11 @@ final class StreamFile extends AbstractProcessor {
         isTransactional = context.processingGuarantee() == ProcessingGuarantee.EXACTLY_ONCE;
     }
 
-    /** A file that is no longer there has been committed. */
+    /** A file that is no longer there has been committed. One that cannot be looked at has not. */
     @Override
     protected void restoreFromSnapshot(Object key, Object names) {
         for (Object name : index == 0 ? (List<?>) names : List.of()) {
-            if (Files.exists(Path.of(directory, name + UNCOMMITTED))) {
+            if (!Files.notExists(Path.of(directory, name + UNCOMMITTED))) {
                 pending.add((String) name);
             }
         }

@@ -13,6 +13,7 @@ public final class JobNotes {
     private static final String FORCED = "jetsnake.forced.1";
 
     private static final Long UNCLAIMED = 0L;
+    private static final Long NO_EXECUTION = -1L;
 
     private JobNotes() {}
 
@@ -25,9 +26,9 @@ public final class JobNotes {
         return notes.get(key);
     }
 
-    /** Has a suspended job's next execution go on, although its output may then lack or repeat records. */
-    public static void force(HazelcastInstance hazelcast, Job job) {
-        JetInternals.resourcesOf(hazelcast, job.getId()).set(FORCED, UNCLAIMED);
+    /** Whether a suspended job's next execution is to go on, although its output may then lack or repeat records. */
+    public static void setForced(HazelcastInstance hazelcast, Job job, boolean isForced) {
+        JetInternals.resourcesOf(hazelcast, job.getId()).set(FORCED, isForced ? UNCLAIMED : NO_EXECUTION);
     }
 
     static boolean isForced(ProcessorMetaSupplier.Context context) {

@@ -31,10 +31,11 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     /** A snapshot's copy of a key has a backup on another member, for which this one keeps one in turn. */
     private static final int COPIES_IN_A_SNAPSHOT = 2;
 
-    private final HeapGuard heap = new HeapGuard(
-            "the state",
-            "Give the members more heap with -Xmx in JAVA_OPTS, or add members. To keep fewer keys, clear them in the"
-                    + " handler, or give the state a time to live");
+    private static final String MORE_HEAP = "Give the members more heap with -Xmx in JAVA_OPTS, or add members. To keep"
+            + " fewer keys, clear them in the handler, or give the state a time to live";
+
+    private final HeapGuard heap = new HeapGuard("the state", MORE_HEAP);
+    private final HeapGuard snapshotHeap = new HeapGuard("the state", MORE_HEAP);
     private final KeyedFlow flow;
     private final @Nullable Seat seat;
     private final boolean timestamped;
@@ -43,6 +44,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     private @Nullable PartitionService partitionService;
     private @Nullable CarefulOutbox outbox;
     private long savedBytes;
+    private long lastSavedBytes;
     private boolean inputWaiting;
     private boolean completed;
 
@@ -133,7 +135,10 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     @Override
     public boolean saveToSnapshot() {
         boolean saved = completed || explaining(() -> flow.save(this));
-        savedBytes = saved ? 0 : savedBytes;
+        if (saved) {
+            lastSavedBytes = savedBytes;
+            savedBytes = 0;
+        }
         track();
         return saved;
     }
@@ -171,7 +176,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
 
     @Override
     public boolean offerKey(byte[] key, byte[] state) {
-        heap.holds(flow.heapBytes() + COPIES_IN_A_SNAPSHOT * savedBytes);
+        snapshotHeap.holds(COPIES_IN_A_SNAPSHOT * (lastSavedBytes + savedBytes));
         boolean taken = requireNonNull(outbox).offerToSnapshot(key, state);
         savedBytes += taken ? key.length + state.length : 0;
         return taken;

@@ -23,7 +23,7 @@ import org.apache.kafka.common.errors.TopicAuthorizationException;
 /**
  * Brings a sink's topic in line with the restored snapshot, before an execution writes to it. The sink's first processor ends
  * all earlier transactions. If one that the snapshot holds was not committed, its records are read back from the topic and
- * become the first of the new transaction. So no timeout can lose them, and doing this twice does no harm.
+ * committed anew. So no timeout can lose them.
  *
  * <p>It is for the sink's thread.
  */
@@ -70,18 +70,39 @@ final class Recovery {
                 .distinct()
                 .mapToObj(shared::transactionalId)
                 .toList());
-        // All are looked at first, since the new transaction would hide what comes after its first record.
-        List<Transaction> aborted =
-                restored.stream().filter(each -> !wasCommitted(each)).toList();
-        aborted.forEach(transaction -> sendAgain(transaction, writer));
-        writer.flush();
+        for (Transaction transaction : restored) {
+            if (!wasCommitted(transaction)) {
+                sendAgain(transaction, writer);
+                commitInPlaceOf(transaction, writer);
+            }
+            noteCommit(transaction);
+        }
         shared.job().setNote(ready, context.executionId());
     }
 
-    /** One record that a consumer may see shows it, so compaction can leave as few as that. */
+    /** Itself, or the one that an earlier execution has sent in its place. */
     private boolean wasCommitted(Transaction transaction) {
-        return transaction.id().equals(shared.job().note(committedNote(transaction)))
-                || !read(transaction, "read_committed", record -> false);
+        if (transaction.id().equals(shared.job().note(committedNote(transaction)))) {
+            return true;
+        }
+        Transaction resent =
+                shared.job().note(resentNote(transaction)) instanceof byte[] stored ? Transaction.read(stored) : null;
+        return isVisible(resent != null && resent.id().equals(transaction.id()) ? resent : transaction);
+    }
+
+    /** One record that a consumer may see shows it, so compaction can leave as few as that. */
+    private boolean isVisible(Transaction transaction) {
+        return !read(transaction, "read_committed", record -> false);
+    }
+
+    /** The note comes first, so that an execution which follows a fault here knows where to look. */
+    private void commitInPlaceOf(Transaction aborted, TopicWriter writer) {
+        writer.flush();
+        Transaction resent = writer.openTransaction(aborted.id(), aborted.writer());
+        if (resent != null) {
+            shared.job().setNote(resentNote(aborted), resent.write());
+            writer.commit();
+        }
     }
 
     private void sendAgain(Transaction transaction, TopicWriter writer) {
@@ -170,6 +191,10 @@ final class Recovery {
         } catch (TimeoutException e) {
             return otherwise;
         }
+    }
+
+    private String resentNote(Transaction transaction) {
+        return shared.notePrefix() + "resent." + transaction.writer();
     }
 
     private String committedNote(Transaction transaction) {

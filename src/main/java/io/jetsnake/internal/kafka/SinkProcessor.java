@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,9 @@ final class SinkProcessor extends AbstractProcessor {
     private byte @Nullable [] unsaved;
     private boolean awaitsDecision;
 
+    /** Until it has, snapshots do not wait for the brokers. Jet cancels a job whose initial snapshot fails. */
+    private boolean hasRecords;
+
     /** The rest belong to the sink's thread while that has a task. */
     private final Map<String, Object> producerDefaults = new HashMap<>();
 
@@ -68,6 +72,7 @@ final class SinkProcessor extends AbstractProcessor {
     @Override
     protected void restoreFromSnapshot(Object key, Object stored) {
         restored.add(Transaction.read((byte[]) stored));
+        hasRecords = true;
     }
 
     @Override
@@ -92,6 +97,7 @@ final class SinkProcessor extends AbstractProcessor {
         if (!awaitsDecision && thread.isIdle()) {
             List<Object> items = new ArrayList<>(inbox.size());
             inbox.drainTo(items);
+            hasRecords = true;
             thread.begin(
                     () -> items.forEach(item -> out.send(requireNonNull(encoder).encode(item))));
         }
@@ -100,7 +106,7 @@ final class SinkProcessor extends AbstractProcessor {
     @Override
     public boolean saveToSnapshot() {
         started();
-        if (unsaved == null) {
+        if (unsaved == null && hasRecords) {
             if (!thread.finish("flush", this::flush)) {
                 return false;
             }
@@ -112,7 +118,7 @@ final class SinkProcessor extends AbstractProcessor {
 
     @Override
     public boolean snapshotCommitPrepare() {
-        awaitsDecision = shared.idPrefix() != null;
+        awaitsDecision = hasRecords && shared.idPrefix() != null;
         return true;
     }
 
@@ -182,7 +188,8 @@ final class SinkProcessor extends AbstractProcessor {
 
     private void flush() {
         requireNonNull(writer).flush();
-        flushed = writer.openTransaction(requireNonNull(context).globalProcessorIndex());
+        flushed = writer.openTransaction(
+                UUID.randomUUID().toString(), requireNonNull(context).globalProcessorIndex());
     }
 
     private void commit() {

@@ -125,6 +125,8 @@ public final class SinkSupplier implements ProcessorSupplier {
             KafkaProducer<byte[], byte[]> probe =
                     made.newProducer(writer, Map.of(), Map.of("max.block.ms", KafkaErrors.ATTEMPT.toMillis()));
             producer = probe;
+            encoders.open(new RecordEncoder.Target(topic, properties, Long.MAX_VALUE, made.job::warn))
+                    .close();
             return made.errors.atFirstStart(
                     () -> {
                         probe.partitionsFor(topic);

@@ -65,6 +65,11 @@ final class SourceProcessor extends AbstractProcessor {
             this.timeIndex = timeIndex;
             this.next = next;
         }
+
+        void advanceTo(long offset) {
+            next = offset;
+            hasAdvanced = true;
+        }
     }
 
     @SuppressWarnings("unchecked")
@@ -181,6 +186,7 @@ final class SourceProcessor extends AbstractProcessor {
         for (TopicPartition id : records.partitions()) {
             Partition partition = requireNonNull(partitions.get(id));
             for (ConsumerRecord<Object, Object> record : records.records(id)) {
+                partition.advanceTo(record.offset() + 1);
                 Object item = shared.options().projection().apply(partition.name, record);
                 add(
                         item == null
@@ -188,11 +194,9 @@ final class SourceProcessor extends AbstractProcessor {
                                 : times.flatMapEvent(item, partition.timeIndex, record.timestamp()));
             }
         }
-        records.nextOffsets().forEach((id, next) -> {
-            Partition partition = requireNonNull(partitions.get(id));
-            partition.next = next.offset();
-            partition.hasAdvanced = true;
-        });
+        // These lie past any markers. An interceptor may have dropped them.
+        records.nextOffsets()
+                .forEach((id, next) -> requireNonNull(partitions.get(id)).advanceTo(next.offset()));
         if (records.isEmpty()) {
             add(times.flatMapIdle());
         }

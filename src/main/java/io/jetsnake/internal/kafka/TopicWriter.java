@@ -3,7 +3,6 @@ package io.jetsnake.internal.kafka;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -57,10 +56,8 @@ final class TopicWriter {
 
     /** For after a flush. It is null if no transaction is open. */
     @Nullable
-    Transaction openTransaction(int writer) {
-        return isTransactional && isSending
-                ? new Transaction(UUID.randomUUID().toString(), writer, checksum, receipts.ranges())
-                : null;
+    Transaction openTransaction(String id, int writer) {
+        return isTransactional && isSending ? new Transaction(id, writer, checksum, receipts.ranges()) : null;
     }
 
     void commit() {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * <p>In a snapshot it is a {@code byte[]}: the format's version as a byte, and then as {@link java.io.DataOutputStream} writes
  * them the id, the writer, the checksum, and each range's partition, start and end.
  *
- * @param id is no other transaction's
+ * @param id is shared only with a transaction that is sent in this one's place
  * @param writer the index of the processor that has sent it
  * @param checksum the sum of its records' {@linkplain #checksumOf checksums}
  * @param ranges those of one partition are in order

@@ -164,6 +164,10 @@ final class Generation implements Runnable {
         }
     }
 
+    boolean hasWrittenState() {
+        return wroteState;
+    }
+
     /** Has it fail because it did so on another member, even if it is trusted. Returns false if it has changed state. */
     synchronized boolean recall(String report) {
         if (trust == Trust.TRUSTED && !wroteState) {

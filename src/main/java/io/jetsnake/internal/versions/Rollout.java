@@ -263,7 +263,8 @@ public final class Rollout {
                     .info("The version " + current.name() + " takes over from "
                             + before.current().name());
         }
-        if (before == null && ledger.isStateful) { // Nobody has voted on a version that came during a suspension.
+        // Nobody has voted on a version that came during a suspension.
+        if (current.hasWrittenState() && !ledger.shapes.containsKey(ledger.current.revision())) {
             store.change(this::noteShapes);
         }
         started.complete(null);

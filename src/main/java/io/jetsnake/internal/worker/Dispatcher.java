@@ -391,7 +391,7 @@ public final class Dispatcher implements Conveyor {
             throw new Failure(loss.details() + "\nThis is not retried, since a new worker has nothing left to flush.");
         }
         boolean isMidItem = !inFlight.isEmpty() && inFlight.oldest().isMidItem();
-        if (!settings.keepsFailures()
+        if ((!settings.keepsFailures() || inFlight.isEmpty())
                 && settings.get(Setting.RECOVERS)
                 && (isMidItem || (retries.areAutomatic() && !worker().isReplaceable()))) {
             throw new RecoverableFailure(loss.details());

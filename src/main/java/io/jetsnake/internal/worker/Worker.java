@@ -100,12 +100,12 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
         return host.supervisor().spawn(new Command(arguments, command.directory(), command.variables()), output);
     }
 
-    /** Whether the handler has a {@code close()}, and so may hold data that only that would write. */
     /** Whether another can go on from the first unanswered item. One that buffers or gathers items has more than that. */
     boolean isReplaceable() {
         return !hasClose() && !Boolean.TRUE.equals(traits.get("remembers_input"));
     }
 
+    /** Whether the handler has a {@code close()}, and so may hold data that only that would write. */
     boolean hasClose() {
         return Boolean.TRUE.equals(traits.get("has_close"));
     }
