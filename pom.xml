@@ -563,7 +563,7 @@
             <configuration>
               <skip>${skipTests}</skip>
               <executable>${tools.venv}/bin/python</executable>
-              <commandlineArgs>-m pytest --numprocesses=2 --dist=loadfile ${pytest.args}</commandlineArgs>
+              <commandlineArgs>-m pytest --numprocesses=3 --dist=loadfile ${pytest.args}</commandlineArgs>
             </configuration>
           </execution>
         </executions>

@@ -147,6 +147,7 @@ def test_the_records_of_a_transaction_that_has_expired_are_sent_again_and_only_o
         stream.expect(3)
 
 
+@pytest.mark.soak
 def test_an_expired_transaction_whose_records_are_gone_suspends_the_job(jet, broker, tmp_path):
     short = {"transaction.timeout.ms": 4000}
     with Counting(jet, broker, writing=short, on_error=held_back(tmp_path), snapshot_interval=2) as stream:
@@ -246,8 +247,9 @@ def test_a_partition_that_is_added_is_read(jet, broker):
         stream.expect(1)
 
 
-@pytest.mark.parametrize(("mechanism", "login"), [("OAUTHBEARER", OAUTH_LOGIN), ("SCRAM-SHA-256", SCRAM_LOGIN)])
-def test_each_of_a_members_jobs_can_log_in(jet, broker, mechanism, login):
+@pytest.mark.parametrize("mechanism", ["OAUTHBEARER", pytest.param("SCRAM-SHA-256", marks=pytest.mark.soak)])
+def test_each_of_a_members_jobs_can_log_in(jet, broker, mechanism):
+    login = OAUTH_LOGIN if mechanism == "OAUTHBEARER" else SCRAM_LOGIN
     secure = {"security.protocol": "SASL_PLAINTEXT", "sasl.mechanism": mechanism, "sasl.jaas.config": login}
     with Counting(jet, broker, broker.secured, secure, secure) as stream:
         stream.send()

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _POLL_SECONDS = 0.1
 _LOG_POLL_SECONDS = 0.5
+_ENDED = ("COMPLETED", "FAILED", "CANCELLED")
 
 
 class Job:
@@ -85,8 +86,8 @@ class Job:
         with self._gateway.calling():
             log = self._driver.logOf(self.java)
         while True:
-            is_last = not follow or self._has_stopped()
             with self._gateway.calling():
+                is_last = not follow or self._driver.hasStopped(self.java)
                 lines = json.loads(self._driver.newLinesOf(log))
             yield from lines
             if is_last:
@@ -213,12 +214,12 @@ class Job:
         >>> jet.last_job.wait(timeout=60)
         """
         deadline = None if timeout is None else time.monotonic() + timeout
-        while not self._has_stopped():
+        while self.status not in _ENDED:
+            with self._gateway.calling(JobError):
+                self._driver.throwIfSuspendedByFailure(self.java)
             if deadline is not None and time.monotonic() >= deadline:
                 raise TimeoutError(f"{self} has not ended within {timeout} s")
             time.sleep(_POLL_SECONDS)
-        with self._gateway.calling(JobError):
-            self._driver.throwIfSuspendedByFailure(self.java)
         if self.status == "FAILED":
             with self._gateway.calling():
                 explanation = self._driver.failureOf(self.java)
@@ -226,10 +227,6 @@ class Job:
 
     def __repr__(self) -> str:
         return f"<Job {self.name or self.id}>"
-
-    def _has_stopped(self) -> bool:
-        with self._gateway.calling():
-            return bool(self._driver.hasStopped(self.java))
 
     def _change(self, stage: str | None, begin: Callable[[Any], Any]) -> str:
         with self._gateway.calling(JobError):

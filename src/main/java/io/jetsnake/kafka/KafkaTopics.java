@@ -24,7 +24,7 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serializer;
 
 /**
- * Reads and writes Kafka topics exactly once, also through an outage of the brokers. It needs {@code kafka-clients} 4 or later
+ * Reads and writes Kafka topics exactly once, also through an outage of the brokers. It needs {@code kafka-clients} 4.1 or later
  * among the job's jars.
  *
  * <pre>{@code

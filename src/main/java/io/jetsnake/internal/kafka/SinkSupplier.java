@@ -57,6 +57,9 @@ public final class SinkSupplier implements ProcessorSupplier {
                 int writer, Map<String, Object> defaults, Map<String, Object> overrides) {
             Map<String, Object> all = new HashMap<>(defaults);
             all.put(TIMEOUT, DEFAULT_TIMEOUT);
+            if (properties.containsKey("delivery.timeout.ms")) { // It may leave no room for Kafka's own default.
+                all.put("linger.ms", 0);
+            }
             return clients.producer(all, overrides, transactionalId(writer));
         }
     }
