@@ -636,7 +636,7 @@
         <excludedGroups/>
         <groups>soak</groups>
         <it.forks>1</it.forks>
-        <pytest.args>-m soak</pytest.args>
+        <pytest.args>-m soak -o faulthandler_timeout=3600</pytest.args>
       </properties>
     </profile>
     <profile>
