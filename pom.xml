@@ -193,11 +193,6 @@
         <includes>
           <include>**/*.py</include>
         </includes>
-        <excludes>
-          <exclude>jetsnake/_driver/**</exclude>
-          <exclude>jetsnake/agg.py</exclude>
-          <exclude>jetsnake/sinks.py</exclude>
-        </excludes>
       </resource>
       <resource>
         <directory>${project.basedir}</directory>

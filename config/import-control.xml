@@ -59,7 +59,12 @@
       <disallow pkg="com.hazelcast.jet.impl"/>
       <allow pkg="com.hazelcast.jet"/>
     </subpackage>
+    <subpackage name="dag">
+      <allow pkg="io.jetsnake.internal.(jet|spec)" regex="true"/>
+      <allow pkg="com.hazelcast"/>
+    </subpackage>
     <subpackage name="jet">
+      <disallow pkg="io.jetsnake.internal.dag"/>
       <allow pkg="io.jetsnake.internal"/>
       <disallow pkg="com.hazelcast.jet.impl"/>
       <disallow pkg="com.hazelcast.jet.python"/>

@@ -121,3 +121,11 @@ def test_a_function_that_an_update_stored_in_format_1_replaces_the_steps_own():
 
     assert plan["steps"][0]["name"] == "map(sqrt)"
     assert description.load(plan["steps"][0], plan)(9) == 3
+
+
+def test_one_of_format_2_brings_its_module(monkeypatch):
+    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
+    plan = {"steps": [{"kind": "map", "function": None, "handler": None}], "main": {}}
+    here = types.SimpleNamespace(_step_handler="", files={description.UPDATE_FILE: STORED / "update-2.bin"})
+    description.apply_update(plan, here)
+    assert description.load(plan["steps"][0], plan)(9) == 27

@@ -9,6 +9,7 @@ from datetime import datetime, timezone
 
 import cloudpickle
 import pytest
+from broker import SCRAM_LOGIN
 from driving import PATIENCE, ROOT, Members, until
 
 import jetsnake
@@ -110,7 +111,7 @@ def test_the_example_is_exact_through_an_update_and_a_killed_member(broker, tmp_
         return lambda: any(alert["id"] >= first for alert in broker.values("alerts"))
 
     with Members(tmp_path) as members, jetsnake.connect(members.address, cluster_name=members.name) as jet:
-        job = example.start(jet, broker.address)
+        job = example.start(jet, broker.address, {})
         send_until(has_alerts_from(1000))
         send(3000)
         job.update(example.Scorer, args=[5], version="v2")
@@ -141,3 +142,47 @@ def test_the_example_is_exact_through_an_update_and_a_killed_member(broker, tmp_
             expected = {"v1": old, "v2": new}[alert["model"]]
             assert alert == {**expected, "model": alert["model"], "risk": pytest.approx(expected["risk"])}
     assert found == {}
+
+
+def test_a_tombstone_meets_its_value_and_removes_its_key_from_a_map(jet, broker):
+    topic, keys = broker.topic(7), [f"card {n}" for n in range(60)]
+    broker.send(topic, keys, key=lambda value: value)
+    tombstones = [jetsnake.KafkaRecord(None, key) for key in keys[1:]]
+    jet.items(tombstones).write_kafka(topic, broker.address, partitioner="crc32")
+    assert any("by crc32" in line for line in jet.last_job.logs())
+    assert len({(record.key(), record.partition()) for record in broker.committed(topic)}) == len(keys)
+
+    records = jet.read_kafka(topic, broker.address, records=True)
+    entries = records.map(
+        lambda record: jetsnake.context().counter("records").increment() or (record.key, record.value)
+    )
+    job = entries.start(topic, to_map=topic)
+    until(lambda: job.counters().get("records") == 119)
+    job.suspend()
+    assert jet.read_map(topic).collect() == [("card 0", "card 0")]
+    job.cancel()
+
+
+def test_a_deeply_nested_record_is_a_bad_one_and_half_a_surrogate_pair_is_passed_on(jet, broker):
+    source, target = broker.topic(), broker.topic()
+    broker.send(source, [b"[" * 900 + b"]" * 900, {"text": "\ud800é"}])
+    jet.items(jet.read_kafka(source, broker.address, on_error="skip").take(1)).write_kafka(target, broker.address)
+    assert broker.values(target) == [{"text": "\ud800é"}]
+
+
+def test_a_password_can_stay_on_the_member_and_is_masked_in_errors(jet, broker, tmp_path):
+    topic = broker.topic()
+    broker.send(topic, [1])
+    (tmp_path / "password").write_text("secret\n")
+
+    def read(password):
+        login = SCRAM_LOGIN.replace('"secret"', password)
+        security = {"security.protocol": "SASL_PLAINTEXT", "sasl.mechanism": "SCRAM-SHA-256", "sasl.jaas.config": login}
+        return jet.read_kafka(topic, broker.secured, properties=security).take(1)
+
+    assert read(f'"${{file:{tmp_path}/password}}"') == [1]
+    with pytest.raises(jetsnake.JobError, match=r"sasl\.jaas\.config needs the environment variable NO_SUCH_ONE"):
+        read('"${env:NO_SUCH_ONE}"')
+    with pytest.raises(jetsnake.JobError, match=r"\*\*\*\*") as refusal:
+        read("unquoted hunter2")
+    assert "hunter2" not in str(refusal.value)

@@ -36,8 +36,9 @@ def sessions_of_a_stream(jet, gap):
 
 
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the fixture holds bytecode")
-def test_stages_that_were_described_in_format_5_still_run(jet):
-    with mock.patch.object(Plan, "_description", side_effect=pickle.loads((STORED / "steps-5.bin").read_bytes())):
+@pytest.mark.parametrize("fixture", ["steps-5.bin", "steps-6.bin"])
+def test_stages_of_a_stream_that_were_described_in_formats_5_and_6_still_run(jet, fixture):
+    with mock.patch.object(Plan, "_description", side_effect=pickle.loads((STORED / fixture).read_bytes())):
         rows = sessions_of_a_stream(jet, 1).take(2)
     assert [(row["start"], row["end"], row["n"]) for row in rows] == [(1, 12, 2), (50, 60, 1)]
 
@@ -53,6 +54,13 @@ def test_open_windows_that_a_snapshot_holds_in_format_1_still_close():
         [closed] = stored[name]
         row, _ = windows.row_of(window, "a", closed, accumulator.finish(closed[3], None))
         assert row == {"key": "a", "start": 1, "end": 19, **values}
+
+
+def test_a_sum_of_floats_that_a_snapshot_holds_in_format_1_or_2_goes_on():
+    sums = accumulators.Aggregates(None, [["total", "sum", "x"]])
+    [(_, _, _, exact)] = pickle.loads((STORED / "windows-2.bin").read_bytes())
+    for stored, total in ([(2, 1e20)], 0.0), (exact, 1.5):
+        assert sums.finish(sums.merge(stored, sums.start([sums({"x": -1e20})], [])), None) == {"total": total}
 
 
 def test_a_dead_letter_has_the_fields_of_format_1(jet, tmp_path):

@@ -1,5 +1,6 @@
 """A stream's files hold each line once, whatever becomes of the disk and of other streams."""
 
+import contextlib
 import resource
 import uuid
 
@@ -95,3 +96,24 @@ def test_a_file_that_a_snapshot_holds_is_committed_by_the_next_execution(jet, tm
     until(lambda: not list(folder.glob("*.tmp")))
     job.cancel()
     assert lines_in(folder) == ["saved"]
+
+
+def test_a_file_that_vanishes_before_its_commit_stops_the_job_until_it_is_back(jet, tmp_path):
+    folder = tmp_path / "out"
+    job = numbers(jet, 1).start("vanishing", to=jetsnake.sinks.json(folder), snapshot_interval=600)
+    [file] = until(lambda: [file for file in folder.glob("*.tmp") if file.stat().st_size])
+    file.rename(tmp_path / "away")
+    with contextlib.suppress(jetsnake.JobError):
+        job.suspend()
+    with pytest.raises(jetsnake.JobError, match=r"is gone, with output that was yet to be committed\. Put it back"):
+        job.resume()
+        job.wait(PATIENCE)
+    (tmp_path / "away").rename(file)
+    job.resume()
+    until(lambda: lines_in(folder) == ["0"])
+
+    job.suspend()
+    file.with_suffix("").unlink()  # A reader may take what is committed.
+    job.resume()
+    assert job.status == "RUNNING"
+    job.cancel()

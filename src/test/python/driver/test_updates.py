@@ -1,8 +1,9 @@
 import itertools
+import sys
 from datetime import date
 
 import pytest
-from driving import until
+from driving import logged, run, until
 
 import jetsnake
 
@@ -77,4 +78,80 @@ def test_a_shadow_and_a_canary_report_and_mistakes_are_named(remote):
         job.promote("other")
     with pytest.raises(TypeError, match="set_workers"):
         job.update(abs, parallelism=2)
+    job.cancel()
+
+
+def test_a_step_with_dead_letters_refuses_a_version_that_fails_on_everything(jet):
+    stage = jet.read_journal("lenient").map(tuple, updatable=True, version="v1", on_error="skip")
+    job, score = stage.start("lenient", to_map="lenient-out"), scoring(jet, "lenient")
+    with pytest.raises(jetsnake.JobError, match=r"(?s)a sample has failed.*ZeroDivisionError"):
+        job.update(lambda pair: 1 / 0, samples=[("a", 1)])
+    assert job.update(lambda pair: 1 / 0, version="v2") == "v2"
+    assert score(5) == 5
+    until(lambda: job.versions()[0]["name"] == "v1")
+    assert "ZeroDivisionError" in logged(job, "The version v2 has failed")
+    job.cancel()
+
+
+def test_a_file_that_is_shipped_again_keeps_its_function(jet, tmp_path):
+    model = tmp_path / "model.py"
+    model.write_text("score = lambda pairs: [(key, 'old') for key, _ in pairs]")
+    job = jet.read_journal("again").map(model, handler=":score", updatable=True).start("again", to_map="again-out")
+    model.write_text("score = lambda pairs: [(key, 'new') for key, _ in pairs]")
+    job.update(model)
+    assert scoring(jet, "again")(1) == "new"
+    job.cancel()
+
+
+def test_a_canary_takes_whole_keys_of_a_stateful_step_and_a_shadow_shows_its_differences(jet, tmp_path):
+    numbers = jet.read_journal("cards").key_by(lambda pair: pair[1] % 20)
+    numbers = numbers.map_stateful(lambda pair, state: pair, on_error=jetsnake.sinks.json(tmp_path))
+    job = numbers.map(lambda pair: (pair[0], "old"), updatable=True).start("cards", to_map="cards-out")
+    job.update(lambda pair: (pair[0], "new"), canary=0.5)
+    jet.items((n, n) for n in range(400)).write_map("cards")
+    answers = until(lambda: len(found := jet.read_map("cards-out").collect()) == 400 and found)
+    assert {version for _, version in answers} == {"old", "new"}
+    assert len({(n % 20, version) for n, version in answers}) == 20
+
+    job.update(lambda pair: (pair[0], date(2024, 5, 1)), shadow=True)
+    jet.items([(400, 7)]).write_map("cards")
+    [sample] = until(lambda: job.versions()[1]["comparison"]["samples"])
+    assert all(text in str(sample) for text in ("(400, 7)", "(400, 'old')", "datetime.date(2024, 5, 1)"))
+    job.cancel()
+
+
+STEPS = """
+from jetsnake import Job, Stage, agg, connect, sinks
+def score(pair):
+    import helper
+    return pair[0], f"{} {{helper.NAME}} {{open(__file__[:-8] + 'beside.txt').read()}}"
+"""
+PROGRAM = """
+import sys, jetsnake, steps
+with jetsnake.connect(sys.argv[1], cluster_name=sys.argv[2]) as jet:
+    if sys.argv[3] == "start":
+        scored = jet.read_journal("shipped").map(steps.score, python_path=["."], updatable=True)
+        scored.start("shipped", to_map="shipped-out")
+    else:
+        jet.job("shipped").update(steps.score, version="v2")
+"""
+
+
+@pytest.mark.slow
+def test_an_update_from_another_process_runs_the_modules_as_that_has_them(members, remote, tmp_path):
+    score = scoring(remote, "shipped")
+    for action, name in ("start", "old"), ("update", "new"):
+        folder = tmp_path / name
+        folder.mkdir()
+        files = {"steps.py": STEPS.format(name), "helper.py": f"NAME = {name!r}", "main.py": PROGRAM}
+        for file, text in {**files, "beside.txt": "kept" * (name == "old")}.items():
+            (folder / file).write_text(text)
+        done = run(sys.executable, "main.py", members.address, members.name, action, cwd=folder)
+        assert done.returncode == 0, done.stderr
+        assert score(1) == f"{name} {name} kept"
+    job = remote.job("shipped")
+    (tmp_path / "later").mkdir()
+    (tmp_path / "later/helper.py").write_text("NAME = 'later'")
+    job.update(python_path=[tmp_path / "later"])
+    assert score(1) == "new later kept"
     job.cancel()

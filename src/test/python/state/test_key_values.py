@@ -106,20 +106,18 @@ def test_each_style_has_exact_totals_without_the_changes_of_failed_items(handler
     assert {key: stage.value(key) for key in stage.keys} == amounts
 
 
-def test_one_call_has_many_keys_and_items_of_a_key_share_a_state():
+@pytest.mark.parametrize(("attributes", "expected"), [({}, ["ab", "ab"]), ({"DISTINCT_KEYS": False}, ["abab"])])
+def test_one_call_has_many_keys_and_each_only_once_unless_the_handler_shares_states(attributes, expected):
     calls = []
 
-    def handler(items, states):
+    def handler(self, items, states):
         calls.append(list(states))
-        for state in states:
-            state.value = {"seen": [True]}
         return [{"key": state.key} for state in states]
 
-    stage = StatefulStage(handler, str.lower)
-    stage.send("xy")
+    stage = StatefulStage(type("Handler", (), {"__call__": handler, **attributes}), str.lower)
     assert stage.send("aBAb") == [{"key": key} for key in "abab"]
-    first, second, third, fourth = calls[-1]
-    assert first is third and second is fourth and first is not second
+    assert ["".join(state.key for state in states) for states in calls] == expected
+    assert len({id(state) for states in calls for state in states}) == 2
 
 
 @pytest.mark.parametrize("wrap", [lambda value: value, lambda value: {"seen": (value,)}])
@@ -327,7 +325,16 @@ def test_a_result_counts_as_it_was_though_the_state_has_dropped_it(drop):
     assert stage.send(["add", "pay"]) == [{"status": "open"}, None]
 
 
-def test_the_test_stage_shows_a_missing_distinct_keys_and_refuses_a_table():
+def test_the_test_stage_takes_a_function_of_one_item_as_map_stateful_does():
+    def declared(item, before: jetsnake.State):
+        before.value = (before.value or 0) + item
+        return before.value
+
+    assert StatefulStage(declared, bool).send([1, 2]) == [1, 3]
+    assert StatefulStage(lambda item, state: declared(item, state), bool).send([1, 2]) == [1, 3]
+
+
+def test_a_handler_may_read_all_states_before_it_writes_any_and_the_test_stage_refuses_a_table():
     class ReadsFirst:
         def __call__(self, items, states):
             counts = [(state.value or 0) + 1 for state in states]
@@ -335,7 +342,6 @@ def test_the_test_stage_shows_a_missing_distinct_keys_and_refuses_a_table():
                 state.value = count
             return counts
 
-    assert StatefulStage(ReadsFirst, str).send("aa") == [1, 1]
-    assert StatefulStage(type("Mended", (ReadsFirst,), {"DISTINCT_KEYS": True}), str).send("aa") == [1, 2]
+    assert StatefulStage(ReadsFirst, str).send("aa") == [1, 2]
     with pytest.raises(TypeError, match="to_dict"):
         StatefulStage(as_frame, account).send(pd.DataFrame({"account": [1]}))

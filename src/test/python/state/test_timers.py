@@ -180,3 +180,18 @@ def test_an_item_past_its_keys_time_to_live_finds_no_state_though_the_watermark_
 
     stage = StatefulStage(jetsnake.per_item(count), str, time_to_live=datetime.timedelta(milliseconds=100))
     assert stage.send("aaaaa", [0, 100, 201, 150, 600]) == [1, 2, 1, 2, 1]
+
+
+@pytest.mark.parametrize("time", [1_700_000_060, 1_700_000_060.5, 60_000])
+def test_a_time_in_seconds_or_a_bare_delay_is_refused(time):
+    class Reminder:
+        def __call__(self, item, state):
+            return state.set_timer(item).time
+
+        def on_timer(self, timer, state):
+            return None
+
+    stage = StatefulStage(Reminder, bool)
+    with pytest.raises(Exception, match=r"too small for milliseconds.*Multiply seconds by 1000"):
+        stage.send([time], [1_700_000_000_000])
+    assert stage.send([1_700_000_060_000, 0], [1_700_000_000_000] * 2) == [1_700_000_060_000, 0]

@@ -8,6 +8,7 @@ import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.StreamStage;
 import io.jetsnake.internal.Arguments;
+import io.jetsnake.internal.dag.DagHook;
 import io.jetsnake.internal.jet.PythonStages;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.Setting.Cardinality;
@@ -78,9 +79,12 @@ record PendingStage(
         return upstream -> {
             StageSettings settings = keyed(keyFn);
             if (hasStandIn()) {
-                return upstream.groupingKey(keyFn)
-                        .<AtomicReference<Object>, R>flatMapStateful(AtomicReference::new, standIn(settings)::outputs)
-                        .setName(statefulName());
+                return orderedLike(
+                        settings,
+                        upstream.groupingKey(keyFn)
+                                .<AtomicReference<Object>, R>flatMapStateful(
+                                        AtomicReference::new, standIn(settings)::outputs)
+                                .setName(statefulName()));
             }
             return PythonStages.routedByKey(upstream.groupingKey(StoredStage.keyFunction(settings))
                     .<R>customTransform(statefulName(), vertex(upstream, settings)));
@@ -92,9 +96,12 @@ record PendingStage(
         return upstream -> {
             StageSettings settings = keyed(keyFn);
             if (hasStandIn()) {
-                return upstream.groupingKey(keyFn)
-                        .<AtomicReference<Object>, R>flatMapStateful(AtomicReference::new, standIn(settings)::outputs)
-                        .setName(statefulName() + "Batch");
+                return orderedLike(
+                        settings,
+                        upstream.groupingKey(keyFn)
+                                .<AtomicReference<Object>, R>flatMapStateful(
+                                        AtomicReference::new, standIn(settings)::outputs)
+                                .setName(statefulName() + "Batch"));
             }
             return PythonStages.routedByKey(upstream.groupingKey(StoredStage.keyFunction(settings))
                     .<R>customTransform(statefulName() + "Batch", vertex(upstream, settings)));
@@ -124,6 +131,11 @@ record PendingStage(
         return new StandIn(settings(given));
     }
 
+    private static <S extends GeneralStage<?>> S orderedLike(StageSettings settings, S standIn) {
+        PythonStages.routedByKey(standIn);
+        return settings.get(Setting.KEEP_ORDER) ? DagHook.mark(standIn, DagHook.Role.STATEFUL) : standIn;
+    }
+
     private String statefulName() {
         return name().replace("Using", "StatefulUsing");
     }
@@ -138,6 +150,9 @@ record PendingStage(
     }
 
     private ProcessorMetaSupplier vertex(GeneralStage<?> upstream, StageSettings given) {
+        if (given.isKeyed() || upstream.getPipeline().isPreserveOrder()) {
+            DagHook.of(upstream.getPipeline());
+        }
         return StoredStage.vertex(PythonStages.prepare(upstream, settings(given)));
     }
 

@@ -8,6 +8,7 @@ import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.pipeline.Pipeline;
+import io.jetsnake.internal.dag.DagHook;
 import io.jetsnake.internal.jet.StreamJobs;
 import io.jetsnake.internal.project.Archive;
 import io.jetsnake.internal.project.ClassPath;
@@ -53,6 +54,7 @@ public final class PythonJobs {
         requireNonNull(hazelcast, "hazelcast must not be null");
         requireNonNull(pipeline, "pipeline must not be null");
         requireNonNull(config, "config must not be null");
+        DagHook.of(pipeline);
         if (StreamJobs.isStream(pipeline)) {
             if (config.getProcessingGuarantee() == ProcessingGuarantee.NONE) {
                 config.setProcessingGuarantee(ProcessingGuarantee.EXACTLY_ONCE);

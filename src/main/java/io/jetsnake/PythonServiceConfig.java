@@ -298,6 +298,19 @@ public class PythonServiceConfig implements Serializable {
         return set(Setting.DROP_LATE_ITEMS, drop);
     }
 
+    /**
+     * Says whether a stateful stage needs each key's items in their order, as it does by default. With false, the stages before
+     * and after it may run at any parallelism and rebalance freely.
+     */
+    public PythonServiceConfig setKeepOrder(boolean keep) {
+        return set(Setting.KEEP_ORDER, keep);
+    }
+
+    /** Lets a stateful stage run in a stream without a processing guarantee, where a restart goes on with empty state. */
+    public PythonServiceConfig setAllowStateLoss(boolean allow) {
+        return set(Setting.ALLOW_STATE_LOSS, allow);
+    }
+
     /** Sets the members' interpreter, as a path or a name on their PATH. It overrides their own settings. */
     public PythonServiceConfig setPythonExecutable(String python) {
         return set(Setting.PYTHON_EXECUTABLE, python);
@@ -335,7 +348,10 @@ public class PythonServiceConfig implements Serializable {
                         requireNonNull(mode, "cacheMode must not be null").name()));
     }
 
-    /** Sets an environment variable for the workers and the scripts. It is stored with the job, unencrypted. */
+    /**
+     * Sets an environment variable for the workers and the scripts. The value is stored with the job, unencrypted. For a secret,
+     * write <code>${env:NAME}</code> or <code>${file:/path}</code>, which each member replaces with its own variable or file.
+     */
     public PythonServiceConfig setEnv(String name, String value) {
         Arguments.require(name.matches("[^=\\x00]+"), "'" + name + "' is not the name of an environment variable");
         Arguments.require(value.indexOf(0) < 0, "The value of " + name + " must not hold a NUL character");

@@ -143,7 +143,8 @@ public final class PythonTransforms {
 
     /**
      * Maps a stream through a handler that has a state and timers for each key: {@code transform_list(items, states)}. All
-     * items of a key go to one process in the cluster, and the state is in the job's snapshots. Keys are equal if their
+     * items of a key go to one process in the cluster, {@linkplain PythonServiceConfig#setKeepOrder in their order}. The state is
+     * in the job's snapshots, so the job needs a processing guarantee. Keys are equal if their
      * Python values are.
      */
     public static <T, R> FunctionEx<StreamStage<T>, StreamStage<R>> mapStatefulUsingPython(

@@ -29,7 +29,7 @@ record StoredStage(Map<String, Object> settings) implements Serializable {
         Plugin plugin = settings.find(Setting.PLUGIN)
                 .map(own -> new UsersPlugin((PythonPlugin) own))
                 .orElse(null);
-        return new StageMetaSupplier(new StoredStage(settings.toStored()), settings, plugin, Results.INSTANCE);
+        return new StageMetaSupplier(latest -> new StoredStage(latest.toStored()), settings, plugin, Results.INSTANCE);
     }
 
     /** The key function of a stateful stage is stored apart, on its edge, with only the settings that it needs. */

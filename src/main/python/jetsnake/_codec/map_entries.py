@@ -53,15 +53,15 @@ def from_java(entry: Any) -> tuple[Any, Any]:
 
 
 def to_java(item: Any, options: dict[str, Any]) -> list[Any]:
-    """A key, a value, and whether the key's type stands, whatever other keys the map has."""
-    if not isinstance(item, (tuple, list)) or len(item) != 2 or item[0] is None or item[1] is None:
-        raise UsageError(f"a map takes (key, value) pairs without None, but got {item!r:.200}")
+    """A key, a value or None to remove it, and whether the key's type stands, whatever other keys the map has."""
+    if not isinstance(item, (tuple, list)) or len(item) != 2 or item[0] is None:
+        raise UsageError(f"a map takes (key, value) pairs whose key is not None, but got {item!r:.200}")
     key, value = item
     own = key.java_type if type(key) in _KEYS.values() else None
     if own is not None and own.form == "json text" and json.loads(own.value) != key:  # It has been changed.
         own = Stored("json", dict(key))
     chosen = own if options.get("key_type") in (None, own and own.form.split()[0]) else Stored(options["key_type"], key)
-    if options.get("format", "java") != "java":
+    if options.get("format", "java") != "java" and value is not None:
         value = Stored(options["format"], value, options["type_name"])
     return [
         chosen or key,

@@ -80,6 +80,8 @@ def _timedelta(value: Any) -> tuple[Any, ...]:
 
 def _enum(value: Any) -> tuple[Any, ...]:
     name, plain = value.name, value.value
+    if name is None:  # A combination of flags, or none of them.
+        return "plain", plain
     return "enum", name, plain if isinstance(value, (str, int)) else name
 
 

@@ -6,14 +6,16 @@ import contextlib
 import pickle
 import tempfile
 from dataclasses import dataclass
-from typing import Any, Callable, Generator, Generic, Iterator, TypeVar
+from typing import TYPE_CHECKING, Any, Callable, Generator, Generic, Iterator, TypeVar
 
 from jetsnake._driver import progress
 from jetsnake._driver.errors import JobError
-from jetsnake._driver.gateway import Gateway
 from jetsnake._driver.planning import Plan
 from jetsnake._driver.transfer import Transfer
 from jetsnake._operators import parcels
+
+if TYPE_CHECKING:
+    from jetsnake._driver.gateway import Gateway
 
 R = TypeVar("R")
 _SPOOL_BYTES = 32 << 20  # The rest of a snapshot goes into a temporary file.

@@ -7,7 +7,6 @@ import os
 from typing import TYPE_CHECKING, Any, Sequence
 
 from jetsnake._driver.arguments import text
-from jetsnake._driver.gateway import Gateway
 from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.settings import combine
 
@@ -52,6 +51,8 @@ def connect(
     else:
         name, file = cluster_name or "", os.path.abspath(text(os.fspath(config), "config"))
     defaults = combine(_inherited_settings(), settings)
+    from jetsnake._driver.gateway import Gateway  # A step's module may import connect, and workers lack Py4J.
+
     gateway = Gateway(meanwhile=lambda: importlib.import_module("jetsnake._driver.connection"))
     from jetsnake._driver.connection import Jet
     from jetsnake._driver.session import Session

@@ -118,15 +118,23 @@ class Jet:
         return self._read(sources.files(step, "JSONL", path, every_member, encoding=encoding))
 
     def read_parquet(
-        self, path: PathLike, *, columns: Sequence[str] | None = None, every_member: bool = False
+        self,
+        path: PathLike,
+        *,
+        columns: Sequence[str] | None = None,
+        types: Mapping[str, Callable[[str], Any]] | None = None,
+        every_member: bool = False,
     ) -> Stage[dict[str, Any]]:
         """As :meth:`read_files`, with a dict for each row. The workers share the row groups, and need pyarrow.
+
+        A folder such as ``day=3`` adds a column, of whole numbers if all its values are. ``types`` has a function of
+        the text for such a column.
 
         >>> jet.items([{"item": "tea", "price": 3}]).write_parquet("prices")
         >>> jet.read_parquet("prices", columns=["price"]).collect()
         [{'price': 3}]
         """
-        return self._read(sources.files(sources.parquet(columns), "PARQUET", path, every_member))
+        return self._read(sources.files(sources.parquet(columns, types), "PARQUET", path, every_member))
 
     def read_kafka(
         self,

@@ -37,6 +37,8 @@ class KafkaOptions(TypedDict, total=False):
     format: KafkaFormat
     key: str | Callable[[Any], Any]
     key_format: KafkaFormat
+    partitioner: Literal["murmur2", "crc32"]
+    """How a key chooses its partition: as in Kafka's Java client, the default, or as in confluent-kafka."""
     properties: Mapping[str, Any]
 
 
@@ -92,10 +94,15 @@ def to_kafka(topic: str, servers: str | Sequence[str], given: KafkaOptions) -> E
         "key_field": None if key is None or callable(key) else arguments.text(key, "key"),
     }
     function = pickled(key, "key=") if callable(key) else None
+    properties = arguments.kafka_properties(servers, given.get("properties"))
+    if "partitioner" in properties:
+        raise ValueError("partitioner is a property of librdkafka's. Give the sink partitioner='murmur2' or 'crc32'")
+    if arguments.choice("partitioner", given.get("partitioner", "murmur2"), "murmur2", "crc32") == "crc32":
+        properties["partitioner.class"] = "io.jetsnake.kafka.Crc32Partitioner"
     fields = {
         "notes": "",
         "topics": [arguments.text(topic, "the topic")],
-        "properties": arguments.kafka_properties(servers, given.get("properties")),
+        "properties": properties,
         "from_oldest": False,
         "ticks": False,
     }

@@ -7,6 +7,8 @@ import re
 
 from jetsnake._driver.settings import NAMES_IN_PYTHON
 
+GONE = "the JVM has ended. Start another with jetsnake.connect()"
+
 _IN_PYTHON = {**NAMES_IN_PYTHON, "--cluster-name": "cluster_name="}
 # Only where our own sentences have such a name: as the argument that is wrong, or as the remedy.
 _JAVA_NAME = re.compile(

@@ -15,6 +15,7 @@ from jetsnake._driver.graph import End, Join, Keyed, Merge, Node, Rebalance, Sou
 # With these a worker may be replaced or get an item again, which neither a file that it is writing
 # nor the times that it has seen would survive.
 REPLACING_SETTINGS = ("max_retries", "updatable", "workers", "worker_memory_limit")
+_IDLE_TIMEOUT = 10_000
 _FILE_WRITERS = ("write_csv", "write_json", "write_parquet")
 
 
@@ -71,6 +72,8 @@ class _Flow:
     upstream: PythonStage | None = None
     clock: str = ""
     """The source, as Java's ``Watermarks`` names it."""
+    join: str = ""
+    """The id of the join whose matches these are."""
     rows: Source | None = None
     from_program: bool = False
     watermarks: Mapping[str, Any] | None = None
@@ -88,6 +91,7 @@ class Layout:
         self.sides: list[End] = []
         self.is_stream = end.traits.is_stream
         self.is_ordered = self.is_stream and not end.traits.is_shuffled
+        self._groups = _watermark_groups(end)
         self._ids: set[str] = set()
         self._folders: list[str] = []
         self._asides: dict[int, list[tuple[str, PythonStage]]] = {}
@@ -111,12 +115,14 @@ class Layout:
         """A join's right side is laid out apart: Jet reads it first, so a source that both shared would be stuck."""
         nodes = last.lineage(_own_inputs)
         readers = collections.Counter(each for node in nodes for each in _own_inputs(node))
-        ordered, timed = {last} if in_order else set(), set[Node]()
+        ordered = {last} if in_order else set()
+        timed: dict[Node, Timestamps] = {}
         for node in reversed(nodes):
             if _needs_order(node.operation, node in ordered):
                 ordered.update(_own_inputs(node))
             if node in timed or isinstance(node.operation, Timestamps):
-                timed.update(_own_inputs(node))
+                times = node.operation if isinstance(node.operation, Timestamps) else timed[node]
+                timed.update(dict.fromkeys(_own_inputs(node), times))
         keyed: set[Node] = set()  # Those whose items go through nothing but steps to a stateful one.
         for node in reversed(nodes):
             if isinstance(node.operation, Keyed) or (node in keyed and isinstance(node.operation, Step)):
@@ -127,21 +133,21 @@ class Layout:
             flow = (
                 self._apply(node, inputs, node in ordered, node in keyed)
                 if inputs
-                else self._read(node, node in timed, may_stream_items)
+                else self._read(node, timed.get(node), may_stream_items)
             )
             flow = replace(flow, traits=node.traits)
             is_spread = flow.stage is None and flow.takes == "keyed"  # That has to hold for each reader's workers.
             flows[node] = self._close(flow) if readers[node] > 1 and not is_spread else flow
         return flows[last]
 
-    def _read(self, node: Node, is_timed: bool, may_stream_items: bool) -> _Flow:
-        source = node.operation
+    def _read(self, node: Node, times: Timestamps | None, may_stream_items: bool) -> _Flow:
+        source, is_timed = node.operation, times is not None
         assert isinstance(source, Source)
         if source.kind == "items" and self.items is None and may_stream_items:
             self.items = source.items
             return _Flow(self._add(node.id, "items"), "parcels", node.traits, True, rows=source, from_program=True)
         if source.kind in ("items", "generate", "generate_stream"):
-            return self._generate(node, source, is_timed)
+            return self._generate(node, source, times)
         if source.kind == "read_files":
             return self._read_files(node, source)
         if source.kind == "read_kafka":
@@ -155,13 +161,14 @@ class Layout:
             return _Flow(self._add(added, "with_partitions", [added]), "journal", node.traits, clock="journal")
         return _Flow(added, "entries", node.traits)
 
-    def _generate(self, node: Node, source: Source, is_timed: bool) -> _Flow:
+    def _generate(self, node: Node, source: Source, times: Timestamps | None) -> _Flow:
         seed = self._add(node.id, "start", is_stream=node.traits.is_stream)
         flow, stage = self._open(_Flow(seed, "state" if node.traits.is_stream else "seed", node.traits, clock="python"))
         step = source.step or Step("source", "items", builtin="read_items")
         stage.settings = step.settings
         if node.traits.is_stream:
-            stage.steps.append(replace(step, options={"ticks": is_timed}))
+            may_wait = times is not None and times.idle_timeout is not None
+            stage.steps.append(replace(step, options={"ticks": times is not None, "ticks_while_waiting": may_wait}))
             return flow
         stage.head, stage.items, stage.facts["keeps_positions"] = step, source.items, True
         return self._spread(self._close(replace(flow, has_positions=True, rows=source)))
@@ -189,17 +196,17 @@ class Layout:
             flow = self._close(self._step(flow, operation.key), "keyed")
             return replace(self._through(flow, "rebalance", by_key=True), takes="keyed", has_positions=False)
         if isinstance(operation, Timestamps):
-            return self._timed(flow, operation, is_keyed_next)
+            return self._timed(flow, operation, self._groups[node], is_keyed_next)
         if isinstance(operation, Keyed):
             return self._keyed(flow, operation, in_order)
         if isinstance(operation, Join):
             right = self._step(self._lay_out(node.inputs[1], False, False), operation.right_key)
-            right = self._close(right, "right", passes_positions=False)
+            right = self._close(right, "right", passes_positions=False, right_of=node.id)
             passes = in_order and flow.has_positions
             left = self._step(flow, operation.left_key)
             left = self._close(left, "left", passes_positions=passes, is_left_join=operation.keeps_left)
             joined = self._add(node.id, "join", [left.node, right.node])
-            return _Flow(joined, "joined", node.traits, passes, upstream=left.upstream)
+            return _Flow(joined, "joined", node.traits, passes, upstream=left.upstream, join=node.id)
         assert isinstance(operation, Merge)
         closed = [self._close(each) for each in inputs]
         distinct = [  # Jet allows one edge between two of its nodes.
@@ -209,13 +216,14 @@ class Layout:
         merged = self._add(node.id, "union", [each.node for each in distinct])
         return _Flow(merged, "parcels", node.traits, upstream=distinct[0].upstream)
 
-    def _timed(self, flow: _Flow, times: Timestamps, is_keyed_next: bool) -> _Flow:
+    def _timed(self, flow: _Flow, times: Timestamps, group: str, is_keyed_next: bool) -> _Flow:
         """If it can, the stage goes on as far as the shuffle. Then each item crosses to Java once, or within a part."""
-        flow = flow if times.step is None else self._step(flow, times.step)
+        flow = self._step(flow, times.step)
         if not flow.traits.is_stream:
             return flow
         flow, stage = self._open(flow)
-        flow = replace(flow, watermarks={"source": flow.clock, "lag": times.lag, "idle_timeout": times.idle_timeout})
+        waits = {"lag": times.lag, "idle_timeout": times.idle_timeout or _IDLE_TIMEOUT}
+        flow = replace(flow, watermarks={"source": flow.clock, "group": group, **waits})
         if not is_keyed_next or _may_replace_workers(stage.settings):
             return self._close(flow)
         stage.facts["timed_after"] = len(stage.steps)
@@ -302,6 +310,7 @@ class Layout:
             "is_timed": flow.traits.is_timed,
             "restores_order": False,
             "keeps_tags": True,
+            **({"join": flow.join} if flow.takes == "joined" else {}),
         }
         stage = PythonStage(self._unique(f"{flow.node[:16]}/python"), flow.node, flow.takes, facts, flow.upstream)
         return replace(flow, stage=stage, from_program=False), stage
@@ -343,6 +352,16 @@ class Layout:
         chosen = next(each for each in candidates if each not in self._ids)
         self._ids.add(chosen)
         return chosen
+
+
+def _watermark_groups(end: Node) -> dict[Node, str]:
+    """For each ``with_timestamps``, a name that it shares with those whose items meet its own in a keyed step."""
+    nodes = end.lineage()
+    groups = {node: node.id for node in nodes if isinstance(node.operation, Timestamps)}
+    for keyed in (node for node in nodes if isinstance(node.operation, Keyed)):
+        met = {groups[node] for node in keyed.lineage() if node in groups}
+        groups = {node: min(met) if name in met else name for node, name in groups.items()}
+    return groups
 
 
 def _may_replace_workers(settings: Mapping[str, Any] | None) -> bool:

@@ -16,10 +16,8 @@ from py4j.java_gateway import GatewayClient, GatewayParameters, JavaGateway
 from py4j.protocol import Py4JJavaError, Py4JNetworkError
 
 from jetsnake._driver import java
-from jetsnake._driver.errors import JetError, from_java
-
-LOOPBACK = "127.0.0.1"
-GONE = "the JVM has ended. Start another with jetsnake.connect()"
+from jetsnake._driver.errors import GONE, JetError, from_java
+from jetsnake._driver.java import LOOPBACK
 
 _GREETING = "jetsnake-gateway "
 _KEPT_TRACES = 100

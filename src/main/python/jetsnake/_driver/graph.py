@@ -50,11 +50,11 @@ class Rebalance:
 
 @dataclass(frozen=True)
 class Timestamps:
-    """Without a step, the items have the times of Kafka's records. The numbers are milliseconds."""
+    """The numbers are milliseconds."""
 
-    step: Step | None
+    step: Step
     lag: int
-    idle_timeout: int
+    idle_timeout: int | None
     name: str = "with_timestamps()"
 
 
@@ -191,7 +191,7 @@ def _check_timestamps(operation: Timestamps, before: Traits) -> None:
             "a stream takes with_timestamps() once, and before any rebalance(), key_by(), union() or join(), since its "
             "watermark follows the source's partitions"
         )
-    if operation.step is None and not before.has_record_times:
+    if operation.step.builtin == "record_times" and not before.has_record_times:
         raise TypeError("with_timestamps() needs a function or a field. Only Kafka's records have times of their own")
 
 

@@ -14,6 +14,7 @@ from jetsnake._driver.errors import JetError
 
 PACKAGE = Path(__file__).resolve().parent.parent
 
+LOOPBACK = "127.0.0.1"
 _OLDEST = 17
 _OWN_HAZELCAST = "JETSNAKE_HAZELCAST_JAR"
 _ADVICE = f"Jetsnake needs Java {_OLDEST} or newer. Install a JDK or JRE, and put it on PATH or point JAVA_HOME at it"

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, Callable, Iterable, Iterator
 
 from jetsnake._driver import updates
 from jetsnake._driver.errors import JobError, from_java
-from jetsnake._driver.gateway import Gateway
 from jetsnake._driver.keywords import PathLike
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from jetsnake._driver.gateway import Gateway
     from jetsnake._driver.options import CallOptions
 
 _POLL_SECONDS = 0.1

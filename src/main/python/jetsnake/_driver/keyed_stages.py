@@ -171,7 +171,7 @@ class KeyedStage(_Groups[T]):
         """
         return self._stateful("flat_map_stateful_batches", function, options)
 
-    def window(self, window: Window, *, late: Literal["drop", "fail"] | Sink = "drop") -> WindowedStage[T]:
+    def window(self, window: Window, *, late: Literal["drop", "fail"] | Sink = "fail") -> WindowedStage[T]:
         """Takes :func:`tumbling`, :func:`sliding` or :func:`session`.
 
         On a stream, ``late`` says what becomes of an item that comes after one of its windows has closed.

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 import pickle
-import site
 import sys
 from typing import Any, Mapping
 
 from jetsnake._codec.frames import encode
-from jetsnake._driver import java
 from jetsnake._driver import settings as step_settings
 from jetsnake._driver.fusing import REPLACING_SETTINGS, Layout, PythonStage
 from jetsnake._driver.graph import Node, Source, Step
+from jetsnake._driver.own_modules import is_the_programs
 from jetsnake._driver.pickling import main_definitions, pickled, zip_cloudpickle
 from jetsnake._handler.tables.layout import describe_all
 from jetsnake._operators import description, parcels
@@ -121,7 +120,6 @@ class Plan:
             "steps": [self._of_a_step(step, stage.rows.get(index)) for index, step in enumerate(stage.steps)],
             "main": main_definitions() if stage.steps or stage.head else {},
             "sys_path": [] if is_a_project else self._sys_path or [],
-            "package": None if self._sys_path is None else str(java.PACKAGE),
             "parameters": settings["parameters"],
             "max_batch_size": settings.get("max_batch_size", 2**31),
             "max_failures": step_settings.value_of("max_consecutive_failures", settings),
@@ -176,14 +174,8 @@ def _columns(source: Source) -> dict[Any, Any] | None:
 
 def _own_directories() -> list[str]:
     """Those of ``sys.path`` that are not the interpreter's, whose packages may not suit the workers'."""
-    standard = os.path.dirname(os.__file__)
-    theirs = (standard, *site.getsitepackages(), site.getusersitepackages())
     paths = [os.path.abspath(each) for each in sys.path if isinstance(each, str)]
-    return [
-        path
-        for path in paths
-        if os.path.exists(path) and not any((path + os.sep).startswith(root + os.sep) for root in theirs)
-    ]
+    return [path for path in paths if os.path.exists(path) and is_the_programs(path)]
 
 
 def _document(**fields: Any) -> bytes:

@@ -6,13 +6,12 @@ import os
 import sys
 import tempfile
 import warnings
-from typing import Any, Callable, Mapping, TypeVar
+from typing import TYPE_CHECKING, Any, Callable, Mapping, TypeVar
 
 from jetsnake._codec.columns import WANTS_COLUMNS
 from jetsnake._driver import arguments, planning
 from jetsnake._driver.actions import Action
 from jetsnake._driver.futures import Scheduler
-from jetsnake._driver.gateway import Gateway
 from jetsnake._driver.graph import End, Node, Step
 from jetsnake._driver.jobs import Job
 from jetsnake._driver.keywords import PathLike
@@ -21,6 +20,9 @@ from jetsnake._driver.pickling import pickled, pickled_arguments
 from jetsnake._driver.planning import Plan
 from jetsnake._driver.settings import combine
 from jetsnake._operators import strays, writers
+
+if TYPE_CHECKING:
+    from jetsnake._driver.gateway import Gateway
 
 R = TypeVar("R")
 

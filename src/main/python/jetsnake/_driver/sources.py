@@ -44,17 +44,22 @@ def files(
 
 def rows(name: str, on_error: str | End, types: Mapping[str, Callable[[str], Any]] | None = None) -> Step:
     """The step that meets the rows which cannot be read, and converts cells."""
+    return Step("map", name, function=_converters(types), builtin="rows", on_error=on_error)
+
+
+def _converters(types: Mapping[str, Callable[[str], Any]] | None) -> bytes | None:
     if types is not None and not (isinstance(types, Mapping) and all(map(callable, types.values()))):
         raise TypeError(
             f"types= maps columns to functions of a cell's text, as in {{'amount': float}}, but is {types!r:.100}"
         )
-    function = pickled(dict(types), "types=") if types else None
-    return Step("map", name, function=function, builtin="rows", on_error=on_error)
+    return pickled(dict(types), "types=") if types else None
 
 
-def parquet(columns: Sequence[str] | None) -> Step:
+def parquet(columns: Sequence[str] | None, types: Mapping[str, Callable[[str], Any]] | None) -> Step:
     names = None if columns is None else arguments.texts(columns, "a column's name")
-    return Step("source", "read_parquet", builtin="read_parquet", options={"columns": names})
+    return Step(
+        "source", "read_parquet", function=_converters(types), builtin="read_parquet", options={"columns": names}
+    )
 
 
 def kafka(

@@ -125,7 +125,10 @@ class Stage(Endings[T]):
         >>> sales.key_by("shop").aggregate(units=jetsnake.agg.sum("units")).collect()
         [{'key': 'a', 'units': 7}]
         """
-        step, whole = self._session.selector("key", key, on_error), {**asdict(Window("all")), "late": "drop"}
+        step, whole = (
+            self._session.selector("key", key, on_error),
+            {**asdict(Window("all")), "late": "drop"},
+        )  # None is ever late.
         return KeyedStage(self._session, self._then, self._node.traits, step, whole)
 
     def with_timestamps(
@@ -133,22 +136,30 @@ class Stage(Endings[T]):
         time: str | Callable[[T], Any] | None = None,
         *,
         lag: float | timedelta = 0,
-        idle_timeout: float | timedelta = 10,
+        idle_timeout: float | timedelta | None = None,
+        max_ahead: float | timedelta = 3600,
         on_error: OnError = "fail",
     ) -> Stage[T]:
         """Gives each item its event time: a datetime or seconds since 1970, from a function or a field.
 
         Without either, a Kafka record has its own. A stream waits ``lag`` seconds of event time for items that are out
-        of order, and no longer for a partition that has been quiet for ``idle_timeout`` seconds.
+        of order, and no longer for a partition that has been empty for ``idle_timeout`` seconds: by default 10, or
+        for a generator that has not ended, never. A time more than ``max_ahead`` seconds after the member's is a bad
+        record.
 
         >>> visits = jet.items([{"page": "home", "at": datetime.datetime(2024, 5, 1, 9, 30)}]).with_timestamps("at")
         >>> [row] = visits.key_by("page").window(jetsnake.tumbling(3600)).aggregate(n=jetsnake.agg.count())
         >>> row["start"]
         datetime.datetime(2024, 5, 1, 9, 0)
         """
-        step = None if time is None else self._session.selector("timestamps", time, on_error)
-        waits = arguments.milliseconds("lag", lag, 0), arguments.milliseconds("idle_timeout", idle_timeout)
-        return self._then(Timestamps(step, *waits))
+        step = self._session.selector("timestamps", "record time" if time is None else time, on_error)
+        step = replace(step, builtin="record_times", options={}) if time is None else step
+        if self._node.traits.is_stream:
+            step = replace(
+                step, options={**step.options, "max_ahead": arguments.milliseconds("max_ahead", max_ahead, 0)}
+            )
+        idle = None if idle_timeout is None else arguments.milliseconds("idle_timeout", idle_timeout)
+        return self._then(Timestamps(step, arguments.milliseconds("lag", lag, 0), idle))
 
     def union(self, *others: Stage[U]) -> Stage[T | U]:
         """The items of all the stages, in no particular order. Either all are streams, or none.

@@ -13,8 +13,8 @@ import socket
 import struct
 from typing import Any, Iterator
 
-from jetsnake._driver.errors import JetError, JobError, from_java
-from jetsnake._driver.gateway import GONE, LOOPBACK
+from jetsnake._driver.errors import GONE, JetError, JobError, from_java
+from jetsnake._driver.java import LOOPBACK
 from jetsnake._driver.ordering import Ordering
 
 _HEADER = struct.Struct(">IB")

@@ -8,11 +8,11 @@ from typing import Any, Callable, Iterable, Mapping
 
 from jetsnake._codec.frames import encode
 from jetsnake._codec.to_java import REDUCERS
-from jetsnake._driver import planning
+from jetsnake._driver import own_modules, planning
 from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.pickling import main_definitions, pickled, pickled_arguments
 from jetsnake._driver.settings import combine, for_java, location
-from jetsnake._operators import description, parcels
+from jetsnake._operators import description, newer_modules, parcels
 
 _FIXED = ("parallelism", "lookup_maps", "updatable")
 
@@ -43,6 +43,9 @@ def document(
             **settings.get("files", {}),
             description.UPDATE_FILE: _write_function(code, for_init, scratch),
         }
+        marker = os.path.join(scratch, newer_modules.MARKER)
+        os.makedirs(os.path.join(marker, "empty"))
+        settings["python_path"] = [marker, *settings.get("python_path", [])]
     elif code is not None:
         settings["project"] = location(code)
     fields = {
@@ -73,11 +76,13 @@ def _check(code: object, settings: Mapping[str, Any], samples: object) -> None:
 
 def _write_function(function: Callable[..., Any], for_init: bytes | None, directory: str) -> str:
     name = getattr(function, "__name__", type(function).__name__)
+    code = pickled(function, name)
     update = {
         "format": description.UPDATE_FORMAT,
         "interpreter": description.interpreter(),
         "name": name,
-        "function": pickled(function, name),
+        "function": code,
+        "modules": own_modules.sources_for(filter(None, [code, for_init])),
         "arguments": for_init,
         "main": main_definitions(),
     }

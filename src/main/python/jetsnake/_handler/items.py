@@ -15,6 +15,8 @@ from jetsnake._handler.outages import Backoff, Retry, outage_in, repeating_each,
 from jetsnake._handler.state import States, split_arguments
 from jetsnake._handler.weights import drain_async, read_out
 
+IN_TURN = "_jetsnake_in_turn"
+"""An attribute of a handler that takes one item after the other."""
 _DEFAULT_CONCURRENCY = 32
 
 Handler = Callable[..., Any]
@@ -45,6 +47,8 @@ def per_item(function: Handler | None = None, *, concurrency: int | None = None)
         raise TypeError("concurrency is for async functions; for more processes, raise the local parallelism")
     handler = _concurrent(function, concurrency or _DEFAULT_CONCURRENCY) if is_async else _sequential(function)
     setattr(handler, TAKES_BATCHES, True)
+    if not is_async:
+        setattr(handler, IN_TURN, True)
     return made_by("per_item", {"concurrency": concurrency}, function, handler)
 
 

@@ -57,6 +57,10 @@ class Retry(Exception):
         self.give_up_after = _seconds("give_up_after", give_up_after)
 
 
+class Broken(Fatal):
+    """The handler's last failure may not be its item's, so this process must leave that to a new one."""
+
+
 def _seconds(name: str, value: Any) -> float:
     try:
         seconds = value.total_seconds() if hasattr(value, "total_seconds") else float(value)

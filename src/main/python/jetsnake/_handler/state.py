@@ -11,10 +11,12 @@ from typing import Any, Callable, List, NamedTuple, Sequence, Tuple
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.naming import public
 from jetsnake._handler.outages import Fatal
+from jetsnake._handler.soundness import Soundness
 
 MAX_TIMERS = 10_000  # for each key
 _MAX_NAME = 256
 _MAX_TIME = 2**62
+_EARLY_1970 = 10**9  # Before this, times are made-up numbers of any size.
 _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc)
 
 Timers = Tuple[Tuple[int, int, str], ...]
@@ -47,7 +49,9 @@ class Moment(NamedTuple):
 
 
 class KeysRepeat(BaseException):
-    """A call with several items of one key must be undone, and made again with one at a time."""
+    """A call with several items of one key has to undo one of them, or to tell their times apart. So it is undone, and
+    made again with distinct keys.
+    """
 
 
 class Stage:
@@ -56,8 +60,9 @@ class Stage:
     def __init__(self, undo: Callable[[Sequence[State]], None]) -> None:
         self.undo = undo
         self.call: Call | None = None
-        self.distinct_keys = False
-        self.has_called = False
+        self.soundness: Soundness | None = None
+        """In a worker of a stage with dead letters."""
+        self.distinct_keys = True
         self.has_timer_function = False
         self.has_event_time = True
         self.has_processing_timers = False
@@ -74,7 +79,6 @@ class Call:
         self.moment = moment
         self.repeats = repeats
         self.is_void = False
-        self.cleared: set[State] = set()
         self.position: int | None = None
         """Of the item at hand, if the handler takes one after the other."""
         self._positions: dict[State, int] | None = None
@@ -151,8 +155,6 @@ class State:
     def clear(self) -> None:
         """Removes the key: its value and its timers."""
         self.value = None
-        if self._stage.call is not None:
-            self._stage.call.cleared.add(self)
         if self._event or self._processing:
             self._retime((), ())
 
@@ -163,8 +165,19 @@ class State:
                 "set_timer needs event time, but the stream has no timestamps. Add them at the source, or use "
                 "set_processing_timer"
             )
-        timer = Timer(_millis(time), name, True)
-        self._add(timer, self._moment(exact=False).passed)
+        timer, moment = Timer(_millis(time), name, True), self._moment(exact=False)
+        now = moment.timestamp
+        if (
+            now is not None
+            and now > _EARLY_1970
+            and 0 < timer.time < now / 100
+            and not isinstance(time, datetime.datetime)
+        ):
+            raise UsageError(
+                f"the timer's time {time} is too small for milliseconds since 1970: the item's is {now}. "
+                "Multiply seconds by 1000, and add a delay to state.timestamp"
+            )
+        self._add(timer, moment.passed)
         return timer
 
     def set_processing_timer(self, *, seconds: float | datetime.timedelta, name: str | None = None) -> Timer:
@@ -226,7 +239,7 @@ class State:
 
 @public
 class States(List[State]):
-    """The state for each item of a call. Items of one key have the same object.
+    """The state for each item of a call. No key is there twice, unless the handler has ``DISTINCT_KEYS = False``.
 
     >>> keys = lambda words, states: [state.key for state in states]
     >>> jet.items("to", "not", "be").key_by(len).map_stateful_batches(keys).collect()

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import numbers
-import operator
 from datetime import timedelta
 from decimal import Decimal
-from functools import partial, reduce
 from typing import Any, Callable, Sequence
 
 from jetsnake._codec import classes
 from jetsnake._codec.copies import copied
 from jetsnake._codec.errors import UsageError
-from jetsnake._operators import parcels
+from jetsnake._operators import parcels, sums
 from jetsnake._operators.builtins import selected, selector
 
 _COMBINE: dict[str, Callable[[list[Any]], Any]] = {
     "count": lambda values: None,
-    "sum": partial(reduce, operator.add),
-    "mean": partial(reduce, operator.add),
+    "sum": sums.add,
+    "mean": sums.add,
     "min": min,
     "max": max,
 }
@@ -88,7 +86,7 @@ class Aggregates:
             raise UsageError(
                 f"the {self._kinds[index]} {self._names[index]!r} needs numbers, but got {value!r:.100}{remedy}"
             )
-        return int(value) if type(value) is bool and self._kinds[index] == "sum" else value
+        return int(value) if type(value) is bool and self._kinds[index] in ("sum", "mean") else value
 
     def _combined(self, kind: str, values: list[Any]) -> Any:
         try:
@@ -100,7 +98,7 @@ class Aggregates:
 def _finished(kind: str, count: int, value: Any) -> Any:
     if kind == "count" or (kind == "sum" and not count):
         return count
-    return value / count if kind == "mean" and count else value
+    return sums.mean(value, count) if kind == "mean" and count else sums.total(value) if kind == "sum" else value
 
 
 class Fold:
@@ -127,16 +125,18 @@ class Fold:
         return one
 
     def finish(self, gathered: list[Any], on_error: Callable[[Exception, Any, Any], None]) -> dict[str, Any]:
-        """A bad item may have changed the value before it raised, so the fold starts over without it."""
-        items = sorted(gathered, key=lambda each: each[0][2])
-        while True:
-            value = self.initial()
-            for index, (tag, pickled) in enumerate(items):
-                try:
-                    value = self.function(value, classes.loads(pickled))
-                except Exception as error:
-                    on_error(error, classes.loads(pickled), tag)
-                    del items[index]
-                    break
-            else:
-                return {"value": copied(value)}
+        """A bad item may have changed the value before it raised. So the fold goes back to a copy from the bad item
+        before, and each good item is folded twice at most.
+        """
+        value, saved, since = self.initial(), None, []
+        for tag, pickled in sorted(gathered, key=lambda each: each[0][2]):
+            try:
+                value = self.function(value, classes.loads(pickled))
+                since.append(pickled)
+            except Exception as error:
+                on_error(error, classes.loads(pickled), tag)
+                value = self.initial() if saved is None else classes.loads(saved)
+                for earlier in since:
+                    value = self.function(value, classes.loads(earlier))
+                saved, since = classes.dumps(value) if since else saved, []
+        return {"value": copied(value)}

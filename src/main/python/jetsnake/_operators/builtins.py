@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Mapping
 
+from jetsnake._codec.errors import UsageError
 from jetsnake._worker.imports import Imports
 
 TYPE_CHECKING = False
@@ -35,6 +36,8 @@ def make(name: str, given: Any, options: Mapping[str, Any]) -> Any:
     """
     if name == "field":
         return selector(options["field"])
+    if name == "record_times":  # They are in the items' tags already.
+        return selector(id)
     module, maker = _HOMES[name]
     with Imports.current.standard_library_first():
         home = importlib.import_module(f"jetsnake._operators.{module}")
@@ -55,6 +58,8 @@ class _Field:
         self._name = name
 
     def __call__(self, item: Any) -> Any:
+        if item is None:
+            raise UsageError(f"it has no field {self._name!r}, since it is None, as a Kafka record without a value is")
         return item[self._name] if type(item) is dict or isinstance(item, Mapping) else getattr(item, self._name)
 
     def of_all(self, items: list[Any]) -> list[Any]:

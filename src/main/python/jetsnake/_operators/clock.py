@@ -5,6 +5,7 @@ from __future__ import annotations
 import numbers
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
+from time import time_ns
 from typing import Any
 
 from jetsnake._codec.errors import UsageError
@@ -39,6 +40,22 @@ def stamps_of(times: list[Any]) -> list[tuple[int, int]] | None:
     if {int, float}.issuperset(map(type, times)) and min(times) > -_MAX_SECONDS and max(times) < _MAX_SECONDS:
         return [(round(time * 1e6) // 1000, SECONDS) for time in times]
     return None
+
+
+def check_not_ahead(stamp: tuple[int, int], limit: int) -> tuple[int, int]:
+    """One such time would move the watermark, and close the windows of all keys. The limit is in milliseconds."""
+    ahead = stamp[0] - now()
+    if ahead > limit:
+        zone = " A time without a time zone counts as UTC." if stamp[1] == NAIVE else ""
+        raise UsageError(
+            f"its time {time_of(*stamp)} is {ahead / 1000:.0f} s ahead of the member's clock.{zone} If that is right, "
+            "raise max_ahead= in with_timestamps()"
+        )
+    return stamp
+
+
+def now() -> int:
+    return time_ns() // 1_000_000
 
 
 def time_of(millis: int, form: int) -> Any:

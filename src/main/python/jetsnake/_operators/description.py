@@ -12,6 +12,7 @@ import sys
 
 from jetsnake._codec import classes
 from jetsnake._codec.errors import UsageError
+from jetsnake._operators import newer_modules
 from jetsnake._worker.imports import Imports
 
 TYPE_CHECKING = False
@@ -21,10 +22,10 @@ if TYPE_CHECKING:
     from jetsnake._handler.context import Context
 
 FILE = "jetsnake-steps.pickle"
-FORMAT = 5
+FORMAT = 6
 UPDATE_FILE = "jetsnake-update.pickle"
 """A new function for the first step, from ``_driver/updates.py``."""
-UPDATE_FORMAT = 1
+UPDATE_FORMAT = 2
 ITEMS_FILE = "jetsnake-items.pickle"
 """Parcels of a program's items, for a source that the job's one transport does not serve."""
 
@@ -58,8 +59,6 @@ def read(here: Context) -> dict[str, Any]:
     plan["items_file"] = here.files.get(ITEMS_FILE)
     here.files = {name: path for name, path in here.files.items() if name not in (FILE, UPDATE_FILE, ITEMS_FILE)}
     _extend_path(plan["sys_path"])
-    if plan.get("package"):  # The program's modules may import the parts of Jetsnake that a worker lacks.
-        sys.modules["jetsnake"].__path__.append(plan["package"])
     if plan["interpreter"] == interpreter():
         classes.offer_in_main(plan["main"])
     here.parameters = {**classes.loads(plan["parameters"], plan.get("module_of")), **here.parameters}
@@ -69,7 +68,11 @@ def read(here: Context) -> dict[str, Any]:
 def apply_update(plan: dict[str, Any], here: Context) -> None:
     if here._step_handler:
         module, function = here._step_handler.split(":", 1)
-        plan["steps"][0].update(function=None, handler=(module, function), arguments=None)
+        earlier = plan["steps"][0]["handler"]
+        is_same = earlier is not None and earlier[0] == module and function in ("", earlier[1])
+        function = function or (earlier[1] if is_same else "transform_list")
+        arguments = plan["steps"][0].get("arguments") if is_same else None
+        plan["steps"][0].update(function=None, handler=(module, function), arguments=arguments)
         name = f"{module}.{function}"
     elif UPDATE_FILE in here.files:
         with open(here.files[UPDATE_FILE], "rb") as file:
@@ -79,6 +82,7 @@ def apply_update(plan: dict[str, Any], here: Context) -> None:
         plan["steps"][0].update(function=update["function"], handler=None, arguments=update.get("arguments"))
         plan.update(interpreter=update["interpreter"], main={**plan["main"], **update["main"]})
         name = update["name"]
+        newer_modules.install(update.get("modules", {}))
     else:
         return
     plan["steps"][0]["name"] = f"{plan['steps'][0]['kind']}({name})"

@@ -9,7 +9,7 @@ from jetsnake._handler.current import context
 from jetsnake._handler.outages import outage_in
 from jetsnake._operators.batch import origin_of
 from jetsnake._worker import logs
-from jetsnake._worker.errors import WHERE, describe
+from jetsnake._worker.errors import WHERE, describe, masked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,12 @@ def located(item: Any, tag: Tag) -> str:
 class Policy:
     """``on_error`` is "fail", "skip", "keep" for ``try_map``, or the number of a sink."""
 
+    runs_samples = False
+    """Whether the items are an update's samples, all of which have to succeed."""
+
     def __init__(self, step: Mapping[str, Any], limit: int) -> None:
+        self._is_untried = step["builtin"] is None
+        self._first_failure = ""
         self._name = step["name"]
         self._limit = limit
         self._in_a_row = 0
@@ -84,9 +89,25 @@ class Policy:
 
     def succeeded(self) -> None:
         self._in_a_row = 0
+        self._is_untried = False
+
+    def expect(self, lost: int) -> None:
+        """So many workers before this one have had nothing but failures, and all but the first have reported one."""
+        if self._is_untried or self._in_a_row:
+            self._in_a_row = max(self._in_a_row, lost - 1)
+
+    def report_if_untried(self) -> None:
+        """The member withdraws a new version whose first items all fail. It cannot see our dead letters."""
+        if self._is_untried and self._first_failure:
+            self._is_untried = False
+            context()._call("doubt", self._first_failure)
 
     def letter(self, error: BaseException, item: Any, tag: Tag) -> dict[str, Any]:
         """Counts a failure that the job goes on after. Users store these, so fields may be added but never changed."""
+        if Policy.runs_samples or (self._is_untried and not self._first_failure):
+            self._first_failure = f"{self._name} failed on {located(_item_of(error, item), tag)}:\n{describe(error)}"
+        if Policy.runs_samples:
+            raise UsageError(self._first_failure)
         self._in_a_row += 1
         if self._in_a_row > self._limit:
             raise UsageError(
@@ -94,7 +115,7 @@ class Policy:
                 f"{located(_item_of(error, item), tag)}. Mend it, or raise max_consecutive_failures=\n{describe(error)}"
             )
         is_ours = isinstance(error, UsageError)
-        message = str(error) if is_ours else f"{type(error).__name__}: {str(error)[:2000]}"
+        message = str(error) if is_ours else f"{type(error).__name__}: {masked(str(error))[:2000]}"
         kind = "unreadable" if isinstance(error, BadRecord) else "invalid_value" if is_ours else "exception"
         for counter in (FAILURES, f"{FAILURES}.{kind}"):
             context()._metrics.add_own(counter, 1)

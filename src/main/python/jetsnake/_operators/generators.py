@@ -51,7 +51,7 @@ class Feed:
 
     def __init__(self, function: Callable[[Any], Any], position: Any) -> None:
         self._queue: queue.Queue[Any] = queue.Queue(1)
-        self._stopped = False
+        self._stopped = self._is_exhausted = False
         self._error: BaseException | None = None
         threading.Thread(target=self._run, args=(function, position), name="source", daemon=True).start()
 
@@ -73,6 +73,10 @@ class Feed:
             self._queue.maxsize = max(1, min(4 * self._queue.maxsize, _RUN_BYTES // weight_of_each(pairs), _MAX_RUN))
         return pairs
 
+    @property
+    def has_ended(self) -> bool:
+        return self._is_exhausted and self._queue.empty()
+
     def stop(self) -> None:
         self._stopped = True
 
@@ -81,6 +85,7 @@ class Feed:
             for each in function(position):
                 if not self._put(_pair(each)):
                     return
+            self._is_exhausted = True
         except BaseException as error:
             self._put(error)
 

@@ -6,7 +6,7 @@ from itertools import chain, repeat
 
 from jetsnake._codec import map_entries
 from jetsnake._codec.copies import copies
-from jetsnake._operators import parcels
+from jetsnake._operators import join_keys, parcels
 from jetsnake._operators.batch import NO_TAG, Batch
 from jetsnake._operators.clock import AWARE
 from jetsnake._operators.failures import BadRecord
@@ -35,6 +35,8 @@ def opened(inputs: list[Any], plan: Mapping[str, Any]) -> Batch:
         batch = Batch.of_single(others, tags)
     elif takes in ("parcels", "keyed"):
         batch = _joined(parcels.unpack_each(others if takes == "parcels" else [pair[1] for pair in others]), plan)
+    elif takes == "joined":
+        batch = _joined([_matches(each, plan.get("join")) for each in others], plan)
     else:
         batch = _joined(list(map(_OPENERS[takes], others)), plan)
     for index, tick in ticks.items():
@@ -71,12 +73,14 @@ def _journal_entry(entry: list[Any]) -> Opened:
     return None, [map_entries.from_java(entry[:3])], [(entry[3], None, None, None)]
 
 
-def _matches(joined: list[Any]) -> Opened:
+def _matches(joined: list[Any], join: str | None) -> Opened:
     """A pair for each match. Without one, there is a pair with None, unless the left side says that it needs one."""
     [(position, lefts, tags)] = parcels.unpack_each(joined[:1])
     if not lefts:
         return position, [], None
-    left, is_optional = lefts[0]
+    left, is_optional, key = lefts[0]
+    if not joined[1] and join is not None:
+        join_keys.check_unmatched(join, key)
     rights = [parcels.unpack(each)[1][0] for each in joined[1]] or [None] * is_optional
     return position, list(zip(copies([left] * len(rights)), rights)), tags and tags * len(rights)
 
@@ -85,6 +89,5 @@ _NO_TIME = repeat(None), repeat(None)
 _OPENERS: dict[str, Callable[[Any], Opened]] = {
     "chunks": _chunk,
     "journal": _journal_entry,
-    "joined": _matches,
     "seed": lambda seed: ((0, 1), [None], None),
 }

@@ -15,6 +15,7 @@ from jetsnake._operators.records import KafkaRecord
 from jetsnake._operators.text_formats import JsonEncoder, json_values
 
 _DECODERS: dict[str, Callable[[bytes], Any]] = {"json": json.loads, "text": bytes.decode, "bytes": bytes}
+_MAX_DEPTH = 90  # as in files
 _LARGE_LETTER = 4096  # bytes, from which a topic may refuse it
 _KEPT_CHARACTERS = 500  # of each of its fields
 
@@ -28,7 +29,10 @@ class Decoder:
 
     def of_all(self, records: list[Any]) -> list[Any] | None:
         if self._format == "json":
-            values = json_values([record[4] for record in records])
+            documents = [record[4] for record in records]
+            if max(map(len, documents)) > 2 * _MAX_DEPTH and any(map(_may_be_deep, documents)):
+                return None
+            values = json_values(documents)
         else:
             values = [_DECODERS[self._format](record[4]) for record in records]
         return list(map(self._item, records, values)) if values and self._records else values
@@ -43,10 +47,28 @@ class Decoder:
 
 def _decoded(part: str, data: bytes | None, form: str) -> Any:
     try:
-        return None if data is None else _DECODERS[form](data)
+        value = None if data is None else _DECODERS[form](data)
+        if form == "json" and data is not None and _may_be_deep(data) and _is_too_deep(value):
+            raise ValueError(f"it is nested more than {_MAX_DEPTH} levels deep")
+        return value
     except (ValueError, RecursionError) as error:
         problem = f"its {part} is not {'JSON' if form == 'json' else 'UTF-8 text'} ({error})"
         raise BadRecord(problem, (data or b"").decode(errors="backslashreplace")) from None
+
+
+def _may_be_deep(document: bytes) -> bool:
+    return document.count(b"[") + document.count(b"{") > _MAX_DEPTH
+
+
+def _is_too_deep(value: Any) -> bool:
+    """json reads what is too deep to be copied or pickled, which would fail the job whatever ``on_error`` says."""
+    level = [value]
+    for _ in range(_MAX_DEPTH):
+        if not level:
+            break
+        containers = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
+        level = [part for each in containers for part in each]
+    return any(type(each) in (dict, list) for each in level)
 
 
 def _shortened(encoded: bytes) -> bytes:

@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 from typing import Any, Mapping
 
 from jetsnake._codec.copies import copied, copies
 from jetsnake._handler.current import context
-from jetsnake._handler.items import per_item
-from jetsnake._handler.state import Call, State, States, Timer
+from jetsnake._handler.state import Call, Stage, State, States, Timer
 from jetsnake._operators import builtins, description, inputs, parcels
+from jetsnake._operators.agreements import agreed
 from jetsnake._operators.batch import NO_TAG
-from jetsnake._operators.failures import shown
+from jetsnake._operators.failures import Policy, shown
 from jetsnake._operators.keyed_base import KeyedHandler
 from jetsnake._operators.keyed_source import SourceHandler
 from jetsnake._operators.keyed_windows import WindowHandler
 from jetsnake._operators.step import handler_of
 from jetsnake._operators.strays import Strays
-from jetsnake._operators.writers import agreed
-from jetsnake._state.aliases import has_alias
 from jetsnake._state.functions import Functions
 
 _TIME_FORM = "time form"
@@ -42,11 +39,8 @@ class _Stateful(KeyedHandler):
         module = self._module[0]
         if step["options"].get("on_timer") is not None:
             module = _Beside(description.unpickled(step["options"]["on_timer"], "on_timer", self._plan), module)
-        self._functions = functions = Functions(handler, module, step["name"], self._is_flat())
-        if not (step["kind"].endswith("_batches") or step["handler"] is not None or handler.takes_batches):
-            target = handler.target
-            each = per_item(target.__call__ if inspect.ismethod(target.__call__) else target)
-            functions.call = lambda items, states: handler.settle(each(items, states))
+        takes_one = not step["kind"].endswith("_batches") and step["handler"] is None
+        self._functions = functions = Functions(handler, module, step["name"], self._is_flat(), takes_one)
         self.STATE_VERSION, self.migrate = functions.version, functions.migrate and self._migrate
         self.DISTINCT_KEYS = functions.distinct_keys
         self.on_timers = self._on_timers if functions.has_timers else None
@@ -57,6 +51,8 @@ class _Stateful(KeyedHandler):
 
     def __call__(self, given: list[Any], states: States) -> list[list[Any]]:
         self._strays.check()
+        Policy.runs_samples = type(given[0]) is dict
+        soundness = states._call.stage.soundness
         opened = parcels.unpack_each(
             [parcels.pack(None, [inputs.sample_of(each, "")]) if type(each) is dict else each for each in given]
         )
@@ -65,10 +61,11 @@ class _Stateful(KeyedHandler):
         items = [items[0] for _, items, _ in opened if items]
         tags = [tags[0] if tags else NO_TAG for _, items, tags in opened if items]
         context()._metrics.correct_items(len(real) - len(given))
+        if soundness is not None and real[:1] != [0]:
+            soundness.events += 1  # The first is no item, so it can neither show a success nor be an example.
         if tags and self._functions.has_timers:
             self._form_of_times(tags[0][3])
         results, letters = self._apply(items, tags, self._narrowed(states._call, real, tags), len(given) == 1)
-        states._call.position = 0  # Our own results are bytes, which the engine need not search for parts of a state.
         tags = [tag for tag, own in zip(tags, results) for _ in own]
         if len(real) < len(given):
             found = dict(zip(real, results))
@@ -114,18 +111,15 @@ class _Stateful(KeyedHandler):
         functions, whole = self._functions, call.stage.call
         assert whole is not None
         before = copied(items[0]) if is_alone and self._jetsnake_isolates else None
-        earlier = [(state, state.value) for state in dict.fromkeys(call.states)] if call.repeats else []
         call.stage.call = call
         try:
             results = list(functions.on_items(items, States(call)))
             for call.position, result in enumerate(results) if _has_error(results) else ():
                 if _is_error(result):
                     raise result
-            if call.repeats and call.position is None and has_alias(results, call, earlier, functions.flat):
-                call.require_distinct_keys()
         except Exception as error:
             index = call.position if len(items) > 1 else 0
-            if self._policy.takes(error) and is_alone:
+            if is_alone and self._blames(error, call.stage):
                 call.stage.undo(call.states)
                 return [[]], self._letter(error, before, tags[0])
             if index is None:
@@ -138,13 +132,22 @@ class _Stateful(KeyedHandler):
         self._policy.succeeded()
         return list(map(list, results if functions.flat else zip(results))), []
 
+    def _blames(self, error: Exception, stage: Stage) -> bool:
+        """Whether the one item or timer of a failed call is to become a dead letter."""
+        if not self._policy.takes(error) or stage.soundness is None or stage.soundness.is_probing:
+            return False
+        stage.soundness.failed(error)
+        stage.soundness.insist()
+        self._policy.expect(stage.soundness.fruitless)
+        return True
+
     def _on_timers(self, timers: list[Timer], states: States) -> list[list[Any]]:
         try:
             results = self._functions.on_timers(timers, states)
             for error in filter(_is_error, results):
                 raise error
         except Exception as error:
-            if self._policy.takes(error) and len(timers) == 1:
+            if len(timers) == 1 and self._blames(error, states._call.stage):
                 states._call.stage.undo(states)
                 return [self._letter(error, {"key": states[0].key, "timer": timers[0].time}, NO_TAG)]
             index = 0 if len(timers) == 1 else states._call.position

@@ -49,4 +49,5 @@ class KeyedHandler:
             letter = self._policy.letter(error, item, tag)
         except UsageError as limit:
             raise Fatal(str(limit)) from None
+        self._policy.report_if_untried()
         return [] if self._policy.side is None else [aside(self._policy.side, letter)]

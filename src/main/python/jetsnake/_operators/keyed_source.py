@@ -17,6 +17,8 @@ _WAITS_PER_TICK = 10
 class SourceHandler(KeyedHandler):
     """A generator's stream. Its one key has the number of items, the position, and a timer that asks for more."""
 
+    DISTINCT_KEYS = False
+
     def __init__(self) -> None:
         super().__init__()
         self._feed: Feed | None = None
@@ -24,7 +26,6 @@ class SourceHandler(KeyedHandler):
 
     def __call__(self, given: list[Any], states: States) -> list[list[Any]]:
         context()._metrics.correct_items(-len(given))
-        states._call.position = 0
         states[0].set_processing_timer(seconds=0, name="more")
         return [[] for _ in given]
 
@@ -49,6 +50,10 @@ class SourceHandler(KeyedHandler):
 
     def _ticks(self) -> list[Any]:
         """Tells Java's ``Watermarks`` for how long the generator has kept us waiting."""
+        assert self._feed is not None
+        # A generator that is slow to give its history cannot be told from one that waits for news.
+        if not (self._feed.has_ended or self._step["options"].get("ticks_while_waiting", True)):
+            return []
         self._waits += 1
         is_due = self._step["options"]["ticks"] and self._waits % _WAITS_PER_TICK == 0
         return [["", round(self._waits * PATIENCE * 1000)]] if is_due else []

@@ -8,6 +8,7 @@ from jetsnake._codec.errors import UsageError
 from jetsnake._handler.current import context
 from jetsnake._handler.state import State, States, Timer
 from jetsnake._operators import builtins, clock, parcels, windows
+from jetsnake._operators.batch import origin_of
 from jetsnake._operators.failures import located, shown
 from jetsnake._operators.keyed_base import KeyedHandler
 from jetsnake._operators.outputs import aside
@@ -21,6 +22,8 @@ _Answer = Tuple[List[Any], List[Any]]
 
 class WindowHandler(KeyedHandler):
     """Adds parts to their key's windows. The key's one timer is for the window that ends first."""
+
+    DISTINCT_KEYS = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -90,7 +93,11 @@ class WindowHandler(KeyedHandler):
         passed = clock.time_of(int(state.watermark), part.form)
         problem = f"has the time {clock.time_of(tag[2], part.form)}, and the watermark is at {passed}"
         if late == "fail":
-            raise UsageError(f"the item {located(item, tag)} is late: it {problem}. Raise lag=, or give late= a sink")
+            origin = "" if origin_of(tag) is None else f" ({origin_of(tag)})"
+            which = (
+                f"an item of the key {shown(state.key)}{origin}" if item is None else f"the item {located(item, tag)}"
+            )
+            raise UsageError(f"{which} is late: it {problem}. Raise lag=, give late= a sink, or say late='drop'")
         context()._metrics.add_own(LATE, part.size)
         if late != "drop":
             return [aside(late, item)]

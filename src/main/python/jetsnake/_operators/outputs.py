@@ -9,7 +9,7 @@ from operator import countOf
 
 from jetsnake._codec import map_entries
 from jetsnake._codec.errors import UsageError
-from jetsnake._operators import parcels, shuffle
+from jetsnake._operators import join_keys, parcels, shuffle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -125,7 +125,10 @@ class Outputs:
                 batch.items[start:end],
                 batch.tags and batch.tags[start:end],
             )
-            items = [(item, self._plan["is_left_join"]) for item in items] if self._gives == "left" else items
+            if self._gives == "left":
+                items = [(item, self._plan["is_left_join"], key) for item, key in zip(items, keys)]
+            elif self._gives == "right" and "right_of" in self._plan:
+                join_keys.note_right(self._plan["right_of"], keys)
             packed = parcels.pack_each(items, tags, own)
         keyed = list(map(list, zip(encoded, packed, shuffle.key_pickles(keys))))
         if self._plan.get("timed_after") is None:

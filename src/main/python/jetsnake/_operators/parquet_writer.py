@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import array
-import base64
+import contextlib
 from datetime import datetime
 from typing import Any, Callable
 
@@ -11,25 +11,30 @@ from jetsnake._codec.columns import Columns
 from jetsnake._codec.errors import UsageError
 from jetsnake._codec.texts import Texts
 from jetsnake._handler.weights import weight_of_each
-from jetsnake._operators.parquet import is_number, pyarrow
+from jetsnake._operators import parquet_parts, parquet_types
+from jetsnake._operators.parquet_files import is_number, pyarrow
 from jetsnake._operators.text_formats import record_of
-from jetsnake._operators.writers import agreed, new_part
+from jetsnake._operators.writers import new_part
 
 _GROUP_BYTES = 64 << 20
 
 
 class ParquetWriter:
-    """Without a schema, a column's type is that of the first values that any worker sees."""
+    """Without a schema, a column keeps the type that it was read with, for as long as its values fit that. Any other
+    has that of the first values that any worker sees.
+    """
 
     takes_columns = True
 
     def __init__(self, schema: Any, directory: str, prefix: str) -> None:
-        self._place = directory, prefix, ".parquet"
+        self._place = directory, prefix, ".parquet" + parquet_parts.UNFINISHED
         self._given = schema
         self._types: dict[str, Any] = {} if schema is None else dict(zip(schema.names, schema.types))
         self._rows: Any = []
         self._room = 64
         self._writer: Any = None
+        self._parts: list[str] = []
+        self._as_read: dict[str, Any] = {}
 
     def __call__(self, items: Any) -> None:
         if isinstance(items, Columns) and not self._rows:
@@ -48,6 +53,8 @@ class ParquetWriter:
         finally:
             if self._writer is not None:
                 self._writer.close()
+        if self._parts:
+            parquet_parts.finish(self._parts)
 
     def _flush(self) -> None:
         rows, self._rows = self._rows, []
@@ -64,37 +71,41 @@ class ParquetWriter:
             self._types.setdefault(name, pyarrow.null())
         columns = {name: self._column(name, data.get(name) or [None] * len(rows)) for name in self._types}
         table = pyarrow.table(columns, schema=self._given)
-        if self._writer is not None and self._writer.schema != table.schema:  # A column has had only gaps so far.
+        if self._writer is not None and self._writer.schema != table.schema:
             self._writer.close()
             self._writer = None
         if self._writer is None:
-            self._writer = pyarrow.parquet.ParquetWriter(new_part(*self._place), table.schema)
+            self._parts.append(new_part(*self._place))
+            self._writer = pyarrow.parquet.ParquetWriter(self._parts[-1], table.schema)
         self._writer.write_table(table, len(rows))
 
     def _column(self, name: str, values: Any) -> Any:
-        if isinstance(values, array.array):
-            kind = pyarrow.float64() if values.typecode == "d" else pyarrow.int64()
-            if self._settled(name, kind) == kind:
-                return pyarrow.Array.from_buffers(kind, len(values), [None, pyarrow.py_buffer(values)])
-            values = values.tolist()
-        elif type(values) is Texts:
-            if self._settled(name, pyarrow.string()) == pyarrow.string():
-                return values.arrow()
-            values = values.tolist()
-        if {str, float} <= set(map(type, values)):  # pandas has NaN for missing text.
+        if type(values) is list and {str, float} <= set(map(type, values)):  # pandas has NaN for missing text.
             values = [None if type(value) is float and value != value else value for value in values]
+        if self._given is None and name not in self._as_read:
+            self._as_read[name] = parquet_types.as_read(name)
+        if self._as_read.get(name) is not None:
+            column = parquet_types.column_of(values, self._as_read[name])
+            with contextlib.suppress(TypeError):
+                if column is not None:
+                    _check_nothing_is_lost(values if type(values) is list else [], column.type)
+                    return column
+            self._as_read[name] = None  # A step has changed it.
+        if isinstance(values, (array.array, Texts)):
+            column = parquet_types.plain_column(values)
+            if self._settled(name, column.type) == column.type:
+                return column
+            values = values.tolist()
         try:
             column = self._converted(name, values)
             _check_nothing_is_lost(values, column.type)
             return column
         except (pyarrow.ArrowException, TypeError, ValueError, OverflowError) as error:
-            raise UsageError(
-                f"the values of {name!r} do not fit one Parquet column: {error}. Convert them, or give schema="
-            ) from None
+            raise parquet_parts.misfit(name, error) from None
 
     def _settled(self, name: str, own: Any) -> Any:
         if self._given is None and self._types[name] == pyarrow.null():
-            self._types[name] = _agreed_type(name, own)
+            self._types[name] = parquet_types.settled(name, own)
         return self._types[name]
 
     def _converted(self, name: str, values: list[Any]) -> Any:
@@ -151,11 +162,3 @@ def _misfit_test(kind: Any, classes: set[type]) -> Callable[[Any], bool] | None:
     if types.is_binary(kind) or types.is_large_binary(kind):
         return (lambda value: isinstance(value, str)) if classes != {bytes} else None
     return (lambda value: value != int(value)) if types.is_integer(kind) and classes != {int} else None
-
-
-def _agreed_type(name: str, own: Any) -> Any:
-    if pyarrow.types.is_decimal128(own):  # Later values may have more digits.
-        own = pyarrow.decimal128(38, own.scale)
-    proposal = None if own == pyarrow.null() else base64.b64encode(pyarrow.schema({"": own}).serialize()).decode()
-    answer = agreed(f"parquet {name}", proposal)
-    return own if answer is None else pyarrow.ipc.read_schema(pyarrow.py_buffer(base64.b64decode(answer))).types[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from functools import partial
 from itertools import chain, compress, repeat
@@ -12,15 +13,19 @@ from jetsnake._codec.copies import copied, copies
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler import results
 from jetsnake._handler.calling import Handler
+from jetsnake._handler.contexts import WORKER_VARIABLE
 from jetsnake._handler.items import per_item
 from jetsnake._handler.outages import CULPRIT, Fatal, refuse_used_up, repeating, repeating_each, unless_outage
 from jetsnake._handler.results import as_sequence
+from jetsnake._handler.soundness import Soundness
 from jetsnake._handler.weights import drain, drain_async
 from jetsnake._operators import builtins, clock, description
 from jetsnake._operators.batch import NO_TAG
 from jetsnake._operators.failures import Policy, Rejected
 from jetsnake._operators.records import Result
 from jetsnake._operators.shuffle import valid_key
+from jetsnake._worker import logs
+from jetsnake._worker.imports import Imports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,17 +53,25 @@ class Step:
         if self._is_builtin:
             target = builtins.make(step["builtin"], target, step["options"])
         self.handler = handler_of(index, step, target, plan)
-        self.close: Callable[[], None] = self.handler.close
+        self._close: Callable[[], None] = self.handler.close
         self.has_close = self.handler.has_close
         if self._is_builtin and hasattr(target, "close"):
-            self.close, self.has_close = target.close, True
+            self._close, self.has_close = target.close, True
         self._policy = Policy(step, plan.get("max_failures", 0))
         self.keeps_items = self._kind in ("filter", "key", "timestamps")
+        self._has_record_times = step["builtin"] == "record_times"
+        self._max_ahead: int | None = step["options"].get("max_ahead")
         # That way does the work in another order, and may repeat it, which the user's code must not see.
         self._of_all = getattr(target, "of_all", None) if self._is_builtin and step["function"] is None else None
         self.takes_batches = (
             self._kind in ("map_batches", *_ANY_LENGTH) or step["handler"] is not None or self.handler.takes_batches
         )
+        self._soundness: Soundness | None = None
+        if self._policy.mode != "fail" and not self._is_builtin:
+            self._soundness = Soundness(self._probe, f"{os.environ.get(WORKER_VARIABLE)}.doubts.{index}")
+        self._part = index, plan
+        self._understudy: Any = None
+        self._is_broken = False
         is_table_to_table = self.handler.wants_columns and self._kind in ("map", "map_batches")
         self._takes_columns = self._policy.mode == "fail" and (is_table_to_table or hasattr(target, "takes_columns"))
 
@@ -67,14 +80,14 @@ class Step:
         if not self._takes_columns:
             batch.unfold()
         try:
-            values = self._of_batches(batch) if self.takes_batches else self._of_each(batch)
+            values = [] if self._has_record_times else self.values_of(batch)
         except BaseException as error:
             items, index = error.__dict__.pop(CULPRIT, (None, 0))
             if items is batch.items:
                 self._policy.blame_item(error, batch.items[index], batch.tag(index))
             raise
         if self._kind == "timestamps":
-            values = _at_once(clock.stamps_of, values) or self._each(clock.stamp_of, values, batch)
+            values = self._stamps(values, batch)
         if self._policy.mode != "fail":
             values = self._each(valid_key, values, batch) if self._kind == "key" else values
             values = self._without_failures(values, batch)
@@ -95,6 +108,83 @@ class Step:
             batch.is_merged = True
             batch.tags = batch.tags and [(tag[0], None, None, None) for tag in batch.tags]
 
+    def close(self) -> None:
+        try:
+            self._dismiss_understudy()
+        finally:
+            self._close()
+
+    def values_of(self, batch: Batch) -> list[Any]:
+        """What the function makes of each item, or its ``Rejected``. A new process decides where this one cannot."""
+        values = [] if self._is_broken else self.sure_values_of(batch)
+        if len(values) == len(batch.items):
+            if self._understudy is not None and not self._is_broken and Rejected not in map(type, values[-1:]):
+                self._dismiss_understudy()
+            return values
+        if self._understudy is None:
+            with Imports.current.standard_library_first():
+                from jetsnake._operators.understudy import Understudy
+            self._understudy = Understudy(*self._part)
+        sure = len(values)
+        for run in self._runs(batch):
+            values += self._understudy.values_of(batch.items[max(run.start, sure) : run.stop])
+        if not self._is_broken and any(type(value) is not Rejected for value in values[sure:]):
+            self._is_broken = True
+            logs.report(f"an error has left {self._name} unable to go on in its worker, so it runs in a new process")
+        return values
+
+    def sure_values_of(self, batch: Batch) -> list[Any]:
+        """The same in this process, without the last failures if an earlier error may be their cause."""
+        soundness = self._soundness
+        if soundness is None:
+            return self._of_batches(batch) if self.takes_batches else self._of_each(batch)
+        soundness.begin()
+        if self.takes_batches:
+            values = self._of_batches(batch)
+        else:
+            values = self._of_each(batch)
+            self._note(values)
+        sure = len(values)
+        while sure and type(values[sure - 1]) is Rejected:
+            sure -= 1
+        if sure and soundness.wants_example:
+            soundness.keep_example(batch.items[sure - 1])
+        if sure == len(values) or soundness.confirm():
+            return values
+        soundness.hand_over()
+        return values[:sure]
+
+    def _note(self, values: list[Any]) -> None:
+        if self._soundness is not None and Rejected in set(map(type, values)):
+            self._soundness.review([value.error if type(value) is Rejected else None for value in values])
+        elif self._soundness is not None and values:
+            self._soundness.succeeded()
+
+    def _probe(self, item: Any) -> None:
+        alone = Batch.of(None, [item], None)
+        [value] = self._of_batch(alone, 0, 1) if self.takes_batches else self._of_each(alone)
+        if type(value) is Rejected:
+            raise value.error
+
+    def _dismiss_understudy(self) -> None:
+        understudy, self._understudy = self._understudy, None
+        if understudy is not None:
+            understudy.close()
+
+    def _runs(self, batch: Batch) -> list[range]:
+        return batch.runs(self._may_merge) if self._kind == "flat_map_batches" else [range(len(batch.items))]
+
+    def _stamps(self, times: list[Any], batch: Batch) -> list[Any]:
+        if self._has_record_times:
+            stamps = [tag[2:] for tag in batch.tags or ()]
+        else:
+            stamps = _at_once(clock.stamps_of, times) or self._each(clock.stamp_of, times, batch)
+        if self._max_ahead is None or not stamps:
+            return stamps
+        if Rejected not in set(map(type, stamps)) and max(stamps)[0] <= clock.now() + self._max_ahead:
+            return stamps
+        return self._each(partial(clock.check_not_ahead, limit=self._max_ahead), stamps, batch)
+
     def _without_failures(self, values: list[Any], batch: Batch) -> list[Any]:
         good = []
         for index, value in enumerate(values):
@@ -107,6 +197,7 @@ class Step:
                 good.append(Result(letter["item"], None, letter["error"], letter["details"], letter["origin"]))
             elif self._policy.side is not None:
                 batch.set_aside(index, self._policy.side, letter)
+        self._policy.report_if_untried()
         if len(good) < len(values):
             kept = [type(value) is not Rejected for value in values]
             batch.replace(list(compress(batch.items, kept)), kept)
@@ -116,7 +207,7 @@ class Step:
         if isinstance(batch.items, Columns) and 0 < len(batch.items) <= self._max_batch_size:
             return self._isolating(batch, 0, len(batch.items))
         values: list[Any] = []
-        for run in batch.runs(self._may_merge) if self._kind == "flat_map_batches" else [range(len(batch.items))]:
+        for run in self._runs(batch):
             for start in run[:: self._max_batch_size]:
                 values += self._isolating(batch, start, min(start + self._max_batch_size, run.stop))
         return values
@@ -124,12 +215,15 @@ class Step:
     def _isolating(self, batch: Batch, start: int, end: int) -> list[Any]:
         """Halves a batch that raises, unless that fails the job."""
         try:
-            return repeating(partial(self._of_batch, batch, start, end))
+            values = repeating(partial(self._of_batch, batch, start, end))
+            self._note(values)
+            return values
         except BaseException as error:
             if not self._policy.takes(error):
                 if CULPRIT not in error.__dict__:
                     self._policy.blame_batch(error, end - start, batch.items[start], batch.tag(start))
                 raise
+            self._note([Rejected(error)])
             if end - start == 1:
                 return [Rejected(error)]
         middle = (start + end) // 2

@@ -12,8 +12,9 @@ from time import perf_counter
 from jetsnake._handler import contexts
 from jetsnake._handler.current import context
 from jetsnake._handler.weights import weight_of_each
-from jetsnake._operators import builtins, description, inputs, parcels
+from jetsnake._operators import builtins, description, differences, inputs, parcels
 from jetsnake._operators.batch import Batch
+from jetsnake._operators.failures import Policy
 from jetsnake._operators.outputs import Outputs
 from jetsnake._operators.step import Step
 from jetsnake._operators.strays import Strays
@@ -74,7 +75,10 @@ class Steps:
 
     def __call__(self, given: list[Any]) -> list[Any]:
         """Java sees neither the items in a parcel nor what one step hands to the next, so this bounds their size."""
+        if context().is_shadow and any(map(differences.is_question, given)):
+            return differences.answer_among(given, self, self._plan)
         self._strays.check()
+        Policy.runs_samples = type(given[0]) is dict
         batch = inputs.opened(given, self._plan)
         self._outputs.indivisible = not isinstance(batch.positions[0], (tuple, type(None)))
         ends, metrics = batch.ends, context()._metrics

@@ -27,7 +27,7 @@ _BORDER = os.urandom(12).hex()
 
 def row_checker(types: Mapping[str, Callable[[str], Any]] | None) -> Callable[[Any], Any]:
     """Raises for a row that could not be read, and converts cells. An empty one becomes None."""
-    parsers = {name: (kind, _PARSERS.get(kind, kind)) for name, kind in (types or {}).items()}
+    parsers = {name: (kind, parser_of(kind)) for name, kind in (types or {}).items()}
 
     def check(row: Any) -> Any:
         if type(row) is BadRecord:
@@ -45,6 +45,11 @@ def row_checker(types: Mapping[str, Callable[[str], Any]] | None) -> Callable[[A
         return converted
 
     return check
+
+
+def parser_of(kind: Callable[[str], Any]) -> Callable[[str], Any]:
+    """For an entry of ``types=``."""
+    return _PARSERS.get(kind, kind)
 
 
 def json_values(documents: list[bytes]) -> list[Any] | None:
@@ -71,7 +76,7 @@ class JsonEncoder:
                 raise UsageError(f"it cannot be written as JSON: {error}") from None
             is_letter = type(value) is dict and "item" in value
             text = self._encode({**value, "item": repr(value["item"])} if is_letter else repr(value))
-        return _unmarked(text)
+        return _finished(text)
 
     def of_all(self, values: list[Any]) -> list[str] | None:
         """Setting json's encoder up takes longer than a small value does, so they go as one list."""
@@ -79,7 +84,7 @@ class JsonEncoder:
             return None
         spaced = [_BORDER] * (2 * len(values) - 1)
         spaced[::2] = values
-        return _unmarked(self._encode(spaced))[1:-1].split(f',"{_BORDER}",')
+        return _finished(self._encode(spaced))[1:-1].split(f',"{_BORDER}",')
 
     def _plain(self, value: Any) -> Any:
         try:
@@ -90,7 +95,9 @@ class JsonEncoder:
             return repr(value)
 
 
-def _unmarked(text: str) -> str:
+def _finished(text: str) -> str:
+    """UTF-8 cannot hold an unpaired surrogate, and Python's escape for one is JSON's too."""
+    text = text if text.isascii() else text.encode(errors="backslashreplace").decode()
     return _MARKED.sub(r"\1", text) if _MARK in text else text
 
 

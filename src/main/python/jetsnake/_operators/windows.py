@@ -51,8 +51,9 @@ class Combiner:
         """A part that is yet to pass the watermark of its partition must have no items of another."""
         self._window, self._accumulator = window, accumulator
         self._kind = window["kind"]
-        # On a stream, each item has a row of its own without a window, and a late one may have to be shown.
-        self._one_by_one = window["is_stream"] and (self._kind == "all" or window["late"] != "drop")
+        # On a stream, each item has a row of its own without a window, and a late one may have to go to a sink.
+        self._keeps_late = window["late"] not in ("drop", "fail")
+        self._one_by_one = window["is_stream"] and (self._kind == "all" or self._keeps_late)
         self._may_split = window["is_stream"] and self._kind == "session"
         self._one_by_one |= self._may_split and not accumulator.merges
         self._pane = math.gcd(window["size"], window["step"])
@@ -98,7 +99,8 @@ class Combiner:
 
     def _part(self, lifted: list[Any], tags: list[Any]) -> tuple[Any, ...]:
         _, _, time, form = tags[0]
-        first = (lifted[0][0] if self._window["late"] != "drop" else None), tags[0]
+        is_shown = self._keeps_late or (self._window["late"] == "fail" and tags[0][1] is None)  # It has no origin.
+        first = (lifted[0][0] if is_shown else None), tags[0]
         rest = form, self._accumulator.start(lifted, tags), len(lifted), first
         if self._kind == "all":
             return (0, 0, *rest)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import gzip
+import itertools
 import json
 import os
 import re
@@ -11,6 +12,7 @@ from typing import IO, Any, Sequence
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.current import context
+from jetsnake._operators.agreements import agreed
 from jetsnake._operators.text_formats import JsonEncoder, record_of
 
 GUARDED_CELLS = "pythonGuardedCells"
@@ -24,14 +26,9 @@ def new_part(directory: str, prefix: str, extension: str) -> str:
     """A worker may have had a predecessor with its index."""
     hidden = os.path.join(directory, "." + prefix)
     os.makedirs(hidden, exist_ok=True)
-    stem = os.path.join(hidden, f"{prefix}{context().worker_index:05}-")
-    return next(path for path in (f"{stem}{n:05}{extension}" for n in range(10**9)) if not os.path.exists(path))
-
-
-def agreed(topic: str, proposal: str | None) -> str | None:
-    """The first proposal of any of the stage's workers."""
-    answer: str | None = context()._call("agree", {topic: proposal})[topic]
-    return answer
+    taken = {name.partition(".")[0] for name in os.listdir(hidden)}
+    stems = (f"{prefix}{context().worker_index:05}-{n:05}" for n in itertools.count())
+    return os.path.join(hidden, next(stem for stem in stems if stem not in taken) + extension)
 
 
 class _TextWriter:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 import traceback
 from typing import Any, Callable, NamedTuple, Sequence
@@ -11,8 +10,8 @@ from jetsnake._codec import from_java
 from jetsnake._codec.frames import Disconnected
 from jetsnake._handler.outages import Backoff, Fatal, outage_in
 from jetsnake._handler.results import raise_outage_among
+from jetsnake._handler.soundness import raise_failure_among
 from jetsnake._handler.state import Call, KeysRepeat, Moment, State, States, Timer
-from jetsnake._state.aliases import has_alias
 from jetsnake._state.entries import END, Entries
 from jetsnake._state.functions import Functions
 from jetsnake._state.store import Store
@@ -51,6 +50,8 @@ class Calls:
         self._store = store
         self._outlet = outlet
         self._entries = entries
+        self._was_flawless = False
+        """Whether the latest call has had no failure among its results."""
 
     def on_items(self, indexes: Sequence[int], again: bool = False) -> None:
         """In one call, if the handler can take several items of a key."""
@@ -58,27 +59,24 @@ class Calls:
         is_all = len(indexes) == len(entries.states)
         states = entries.states if is_all else [entries.states[index] for index in indexes]
         keys = entries.keys if is_all else list(dict.fromkeys(states))
-        # The first call shows what the handler needs, and with distinct keys it never has to be made again.
-        if len(keys) < len(states) and (stage.distinct_keys or not stage.has_called):
-            first, *later = _rounds(indexes, states)
-            self.on_items(first, again)
-            for part in later if stage.distinct_keys else [sorted(itertools.chain(*later))]:
+        if len(keys) < len(states) and stage.distinct_keys:
+            for part in _rounds(indexes, states):
                 self.on_items(part, again)
             return
-        stage.has_called = True
 
         def invoke(call: Call, is_repeat: bool) -> Any:
             items = entries.items(indexes, again or is_repeat)
             if from_java.Unreadable.seen:
                 from_java.raise_if_unreadable(items)
-            earlier = [state.value for state in keys] if call.repeats else []
             results = self._review(functions.on_items(items, States(call)), call, None)
-            if call.repeats and call.position is None and has_alias(results, call, zip(keys, earlier), functions.flat):
-                call.require_distinct_keys()
             return self._outlet.prepare(results, functions.name)
 
+        before = states[0]._saved
         prepared, error = self._attempt(states, keys, lambda position: entries.moment(indexes[position]), invoke)
         if error is None:
+            if stage.soundness is not None and stage.soundness.wants_example and self._was_flawless:
+                moment = tuple(entries.moment(indexes[0]))
+                stage.soundness.keep_example((entries.items(indexes[:1], True), states[0].key, before, moment))
             self._outlet.put(indexes, None, prepared)
         elif isinstance(error, KeysRepeat):
             self.on_items(indexes, again=True)
@@ -117,6 +115,8 @@ class Calls:
     ) -> tuple[Any, BaseException | None]:
         """The prepared results, or with all undone, an error that smaller calls can narrow down."""
         stage, backoff, is_repeat = self._store.stage, Backoff(), False
+        soundness = stage.soundness
+        events = 0 if soundness is None else soundness.events
         while True:
             stage.call = call = Call(stage, states, moment, len(keys) < len(states))
             try:
@@ -124,6 +124,9 @@ class Calls:
                 if call.is_void:
                     raise KeysRepeat
                 self._store.save(keys)
+                self._was_flawless = soundness is not None and soundness.events == events
+                if soundness is not None and self._was_flawless:
+                    soundness.succeeded()
                 return prepared, None
             except BaseException as error:
                 if isinstance(error, Disconnected):
@@ -133,8 +136,12 @@ class Calls:
                     self._outlet.undone()
                     return None, KeysRepeat()
                 if outage_in(error) is None and self._outlet.keeps_failures:
+                    if soundness is not None:
+                        soundness.failed(error)
                     traceback.clear_frames(error.__traceback__)  # The halves may need the memory that they hold.
                     self._outlet.undone()
+                    if soundness is not None and len(states) == 1:
+                        soundness.insist()
                     return None, error
                 backoff.wait(error)
                 is_repeat = True
@@ -146,6 +153,11 @@ class Calls:
         if type(results) is not list or not any(issubclass(kind, BaseException) for kind in set(map(type, results))):
             return results
         raise_outage_among(results)
+        soundness = call.stage.soundness
+        if soundness is not None:
+            call.require_distinct_keys()
+            soundness.review(results)
+            soundness.insist()
         results = list(results)
         for position, result in enumerate(results):
             if isinstance(result, BaseException):
@@ -169,6 +181,18 @@ class Calls:
         timer = firing.timer
         name = "" if timer.name is None else f" {timer.name!r}"
         return f"the timer{name} at {timer.time} of the key {self._entries.states[firing.entry].key!r:.200}"
+
+
+def probe(functions: Functions, store: Store, example: Any) -> None:
+    """Runs an item again on a copy of the state that it had, and raises if that fails."""
+    items, key, saved, moment = example
+    stage, state = store.stage, store.load(key, saved, functions.version, None)
+    interrupted, stage.call = stage.call, Call(stage, [state], lambda _: Moment(*moment), False)
+    try:
+        results = functions.on_items(items, States(stage.call))
+        raise_failure_among(results if type(results) is list else ())
+    finally:
+        stage.call = interrupted
 
 
 def _halves(values: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:

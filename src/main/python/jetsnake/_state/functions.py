@@ -8,14 +8,16 @@ from typing import Any, Callable, Sequence
 from jetsnake._codec.columns import TAKES_BATCHES, Columns
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.calling import Handler
-from jetsnake._handler.items import per_item
+from jetsnake._handler.items import IN_TURN, per_item
 from jetsnake._handler.results import as_list, as_sequence, check_outputs, type_name
 from jetsnake._handler.state import States, Timer
 from jetsnake._handler.weights import drain
 
 
 class Functions:
-    def __init__(self, handler: Handler, module: object, name: str, flat: bool) -> None:
+    def __init__(self, handler: Handler, module: object, name: str, flat: bool, takes_one: bool = False) -> None:
+        """``takes_one`` says that a handler without a decorator is for one item and its state."""
+
         def find(attribute: str, default: Any = None) -> Any:
             return getattr(handler.target, attribute, getattr(module, attribute, default))
 
@@ -26,8 +28,13 @@ class Functions:
         self.settle = handler.settle
         self.migrate: Callable[[Any, int], Any] | None = find("migrate")
         self.version: int = find("STATE_VERSION", 0)
-        # Code on whole columns reads every state before it writes any.
-        self.distinct_keys = bool(find("DISTINCT_KEYS", handler.wants_columns))
+        target = handler.target
+        if takes_one and not handler.takes_batches:
+            target = per_item(target.__call__ if inspect.ismethod(target.__call__) else target)
+            self.call = lambda items, states: handler.settle(target(items, states))
+        # Only per_item is known to finish with one item before it looks at the next one's state.
+        is_in_turn = hasattr(target, IN_TURN) or hasattr(target.__call__, IN_TURN)
+        self.distinct_keys = bool(find("DISTINCT_KEYS", handler.wants_columns or not is_in_turn))
         one, many = find("on_timer"), find("on_timers")
         self.timer_name = "on_timer" if many is None else "on_timers"
         self._on_timers = many or (one if one is None or hasattr(one, TAKES_BATCHES) else per_item(one))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import copy
 import functools
+import inspect
 import math
+import re
 import sys
 import time
 from datetime import timedelta
@@ -72,7 +74,8 @@ class _Collector(Outlet):
 class StatefulStage:
     """Runs a stateful handler without a JVM. Each method that moves the stage on returns the outputs of that step.
 
-    The handler is a function or a class, and ``key`` gives an item's key. ``flat`` makes it a flat-map stage.
+    The handler is a function or a class, and ``key`` gives an item's key. It takes one item, as in ``map_stateful``, if
+    its second parameter is called ``state`` or is declared as a ``State``. ``flat`` makes it a flat-map stage.
     With ``dead_letters``, failures go to the list of that name; otherwise they are raised, and change nothing.
     The time to live is in seconds: of event time for an item with a timestamp, and otherwise of the clock.
 
@@ -168,9 +171,9 @@ class StatefulStage:
     def _start(self, target: Callable[..., Any]) -> None:
         self._target, self._handler = target, Handler(target)
         name = getattr(target, "__name__", "the handler")
-        self._functions = Functions(self._handler, sys.modules.get(target.__module__), name, self._flat)
+        module = sys.modules.get(target.__module__)
+        self._functions = Functions(self._handler, module, name, self._flat, _takes_one_state(self._handler.target))
         self._store = Store(self._functions, self._max_state_size, has_event_time=True)
-        self._store.stage.has_called = True  # So that even two items of a key share a call, as they may in a job.
 
     def _find(self, key: Any) -> _Stored:
         if key is None:
@@ -227,6 +230,11 @@ class StatefulStage:
             owners[index].timers = form
             owners[index].next_event = math.inf if event is None else event
             owners[index].next_processing = math.inf if processing is None else processing
+
+
+def _takes_one_state(function: Callable[..., Any]) -> bool:
+    parameters = list(inspect.signature(function).parameters.values())[1:2] if callable(function) else []
+    return any(each.name == "state" or re.search(r"\bState\b", str(each.annotation)) for each in parameters)
 
 
 def _copy_each(items: list[Any]) -> list[Any]:

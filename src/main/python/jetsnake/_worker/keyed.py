@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import pickle
 import struct
+from functools import partial
 from time import perf_counter_ns
 from typing import Any, Callable, NoReturn
 
 from jetsnake._codec import classes, from_java, keys
 from jetsnake._handler.calling import Handler
+from jetsnake._handler.soundness import Soundness
 from jetsnake._handler.state import State
+from jetsnake._state.calls import probe
 from jetsnake._state.engine import Engine
 from jetsnake._state.entries import Entries
 from jetsnake._state.functions import Functions
@@ -34,6 +37,9 @@ class KeyedRunner(IsolatingRunner):
             self._store.dumps = classes.dumps
         self._engine = Engine(functions, self._store, self._parts, settings["call_timeout_millis"] / 1000 or None)
         self._states: dict[int, State] = {}
+        self._soundness = Soundness(partial(probe, functions, self._store), settings["context_file"] + ".doubts")
+        self._store.stage.soundness = self._soundness if self._parts.keeps_failures else None
+        self._has_answered = False
         return {
             "state_version": functions.version,
             "has_migrate": functions.migrate is not None,
@@ -46,6 +52,9 @@ class KeyedRunner(IsolatingRunner):
         self._parts.begin()
         entries = self._read(memoryview(payload))
         self.size, self.answered = len(entries.states), 0
+        self._soundness.begin()
+        # Each of one entry's timers may fail, and a new worker would get no further with it than this one.
+        self._soundness.may_give_way, self._has_answered = self._has_answered or self.size > 1, True
         started, busy_since = perf_counter_ns(), self._busy_since
         self._engine.run(entries)
         self.worked += perf_counter_ns() - started - (self._busy_since - busy_since)

@@ -12,7 +12,7 @@ from time import perf_counter_ns
 from jetsnake._codec.frames import BATCH, ERROR, READY, RETIRING, STOP, Channel, Disconnected, connect
 from jetsnake._handler import contexts, hooks
 from jetsnake._handler.calling import Handler
-from jetsnake._handler.outages import Backoff
+from jetsnake._handler.outages import Backoff, Broken
 from jetsnake._worker import logs
 from jetsnake._worker.errors import describe, explain
 from jetsnake._worker.imports import Imports
@@ -132,7 +132,12 @@ class Worker:
             if kind != BATCH:
                 break
             runner.waited = perf_counter_ns() - idle_since
-            runner.answer(payload)
+            try:
+                runner.answer(payload)
+            except Broken as broken:
+                runner.forget_unanswered()
+                self._channel.send_value(RETIRING, str(broken))
+                break
             if self._memory.over_limit():
                 self._channel.send(RETIRING, [])
                 break

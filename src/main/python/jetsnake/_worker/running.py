@@ -106,6 +106,10 @@ class BatchRunner:
         if changes is not None:
             self.channel.send_value(METRICS, changes)
 
+    def forget_unanswered(self) -> None:
+        """Another worker will get those items, and count them."""
+        self._metrics.take_changes()
+
     def describe_batch(self) -> str | None:
         """For a message. None unless it may have several items."""
         if self.settings["runs_steps"] and self.size:  # What Java counts there may be parcels.

@@ -124,4 +124,18 @@ class DeadLetterTest extends WithProject {
                 .containsExactly("30");
         assertThat(project.evidence("seen")).isEqualTo(numbers(50));
     }
+
+    @Test
+    void aFlagWithoutANameIsItsNumber() {
+        var config = project.handler("""
+                import enum
+                Rights = enum.Flag('Rights', 'READ WRITE')
+                transform_list = lambda items: [Rights(0) for item in items]
+                """);
+        List<PythonResult<String, Long>> results = Jobs.run(
+                Jobs.member(),
+                List.of("a"),
+                stage -> stage.apply(PythonTransforms.<String, Long>tryMapUsingPythonBatch(config, Long.class)));
+        assertThat(results).map(PythonResult::value).containsExactly(0L);
+    }
 }

@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Projects as uv, pip and Poetry lay them out, on members with settings of their own. */
 class ProjectLayoutsTest extends WithOwnMember {
@@ -88,6 +90,13 @@ class ProjectLayoutsTest extends WithOwnMember {
         uv("lock", "--offline");
         project.file("pyproject.toml", source.formatted(Wheels.fileName("model", "2")));
         assertThat(failure(project.each(VALUE))).contains("uv lock");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[tool.uv.sources]\nmodel = { path = 'model' }", "[[tool.uv.index]]\nurl = 'wheels'"})
+    void sourcesOfUvWithoutALockFileAreRefused(String sources) {
+        project.file("pyproject.toml", PYPROJECT + sources);
+        assertThat(failure(project.each(VALUE))).contains("Run 'uv lock'");
     }
 
     @Test

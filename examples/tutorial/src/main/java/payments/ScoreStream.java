@@ -12,6 +12,7 @@ import com.hazelcast.jet.pipeline.Sources;
 import com.hazelcast.jet.pipeline.StreamStage;
 import io.jetsnake.PythonJobs;
 import io.jetsnake.PythonServiceConfig;
+import io.jetsnake.example.ScoreFlowers.Score;
 
 /** Starts a job that scores each amount that is put into the map "payments". */
 public final class ScoreStream {
@@ -33,7 +34,7 @@ public final class ScoreStream {
     }
 
     public static void main(String[] arguments) {
-        Pipeline pipeline = Pipeline.create().setPreserveOrder(true);
+        Pipeline pipeline = Pipeline.create();
         pipeline.readFrom(Sources.<String, Double>mapJournal("payments", START_FROM_OLDEST))
                 .withoutTimestamps()
                 .map(entry -> new Payment(entry.getKey(), entry.getValue()))

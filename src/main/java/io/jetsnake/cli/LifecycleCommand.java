@@ -14,6 +14,9 @@ import picocli.CommandLine.Option;
 
 /** A command that stops or starts a job in a cluster, and waits until that is done. */
 abstract class LifecycleCommand implements Callable<Integer> {
+    private static final String LAST_SNAPSHOT =
+            "Waiting for the job's last snapshot. If that takes long, 'jetsnake logs' says why.";
+
     @Mixin
     private JobOptions wanted;
 
@@ -37,6 +40,7 @@ abstract class LifecycleCommand implements Callable<Integer> {
     static final class Suspend extends LifecycleCommand {
         @Override
         String change(HazelcastInstance hazelcast, Job job) {
+            System.err.println(LAST_SNAPSHOT);
             JobLifecycle.suspend(job);
             return "Suspended";
         }
@@ -60,6 +64,7 @@ abstract class LifecycleCommand implements Callable<Integer> {
     static final class Restart extends LifecycleCommand {
         @Override
         String change(HazelcastInstance hazelcast, Job job) {
+            System.err.println(LAST_SNAPSHOT);
             JobLifecycle.restart(hazelcast, job);
             return "Restarted";
         }

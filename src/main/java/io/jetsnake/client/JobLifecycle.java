@@ -27,7 +27,7 @@ public final class JobLifecycle {
     public static void suspend(Job job) {
         checkKeepsState(job);
         Deadline deadline =
-                new Deadline(MAX_SUSPENSION_TIME, "See what it waits for with 'jetsnake jobs'.", () -> false);
+                new Deadline(MAX_SUSPENSION_TIME, "See what it waits for with 'jetsnake logs'.", () -> false);
         for (JobStatus status; (status = activeStatusOf(job)) != JobStatus.SUSPENDED; ) {
             try {
                 if (status == JobStatus.RUNNING) {

@@ -94,7 +94,8 @@ class Calls:
             self._results += copies(list(self._free_rows(result)))
             self._whole = []
             return
-        result = for_pandas.in_input_order(result, run) if self._library == "pandas" else result
+        if self._library == "pandas":
+            result = for_pandas.with_index_as_columns(for_pandas.in_input_order(result, run), run)
         table = from_table(result)
         if table is not None:
             result = table if isinstance(self._batch, Columns) else _rows(table, run, self._layout.for_java)

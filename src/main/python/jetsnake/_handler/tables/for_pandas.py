@@ -94,6 +94,14 @@ def in_input_order(result: Any, run: Run) -> Any:
     return result
 
 
+def with_index_as_columns(result: Any, run: Run) -> Any:
+    """For a DataFrame whose index has names of the handler's, as after ``set_index`` or ``groupby``."""
+    if not hasattr(result, "iloc") or result.ndim != 2:
+        return result
+    levels = [name for name in result.index.names if name not in (None, index_name(run)) and name not in result.columns]
+    return result.reset_index(level=levels) if levels else result
+
+
 def _labels(values: Any) -> list[Any]:
     import pandas
 

@@ -22,7 +22,8 @@ public final class Keyed {
 
     /** Adds a stateful stage. Anything else than such a list, as a sample or a source's first item is, has one fixed key. */
     public static GeneralStage<Object> stateful(GeneralStage<Object> input, PythonServiceConfig config) {
-        config.setInputFn(new Parcel());
+        // A program's plan keeps the order itself, and has no guarantee only if the user has said so.
+        config.setInputFn(new Parcel()).setKeepOrder(false).setAllowStateLoss(true);
         return input instanceof StreamStage<Object> stream
                 ? stream.apply(PythonTransforms.flatMapStatefulUsingPython(new StateKey(), config, Object.class))
                 : ((BatchStage<Object>) input)

@@ -1,20 +1,85 @@
 package io.jetsnake.client.member;
 
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.function.FunctionEx;
+import com.hazelcast.function.SupplierEx;
+import com.hazelcast.jet.core.Inbox;
+import com.hazelcast.jet.core.Outbox;
+import com.hazelcast.jet.core.Processor;
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import com.hazelcast.jet.core.Watermark;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Sinks;
+import com.hazelcast.map.IMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Writes entries to a map so that a key's last value stays. */
-final class MapSinks {
-    /**
-     * Jet's sink shares 16 concurrent writes among a member's processors, and a later one can overtake an earlier one.
-     * With this many processors, each has one write at a time.
-     */
-    private static final int PARALLELISM = 16;
+/**
+ * Writes entries to a map so that a key's last value stays, and removes the key of an entry without a value. Jet's own sink
+ * refuses those, and lets a later write overtake an earlier one.
+ */
+final class MapSinks implements Processor {
+    /** Each processor has one write at a time. */
+    private static final int PARALLELISM = 4;
 
-    private MapSinks() {}
+    private final String name;
+    private @Nullable IMap<Object, Object> map;
+
+    private MapSinks(String name) {
+        this.name = name;
+    }
 
     static <K, V> void write(GeneralStage<Map.Entry<K, V>> entries, String map) {
-        entries.writeTo(Sinks.map(map)).setLocalParallelism(PARALLELISM);
+        entries.writeTo(Sinks.<Map.Entry<K, V>>fromProcessor(
+                        "mapSink(" + map + ")", ProcessorMetaSupplier.of(new Factory(map)), new KeyOfEntry()))
+                .setLocalParallelism(PARALLELISM);
+    }
+
+    @Override
+    public boolean isCooperative() {
+        return false;
+    }
+
+    @Override
+    public void init(Outbox outbox, Context context) {
+        map = context.hazelcastInstance().getMap(name);
+    }
+
+    @Override
+    public void process(int ordinal, Inbox inbox) {
+        IMap<Object, Object> target = requireNonNull(map);
+        Map<Object, Object> values = new LinkedHashMap<>();
+        for (Object item; (item = inbox.poll()) != null; ) {
+            Map.Entry<?, ?> entry = (Map.Entry<?, ?>) item;
+            if (entry.getValue() != null) {
+                values.put(entry.getKey(), entry.getValue());
+            } else {
+                target.setAll(values);
+                values.clear();
+                target.delete(entry.getKey());
+            }
+        }
+        target.setAll(values);
+    }
+
+    @Override
+    public boolean tryProcessWatermark(Watermark watermark) {
+        return true;
+    }
+
+    private record Factory(String map) implements SupplierEx<Processor> {
+        @Override
+        public Processor getEx() {
+            return new MapSinks(map);
+        }
+    }
+
+    private record KeyOfEntry() implements FunctionEx<Map.Entry<?, ?>, Object> {
+        @Override
+        public Object applyEx(Map.Entry<?, ?> entry) {
+            return entry.getKey();
+        }
     }
 }

@@ -43,7 +43,7 @@ public record OutputFolder(String directory, String mode, String prefix) impleme
         }
         for (Path file : entriesOf(hidden)) {
             try {
-                if (step == Step.COMMIT) {
+                if (step == Step.COMMIT && !nameOf(file).startsWith(".")) { // The workers' own are hidden.
                     Files.move(file, folder.resolve(file.getFileName()), StandardCopyOption.ATOMIC_MOVE);
                 } else {
                     Files.delete(file);

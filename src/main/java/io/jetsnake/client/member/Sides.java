@@ -6,6 +6,7 @@ import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.Watermark;
 import com.hazelcast.jet.pipeline.GeneralStage;
+import io.jetsnake.internal.dag.DagHook;
 import io.jetsnake.internal.jet.Timestamps;
 import java.util.Map;
 import java.util.Objects;
@@ -15,20 +16,22 @@ public final class Sides {
     private Sides() {}
 
     public static GeneralStage<Object> without(GeneralStage<Object> stage, int parallelism) {
-        return stage.filter(new IsMain()).setName("good").setLocalParallelism(parallelism);
+        return DagHook.mark(
+                stage.filter(new IsMain()).setName("good").setLocalParallelism(parallelism), DagHook.Role.PASSES_KEYS);
     }
 
     /** The parcels for one sink, without timestamps. In a streaming job they are a stream, wherever they come from. */
     public static GeneralStage<Object> only(GeneralStage<Object> stage, long side, int parallelism, boolean asStream) {
-        GeneralStage<Object> parcels =
-                stage.customTransform("aside", new Factory(side)).setLocalParallelism(parallelism);
+        GeneralStage<Object> parcels = DagHook.mark(
+                stage.customTransform("aside", new Factory(side)).setLocalParallelism(parallelism),
+                DagHook.Role.DROPS_KEYS);
         return asStream ? Timestamps.asStream(parcels, false) : parcels;
     }
 
     private record IsMain() implements PredicateEx<Object> {
         @Override
         public boolean testEx(Object output) {
-            return !(output instanceof Map);
+            return !(Timestamps.unwrapped(output) instanceof Map);
         }
     }
 

@@ -2,12 +2,14 @@ package io.jetsnake.client.member;
 
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.BroadcastKey;
 import com.hazelcast.jet.core.Inbox;
+import io.jetsnake.internal.jet.ConnectorContext;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.Writer;
@@ -29,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class StreamFile extends AbstractProcessor {
     private static final BroadcastKey<String> PENDING = BroadcastKey.broadcastKey("jetsnake.files.1");
     private static final String UNCOMMITTED = ".tmp";
+    private static final String LAST_COMMIT = "jetsnake.files.committed.1.";
 
     private final String directory;
     private final List<String> pending = new ArrayList<>();
@@ -39,6 +42,7 @@ final class StreamFile extends AbstractProcessor {
     private boolean hasStarted;
     private long lastMillis;
     private @Nullable Open open;
+    private @Nullable ConnectorContext notes;
 
     private record Open(String name, FileChannel channel, Writer lines) {}
 
@@ -61,15 +65,28 @@ final class StreamFile extends AbstractProcessor {
         job = "-" + Long.toUnsignedString(context.jobId()) + "-";
         execution = job + Long.toUnsignedString(context.executionId()) + "-";
         index = context.globalProcessorIndex();
+        notes = new ConnectorContext(context);
         isTransactional = context.processingGuarantee() == ProcessingGuarantee.EXACTLY_ONCE;
     }
 
-    /** A file that is no longer there has been committed. One that cannot be looked at has not. */
+    /** A reader may have taken a committed file away, so a note tells that from one that is lost. */
     @Override
     protected void restoreFromSnapshot(Object key, Object names) {
-        for (Object name : index == 0 ? (List<?>) names : List.of()) {
-            if (!Files.notExists(Path.of(directory, name + UNCOMMITTED))) {
-                pending.add((String) name);
+        ConnectorContext job = requireNonNull(notes);
+        for (Object each : index == 0 ? (List<?>) names : List.of()) {
+            String name = (String) each;
+            Path uncommitted = Path.of(directory, name + UNCOMMITTED);
+            if (!Files.notExists(uncommitted)) {
+                pending.add(name);
+            } else if (!Files.exists(Path.of(directory, name))
+                    && !(job.note(noteOf(name)) instanceof List<?> committed && committed.contains(name))) {
+                if (!job.isForced()) {
+                    throw new JetException(
+                            "the file " + uncommitted + " is gone, with output that was yet to be committed. Put it"
+                                    + " back and resume the job, or go on without it with 'jetsnake resume --force'");
+                }
+                job.warn("Going on without the output in " + uncommitted);
+                job.setNote(noteOf(name), new ArrayList<>((List<?>) names));
             }
         }
     }
@@ -141,7 +158,16 @@ final class StreamFile extends AbstractProcessor {
             Files.move(
                     Path.of(directory, name + UNCOMMITTED), Path.of(directory, name), StandardCopyOption.ATOMIC_MOVE);
         }
+        pending.stream()
+                .map(this::noteOf)
+                .distinct()
+                .forEach(note -> requireNonNull(notes).setNote(note, new ArrayList<>(pending)));
         pending.clear();
+    }
+
+    /** There is one for each processor's number. */
+    private String noteOf(String name) {
+        return LAST_COMMIT + directory + name.substring(name.lastIndexOf('-'));
     }
 
     /** Commits the files of the restored snapshot. What earlier executions wrote after that is written again. */

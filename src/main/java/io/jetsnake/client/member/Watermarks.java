@@ -1,5 +1,7 @@
 package io.jetsnake.client.member;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.Traverser;
 import com.hazelcast.jet.Traversers;
@@ -9,13 +11,16 @@ import com.hazelcast.jet.core.Watermark;
 import com.hazelcast.jet.pipeline.StreamStage;
 import com.hazelcast.partition.PartitionService;
 import io.jetsnake.internal.jet.JobNotes;
+import io.jetsnake.internal.jet.SharedMaximum;
 import io.jetsnake.internal.jet.Timestamps;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,31 +31,38 @@ import org.jspecify.annotations.Nullable;
  * partitions. Jet can do that only within a source.
  *
  * <p>An item is a list of its partition's name, its time and a parcel. One without a parcel is a tick: at that time on its own
- * clock, the source had read all of that partition. So a partition with a backlog never counts as quiet.
+ * clock, the source knew that the partition held nothing more. A tick without a time only says that the partition exists.
+ *
+ * <p>A quiet partition is never left out, as Jet's idle ones are. It follows the watermark that the fastest partition had reached
+ * before its last tick. So whatever stops its ticks, such as an outage or an open transaction, also stops the watermark.
  *
  * <p>If the stage before has gone on to gather items for their keys, what it gives is out of order. Such a list has a fourth
  * part, and moves no watermark. One with a null for its parcel follows, and only does that.
  */
 public final class Watermarks extends AbstractProcessor {
     private static final long NONE = Long.MIN_VALUE;
-
-    /** Jet lets the message that we are idle overtake items in a later stage. That stage guards against it after half of this. */
-    private static final long IDLE_DELAY_NANOS = 1_000_000_000;
+    /** Ticks are under way for a while, and a producer's burst reaches its partitions one after another. */
+    private static final long FOLLOWING_MILLIS = 400;
 
     private final Factory settings;
     private final Map<String, Partition> partitions = new HashMap<>();
+    private @Nullable SharedMaximum fastest;
     private @Nullable Traverser<Map.Entry<String, Long>> unsaved;
     private @Nullable Object refused;
     private long emitted = NONE;
-    private long lastItemNanos = System.nanoTime();
     private boolean isIdle;
 
     /**
      * How the watermark moves. The times are in milliseconds.
      *
      * @param source "journal", "python", or the key of a Kafka source's notes.
+     * @param group the same for all sources whose items meet in a keyed step. Null in a job that has only one.
      */
-    public record Factory(String source, long lag, long idleTimeout) implements SupplierEx<Processor> {
+    public record Factory(
+            String source,
+            long lag,
+            long idleTimeout,
+            @Nullable String group) implements SupplierEx<Processor> {
         @Override
         public Processor getEx() {
             return new Watermarks(this);
@@ -70,7 +82,7 @@ public final class Watermarks extends AbstractProcessor {
                 true);
     }
 
-    /** Its start reads from the cluster. */
+    /** It reads from the cluster. */
     @Override
     public boolean isCooperative() {
         return false;
@@ -78,6 +90,7 @@ public final class Watermarks extends AbstractProcessor {
 
     @Override
     protected void init(Context context) {
+        fastest = new SharedMaximum(context, "watermark." + Objects.toString(settings.group, ""));
         PartitionService service = context.hazelcastInstance().getPartitionService();
         Set<Integer> own = Arrays.stream(context.processorPartitions()).boxed().collect(Collectors.toSet());
         Stream<String> names = switch (settings.source) {
@@ -93,19 +106,18 @@ public final class Watermarks extends AbstractProcessor {
     protected boolean tryProcess(int ordinal, Object item) {
         List<?> parts = (List<?>) item;
         Partition partition = partition((String) parts.get(0));
-        long time = (Long) parts.get(1);
         if (parts.size() == 2) {
-            partition.tick(time);
+            if (parts.get(1) instanceof Long clock) {
+                partition.tick(clock);
+            }
             return true;
         }
+        long time = (Long) parts.get(1);
         if (parts.get(2) != null && !tryEmit(Timestamps.wrapped(parts.get(2), time))) {
             return false;
         }
         partition.latest = parts.size() == 3 ? Math.max(partition.latest, time) : partition.latest;
         partition.quietSince = NONE;
-        partition.isQuiet = false;
-        isIdle = false;
-        lastItemNanos = System.nanoTime();
         return true;
     }
 
@@ -136,24 +148,27 @@ public final class Watermarks extends AbstractProcessor {
         partition((String) name).latest = (Long) latest;
     }
 
+    /** Only a processor without partitions is idle. Any watermark ends that, even the lowest. */
     private @Nullable Object nextMessage() {
-        long now = System.nanoTime();
-        long slowest = Long.MAX_VALUE;
-        long fastest = NONE;
-        for (Partition partition : partitions.values()) {
-            slowest = partition.isQuiet ? slowest : Math.min(slowest, partition.latest);
-            fastest = Math.max(fastest, partition.latest);
-        }
-        long reached = Math.min(slowest, fastest);
-        if (reached != NONE && reached - settings.lag > emitted) {
-            emitted = reached - settings.lag;
-            return new Watermark(emitted);
-        }
-        if (slowest == Long.MAX_VALUE && !isIdle && (fastest == NONE || now - lastItemNanos > IDLE_DELAY_NANOS)) {
+        if (partitions.isEmpty()) {
+            boolean isNews = !isIdle;
             isIdle = true;
-            return Timestamps.idleMessage();
+            return isNews ? Timestamps.idleMessage() : null;
         }
-        return null;
+        long reached = Long.MAX_VALUE;
+        for (Partition partition : partitions.values()) {
+            long own = partition.latest == NONE ? NONE : partition.latest - settings.lag;
+            reached = Math.min(reached, Math.max(own, partition.followed));
+            requireNonNull(fastest).raise(own);
+        }
+        requireNonNull(fastest).exchange();
+        reached = isIdle ? Math.max(reached, NONE + 1) : reached;
+        isIdle = false;
+        if (reached <= emitted) {
+            return null;
+        }
+        emitted = reached;
+        return new Watermark(emitted);
     }
 
     private Partition partition(String name) {
@@ -163,11 +178,28 @@ public final class Watermarks extends AbstractProcessor {
     private final class Partition {
         long latest = NONE;
         long quietSince = NONE;
-        boolean isQuiet;
+        long followed = NONE;
+        /** The fastest partition's watermark at an earlier tick, and the time of that on the source's clock and on ours. */
+        long seen = NONE;
+
+        long seenClock;
+        long seenNanos;
 
         void tick(long clock) {
-            quietSince = quietSince == NONE ? clock : quietSince;
-            isQuiet = clock - quietSince >= settings.idleTimeout;
+            long now = System.nanoTime();
+            boolean isFirst = quietSince == NONE;
+            quietSince = isFirst ? clock : quietSince;
+            // Both clocks count, since ticks that were held up arrive all at once.
+            boolean isDue =
+                    Math.min(clock - seenClock, TimeUnit.NANOSECONDS.toMillis(now - seenNanos)) >= FOLLOWING_MILLIS;
+            if (!isFirst && isDue && clock - quietSince >= settings.idleTimeout) {
+                followed = Math.max(followed, seen);
+            }
+            if (isFirst || isDue) {
+                seen = requireNonNull(fastest).get();
+                seenClock = clock;
+                seenNanos = now;
+            }
         }
     }
 }

@@ -27,6 +27,7 @@ import io.jetsnake.client.member.Seed;
 import io.jetsnake.client.member.Sides;
 import io.jetsnake.client.member.StreamFolder;
 import io.jetsnake.client.member.Watermarks;
+import io.jetsnake.internal.dag.DagHook;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -174,6 +175,7 @@ final class PlanCompiler {
                 ? JournalInitialPosition.START_FROM_OLDEST
                 : JournalInitialPosition.START_FROM_CURRENT;
         EachMember.addJournalCheck(checks, read.map());
+        DagHook.of(pipeline);
         put(read, MapEntries.journal(pipeline, read.map(), start, read.parallelism()), read.parallelism());
     }
 

@@ -95,8 +95,11 @@ public final class PlanDocument {
             case "steps" -> new Node.Steps(id, input(), text("name"), parallelism(), stepsConfig(), flag("is_keyed"));
             case "side" -> new Node.Side(id, input(), count("side"));
             case "timestamps" ->
-                new Node.Timestamps(id, input(), new Watermarks.Factory(text("source"), (Long) get("lag"), (Long)
-                        get("idle_timeout")));
+                new Node.Timestamps(
+                        id,
+                        input(),
+                        new Watermarks.Factory(
+                                text("source"), (Long) get("lag"), (Long) get("idle_timeout"), text("group")));
             case "union" -> new Node.Union(id, texts("inputs"));
             case "join" -> new Node.Join(id, input(), texts("inputs").get(1));
             case "restore_order" -> new Node.RestoreOrder(id, input());
@@ -121,7 +124,8 @@ public final class PlanDocument {
                 count("skip_lines"),
                 flag("every_member"),
                 count("max_rows"),
-                count("max_bytes"));
+                count("max_bytes"),
+                true);
     }
 
     private Kafka.Topics topics() {

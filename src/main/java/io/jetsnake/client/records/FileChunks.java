@@ -19,15 +19,18 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads files on a member, and emits their rows in chunks for {@code inputs.py}: lists of the file, the chunk's number, the
  * rows' lines, their values, and pairs of an index and the problem of a row that cannot be read. Workers read Parquet
- * themselves, so there a row is a file and its path within the folder.
+ * themselves, so there a row is a file and the columns that its folders stand for.
  */
 public final class FileChunks extends AbstractProcessor {
     public static final String PARQUET = "PARQUET";
@@ -35,8 +38,12 @@ public final class FileChunks extends AbstractProcessor {
     /** A chunk is at most this fraction of what came before it, so that a short input reaches all workers. */
     private static final int SHARE = 64;
 
+    /** Python is handed values up to a depth of 100, and the chunk takes a few of those levels. */
+    private static final int MAX_DEPTH = 90;
+
     private final Factory source;
     private final Deque<Path> parquetFiles = new ArrayDeque<>();
+    private @Nullable FolderColumns folders;
     private @Nullable FileRows rows;
     private @Nullable QueuedBytes queued;
     private @Nullable Row held;
@@ -50,6 +57,7 @@ public final class FileChunks extends AbstractProcessor {
      * @param format {@link #PARQUET}, or a {@link Format}'s name
      * @param delimiter empty for the header's
      * @param everyMember whether each member has files of its own; if not, one member reads them
+     * @param hasFolderColumns false in a job of release 0.1.0, where only Parquet has those, and as text
      */
     public record Factory(
             String path,
@@ -61,7 +69,8 @@ public final class FileChunks extends AbstractProcessor {
             int skipLines,
             boolean everyMember,
             int maxRows,
-            int maxBytes)
+            int maxBytes,
+            boolean hasFolderColumns)
             implements SupplierEx<Processor> {
         public BatchSource<Object> asSource() {
             if (!encoding.matches("\\w[\\w.:+-]*") || !Charset.isSupported(encoding)) {
@@ -94,7 +103,12 @@ public final class FileChunks extends AbstractProcessor {
         queued = new QueuedBytes(getOutbox());
         try {
             List<Path> files = find();
+            folders = new FolderColumns(
+                    InputFiles.rootOf(Path.of(source.path)),
+                    files,
+                    source.hasFolderColumns && !source.format.equals(Format.CSV.name()));
             if (source.format.equals(PARQUET)) {
+                DeltaLog.check(files);
                 parquetFiles.addAll(files);
             } else {
                 rows = new FileRows(files, true, bytes -> bytes, this::open);
@@ -167,6 +181,8 @@ public final class FileChunks extends AbstractProcessor {
         List<Object> values = new ArrayList<>();
         List<Object> problems = new ArrayList<>();
         long[] lines = new long[(int) Math.max(1, Math.min(source.maxRows, rowsRead / SHARE))];
+        Map<String, @Nullable Object> columns =
+                source.hasFolderColumns ? requireNonNull(folders).of(Path.of(file)) : Map.of();
         long bytes = 0;
         for (;
                 row != null
@@ -174,17 +190,48 @@ public final class FileChunks extends AbstractProcessor {
                         && values.size() < lines.length
                         && (values.isEmpty() || bytes + row.size() <= source.maxBytes);
                 row = nextRow()) {
-            if (row.problem() != null) {
-                problems.add(Arrays.asList(values.size(), inPython(row.problem())));
+            boolean isTooDeep = row.size() > 2 * MAX_DEPTH && isDeeperThan(MAX_DEPTH, row.value());
+            String problem = isTooDeep ? "it is nested more than " + MAX_DEPTH + " levels deep" : row.problem();
+            if (problem != null) {
+                problems.add(Arrays.asList(values.size(), inPython(problem)));
             }
             lines[values.size()] = row.line();
-            values.add(row.value());
+            values.add(isTooDeep ? Json.MAPPER.writeValueAsString(row.value()) : withColumns(row.value(), columns));
             bytes += row.size();
         }
         held = row;
         rowsRead += values.size();
         requireNonNull(queued).add(1, bytes);
         return Arrays.asList(file, chunks++, Arrays.copyOf(lines, values.size()), values, problems);
+    }
+
+    /** A row's own field of that name stands. */
+    private Object withColumns(Object value, Map<String, @Nullable Object> columns) {
+        if (columns.isEmpty() || !(value instanceof Map<?, ?> fields)) {
+            return value;
+        }
+        Map<Object, @Nullable Object> row = new LinkedHashMap<>(fields);
+        boolean isTable = source.format.equals(Format.CSV.name());
+        columns.forEach((name, cell) -> {
+            if (!row.containsKey(name)) {
+                row.put(name, cell == null && isTable ? "" : cell);
+            }
+        });
+        return row;
+    }
+
+    private static boolean isDeeperThan(int depth, @Nullable Object value) {
+        Collection<?> parts =
+                value instanceof Map<?, ?> map ? map.values() : value instanceof List<?> list ? list : null;
+        if (parts == null || depth == 0) {
+            return parts != null;
+        }
+        for (Object part : parts) {
+            if (isDeeperThan(depth - 1, part)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private @Nullable Row nextRow() throws IOException {
@@ -196,11 +243,7 @@ public final class FileChunks extends AbstractProcessor {
                 ? null
                 : new Row(
                         0,
-                        Arrays.asList(
-                                file.toString(),
-                                InputFiles.rootOf(Path.of(source.path))
-                                        .relativize(file)
-                                        .toString()),
+                        Arrays.asList(file.toString(), requireNonNull(folders).of(file)),
                         0,
                         null,
                         file.toString());

@@ -18,9 +18,10 @@ import java.util.stream.Stream;
 public final class InputFiles {
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
 
-    /** What Spark and pyarrow put beside their data, and what a stream has not committed yet. */
-    private static final Pattern BOOKKEEPING =
-            Pattern.compile("_SUCCESS|_temporary|_metadata|_common_metadata|\\d+(-\\d+)+\\.tmp");
+    /** Spark, pyarrow and Delta Lake keep their own files under names like these, unless a column's name begins so. */
+    private static final Pattern BOOKKEEPING = Pattern.compile("_[^=]*");
+
+    private static final Pattern UNCOMMITTED = Pattern.compile("\\d+(-\\d+)+\\.tmp");
 
     private InputFiles() {}
 
@@ -111,7 +112,9 @@ public final class InputFiles {
                         && Files.isDirectory(child)
                         && folder.toRealPath().startsWith(child.toRealPath());
                 if ((pattern.startsWith(".") || !name.startsWith("."))
-                        && !BOOKKEEPING.matcher(name).matches()
+                        && (pattern.startsWith("_")
+                                || !BOOKKEEPING.matcher(name).matches())
+                        && !UNCOMMITTED.matcher(name).matches()
                         && !linksBack) {
                     found.add(child);
                 }

@@ -9,6 +9,7 @@ import com.hazelcast.security.permission.ActionConstants;
 import com.hazelcast.security.permission.MapPermission;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.codec.Binder;
+import io.jetsnake.internal.codec.Conversions;
 import io.jetsnake.internal.codec.Mismatch;
 import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.process.Logs;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,10 +43,11 @@ public final class ClusterCallbacks implements Callbacks {
      * Whose workers call.
      *
      * @param prefix of the keys under which they agree
+     * @param doubts gets the first failure of a step whose first items have all failed
      */
-    public record Scope(String prefix, boolean isShadow) {
+    public record Scope(String prefix, boolean isShadow, Consumer<String> doubts) {
         /** The 1 is the format. */
-        public static final Scope SUBMITTED = new Scope("jetsnake.agreed.1.", false);
+        public static final Scope SUBMITTED = new Scope("jetsnake.agreed.1.", false, report -> {});
     }
 
     /** @param jobResources a map that lasts as long as the job */
@@ -80,6 +83,10 @@ public final class ClusterCallbacks implements Callbacks {
         return switch (operation) {
             case "lookup" -> lookUp((List<?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(argument))));
             case "agree" -> Agreements.answer(argument, this::propose);
+            case "doubt" -> {
+                scope.doubts.accept(String.valueOf(PickleReader.read(ByteBuffer.wrap(argument))));
+                yield CallbackServer.success(true, Integer.MAX_VALUE, Conversions.DEFAULT);
+            }
             default ->
                 scope.isShadow
                         ? CallbackServer.failure(
@@ -89,9 +96,10 @@ public final class ClusterCallbacks implements Callbacks {
         };
     }
 
-    /** The first proposal of any worker holds, on any member and in any execution. */
+    /** The first proposal of any worker holds, on any member and in any execution. A topic that begins with "job" is that of all stages. */
     private @Nullable Object propose(Object topic, @Nullable Object proposal) {
-        String key = scope.prefix + List.of(context.vertexName(), topic);
+        boolean isForAllStages = topic.toString().startsWith("job ");
+        String key = scope.prefix + (isForAllStages ? topic : List.of(context.vertexName(), topic));
         try {
             return proposal == null
                     ? jobResources.get().get(key)

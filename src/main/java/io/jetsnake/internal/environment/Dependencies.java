@@ -44,12 +44,17 @@ final class Dependencies {
             throw new PermanentFailure("pylock.toml says where each package comes from, so it excludes setWheelDir. "
                     + "List the versions in a requirements.txt");
         }
+        if (!Files.exists(own) && lock == null && wheels == null && pyProject.hasUvSources()) {
+            throw new PermanentFailure(
+                    "pyproject.toml says under [tool.uv] where its dependencies come from. Without a lock file,"
+                            + " the index's packages of those names would be installed instead. Run 'uv lock', and ship uv.lock");
+        }
         requirementsFile = Files.exists(own) ? own : setup.directory().root().resolve("requirements.txt");
         if (!Files.exists(own) && lock == null) {
             Files.write(requirementsFile, pyProject.dependencies().isEmpty() ? allWheels() : pyProject.dependencies());
         }
         requirements = Requirements.read(requirementsFile, project, setup.plan().variables());
-        setup.settings().get(Setting.VARIABLES).forEach((name, value) -> {
+        setup.plan().jobVariables().forEach((name, value) -> {
             if (INSTALLER_VARIABLE.matcher(name).matches()
                     || requirements.variables().contains(name)) {
                 variables.put(name, value);

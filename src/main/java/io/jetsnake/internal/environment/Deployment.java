@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.PermanentFailure;
+import io.jetsnake.internal.Secrets;
 import io.jetsnake.internal.process.Command;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.Supervisor;
@@ -64,7 +65,14 @@ public final class Deployment implements AutoCloseable {
         /** The member's environment, with the job's variables on top. */
         Map<String, String> variables() {
             Map<String, String> variables = new HashMap<>(member.variables());
-            variables.putAll(settings.get(Setting.VARIABLES));
+            variables.putAll(jobVariables());
+            return variables;
+        }
+
+        /** With the secrets that they name. */
+        Map<String, String> jobVariables() {
+            Map<String, String> variables = new HashMap<>(settings.get(Setting.VARIABLES));
+            variables.replaceAll((name, value) -> Secrets.resolve(name, value, member.variables(), secret -> {}));
             return variables;
         }
 

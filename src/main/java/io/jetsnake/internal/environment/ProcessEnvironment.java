@@ -31,7 +31,7 @@ final class ProcessEnvironment {
     ProcessEnvironment(Setup setup, Path prefix, List<Path> pythonPath) {
         plan = setup.plan();
         inherited = plan.variables();
-        common = new HashMap<>(plan.settings().get(Setting.VARIABLES));
+        common = new HashMap<>(plan.jobVariables());
         common.put(Files.isDirectory(prefix.resolve("conda-meta")) ? "CONDA_PREFIX" : "VIRTUAL_ENV", prefix.toString());
         common.put("PATH", prefix.resolve("bin") + ":" + searchPath(inherited));
         common.put(
@@ -73,6 +73,7 @@ final class ProcessEnvironment {
             int share = Math.max(1, Runtime.getRuntime().availableProcessors() / plan.workerCount());
             THREAD_COUNTS.forEach(name -> variables.put(name, inherited.getOrDefault(name, Integer.toString(share))));
         }
+        variables.put("JETSNAKE_SECRETS", String.join("\n", plan.logs().secrets())); // It masks them in its errors.
         if (gpus != null) {
             variables.putAll(gpus.variablesFor(
                     plan.gpus().dealTo(index, plan.settings().get(Setting.GPUS_PER_WORKER), gpus.names())));

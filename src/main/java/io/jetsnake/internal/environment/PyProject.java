@@ -21,13 +21,15 @@ import org.tomlj.TomlTable;
  * What we need from {@code pyproject.toml}.
  *
  * @param needsPoetry whether it lists its dependencies only in Poetry's own table
+ * @param hasUvSources whether it tells uv where its dependencies come from
  */
-record PyProject(@Nullable String requiresPython, List<String> dependencies, boolean needsPoetry) {
+record PyProject(
+        @Nullable String requiresPython, List<String> dependencies, boolean needsPoetry, boolean hasUvSources) {
     static final String FILE = "pyproject.toml";
 
     static PyProject of(Path project) throws IOException {
         if (!Files.isRegularFile(project.resolve(FILE))) {
-            return new PyProject(null, List.of(), false);
+            return new PyProject(null, List.of(), false, false);
         }
         TomlTable toml = parse(project.resolve(FILE));
         try {
@@ -39,7 +41,11 @@ record PyProject(@Nullable String requiresPython, List<String> dependencies, boo
             return new PyProject(
                     toml.getString("project.requires-python"),
                     listed,
-                    listed.isEmpty() && !Set.of("python").containsAll(forPoetry));
+                    listed.isEmpty() && !Set.of("python").containsAll(forPoetry),
+                    !listed.isEmpty()
+                            && (!toml.getTableOrEmpty("tool.uv.sources").isEmpty()
+                                    || Stream.of("index", "index-url", "extra-index-url", "find-links")
+                                            .anyMatch(key -> toml.contains("tool.uv." + key))));
         } catch (TomlInvalidTypeException e) {
             throw new PermanentFailure(FILE + " has a value of the wrong type in [project]: " + e.getMessage());
         }

@@ -93,7 +93,7 @@ record Sources(Setup setup, Cache cache, List<Path> linked) {
 
     /** In a child process, which can be killed on a cancel and takes the same proxy settings as pip. */
     private void fetch(FileSource source, Path directory) {
-        Map<String, String> variables = new HashMap<>(setup.settings().get(Setting.VARIABLES));
+        Map<String, String> variables = new HashMap<>(setup.plan().jobVariables());
         variables.put("JETSNAKE_URL", source.location().path()); // Anyone can read a command line.
         variables.put("JETSNAKE_SHA256", Objects.requireNonNullElse(source.sha256(), ""));
         List<String> arguments = List.of(

@@ -1,9 +1,14 @@
 package io.jetsnake.internal.jet;
 
+import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.ProcessorSupplier;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.Secrets;
 import io.jetsnake.internal.control.JobEvents;
+import java.util.List;
 import java.util.function.Supplier;
 import java.util.logging.Level;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +19,7 @@ public final class ConnectorContext {
     private final ProcessorSupplier.Context context;
     private final JobEvents events;
     private final boolean isForced;
+    private volatile List<String> secrets = List.of();
 
     public ConnectorContext(ProcessorSupplier.Context context) {
         this.context = context;
@@ -41,9 +47,35 @@ public final class ConnectorContext {
         return isForced;
     }
 
+    /**
+     * Returns a property's value with the secrets that it names in their places. From then on, {@link #mask} hides those, and
+     * the whole value if the property's name is that of a secret.
+     */
+    public String resolve(String property, String value) {
+        try {
+            return Secrets.resolve("the property " + property, value, System.getenv(), this::hide);
+        } catch (Failure e) {
+            throw new JetException("on member "
+                    + context.hazelcastInstance().getCluster().getLocalMember().getAddress() + ", " + e.getMessage());
+        }
+    }
+
+    public synchronized void hide(String secret) {
+        secrets = Secrets.worthMasking(
+                Stream.concat(secrets.stream(), Stream.of(secret)).toList());
+    }
+
+    public String mask(String message) {
+        return Secrets.mask(message, secrets);
+    }
+
+    public void inform(String message) {
+        events.post(Level.INFO, mask(message));
+    }
+
     /** Goes to the member's log and to the job's. */
     public void warn(String message) {
 
-        events.post(Level.WARNING, message);
+        events.post(Level.WARNING, mask(message));
     }
 }

@@ -50,17 +50,18 @@ import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.StreamStage;
 import com.hazelcast.map.IMap;
 import com.hazelcast.spi.impl.executionservice.ExecutionService;
+import io.jetsnake.internal.Reflection;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.worker.NamedMeter;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -76,13 +77,20 @@ import java.util.stream.Collectors;
 import java.util.zip.ZipInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Every use of Jet's non-public classes. The version matrix checks them against each supported release. */
+/** What processors and suppliers use of Jet's non-public classes. The version matrix checks them against each supported release. */
 final class JetInternals {
     private JetInternals() {}
 
     /** In a stream with timestamps, Jet hands a custom processor each item in an envelope. */
     static Object payloadOf(Object item) {
-        return item instanceof JetEvent<?> event ? event.payload() : item;
+        Object payload = item instanceof JetEvent<?> event ? event.payload() : item;
+        return payload instanceof KeyedItem keyed ? keyed.value : payload;
+    }
+
+    static byte @Nullable [] carriedKeyOf(Object item) {
+        return (item instanceof JetEvent<?> event ? event.payload() : item) instanceof KeyedItem keyed
+                ? keyed.key
+                : null;
     }
 
     static boolean hasTimestamp(@Nullable Object item) {
@@ -107,16 +115,12 @@ final class JetInternals {
     }
 
     static StreamStage<Object> asStream(GeneralStage<?> stage, boolean hasTimestamps) {
-        try {
-            // Jet merges two stages only if they have the very same adapter.
-            Object adapter = hasTimestamps
-                    ? ComputeStageImplBase.ADAPT_TO_JET_EVENT
-                    : fieldOf(stage, ComputeStageImplBase.class, "DO_NOT_ADAPT");
-            return new StreamStageImpl<>(
-                    AbstractStage.transformOf(stage), (FunctionAdapter) adapter, (PipelineImpl) stage.getPipeline());
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("this release of Hazelcast is not supported", e);
-        }
+        // Jet merges two stages only if they have the very same adapter.
+        Object adapter = hasTimestamps
+                ? ComputeStageImplBase.ADAPT_TO_JET_EVENT
+                : Reflection.get(stage, ComputeStageImplBase.class, "DO_NOT_ADAPT");
+        return new StreamStageImpl<>(
+                AbstractStage.transformOf(stage), (FunctionAdapter) adapter, (PipelineImpl) stage.getPipeline());
     }
 
     static byte[] serialize(HazelcastInstance member, Object value) {
@@ -189,11 +193,7 @@ final class JetInternals {
     /** What a {@code rebalance} at the end of this stage partitions by, if there is one. */
     @SuppressWarnings("unchecked")
     static @Nullable FunctionEx<Object, ?> rebalanceKeyOf(GeneralStage<?> stage) {
-        try {
-            return (FunctionEx<Object, ?>) fieldOf(stage, ComputeStageImplBase.class, "rebalanceKeyFn");
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("this release of Hazelcast is not supported", e);
-        }
+        return (FunctionEx<Object, ?>) Reflection.get(stage, ComputeStageImplBase.class, "rebalanceKeyFn");
     }
 
     /** Jet would let a {@code rebalance} before the stage take the place of the stage's own key. */
@@ -232,11 +232,9 @@ final class JetInternals {
     static boolean mayBeTakingSnapshot(HazelcastInstance coordinator, long jobId) {
         Optional<MasterContext> job = masterContext(coordinator, jobId);
         try {
-            Field snapshots = MasterContext.class.getDeclaredField("snapshotContext");
-            snapshots.setAccessible(true);
-            return job.isPresent()
-                    && (Boolean) fieldOf(snapshots.get(job.get()), snapshots.getType(), "snapshotInProgress");
-        } catch (ReflectiveOperationException | InaccessibleObjectException e) {
+            Object snapshots = job.isEmpty() ? null : Reflection.get(job.get(), MasterContext.class, "snapshotContext");
+            return snapshots != null && (Boolean) Reflection.get(snapshots, snapshots.getClass(), "snapshotInProgress");
+        } catch (IllegalStateException | InaccessibleObjectException e) {
             return true;
         }
     }
@@ -346,11 +344,7 @@ final class JetInternals {
     }
 
     private static Set<?> transformsOf(Pipeline pipeline) {
-        try {
-            return ((Map<?, ?>) fieldOf(pipeline, PipelineImpl.class, "adjacencyMap")).keySet();
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("this release of Hazelcast is not supported", e);
-        }
+        return ((Map<?, ?>) Reflection.get(pipeline, PipelineImpl.class, "adjacencyMap")).keySet();
     }
 
     private static Set<Transform> transformsBefore(GeneralStage<?> stage, boolean withJoinedSides) {
@@ -368,52 +362,35 @@ final class JetInternals {
     }
 
     private static void adjustThreadCount(Executor pool, int change) {
+        Lock lock = (Lock) Reflection.get(pool, pool.getClass(), "lock");
+        lock.lock();
         try {
-            Field size = pool.getClass().getDeclaredField("size");
-            size.setAccessible(true);
-            Lock lock = (Lock) fieldOf(pool, pool.getClass(), "lock");
-            lock.lock();
-            try {
-                size.setInt(pool, size.getInt(pool) + change);
-            } finally {
-                lock.unlock();
-            }
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
+            Reflection.set(
+                    pool, pool.getClass(), "size", (Integer) Reflection.get(pool, pool.getClass(), "size") + change);
+        } finally {
+            lock.unlock();
         }
     }
 
     /** The edge to the snapshot comes last, if there is one. */
     private static List<List<QueuedPipe<?>>> queuesOfEachEdge(Outbox outbox) {
-        List<List<QueuedPipe<?>>> edges = new ArrayList<>();
-        try {
-            for (OutboundCollector edge : (OutboundCollector[]) fieldOf(outbox, OutboxImpl.class, "outstreams")) {
-                edges.add(queuesOf(edge));
-            }
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("this release of Hazelcast is not supported", e);
-        }
-        return edges;
+        return Arrays.stream((OutboundCollector[]) Reflection.get(outbox, OutboxImpl.class, "outstreams"))
+                .map(JetInternals::queuesOf)
+                .toList();
     }
 
-    private static List<QueuedPipe<?>> queuesOf(OutboundCollector collector) throws ReflectiveOperationException {
+    private static List<QueuedPipe<?>> queuesOf(OutboundCollector collector) {
         if (collector instanceof ConveyorCollector) {
             ConcurrentConveyor<?> conveyor =
-                    (ConcurrentConveyor<?>) fieldOf(collector, ConveyorCollector.class, "conveyor");
-            return List.of(conveyor.queue((Integer) fieldOf(collector, ConveyorCollector.class, "queueIndex")));
+                    (ConcurrentConveyor<?>) Reflection.get(collector, ConveyorCollector.class, "conveyor");
+            return List.of(conveyor.queue((Integer) Reflection.get(collector, ConveyorCollector.class, "queueIndex")));
         }
         List<QueuedPipe<?>> queues = new ArrayList<>();
         for (OutboundCollector part :
-                (OutboundCollector[]) fieldOf(collector, OutboundCollector.Composite.class, "collectors")) {
+                (OutboundCollector[]) Reflection.get(collector, OutboundCollector.Composite.class, "collectors")) {
             queues.addAll(queuesOf(part));
         }
         return queues;
-    }
-
-    private static Object fieldOf(Object owner, Class<?> declarer, String name) throws ReflectiveOperationException {
-        Field field = declarer.getDeclaredField(name);
-        field.setAccessible(true);
-        return field.get(owner);
     }
 
     private static Optional<MasterContext> masterContext(HazelcastInstance coordinator, long jobId) {

@@ -166,6 +166,8 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     @Override
     public boolean offer(@Nullable Object input, Object output, long timestamp) {
         Object result = wrapped(input, output, flow.code().name());
+        byte[] key = carriesKeys ? flow.emittingKey() : null;
+        result = key == null ? result : new KeyedItem(key, result);
         return requireNonNull(outbox).offer(timestamped ? JetInternals.withTimestamp(result, timestamp) : result);
     }
 

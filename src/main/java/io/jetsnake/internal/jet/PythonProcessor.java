@@ -200,7 +200,9 @@ final class PythonProcessor extends WorkerProcessor {
     }
 
     private boolean offer(CarefulOutbox out, Object item, Object output) {
-        return out.offer(JetInternals.inPlaceOf(item, wrapped(item, output, conveyor.version())));
+        Object result = wrapped(item, output, conveyor.version());
+        byte[] key = carriesKeys ? JetInternals.carriedKeyOf(item) : null;
+        return out.offer(JetInternals.inPlaceOf(item, key == null ? result : new KeyedItem(key, result)));
     }
 
     private int outputsIn(Answer whole) {

@@ -14,6 +14,7 @@ import io.jetsnake.internal.spec.Setting.TimeMode;
 import io.jetsnake.internal.spec.StageSettings;
 import java.io.File;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
@@ -54,8 +55,13 @@ public final class PythonStages {
         TimeMode mode = JetInternals.hasTimestamps(upstream)
                 ? TimeMode.EVENT
                 : upstream instanceof StreamStage ? TimeMode.PROCESSING : TimeMode.BATCH;
+        // In a stream, the DAG's hook sees to it that bounded inputs count once.
         return settings.with(Setting.TIME_MODE, mode)
-                .with(Setting.BATCH_SOURCES, JetInternals.batchSourcesBefore(upstream));
+                .with(
+                        Setting.BATCH_SOURCES,
+                        JetInternals.hasStreamSourceBefore(upstream)
+                                ? List.of()
+                                : JetInternals.batchSourcesBefore(upstream));
     }
 
     private static StageSettings upload(StageSettings settings, Function<Upload, String> attach) {

@@ -18,25 +18,38 @@ import org.jspecify.annotations.Nullable;
 public final class StageMetaSupplier implements ProcessorMetaSupplier {
     private static final long serialVersionUID = 1L;
 
-    private final transient Serializable storedForm;
-    private final transient StageSettings settings;
+    private final transient Function<StageSettings, Serializable> storedForm;
     private final transient @Nullable Plugin plugin;
     private final transient ResultFactory results;
+    private transient volatile StageSettings settings;
     private transient @Nullable PluginHost host;
     private transient @Nullable JobGuard guard;
     private transient @Nullable CompletableFuture<Void> ended;
 
-    /** @param storedForm is serialized in place of this, and has to turn back into it */
+    /** @param storedForm makes what is serialized in place of this, and has to turn back into it */
     public StageMetaSupplier(
-            Serializable storedForm, StageSettings settings, @Nullable Plugin plugin, ResultFactory results) {
+            Function<StageSettings, Serializable> storedForm,
+            StageSettings settings,
+            @Nullable Plugin plugin,
+            ResultFactory results) {
         this.storedForm = storedForm;
         this.settings = settings;
         this.plugin = plugin;
         this.results = results;
     }
 
+    public StageSettings settings() {
+        return settings;
+    }
+
+    /** For while the pipeline is planned. */
+    public synchronized <T> void set(Setting<T> setting, T value) {
+        settings = settings.with(setting, value);
+    }
+
     @Override
     public synchronized void init(Context context) {
+        Replays.refuseLossOfState(settings, context);
         CompletableFuture<Void> end = new CompletableFuture<>();
         ended = end;
         new StartNotice(context).relayTermination(end);
@@ -76,6 +89,6 @@ public final class StageMetaSupplier implements ProcessorMetaSupplier {
 
     @Serial
     private Object writeReplace() {
-        return storedForm;
+        return storedForm.apply(settings);
     }
 }

@@ -100,7 +100,7 @@ final class UpdatableCrew implements Crew {
         }
     }
 
-    /** What the stage is partitioned by, or else the key of an entry. */
+    /** What the stage is partitioned by, or else the key of an entry, or else that of a stateful stage before it. */
     private Function<Object, byte @Nullable []> keyFunction() {
         FunctionEx<Object, ?> partitioned =
                 stage.settings().find(Setting.ROUTING_KEY_FN).orElse(null);
@@ -110,7 +110,9 @@ final class UpdatableCrew implements Crew {
                 Object key = partitioned != null
                         ? partitioned.apply(input)
                         : input instanceof Map.Entry<?, ?> entry ? entry.getKey() : null;
-                return key == null ? null : JetInternals.serialize(context.hazelcastInstance(), key);
+                return key == null
+                        ? JetInternals.carriedKeyOf(item)
+                        : JetInternals.serialize(context.hazelcastInstance(), key);
             } catch (
                     HazelcastSerializationException
                             e) { // Starting a canary must not fail a job that never needed its keys.

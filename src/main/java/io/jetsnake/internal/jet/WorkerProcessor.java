@@ -13,6 +13,7 @@ import io.jetsnake.internal.process.Activity;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.NamedMeter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 abstract class WorkerProcessor implements Processor, JetInternals.OwnMetrics {
 
     final PluginReporter plugin;
-    final IdleGuard idleGuard = new IdleGuard();
+    final IdleGuard idleGuard;
+    final boolean carriesKeys;
     final StallWarning stallWarning;
     final JetMeter meter = new JetMeter();
     private final @Nullable ResultFactory results;
@@ -43,6 +45,9 @@ abstract class WorkerProcessor implements Processor, JetInternals.OwnMetrics {
     /** @param release is for when Jet closes the processor, and must not wait */
     WorkerProcessor(Stage stage, PluginReporter plugin, Consumer<String> warn, Runnable release) {
         this.release = release;
+        this.idleGuard =
+                new IdleGuard(stage.settings().find(Setting.SOURCE_IDLE_TIMEOUT).orElse(Duration.ZERO));
+        this.carriesKeys = stage.settings().get(Setting.CARRIES_KEYS);
         this.activity = stage.activity();
         this.namedVersion = stage.settings().find(Setting.VERSION).orElse(null);
         this.plugin = plugin;

@@ -12,6 +12,8 @@ import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -25,6 +27,10 @@ import org.jspecify.annotations.Nullable;
 final class Clients implements AutoCloseable {
     private static final long WARNING_INTERVAL_NANOS = Duration.ofSeconds(20).toNanos();
 
+    /** Kafka's errors quote the parts of a login that it cannot parse. */
+    private static final Pattern SECRET_IN_LOGIN =
+            Pattern.compile("(?i)(?:password|secret)\\s*=(.*?)(?=\\s\\w+\\s*=|$)");
+
     /** Where Kafka's warnings arrive if its SLF4J is bound to the JDK's logging, as it is for a Python program. */
     private final Logger kafkaLog = Logger.getLogger("org.apache.kafka");
 
@@ -36,14 +42,19 @@ final class Clients implements AutoCloseable {
     private final AtomicInteger count = new AtomicInteger();
     private final AtomicLong nextWarning = new AtomicLong(System.nanoTime());
 
-    Clients(Map<String, Object> given, ConnectorContext job, ProcessorSupplier.Context context) {
-        this.given = given;
+    Clients(Map<String, Object> stored, ConnectorContext job, ProcessorSupplier.Context context) {
+        this.given = withSecrets(stored, job);
         this.job = job;
         this.clientId = String.valueOf(given.getOrDefault(
                 "client.id",
                 "jetsnake-" + Long.toHexString(ThreadLocalRandom.current().nextLong())));
         this.sasl = new SaslProvider(context.classLoader());
         kafkaLog.addHandler(relay);
+    }
+
+    /** The user's, with the secrets that they name. */
+    Map<String, Object> properties() {
+        return given;
     }
 
     String servers() {
@@ -66,7 +77,6 @@ final class Clients implements AutoCloseable {
         return sasl.around(() -> new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()));
     }
 
-    /** From a sink's properties. */
     Admin admin() {
         return sasl.around(() -> Admin.create(connectionSettings()));
     }
@@ -92,6 +102,20 @@ final class Clients implements AutoCloseable {
     public void close() {
         kafkaLog.removeHandler(relay);
         sasl.close();
+    }
+
+    /** Kafka's own providers have the same notation, so it is theirs if the user has named any. */
+    private static Map<String, Object> withSecrets(Map<String, Object> stored, ConnectorContext job) {
+        Map<String, Object> resolved = new HashMap<>(stored);
+        resolved.replaceAll((name, value) -> value instanceof String text && !stored.containsKey("config.providers")
+                ? job.resolve(name, text)
+                : value);
+        SECRET_IN_LOGIN
+                .matcher(String.valueOf(resolved.get("sasl.jaas.config")))
+                .results()
+                .forEach(
+                        secret -> Stream.of(secret.group(1).split("[\"'\\s;]+")).forEach(job::hide));
+        return resolved;
     }
 
     private Map<String, Object> connectionSettings() {

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
@@ -25,8 +26,9 @@ import org.apache.kafka.common.errors.TransactionAbortableException;
  *
  * @param action such as "read payments on the Kafka brokers localhost:9092"
  * @param mayRestart whether a restart would lose nothing
+ * @param mask hides secrets
  */
-record KafkaErrors(String action, boolean mayRestart) {
+record KafkaErrors(String action, boolean mayRestart, UnaryOperator<String> mask) {
     /** For one try at reaching the brokers when a job first starts. */
     static final Duration ATTEMPT = Duration.ofMillis(1500);
 
@@ -49,7 +51,8 @@ record KafkaErrors(String action, boolean mayRestart) {
             return error;
         }
         Throwable root = causes.get(causes.size() - 1);
-        String message = "cannot " + action + ": " + Objects.requireNonNullElseGet(root.getMessage(), root::toString);
+        String message = "cannot " + action + ": "
+                + mask.apply(Objects.requireNonNullElseGet(root.getMessage(), root::toString));
         if (mayRestart && causes.stream().anyMatch(RetriableException.class::isInstance)) {
             // This cause has the job restart for as long as the outage lasts.
             return new RestartableException(new java.util.concurrent.TimeoutException(message));

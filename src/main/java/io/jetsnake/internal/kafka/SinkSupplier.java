@@ -82,17 +82,21 @@ public final class SinkSupplier implements ProcessorSupplier {
         ConnectorContext job = new ConnectorContext(context);
         Clients clients = new Clients(properties, job, context);
         Shared made = new Shared(
-                properties,
+                clients.properties(),
                 topic,
                 encoders,
                 job,
                 clients,
                 new KafkaErrors(
                         "write to " + topic + " on the Kafka brokers " + clients.servers(),
-                        context.snapshottingEnabled()),
+                        context.snapshottingEnabled(),
+                        job::mask),
                 isTransactional ? idPrefix : null,
                 "jetsnake.kafka.sink.1." + context.vertexName() + ".");
         shared = made;
+        if (context.memberIndex() == 0) {
+            job.inform("Keys go to the partitions of " + topic + " by " + describePartitioner());
+        }
         job.computeNoteIfAbsent(made.notePrefix + "checked", () -> check(made, context.memberIndex()));
     }
 
@@ -108,6 +112,17 @@ public final class SinkSupplier implements ProcessorSupplier {
         if (shared != null) {
             shared.clients.close();
         }
+    }
+
+    /** A tombstone deletes a value only in its own partition, so all of a topic's producers have to agree on this. */
+    private String describePartitioner() {
+        Object chosen = properties.get("partitioner.class");
+        String name = chosen instanceof Class<?> type ? type.getName() : String.valueOf(chosen);
+        return chosen == null
+                ? "murmur2, as from Kafka's Java client and kafka-python. confluent-kafka and other clients on librdkafka use crc32"
+                : name.endsWith(".Crc32Partitioner")
+                        ? "crc32, as from confluent-kafka and other clients on librdkafka"
+                        : name;
     }
 
     private void checkInterval(long intervalMillis) {
@@ -128,7 +143,7 @@ public final class SinkSupplier implements ProcessorSupplier {
             KafkaProducer<byte[], byte[]> probe =
                     made.newProducer(writer, Map.of(), Map.of("max.block.ms", KafkaErrors.ATTEMPT.toMillis()));
             producer = probe;
-            encoders.open(new RecordEncoder.Target(topic, properties, Long.MAX_VALUE, made.job::warn))
+            encoders.open(new RecordEncoder.Target(topic, made.properties, Long.MAX_VALUE, made.job::warn))
                     .close();
             return made.errors.atFirstStart(
                     () -> {

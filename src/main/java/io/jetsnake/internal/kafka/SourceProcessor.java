@@ -3,17 +3,18 @@ package io.jetsnake.internal.kafka;
 import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.jet.JetException;
-import com.hazelcast.jet.Traverser;
 import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.BroadcastKey;
-import com.hazelcast.jet.core.EventTimeMapper;
 import com.hazelcast.jet.core.EventTimePolicy;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -35,14 +36,15 @@ final class SourceProcessor extends AbstractProcessor {
     private static final BroadcastKey<String> POSITIONS = BroadcastKey.broadcastKey("jetsnake.kafka.positions");
     private static final Duration POLL = Duration.ofMillis(10);
     private static final Duration PATIENCE = Duration.ofSeconds(1);
-    private static final long TICK_NANOS = 250_000_000;
-    private static final long DISCOVERY_NANOS = 5_000_000_000L;
+    /** With event time, what the brokers have said holds this long. It is also the head start of a new partition. */
+    private static final long TRUST_NANOS = 1_000_000_000;
 
     /** The offset of a partition that is read from its oldest record, until the broker has told which that is. */
     private static final long OLDEST = -1;
 
     private final SourceSupplier.Shared shared;
-    private final EventTimeMapper<Object> times;
+    private final EventTimes times;
+    private final Set<TopicPartition> known = new HashSet<>();
     private final Map<TopicPartition, Partition> partitions = new LinkedHashMap<>();
     private final Deque<Object> unemitted = new ArrayDeque<>();
     private @Nullable KafkaConsumer<Object, Object> consumer;
@@ -51,18 +53,20 @@ final class SourceProcessor extends AbstractProcessor {
     private int index;
     private int processors;
     private int assigned;
-    private long ticked = System.nanoTime();
-    private long discovered = System.nanoTime() - DISCOVERY_NANOS;
+    private TopicWatch.@Nullable Listing listing;
+    private TopicWatch.@Nullable Ends ends;
+    private long endsNanos = System.nanoTime();
+    private long pausedUntil = System.nanoTime();
 
     private static final class Partition {
         final String name;
-        final int timeIndex;
+        final EventTimes.Clock clock;
         long next;
         boolean hasAdvanced;
 
-        Partition(String name, int timeIndex, long next) {
+        Partition(String name, EventTimes.Clock clock, long next) {
             this.name = name;
-            this.timeIndex = timeIndex;
+            this.clock = clock;
             this.next = next;
         }
 
@@ -75,7 +79,7 @@ final class SourceProcessor extends AbstractProcessor {
     @SuppressWarnings("unchecked")
     SourceProcessor(SourceSupplier.Shared shared, EventTimePolicy<?> eventTime) {
         this.shared = shared;
-        this.times = new EventTimeMapper<>((EventTimePolicy<Object>) eventTime);
+        this.times = new EventTimes((EventTimePolicy<Object>) eventTime, unemitted::add);
     }
 
     @Override
@@ -91,6 +95,7 @@ final class SourceProcessor extends AbstractProcessor {
             for (int number = 0;
                     shared.ends().containsKey(SourceSupplier.nameOf(new TopicPartition(topic, number)));
                     number++) {
+                known.add(new TopicPartition(topic, number));
                 takeIfOurs(new TopicPartition(topic, number));
             }
         }
@@ -102,7 +107,7 @@ final class SourceProcessor extends AbstractProcessor {
             Partition partition = takeIfOurs(new TopicPartition(position.topic(), position.partition()));
             if (partition != null) {
                 partition.next = position.offset();
-                times.restoreWatermark(partition.timeIndex, position.watermark());
+                times.restore(partition.clock, position.watermark());
             }
         }
     }
@@ -166,50 +171,76 @@ final class SourceProcessor extends AbstractProcessor {
     private void read() {
         KafkaConsumer<Object, Object> reader = consumer == null ? shared.newConsumer() : consumer;
         consumer = reader;
-        long now = System.nanoTime();
-        if (now - discovered >= DISCOVERY_NANOS) {
-            discover(reader);
-            discovered = System.nanoTime();
-        }
+        shared.watch().refresh();
+        discover();
         if (assigned < partitions.size()) {
             assign(reader);
         }
-        if (shared.options().ticks() && now - ticked > TICK_NANOS) {
-            ticked = now;
-            partitions.forEach((id, partition) -> {
-                if (reader.currentLag(id).orElse(1) <= 0) {
-                    unemitted.add(List.of(partition.name, TimeUnit.NANOSECONDS.toMillis(now)));
-                }
-            });
+        if (shared.hasEventTime()) {
+            findQuietPartitions(reader);
         }
-        ConsumerRecords<Object, Object> records = partitions.isEmpty() ? ConsumerRecords.empty() : reader.poll(POLL);
+        boolean reads = !partitions.isEmpty() && (!shared.hasEventTime() || knowsAllPartitions());
+        ConsumerRecords<Object, Object> records = reads ? reader.poll(POLL) : ConsumerRecords.empty();
         for (TopicPartition id : records.partitions()) {
             Partition partition = requireNonNull(partitions.get(id));
             for (ConsumerRecord<Object, Object> record : records.records(id)) {
                 partition.advanceTo(record.offset() + 1);
                 Object item = shared.options().projection().apply(partition.name, record);
-                add(
-                        item == null
-                                ? times.flatMapIdle()
-                                : times.flatMapEvent(item, partition.timeIndex, record.timestamp()));
+                if (item != null) {
+                    times.add(partition.clock, item, record.timestamp());
+                }
             }
         }
         // These lie past any markers. An interceptor may have dropped them.
         records.nextOffsets()
                 .forEach((id, next) -> requireNonNull(partitions.get(id)).advanceTo(next.offset()));
         if (records.isEmpty()) {
-            add(times.flatMapIdle());
+            times.advance();
         }
     }
 
-    private void discover(KafkaConsumer<?, ?> reader) {
-        try {
-            for (String topic : shared.options().topics()) {
-                reader.partitionsFor(topic, PATIENCE)
-                        .forEach(info -> takeIfOurs(new TopicPartition(topic, info.partition())));
+    /** Each processor announces a new partition, and gives that a head start over its own records. */
+    @SuppressWarnings("ReferenceEquality")
+    private void discover() {
+        TopicWatch.Listing latest = shared.watch().listing();
+        if (latest == null || latest == listing) {
+            return;
+        }
+        listing = latest;
+        for (TopicPartition id : latest.partitions()) {
+            if (known.add(id)) {
+                takeIfOurs(id);
+                pausedUntil = System.nanoTime() + TRUST_NANOS;
+                if (shared.options().ticks()) {
+                    unemitted.add(Arrays.asList(SourceSupplier.nameOf(id), null));
+                }
             }
-        } catch (TimeoutException e) {
-            // The client warns of brokers that are out of reach, and the next look finds what this one has missed.
+        }
+    }
+
+    /** Otherwise our records could move the watermark past those of a partition that nobody reads yet. */
+    private boolean knowsAllPartitions() {
+        long now = System.nanoTime();
+        return listing != null && now - listing.nanos() < TRUST_NANOS && now - pausedUntil >= 0;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void findQuietPartitions(KafkaConsumer<?, ?> reader) {
+        TopicWatch.Ends latest = shared.watch().ends();
+        if (latest != null && latest != ends) {
+            ends = latest;
+            endsNanos = System.nanoTime();
+            partitions.forEach((id, partition) -> {
+                if (nextOffset(id, reader) < latest.offsets().getOrDefault(id, Long.MAX_VALUE)) {
+                    times.doubt(partition.clock);
+                } else if (shared.options().ticks()) {
+                    unemitted.add(List.of(partition.name, TimeUnit.NANOSECONDS.toMillis(latest.askedNanos())));
+                } else {
+                    times.confirmQuiet(partition.clock, latest.askedNanos());
+                }
+            });
+        } else if (System.nanoTime() - endsNanos > TRUST_NANOS) {
+            partitions.values().forEach(partition -> times.doubt(partition.clock));
         }
     }
 
@@ -233,26 +264,30 @@ final class SourceProcessor extends AbstractProcessor {
         }
         return partitions.computeIfAbsent(id, unused -> {
             String name = SourceSupplier.nameOf(id);
-            times.addPartitions(1);
             return new Partition(
                     name,
-                    times.partitionCount() - 1,
+                    times.newClock(),
                     shared.options().fromOldest() ? OLDEST : shared.ends().getOrDefault(name, OLDEST));
         });
     }
 
     private Position positionIn(TopicPartition id) {
         Partition partition = requireNonNull(partitions.get(id));
-        if (partition.next == OLDEST && consumer != null && partition.timeIndex < assigned) {
+        return new Position(id.topic(), id.partition(), nextOffset(id, consumer), times.watermarkOf(partition.clock));
+    }
+
+    private long nextOffset(TopicPartition id, @Nullable KafkaConsumer<?, ?> reader) {
+        Partition partition = requireNonNull(partitions.get(id));
+        if (partition.next == OLDEST && reader != null && reader.assignment().contains(id)) {
             try {
-                partition.next = consumer.position(id, Duration.ZERO);
+                partition.next = reader.position(id, Duration.ZERO);
             } catch (TimeoutException e) {
                 // Nothing has been read, so the oldest record is still the right start.
             } catch (KafkaException e) {
                 throw shared.errors().of(e);
             }
         }
-        return new Position(id.topic(), id.partition(), partition.next, times.getWatermark(partition.timeIndex));
+        return partition.next;
     }
 
     /** A forced resumption covers what was lost by then, and no later loss. */
@@ -265,12 +300,6 @@ final class SourceProcessor extends AbstractProcessor {
         shared.job().warn("Skipping the records from " + missing + " on that Kafka no longer has");
         requireNonNull(consumer).seekToBeginning(missing.keySet());
         missing.keySet().forEach(id -> requireNonNull(partitions.get(id)).next = OLDEST);
-    }
-
-    private void add(Traverser<Object> items) {
-        for (Object item; (item = items.next()) != null; ) {
-            unemitted.add(item);
-        }
     }
 
     private boolean emit() {

@@ -27,16 +27,9 @@ public final class SourceSupplier implements ProcessorSupplier {
     @Serial
     private static final long serialVersionUID = 1L;
 
-    /** Kafka's own would skip deleted records, read those of aborted transactions, and miss a new partition for minutes. */
-    private static final Map<String, Object> DEFAULTS = Map.of(
-            "auto.offset.reset",
-            "none",
-            "isolation.level",
-            "read_committed",
-            "allow.auto.create.topics",
-            false,
-            "metadata.max.age.ms",
-            5000);
+    /** Kafka's own would skip deleted records, and read those of aborted transactions. */
+    private static final Map<String, Object> DEFAULTS =
+            Map.of("auto.offset.reset", "none", "isolation.level", "read_committed", "allow.auto.create.topics", false);
 
     private final Options options;
     private final EventTimePolicy<?> eventTime;
@@ -60,7 +53,14 @@ public final class SourceSupplier implements ProcessorSupplier {
             implements Serializable {}
 
     /** @param ends of the partitions that there were at the job's first start, by their names */
-    record Shared(Options options, ConnectorContext job, Clients clients, KafkaErrors errors, Map<String, Long> ends) {
+    record Shared(
+            Options options,
+            ConnectorContext job,
+            Clients clients,
+            KafkaErrors errors,
+            Map<String, Long> ends,
+            boolean hasEventTime,
+            TopicWatch watch) {
         KafkaConsumer<Object, Object> newConsumer() {
             return clients.consumer(DEFAULTS);
         }
@@ -83,9 +83,18 @@ public final class SourceSupplier implements ProcessorSupplier {
         clients = made;
         KafkaErrors errors = new KafkaErrors(
                 "read " + String.join(", ", options.topics) + " on the Kafka brokers " + made.servers(),
-                context.snapshottingEnabled());
+                context.snapshottingEnabled(),
+                job::mask);
         String note = Objects.requireNonNullElse(options.note, "jetsnake.kafka.1." + context.vertexName());
-        shared = new Shared(options, job, made, errors, job.computeNoteIfAbsent(note, () -> ends(made, errors)));
+        boolean hasEventTime = options.ticks || eventTime.watermarkThrottlingFrameSize() > 0;
+        shared = new Shared(
+                options,
+                job,
+                made,
+                errors,
+                job.computeNoteIfAbsent(note, () -> ends(made, errors)),
+                hasEventTime,
+                new TopicWatch(made, options.topics, hasEventTime));
     }
 
     @Override
@@ -97,6 +106,9 @@ public final class SourceSupplier implements ProcessorSupplier {
 
     @Override
     public void close(@Nullable Throwable error) {
+        if (shared != null) {
+            shared.watch.close();
+        }
         if (clients != null) {
             clients.close();
         }

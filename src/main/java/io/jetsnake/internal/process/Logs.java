@@ -1,7 +1,10 @@
 package io.jetsnake.internal.process;
 
 import com.hazelcast.logging.ILogger;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.Secrets;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +18,7 @@ import java.util.stream.Stream;
  * @param stage for what Jetsnake has to say
  * @param subprocesses for what Python and the scripts print
  * @param prefix names the job and the stage
- * @param secrets texts to mask in what subprocesses print
+ * @param secrets texts to mask in warnings and in what subprocesses print
  * @param activity gets every line too
  * @param version empty unless the stage is updatable
  */
@@ -25,13 +28,9 @@ public record Logs(
     /** The official module's category, so that existing logging configurations keep working. */
     public static final String SUBPROCESS_CATEGORY = "com.hazelcast.jet.python";
 
-    private static final String MASK = "****";
     private static final Pattern USER_IN_URL = Pattern.compile("(?<=://)[^/\\s]+(?=@)");
     private static final Pattern SECRET_IN_QUERY =
             Pattern.compile("(?i)([?&][\\w-]{0,40}(?:token|key|secret|password|signature|sig|credential)=)[^&\\s]+");
-    private static final Pattern SECRET_VARIABLE = Pattern.compile("(PIP|UV)_.*(PASSWORD|TOKEN)");
-    /** Masking a shorter text would garble the output and protect nothing. */
-    private static final int MIN_SECRET_LENGTH = 4;
 
     /** For a stage that nobody watches. */
     public Logs(ILogger stage, ILogger subprocesses, String prefix) {
@@ -44,21 +43,21 @@ public record Logs(
 
     public Logs hiding(Collection<String> more) {
         Stream<String> all = Stream.concat(secrets.stream(), more.stream());
-        return new Logs(
-                stage,
-                subprocesses,
-                prefix,
-                all.filter(text -> text.length() >= MIN_SECRET_LENGTH).toList(),
-                activity,
-                version);
+        return new Logs(stage, subprocesses, prefix, Secrets.worthMasking(all.toList()), activity, version);
     }
 
-    /** Hides the index passwords among these environment variables. */
-    public Logs hidingPasswordsIn(Map<String, String> variables) {
-        return hiding(variables.entrySet().stream()
-                .filter(variable -> SECRET_VARIABLE.matcher(variable.getKey()).matches())
-                .map(Map.Entry::getValue)
-                .toList());
+    /** Hides the secrets among these environment variables, and what they take from the member's. */
+    public Logs hidingSecretsIn(Map<String, String> variables, Map<String, String> ofMember) {
+        List<String> found = new ArrayList<>();
+        ofMember.forEach((name, value) -> found.add(Secrets.isSecret(name) ? value : ""));
+        variables.forEach((name, value) -> {
+            try {
+                Secrets.resolve(name, value, ofMember, found::add);
+            } catch (Failure e) {
+                // The set-up reports it, before any process has seen the variable.
+            }
+        });
+        return hiding(found);
     }
 
     public void info(String message) {
@@ -66,7 +65,8 @@ public record Logs(
         activity.add(Level.INFO, withVersion("jetsnake"), message);
     }
 
-    public void warning(String message) {
+    public void warning(String text) {
+        String message = Secrets.mask(text, secrets);
         stage.warning("[" + prefix + "] " + message);
         activity.add(Level.WARNING, withVersion("jetsnake"), message);
     }
@@ -92,11 +92,8 @@ public record Logs(
     }
 
     private String mask(String line) {
-        String masked = line.contains("://") ? USER_IN_URL.matcher(line).replaceAll(MASK) : line;
-        masked = masked.contains("?") ? SECRET_IN_QUERY.matcher(masked).replaceAll("$1" + MASK) : masked;
-        for (String secret : secrets) {
-            masked = masked.replace(secret, MASK);
-        }
-        return masked;
+        String masked = line.contains("://") ? USER_IN_URL.matcher(line).replaceAll(Secrets.MASK) : line;
+        masked = masked.contains("?") ? SECRET_IN_QUERY.matcher(masked).replaceAll("$1" + Secrets.MASK) : masked;
+        return secrets.isEmpty() ? masked : Secrets.mask(masked, secrets);
     }
 }

@@ -5,6 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /** Tells how many more workers fit into the memory of this machine or container. Only Linux says; elsewhere all do. */
 final class FreeMemory {
@@ -35,15 +37,27 @@ final class FreeMemory {
         double machine = 1024
                 * (number("proc/meminfo", "MemAvailable:").orElse(Long.MAX_VALUE)
                         - RESERVED_SHARE * number("proc/meminfo", "MemTotal:").orElse(0));
-        return Math.min(
-                machine,
-                Math.min(
-                        freeInGroup("sys/fs/cgroup/memory.", "max", "current", "inactive_file "),
-                        freeInGroup(
-                                "sys/fs/cgroup/memory/memory.",
-                                "limit_in_bytes",
-                                "usage_in_bytes",
-                                "total_inactive_file ")));
+        DoubleStream unified = groups("", "sys/fs/cgroup")
+                .mapToDouble(group -> freeInGroup(group + "/memory.", "max", "current", "inactive_file "));
+        DoubleStream first = groups("memory", "sys/fs/cgroup/memory")
+                .mapToDouble(group ->
+                        freeInGroup(group + "/memory.", "limit_in_bytes", "usage_in_bytes", "total_inactive_file "));
+        return DoubleStream.concat(unified, first).reduce(machine, Math::min);
+    }
+
+    /** The directories of this process's control group and of those above it, any of which may have the limit. */
+    private Stream<Path> groups(String controller, String mount) {
+        Path top = Path.of(mount);
+        return Stream.concat(
+                Stream.of(top),
+                lines("proc/self/cgroup")
+                        .map(line -> line.split(":", 3))
+                        .filter(parts -> parts.length == 3
+                                && List.of(parts[1].split(",")).contains(controller))
+                        .flatMap(parts -> Stream.iterate(
+                                Path.of(mount, parts[2]).normalize(),
+                                group -> group != null && group.startsWith(top),
+                                Path::getParent)));
     }
 
     /** The two versions of control groups differ in these names. */
@@ -54,15 +68,19 @@ final class FreeMemory {
     }
 
     private OptionalLong number(String file, String label) {
+        return lines(file)
+                .filter(line -> line.startsWith(label))
+                .map(line -> line.replaceAll("\\D", ""))
+                .filter(digits -> !digits.isEmpty())
+                .mapToLong(Long::parseLong)
+                .findFirst();
+    }
+
+    private Stream<String> lines(String file) {
         try {
-            return Files.readAllLines(root.resolve(file)).stream()
-                    .filter(line -> line.startsWith(label))
-                    .map(line -> line.replaceAll("\\D", ""))
-                    .filter(digits -> !digits.isEmpty())
-                    .mapToLong(Long::parseLong)
-                    .findFirst();
+            return Files.readAllLines(root.resolve(file)).stream();
         } catch (IOException e) {
-            return OptionalLong.empty();
+            return Stream.empty();
         }
     }
 }

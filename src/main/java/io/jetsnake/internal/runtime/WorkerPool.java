@@ -50,8 +50,8 @@ public final class WorkerPool {
         this.callbacks = callbacks;
         logs = placement
                 .logs()
-                .hidingPasswordsIn(placement.member().variables())
-                .hidingPasswordsIn(settings.get(Setting.VARIABLES));
+                .hidingSecretsIn(
+                        settings.get(Setting.VARIABLES), placement.member().variables());
         background = newThreadPool("jetsnake " + logs.prefix(), placement.classLoader());
         gpus = new GpuDealer(placement.gpuUsers());
         Deployment.Plan plan = new Deployment.Plan(

@@ -79,11 +79,16 @@ public final class Revisions {
                     "a function can replace only a step of a Python program. Give this stage a project");
             return merged;
         }
+        // Without a function, the worker takes the one that the step has, if the module is the same.
+        String module = merged.get(Setting.HANDLER_MODULE) + ":";
+        String handler = given.has(Setting.HANDLER_FUNCTION)
+                ? module + given.get(Setting.HANDLER_FUNCTION)
+                : running.find(Setting.STEP_HANDLER)
+                        .filter(known -> known.startsWith(module))
+                        .orElse(module);
         return merged.runsSteps()
                 ? merged
-                : merged.with(
-                                Setting.STEP_HANDLER,
-                                merged.get(Setting.HANDLER_MODULE) + ":" + merged.get(Setting.HANDLER_FUNCTION))
+                : merged.with(Setting.STEP_HANDLER, handler)
                         .with(Setting.HANDLER_MODULE, StageSettings.STEPS)
                         .with(Setting.HANDLER_FUNCTION, running.get(Setting.HANDLER_FUNCTION));
     }
@@ -122,9 +127,11 @@ public final class Revisions {
     }
 
     private static StageSettings withoutDisplaced(StageSettings running, StageSettings given) {
-        StageSettings kept = given.has(Setting.HANDLER_MODULE)
-                ? running.without(Setting.HANDLER_FUNCTION).without(Setting.STEP_HANDLER)
-                : running;
+        StageSettings kept = given.has(Setting.HANDLER_MODULE) ? running.without(Setting.STEP_HANDLER) : running;
+        if (given.has(Setting.HANDLER_MODULE)
+                && !given.find(Setting.HANDLER_MODULE).equals(running.find(Setting.HANDLER_MODULE))) {
+            kept = kept.without(Setting.HANDLER_FUNCTION);
+        }
         if (given.has(Setting.PREBUILT_ENVIRONMENT)) {
             return kept.without(Setting.PYTHON_EXECUTABLE).without(Setting.WHEEL_DIR);
         }

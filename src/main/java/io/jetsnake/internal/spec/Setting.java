@@ -128,6 +128,10 @@ public record Setting<T>(
     public static final Setting<Boolean> DROP_LATE_ITEMS =
             declare("dropLateItems", ValueType.SWITCH, false).keep();
 
+    public static final Setting<Boolean> KEEP_ORDER =
+            declare("keepOrder", ValueType.SWITCH, true).keep();
+    public static final Setting<Boolean> ALLOW_STATE_LOSS =
+            declare("allowStateLoss", ValueType.SWITCH, false).keep();
     public static final Setting<Integer> MAX_QUEUED_CALLS =
             count("maxQueuedCalls", 10_000, 1).keep();
 
@@ -159,6 +163,9 @@ public record Setting<T>(
     public static final Setting<FunctionEx<Object, ?>> ROUTING_KEY_FN = Setting.<FunctionEx<Object, ?>>declare(
                     "routingKeyFn", ValueType.object(), null)
             .keep();
+    /** Whether the stage's outputs carry the key that they came from, for a canary in a later stage. */
+    public static final Setting<Boolean> CARRIES_KEYS =
+            declare("carriesKeys", ValueType.SWITCH, false).keep();
     /** The same for all stages of a job that share a plugin. */
     public static final Setting<String> PLUGIN_ID =
             declare("pluginId", ValueType.TEXT, null).keep();

@@ -65,6 +65,12 @@ final class Emitter {
         return true;
     }
 
+    /** For while the outlet is being offered an output. */
+    byte @Nullable [] key() {
+        KeyState state = ((Entry) entries.get(nextEntry)).state;
+        return state == null ? null : state.bytes;
+    }
+
     /** Returns true once the outlet has this watermark, or a later one. */
     boolean forward(long next) {
         return (refused == Entry.NO_TIME || offer(refused)) && (next <= forwarded || offer(next));

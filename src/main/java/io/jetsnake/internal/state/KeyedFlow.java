@@ -109,6 +109,11 @@ public final class KeyedFlow {
         return worker.code();
     }
 
+    /** The canonical bytes of the key whose output the outlet is being offered. Null for an item without a valid key. */
+    public byte @Nullable [] emittingKey() {
+        return emitter.key();
+    }
+
     /** Has that version take over, between two batches. */
     public void follow(KeyedCode next) {
         worker.follow(next);

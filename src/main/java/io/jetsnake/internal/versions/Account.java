@@ -3,7 +3,7 @@ package io.jetsnake.internal.versions;
 import io.jetsnake.internal.runtime.Figures;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Supplier;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** What one version has done on this member, over all its sets of workers. Any thread may use it. */
 final class Account {
@@ -12,6 +12,7 @@ final class Account {
     final String name;
     final boolean isShadow;
     final Figures figures = new Figures();
+    private final AtomicInteger differencesAskedFor = new AtomicInteger();
     private final List<List<String>> differences = new CopyOnWriteArrayList<>();
 
     Account(String name, boolean isShadow) {
@@ -19,11 +20,14 @@ final class Account {
         this.isShadow = isShadow;
     }
 
-    /** The input, the job's result and the shadow's, as text. Only the first few are made. */
-    void addDifference(Supplier<List<String>> difference) {
-        if (differences.size() < KEPT_DIFFERENCES) {
-            differences.add(difference.get());
-        }
+    /** Only the first few are kept. */
+    boolean wantsDifference() {
+        return differencesAskedFor.getAndUpdate(count -> Math.min(count + 1, KEPT_DIFFERENCES)) < KEPT_DIFFERENCES;
+    }
+
+    /** The input, the job's result and the shadow's, as text. */
+    void addDifference(List<String> difference) {
+        differences.add(difference);
     }
 
     /** As {@link Standing#add} reads it. */

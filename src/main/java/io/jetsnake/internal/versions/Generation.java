@@ -21,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +42,7 @@ final class Generation implements Runnable {
     private final Host host;
     private final VersionStore store;
     private final Accounts accounts;
-    private final Consumer<Rehearsal> rehearse;
+    private final BiConsumer<Generation, Rehearsal> rehearse;
     private final CompletableFuture<Void> retired = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     /** How many processors have entered; negative once none may. */
@@ -58,6 +58,8 @@ final class Generation implements Runnable {
     private volatile boolean answered;
     private volatile boolean wroteState;
     private volatile boolean proven;
+    private volatile boolean vouchedFor;
+    private volatile boolean takesOver;
     private volatile boolean hurried;
 
     /** @param trusted whether its faults are the job's from the start */
@@ -67,7 +69,7 @@ final class Generation implements Runnable {
             Host host,
             VersionStore store,
             Accounts accounts,
-            Consumer<Rehearsal> rehearse) {
+            BiConsumer<Generation, Rehearsal> rehearse) {
         this.release = release;
         this.trust = trusted ? Trust.TRUSTED : Trust.PROBATION;
         this.host = host;
@@ -187,6 +189,29 @@ final class Generation implements Runnable {
         return proven;
     }
 
+    /** It has passed samples, or its code has served before. */
+    void vouchFor() {
+        vouchedFor = true;
+    }
+
+    /** Whether nothing shows yet that it can give a good result. */
+    boolean isUntried() {
+        return !proven && !vouchedFor;
+    }
+
+    /** It is the current version, and no canary. */
+    void takeOver() {
+        takesOver = true;
+    }
+
+    /** Its first items have all become dead letters. If it is to take over untried, they are taken for its own fault. */
+    void doubt(String report) {
+        if (takesOver && isUntried()) {
+            giveUp(report
+                    + "\nIt has had no good result. If its first items were bad ones, send it again with samples");
+        }
+    }
+
     /** Whether another version takes its items if it fails. */
     boolean hasStandIn() {
         return trust != Trust.TRUSTED;
@@ -253,7 +278,10 @@ final class Generation implements Runnable {
                 settings,
                 placement.forVersion(name, release.isShadow(), store.attachments(placement.attachments())),
                 host.callbacks()
-                        .apply(settings, new ClusterCallbacks.Scope(store.agreementsOf(release), release.isShadow())),
+                        .apply(
+                                settings,
+                                new ClusterCallbacks.Scope(
+                                        store.agreementsOf(release), release.isShadow(), this::doubt)),
                 host.processors(),
                 payloadOf,
                 release.isShadow() ? new Shadow(settings, payloadOf, account, this::noteFault) : null);
@@ -263,7 +291,8 @@ final class Generation implements Runnable {
         while (!started.start()) {
             cancellable.sleep(PAUSE, "the start");
         }
-        rehearse.accept(new Rehearsal(started, host, settings.setupDeadline(() -> retired.isDone() || hasFailed())));
+        rehearse.accept(
+                this, new Rehearsal(started, host, settings.setupDeadline(() -> retired.isDone() || hasFailed())));
         started.figures.join(account.figures);
         ready = true;
     }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Requests go one at a time through two rounds, each of which needs the vote of every member. In the first, members
  * prepare the {@link #target}. Then it is committed, and in the second they put it to work, with the {@link #fallback}
- * standing by. Nobody leads, so any caller or member may die at any point.
+ * standing by. On a quiet stream, the caller is told of success while that round still waits for a first good result. Nobody leads, so any caller or member may die at any point.
  */
 final class Ledger {
     /** For callers that have yet to look, or never will. */
@@ -67,6 +67,7 @@ final class Ledger {
     @Nullable
     Release fallback;
 
+    /** The members' numbers. One that has had no item to vote on is there as {@code -1 - number}. */
     final Set<Long> votes = new TreeSet<>();
 
     /**
@@ -76,6 +77,9 @@ final class Ledger {
     String doubt = "";
 
     final Set<Long> untouched = new TreeSet<>();
+
+    /** The id of a release that came during a suspension and has never run, so that no rollback may return to it. */
+    String unstarted = "";
 
     Ledger(String stage, boolean isStateful, Release current) {
         this.stage = stage;
@@ -133,7 +137,7 @@ final class Ledger {
                 && isActive(request)
                 && second == committed
                 && votes.add((long) member)
-                && votes.size() == members) {
+                && votes.stream().filter(vote -> vote >= 0).count() == members) {
             votes.clear();
             if (committed) {
                 succeed();
@@ -141,6 +145,34 @@ final class Ledger {
                 commit();
             }
         }
+    }
+
+    /** A member has put the target to work, and has had no item for it. */
+    void standBy(long executionId, String request, int member) {
+        if (executionId == execution
+                && isActive(request)
+                && committed
+                && votes.add(-1L - member)
+                && votes.stream().filter(vote -> vote < 0).count() == members) {
+            note(requests.get(0), true, nameOf(current));
+        }
+    }
+
+    boolean isStandingBy(int member) {
+        return votes.contains(-1L - member);
+    }
+
+    boolean hasVote() {
+        return votes.stream().anyMatch(vote -> vote >= 0);
+    }
+
+    /** Whether the first request's caller has its answer already. */
+    boolean isAnnounced() {
+        return target != null && outcomeOf(requests.get(0).id()) != null;
+    }
+
+    void hasStarted(String release) {
+        unstarted = unstarted.equals(release) ? "" : unstarted;
     }
 
     /** A member cannot run this release, and has not yet vouched for it. */
@@ -191,8 +223,10 @@ final class Ledger {
         } else if (obstacle != null) {
             end(false, obstacle);
         } else {
+            boolean bringsCode = requests.get(0).kind().bringsCode();
             commit();
             succeed();
+            unstarted = bringsCode ? request : unstarted;
         }
     }
 
@@ -322,7 +356,7 @@ final class Ledger {
     private void succeed() {
         Request.Kind kind = requests.get(0).kind();
         if (fallback != null && kind != Request.Kind.RESIZE) {
-            previous = kind == Request.Kind.ROLLBACK ? null : fallback;
+            previous = kind == Request.Kind.ROLLBACK ? null : fallback.id().equals(unstarted) ? previous : fallback;
         }
         end(true, nameOf(requireNonNull(target)));
     }

@@ -13,12 +13,13 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Ledger} as it is stored: a pickled list of plain values, the first of which is the format. */
 final class LedgerFormat {
-    private static final long FORMAT = 1;
+    private static final long FORMAT = 2;
+    /** It lacks the last field. */
+    private static final long FIRST_FORMAT = 1;
 
     private LedgerFormat() {}
 
@@ -53,12 +54,13 @@ final class LedgerFormat {
                                 each.getKey(),
                                 each.getValue().stateVersion(),
                                 each.getValue().hasTimers()))
-                        .toList()));
+                        .toList(),
+                ledger.unstarted));
     }
 
     static Ledger read(byte[] pickle) {
         Iterator<?> fields = list(unpickle(pickle)).iterator();
-        if (!Objects.equals(fields.next(), FORMAT)) {
+        if (!List.of(FIRST_FORMAT, FORMAT).contains(fields.next())) {
             throw new Failure(
                     "the stage's versions were stored by a later Jetsnake than the one on this class path. Upgrade that");
         }
@@ -94,6 +96,7 @@ final class LedgerFormat {
                 .map(LedgerFormat::list)
                 .forEach(parts -> ledger.shapes.put(
                         (String) parts.get(0), new Ledger.Shape((Long) parts.get(1), (Boolean) parts.get(2))));
+        ledger.unstarted = fields.hasNext() ? (String) fields.next() : "";
         return ledger;
     }
 

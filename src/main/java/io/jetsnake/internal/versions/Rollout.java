@@ -34,7 +34,10 @@ public final class Rollout {
     private static final Duration IDLE_INTERVAL = Duration.ofMillis(200);
     private static final Duration BUSY_INTERVAL = Duration.ofMillis(20);
     private static final long REPORT_NANOS = 500_000_000;
-    /** A probation ends with the first good result, after the shorter time if no item has come, or after the longer if only dead letters have. */
+    /**
+     * A probation ends with the first good result. That of a version which is not untried also ends after the shorter time if no
+     * item has come, or after the longer if only dead letters have.
+     */
     private static final long QUIET_PROBATION_NANOS = 1_000_000_000;
 
     private static final long MAX_PROBATION_NANOS = 10_000_000_000L;
@@ -162,7 +165,7 @@ public final class Rollout {
             reportFaults(ledger);
             vote(ledger);
             tidy(ledger);
-            return ledger.target != null || !started.isDone() || !retiring.isEmpty();
+            return (ledger.target != null && !ledger.isAnnounced()) || !started.isDone() || !retiring.isEmpty();
         } catch (HazelcastException | HazelcastInstanceNotActiveException e) {
             if (!warned && !closing) {
                 placement.logs().warning("Cannot read the stage's versions, and will try again: " + e);
@@ -207,10 +210,16 @@ public final class Rollout {
         if (kind != null && kind.bringsCode() && !ledger.committed && !settle(release, ledger)) {
             return;
         }
-        Generation generation = new Generation(release, isCurrent, host, store, accounts, rehearsal -> {
+        Generation generation = new Generation(release, isCurrent, host, store, accounts, (made, rehearsal) -> {
             // A version that came while the job was suspended still has its samples at the start.
             if (now == null ? isCurrent : kind != null && kind.bringsCode()) {
-                rehearsal.runSamples(store.samples(release.revision()));
+                List<?> samples = store.samples(release.revision());
+                rehearsal.runSamples(samples);
+                if (!samples.isEmpty()) {
+                    made.vouchFor();
+                }
+            } else if (kind == Request.Kind.ROLLBACK || kind == Request.Kind.RESIZE) {
+                made.vouchFor();
             }
             if (now != null && ledger.isStateful) {
                 rehearsal.checkState(now.serving().workers(), seats);
@@ -248,6 +257,7 @@ public final class Rollout {
             return;
         }
         Routing before = routing;
+        current.takeOver();
         routing = new Routing(
                 current,
                 readyFor(ledger.fallback),
@@ -266,6 +276,9 @@ public final class Rollout {
         // Nobody has voted on a version that came during a suspension.
         if (current.hasWrittenState() && !ledger.shapes.containsKey(ledger.current.revision())) {
             store.change(this::noteShapes);
+        }
+        if (ledger.unstarted.equals(ledger.current.id())) {
+            store.change(latest -> latest.hasStarted(ledger.current.id()));
         }
         started.complete(null);
     }
@@ -356,12 +369,15 @@ public final class Rollout {
         if (isVacated()
                 || (target != null
                         && !target.hasFailed()
-                        && (!ledger.committed || ledger.fallback == null || vouchesFor(target)))) {
+                        && (!ledger.committed || ledger.fallback == null || vouchesFor(target, ledger)))) {
             store.change(latest -> {
                 noteShapes(latest);
                 latest.vote(host.execution(), ledger.requests.get(0).id(), ledger.committed, host.member());
             });
             news.release();
+        } else if (target != null && ledger.committed && !ledger.isStandingBy(host.member()) && isQuiet(target)) {
+            store.change(latest ->
+                    latest.standBy(host.execution(), ledger.requests.get(0).id(), host.member()));
         }
     }
 
@@ -374,11 +390,17 @@ public final class Rollout {
         }
     }
 
-    private boolean vouchesFor(Generation generation) {
+    /** A good result on any member will do, and so does another request that waits for this one. */
+    private boolean vouchesFor(Generation generation, Ledger ledger) {
         boolean hasServed = generation.wasUsed()
                 ? generation.hasAnswered() && generation.nanosInUse() > MAX_PROBATION_NANOS
-                : System.nanoTime() - routedSince > QUIET_PROBATION_NANOS;
-        return (!generation.hasStandIn() || generation.isProven() || hasServed) && generation.trust();
+                : isQuiet(generation);
+        boolean isAccepted = !generation.isUntried() || ledger.hasVote() || ledger.requests.size() > 1;
+        return (!generation.hasStandIn() || generation.isProven() || (hasServed && isAccepted)) && generation.trust();
+    }
+
+    private boolean isQuiet(Generation generation) {
+        return !generation.wasUsed() && System.nanoTime() - routedSince > QUIET_PROBATION_NANOS;
     }
 
     private void tidy(Ledger ledger) {

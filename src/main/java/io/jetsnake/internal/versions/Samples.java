@@ -36,7 +36,7 @@ public final class Samples {
     static UnaryOperator<Object> orItems(StageSettings settings, UnaryOperator<Object> payloadOf) {
         return item -> item instanceof Raw raw
                 ? (settings.runsSteps() ? Map.of("sample", raw.value) : raw.value)
-                : payloadOf.apply(item);
+                : item instanceof Shadow.Question question ? Map.of("show", question.parts()) : payloadOf.apply(item);
     }
 
     /** A flat stage's result is a list, with a failure as its only element. */

@@ -36,8 +36,13 @@ final class Shadow extends Backlog {
     /** Each new worker costs the job's cores an import. */
     private static final int MAX_LOST_WORKERS = 10;
 
-    /** @param expected null for a sample */
+    private static final int MAX_SHOWN_OUTPUTS = 100;
+
+    /** @param expected null for a sample or a question */
     private record Pair(Object item, @Nullable Object expected, long bytes) {}
+
+    /** Asks a worker of a Python program to put an input and two results into words, since only it can open them. */
+    record Question(List<Object> parts) {}
 
     private final StageSettings settings;
     private final UnaryOperator<Object> payloadOf;
@@ -112,6 +117,12 @@ final class Shadow extends Backlog {
     }
 
     private void compare(Pair pair, Object result) {
+        if (pair.item instanceof Question) {
+            if (result instanceof List<?> texts && Samples.failureIn(result) == null) {
+                account.addDifference(texts.stream().map(String::valueOf).toList());
+            }
+            return;
+        }
         if (pair.expected == null) {
             Samples.check(result);
             samplesLeft.decrementAndGet();
@@ -122,12 +133,23 @@ final class Shadow extends Backlog {
             throw new Failure(MAX_LOST_WORKERS + " items have cost it a worker. The last: " + failure.details());
         }
         if (failure == null ? !isSame(pair.expected, result) : Samples.failureIn(pair.expected) == null) {
-            account.addDifference(() -> Stream.of(payloadOf.apply(pair.item), pair.expected, result)
-                    .map(Shadow::describe)
-                    .toList());
+            if (account.wantsDifference()) {
+                note(payloadOf.apply(pair.item), pair.expected, result);
+            }
             account.figures.count(DIFFERING, 1);
         }
         account.figures.count(COMPARED, 1);
+    }
+
+    private synchronized void note(Object input, Object expected, Object result) {
+        if (settings.runsSteps()) {
+            Object found = Samples.failureIn(result) == null ? result : describe(result);
+            waiting.addFirst(new Pair(new Question(List.of(input, expected, found)), null, 0));
+            wakeWorker();
+        } else {
+            account.addDifference(
+                    Stream.of(input, expected, result).map(Shadow::describe).toList());
+        }
     }
 
     /** Many result classes have no {@code equals}, or hold arrays, so they are compared as Python would get them. */
@@ -155,8 +177,19 @@ final class Shadow extends Backlog {
     private static String describe(Object value) {
         ItemFailure failure = Samples.failureIn(value);
         return failure == null
-                ? Mismatch.excerpt(value)
+                ? Mismatch.excerpt(withArraysShown(value))
                 : "failed: " + (failure.type() + " " + failure.message()).strip();
+    }
+
+    private static Object withArraysShown(Object value) {
+        if (value instanceof List<?> outputs) {
+            return outputs.stream()
+                    .limit(MAX_SHOWN_OUTPUTS)
+                    .map(each -> each == null ? "null" : withArraysShown(each))
+                    .toList();
+        }
+        String wrapped = value.getClass().isArray() ? Arrays.deepToString(new Object[] {value}) : null;
+        return wrapped == null ? value : wrapped.substring(1, wrapped.length() - 1);
     }
 
     private final class Pairs implements Share {

@@ -59,8 +59,9 @@ public final class Standing {
                 && ledger.requests.get(0).kind().bringsCode()) {
             all.add(new Standing(ledger, ledger.target, Role.PENDING, 0, ""));
         }
-        if (ledger.previous != null) {
-            all.add(new Standing(ledger, ledger.previous, Role.PREVIOUS, 0, ""));
+        Release previous = ledger.isAnnounced() ? ledger.fallback : ledger.previous;
+        if (previous != null) {
+            all.add(new Standing(ledger, previous, Role.PREVIOUS, 0, ""));
         }
         for (int member = 0; member < ledger.members; member++) {
             byte[] stored = store.report(member);

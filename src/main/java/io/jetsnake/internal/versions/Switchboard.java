@@ -195,6 +195,13 @@ final class Switchboard implements Conveyor {
                 if (!answer.items().isEmpty()) {
                     if (generation.hasStandIn()) {
                         answer.results().forEach(this::judge);
+                        ItemFailure failure = Samples.failureIn(answer.results().get(0));
+                        if (failure != null) {
+                            generation.doubt(failure.details());
+                        }
+                    }
+                    if (generation.hasFailed()) { // A worker of a Python program says so before it answers.
+                        return false;
                     }
                     shares.deliver(answer, conveyor.takeResultBytes());
                 }

@@ -29,7 +29,7 @@ public enum FrameType {
     RESULTS,
     /** From a worker: a pickled string that says why it gives up. */
     ERROR,
-    /** From a worker: it is over its memory limit, starts no other batch, and goes on as after a STOP. */
+    /** From a worker: it answers no more, and goes on as after a STOP. It has the last error, unless it is over its memory limit. */
     RETIRING,
     /** To a worker: all input is answered. From it: the handler is closed. */
     STOP,

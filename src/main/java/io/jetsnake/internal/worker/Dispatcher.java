@@ -56,6 +56,9 @@ public final class Dispatcher implements Conveyor {
     private @Nullable Batcher batcher;
 
     private @Nullable Future<ItemFailure> diagnosis;
+    /** The last error of a worker that makes way because it may be broken. */
+    private @Nullable String breakage;
+
     private boolean lostWhileClosing;
     private long resultBytes;
 
@@ -316,10 +319,20 @@ public final class Dispatcher implements Conveyor {
             case OUTPUTS -> handleOutputs(frame);
             case METRICS -> meter.applyChanges((List<?>) requireNonNull(PickleReader.read(frame.payload())));
             case PAUSE -> handlePause((List<?>) requireNonNull(PickleReader.read(frame.payload())));
-            case RETIRING -> state = state == State.RUNNING ? State.RETIRING : state;
+            case RETIRING -> {
+                state = state == State.RUNNING ? State.RETIRING : state;
+                breakage = frame.payload().hasRemaining() ? String.valueOf(PickleReader.read(frame.payload())) : null;
+            }
             case STOP -> {
                 if (state == State.CLOSING) {
                     state = State.CLOSED;
+                } else if (breakage != null) {
+                    slot.warn("an earlier error may have left " + settings.handlerName()
+                            + " broken, so a new worker gets its items." + " It has failed with " + breakage);
+                    results.dropUnfinished();
+                    replaceWorker(
+                            Duration.ZERO,
+                            inFlight.isEmpty() ? 0 : inFlight.oldest().unansweredCount());
                 } else {
                     slot.warn("over its memory limit of "
                             + settings.find(Setting.WORKER_MEMORY_LIMIT).orElse(0L) + " bytes. Starting a new one.");

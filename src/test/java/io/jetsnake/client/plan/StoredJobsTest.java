@@ -32,7 +32,7 @@ class StoredJobsTest {
                 true);
         Kafka.Topics topics =
                 new Kafka.Topics("notes", List.of("in"), new TreeMap<>(Map.of("a", "b")), true, true, false);
-        var files = new FileChunks.Factory("/srv/in", "*", "CSV", "utf-8", "", true, 0, false, 256, 1024);
+        var files = new FileChunks.Factory("/srv/in", "*", "CSV", "utf-8", "", true, 0, false, 256, 1024, true);
         Plan keyed = new Plan(
                 List.of(
                         new Node.ReadKafka("a", topics, 2),
@@ -40,7 +40,7 @@ class StoredJobsTest {
                         new Node.WithPartitions("c", "b"),
                         new Node.Start("d", true, 2),
                         new Node.Union("e", List.of("a", "c", "d")),
-                        new Node.Timestamps("f", "e", new Watermarks.Factory("notes", 5, 10)),
+                        new Node.Timestamps("f", "e", new Watermarks.Factory("notes", 5, 10, "all")),
                         new Node.ReadFiles("g", files),
                         new Node.RestoreOrder("h", "g"),
                         new Node.Join("i", "f", "h"),
@@ -63,16 +63,20 @@ class StoredJobsTest {
         stored.addAll(Stored.<List<Object>>fixture("job-functions-2.bin"));
         stored.addAll(Stored.<List<Object>>fixture("job-functions-3.bin"));
 
+        stored.addAll(Stored.<List<Object>>fixture("job-functions-4.bin"));
         assertThat(Stored.ourNamesIn(pipelines()))
                 .hasSizeGreaterThan(5)
                 .allMatch(name -> name.equals("io.jetsnake.StoredStage")
+                        || name.contains(".DagHook") // Jet stores the DAG, in which the hook has no part.
                         || stored.stream()
                                 .anyMatch(each -> each.getClass().getName().equals(name)));
         assertThat(stored.toString())
                 .contains(
                         "MatcherFactory[map=to]",
                         "ResultOnly[errorsAreKept=true]",
-                        "Factory[source=notes, lag=5, idleTimeout=10]",
+                        "Factory[source=notes, lag=5, idleTimeout=10, group=null]",
+                        "Factory[source=notes, lag=5, idleTimeout=10, group=all]",
+                        "Wrap[ordinals=[1]]",
                         "path=/srv/in",
                         "names=[in]");
     }

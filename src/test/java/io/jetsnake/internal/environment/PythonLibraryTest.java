@@ -13,8 +13,7 @@ class PythonLibraryTest {
     void theListNamesEveryPythonFile() throws IOException {
         Path root = Path.of("src/main/python/jetsnake");
         try (Stream<Path> files = Files.walk(root)) {
-            assertThat(files.map(file -> root.relativize(file).toString())
-                            .filter(name -> name.endsWith(".py") && !name.matches("_driver/.*|agg.py|sinks.py")))
+            assertThat(files.map(file -> root.relativize(file).toString()).filter(name -> name.endsWith(".py")))
                     .containsExactlyInAnyOrderElementsOf(PythonLibrary.FILES);
         }
     }

@@ -15,7 +15,7 @@ import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.junit.jupiter.api.Test;
 
 class KafkaErrorsTest {
-    private final KafkaErrors errors = new KafkaErrors("read in", true);
+    private final KafkaErrors errors = new KafkaErrors("read in", true, text -> text);
 
     @Test
     void aJobRestartsOnlyForWhatMayPassAndOnlyIfThatLosesNothing() {
@@ -30,7 +30,7 @@ class KafkaErrorsTest {
         assertThat(errors.of(new TopicAuthorizationException("refused")))
                 .isExactlyInstanceOf(JetException.class)
                 .hasNoCause();
-        assertThat(new KafkaErrors("read in", false).of(outage))
+        assertThat(new KafkaErrors("read in", false, text -> text).of(outage))
                 .isExactlyInstanceOf(JetException.class)
                 .hasNoCause();
     }

@@ -38,6 +38,17 @@ class FreeMemoryTest extends WithProject {
         assertThat(room(0)).isEqualTo(2);
     }
 
+    @ParameterizedTest
+    @CsvSource({"'', 0::, max", "memory/, 7:memory:, limit_in_bytes"})
+    void theLimitOfTheMembersOwnGroupCountsAndSoDoesThatOfOneAbove(String mount, String entry, String limit) {
+        String slice = "sys/fs/cgroup/" + mount + "system.slice/";
+        project.file("proc/self/cgroup", "3:cpu,cpuacct:/other\n" + entry + "/system.slice/member.service\n")
+                .file(slice + "member.service/memory." + limit, 700 * MIB + "\n");
+        assertThat(room(0)).isEqualTo(4);
+        project.file(slice + "memory." + limit, 200 * MIB + "\n");
+        assertThat(room(0)).isEqualTo(1);
+    }
+
     private int room(long promised) {
         return new FreeMemory(project.root()).roomFor(List.of(7L, 8L), promised);
     }

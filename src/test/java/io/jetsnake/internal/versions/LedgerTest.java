@@ -109,6 +109,9 @@ class LedgerTest {
         assertThat(LedgerFormat.read(Files.readAllBytes(Stored.FIXTURES.resolve("ledger-1.bin"))))
                 .usingRecursiveComparison()
                 .isEqualTo(busy());
+        assertThat(LedgerFormat.read(Files.readAllBytes(Stored.FIXTURES.resolve("ledger-2.bin"))))
+                .usingRecursiveComparison()
+                .isEqualTo(standingBy());
         assertThat(Revisions.read(Files.readAllBytes(Stored.FIXTURES.resolve("revision-1.bin")))
                         .toStored())
                 .usingRecursiveComparison()
@@ -138,6 +141,14 @@ class LedgerTest {
         ledger.doubt = "hung";
         ledger.untouched.add(0L);
         ledger.staged.put("d", 12_345L);
+        return ledger;
+    }
+
+    /** It has what the second format has added. */
+    static Ledger standingBy() {
+        Ledger ledger = busy();
+        ledger.standBy(1, "c", 0);
+        ledger.unstarted = "a";
         return ledger;
     }
 

@@ -1,0 +1,65 @@
+package io.jetsnake.internal.dag;
+
+import com.hazelcast.function.FunctionEx;
+import com.hazelcast.jet.core.Edge;
+import com.hazelcast.jet.core.Inbox;
+import com.hazelcast.jet.core.Processor;
+import com.hazelcast.jet.core.Vertex;
+import com.hazelcast.jet.impl.processor.ProcessorWrapper;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Has a bounded input count once in the state of a stream that it is merged with, although it starts over at each restart.
+ *
+ * <p>The vertex at which they meet reads the bounded input first. Jet takes no snapshot while it does, so every snapshot holds
+ * all of that input, and an execution that starts from one drops it.
+ */
+final class BoundedInputs extends ProcessorWrapper {
+    private final List<Integer> ordinals;
+    private boolean isRestored;
+
+    private BoundedInputs(Processor merge, List<Integer> ordinals) {
+        super(merge);
+        this.ordinals = ordinals;
+    }
+
+    static void readOnce(PlannedDag dag) {
+        Set<Vertex> endless = dag.downstream(dag.streamSources(), edge -> true);
+        List<Vertex> stateful =
+                dag.vertices().stream().filter(dag::isStatefulPython).toList();
+        for (Vertex vertex : dag.upstream(stateful, edge -> true)) {
+            List<Edge> bounded = dag.inputs(vertex).stream()
+                    .filter(edge -> !endless.contains(edge.getSource()))
+                    .toList();
+            if (endless.contains(vertex) && !dag.streamSources().contains(vertex) && !bounded.isEmpty()) {
+                bounded.forEach(edge -> edge.priority(-1));
+                Wrappers.add(
+                        vertex,
+                        new Wrap(bounded.stream().map(Edge::getDestOrdinal).toList()));
+            }
+        }
+    }
+
+    @Override
+    public boolean finishSnapshotRestore() {
+        isRestored = true;
+        return super.finishSnapshotRestore();
+    }
+
+    @Override
+    public void process(int ordinal, Inbox inbox) {
+        if (isRestored && ordinals.contains(ordinal)) {
+            inbox.clear();
+        } else {
+            super.process(ordinal, inbox);
+        }
+    }
+
+    private record Wrap(List<Integer> ordinals) implements FunctionEx<Processor, Processor> {
+        @Override
+        public Processor applyEx(Processor merge) {
+            return new BoundedInputs(merge, ordinals);
+        }
+    }
+}

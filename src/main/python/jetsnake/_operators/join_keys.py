@@ -1,0 +1,64 @@
+"""Refuses a join whose two sides have keys of different kinds, as a CSV file's "3" and a Parquet file's 3 are."""
+
+from __future__ import annotations
+
+import datetime
+import numbers
+
+from jetsnake._codec.errors import UsageError
+from jetsnake._operators.agreements import agreed_on_all
+from jetsnake._operators.failures import shown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_known: set[tuple[str, str | None]] = set()
+
+
+def note_right(join: str, keys: list[Any]) -> None:
+    """Tells the other workers which kinds of key the right side has."""
+    examples = dict(zip(map(type, keys), keys))
+    for key in examples.values() if examples.keys() <= {str, int, float} else keys:
+        kind = _kind_of(key, False)
+        if kind is not None and (join, kind) not in _known:
+            _known.add((join, kind))
+            agreed_on_all({f"job join {join}": shown(key), f"job join {join} {kind}": ""})
+
+
+def check_unmatched(join: str, key: Any) -> None:
+    """For a left key, once the right side has been read."""
+    kind = _kind_of(key, True)
+    if kind is None or (join, kind) in _known:
+        return
+    _known.add((join, kind))
+    topics = f"job join {join}", f"job join {join} {kind}"
+    example, is_there = map(agreed_on_all(dict.fromkeys(topics)).get, topics)
+    if example is not None and is_there is None:
+        _known.remove((join, kind))
+        raise UsageError(
+            f"join() cannot match the key {shown(key)}, since the right side has only keys of other types, such as "
+            f"{example}. Convert one side: with types= if it is from a table, or with a function as on= or right_on="
+        )
+
+
+def _kind_of(key: Any, may_be_a_gap: bool) -> str | None:
+    """None for a missing value. Text without a digit, such as "n/a", may stand for one among numbers or times."""
+    if isinstance(key, str):
+        return None if may_be_a_gap and not any(map(str.isdigit, key)) else "text"
+    if isinstance(key, (tuple, list)):
+        parts = [_kind_of(part, False) for part in key]
+        is_gap = None in parts or (may_be_a_gap and "" in key)
+        return None if is_gap else f"({', '.join(map(str, parts))})"
+    if isinstance(key, datetime.datetime) and key == key:
+        return "time" if key.utcoffset() is None else "time with a zone"
+    if isinstance(key, numbers.Number):
+        return "number" if key == key else None
+    if isinstance(key, (bytes, bytearray, memoryview)):
+        return "bytes"
+    return type(key).__name__ if type(key).__name__ in ("date", "UUID") else None if _is_missing(key) else "other"
+
+
+def _is_missing(key: Any) -> bool:
+    """NumPy's times and truth values equal Python's of several kinds, so they say nothing either."""
+    return key is None or type(key).__name__ in ("NAType", "NaTType") or type(key).__module__ == "numpy"

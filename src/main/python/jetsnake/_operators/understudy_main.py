@@ -1,0 +1,52 @@
+"""The process that an ``Understudy`` starts. It answers lists of items until it gets None."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from multiprocessing.connection import Connection
+from typing import Any
+
+from jetsnake._codec import classes
+from jetsnake._codec.errors import UsageError
+from jetsnake._handler.current import context
+from jetsnake._handler.outages import Backoff
+from jetsnake._operators import description, parcels
+from jetsnake._operators.batch import Batch
+from jetsnake._operators.failures import Rejected
+from jetsnake._operators.step import Step
+from jetsnake._worker import logs
+from jetsnake._worker.errors import describe, explain
+from jetsnake._worker.imports import Imports
+
+
+def main() -> None:
+    connection = Connection(int(sys.argv[2]))
+    path, index, plan = connection.recv()
+    logs.configure()
+    Imports(os.getcwd(), path[1:], set(sys.modules))
+    Backoff.install(lambda seconds, reason: time.sleep(seconds))
+    metrics, own, step = context()._metrics, plan["steps"][index], None
+    while True:
+        message, fault, answer = connection.recv_bytes(), None, None
+        items = classes.loads(message)
+        try:
+            step = step or Step(index, own, description.load(own, plan), plan)
+            if items is None:
+                step.close()
+            else:
+                answer = [_plain(value) for value in step.sure_values_of(Batch.of(None, items, None))]
+            reply = parcels.dumps((fault, answer, metrics.take_changes() or ({}, {})))
+        except Exception as error:
+            reply = parcels.dumps((explain(error, own["name"], None), None, ({}, {})))
+        connection.send_bytes(reply)
+        if items is None:
+            return
+
+
+def _plain(value: Any) -> tuple[bool, Any]:
+    if type(value) is not Rejected:
+        return False, value
+    error = value.error
+    return True, (type(error).__name__, str(error), None if isinstance(error, UsageError) else describe(error))

@@ -1,0 +1,60 @@
+"""A record that leaves a step broken, as one that loses a GPU's context does, costs only itself."""
+
+import os
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+import jetsnake
+
+ITEMS = [-1 if n in (0, 300, 301, 599) else -2 if n % 97 == 5 else n for n in range(600)]
+GOOD = [n for n in ITEMS if n >= 0]
+
+
+def score(n):
+    """After -1, it fails on everything. -2 does it no harm."""
+    if n == -1:
+        os.environ["BROKEN_IN"] = str(os.getpid())
+    if os.environ.get("BROKEN_IN") == str(os.getpid()):
+        raise RuntimeError("the device is lost")
+    if n == -2:
+        raise ValueError(n)
+    jetsnake.context().counter("scored").increment()
+    return n
+
+
+def count(n, state):
+    state.value = (state.value or 0) + 1
+    return score(n), state.value
+
+
+STEPS = {
+    "map": lambda stage, errors: stage.map(score, on_error=errors),
+    "map_batches": lambda stage, errors: stage.map_batches(lambda batch: list(map(score, batch)), on_error=errors),
+    "flat_map_batches": lambda stage, errors: stage.flat_map_batches(lambda ns: map(score, ns), on_error=errors),
+}
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_between_a_reader_and_a_writer_in_the_same_worker(jet, tmp_path, step):
+    pyarrow.parquet.write_table(pyarrow.table({"n": ITEMS}), tmp_path / "in.parquet")
+    numbers = jet.read_parquet(tmp_path / "in.parquet").map(lambda row: row["n"])
+    STEPS[step](numbers, jetsnake.sinks.json(tmp_path / "errors")).write_json(tmp_path / "out")
+    assert jet.last_job.counters()["scored"] >= len(GOOD)
+    assert jet.read_json(tmp_path / "out").collect() == GOOD
+    letters = jet.read_json(tmp_path / "errors").collect()
+    errors = {-1: "RuntimeError: the device is lost", -2: "ValueError: -2"}
+    assert [(letter["item"], letter["error"]) for letter in letters] == [(n, errors[n]) for n in ITEMS if n < 0]
+    assert all("in score" in letter["details"] for letter in letters)
+
+
+def test_with_state(jet):
+    counted = jet.items(ITEMS).key_by(lambda n: n % 2).map_stateful(count, on_error="skip").collect()
+    assert counted == [(n, sum(m % 2 == n % 2 for m in GOOD[: index + 1])) for index, n in enumerate(GOOD)]
+    assert jet.last_job.counters()["pythonFailures"] == len(ITEMS) - len(GOOD)
+
+
+def test_a_step_stays_in_its_worker_when_its_first_records_are_merely_bad(jet):
+    pids = jet.items([-2] * 200 + [1]).map(lambda n: (score(n), os.getpid()), on_error="skip")
+    assert pids.map(lambda pair: pair[1] == os.getpid()).collect() == [True]
