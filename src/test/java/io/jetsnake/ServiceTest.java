@@ -164,6 +164,7 @@ class ServiceTest extends WithProject {
     void noNumberOfBadItemsEndsTheServiceAndNeitherDoesABadInputFunction() {
         var config = project.handler(MOODY).setMaxConsecutiveFailures(1).setInputFn((String item) -> item.substring(1));
         try (var service = PythonService.start(config, String.class)) {
+            service.call("xgood");
             for (int i = 0; i < 3; i++) {
                 assertThatThrownBy(() -> service.call("xraise")).isInstanceOf(PythonCallException.class);
             }

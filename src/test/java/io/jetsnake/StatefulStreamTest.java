@@ -235,11 +235,11 @@ class StatefulStreamTest extends WithProject {
     }
 
     @Test
-    void aStoredJobNamesOneClassOfOurs() throws IOException {
+    void aStoredStageNamesOneClassOfOurs() throws IOException {
         stateful(timestamped(), project.handler(COUNT)).writeTo(Sinks.noop());
 
         assertThat(Stored.ourNamesIn(pipeline))
-                .filteredOn(name -> !name.contains("support"))
+                .filteredOn(name -> !name.contains("support") && !name.contains(".DagHook")) // That ends with the planning.
                 .containsExactly("io.jetsnake.StoredStage");
     }
 

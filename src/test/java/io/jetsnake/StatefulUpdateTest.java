@@ -143,7 +143,7 @@ class StatefulUpdateTest extends WithProject {
                         String.class))
                 .setName("score")
                 .writeTo(Jobs.into(results));
-        Job job = Jobs.member().getJet().newJob(pipeline);
+        Job job = PythonJobs.newJob(Jobs.member(), pipeline);
         RunningStage stage = RunningStage.of(Jobs.member(), job, "score");
         Waiting.await().until(() -> results.contains("set by v1"));
 

@@ -4,7 +4,6 @@ import com.hazelcast.core.Hazelcast;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.PythonJobs;
-import io.jetsnake.example.ScoreFlowers.Score;
 import io.jetsnake.kafka.KafkaTopics;
 import java.util.List;
 import java.util.Properties;

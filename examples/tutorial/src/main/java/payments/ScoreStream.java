@@ -12,7 +12,6 @@ import com.hazelcast.jet.pipeline.Sources;
 import com.hazelcast.jet.pipeline.StreamStage;
 import io.jetsnake.PythonJobs;
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.example.ScoreFlowers.Score;
 
 /** Starts a job that scores each amount that is put into the map "payments". */
 public final class ScoreStream {

@@ -59,7 +59,7 @@ class SettingTest {
                         "setStateTimeToLive",
                         "setMaxStateSize",
                         "setStateCacheSize",
-                        "setDropLateItems",
+                        "setDropLateItems", "setKeepOrder", "setAllowStateLoss",
                         "setMaxQueuedCalls",
                         "setStandIn",
                         "setStatefulStandIn");
