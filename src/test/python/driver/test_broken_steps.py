@@ -58,3 +58,30 @@ def test_with_state(jet):
 def test_a_step_stays_in_its_worker_when_its_first_records_are_merely_bad(jet):
     pids = jet.items([-2] * 200 + [1]).map(lambda n: (score(n), os.getpid()), on_error="skip")
     assert pids.map(lambda pair: pair[1] == os.getpid()).collect() == [True]
+
+
+def test_bad_records_in_a_row_start_no_process(jet, tmp_path):
+    class Model:
+        def __init__(self):
+            (tmp_path / str(os.getpid())).touch()
+
+        def __call__(self, n):
+            return score(n)
+
+    assert jet.items([1] + [-2] * 100).map(Model, on_error="skip").collect() == [1]
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+@pytest.mark.parametrize("lost", ["CUDA error: device-side assert triggered", "the session is closed"])
+def test_neither_a_shortcut_nor_another_error_from_the_same_line_hides_a_broken_step(jet, lost):
+    def embed(text):
+        if text == "poison":
+            os.environ["BROKEN_IN"] = str(os.getpid())
+        is_broken = os.environ.get("BROKEN_IN") == str(os.getpid())
+        if text == "bad" or (text and is_broken):
+            raise RuntimeError(lost if is_broken else "the shape is wrong")
+        return text
+
+    texts = ["a", "bad", "a"] * 10 + ["poison"] + ["a", "a", "a", ""] * 50
+    good = [text for text in texts if text in ("a", "")]
+    assert jet.items(texts).map(embed, on_error="skip").collect() == good

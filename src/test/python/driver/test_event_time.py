@@ -11,7 +11,7 @@ import uuid
 import confluent_kafka.admin
 import pytest
 from broker import Broker
-from driving import PATIENCE, free_ports, lines_in, until
+from driving import PATIENCE, free_ports, lines_in, logged, until
 
 import jetsnake
 from jetsnake import agg
@@ -128,6 +128,14 @@ def test_neither_a_cut_network_nor_partitions_that_are_added_meanwhile_make_reco
         finally:
             broker.connected.set()
         assert windows.counts(5) == [1, 1, 3000, 3000, 3000]
+
+
+@pytest.mark.slow
+def test_a_source_whose_topic_is_gone_says_what_it_waits_for(jet, broker, tmp_path):
+    topic = broker.topic()
+    with Windows(timed(jet, topic, broker.address), tmp_path) as windows:
+        broker.admin.delete_topics([topic])[topic].result(PATIENCE)
+        logged(windows.job, f"Waiting for the brokers to list the partitions of [{topic}]")
 
 
 @pytest.mark.slow

@@ -64,9 +64,9 @@ def test_they_equal_those_of_another_engine(jet, tmp_path):
 
 
 def test_floats_and_decimals_of_one_json_field_add_up(jet, tmp_path):
-    (tmp_path / "a.jsonl").write_text('{"v": 0.1}\n{"v": 50000000000.000000000000000001}\n{"v": 2}\n')
+    (tmp_path / "a.jsonl").write_text('{"v": 0.1}\n{"v": 50000000000.000000000000000001}\n{"v": 2}\n{"v": 0.2}\n')
     [row] = jet.read_json(tmp_path).key_by(bool).aggregate(total=agg.sum("v"))
-    assert row["total"] == Decimal("50000000002.100000000000000001")
+    assert row["total"] == Decimal("50000000002.300000000000000001")
 
 
 def test_infinities_and_overflow(jet):

@@ -40,7 +40,7 @@ def test_tables_as_people_save_them_give_the_same_rows(jet, tmp_path):
         "gaps.csv": CLEAN.replace("\n8", "\n\n,,\n8") + "\n\n",
         "semicolons.csv": 'code;name;note\n007;"Zoë, ""Z""";"a\nb"\n8;;x',
         "tabs.tsv": 'code\tname\tnote\n007\t"Zoë, ""Z"""\t"a\nb"\n8\t\tx\n',
-        "day=1/packed.csv.gz": CLEAN,
+        "january/packed.csv.gz": CLEAN,
         "wide.csv": CLEAN.encode("utf-16"),
     }
     for name, content in {**forms, "_SUCCESS": "", ".hidden.csv": "other\n1\n"}.items():
@@ -84,8 +84,8 @@ def test_cells_are_converted_and_bad_rows_set_aside_with_their_lines(jet, tmp_pa
 
 
 def test_json_is_read_as_lines_and_arrays_from_subfolders(jet, tmp_path):
-    put(tmp_path / "dt=1/a.jsonl", '\ufeff{"n": 1}\r\n\r\n{"n": 2.5}')
-    put(tmp_path / "dt=2/b.json.gz", json.dumps([{"n": 10**30}, {"n": [None]}], indent=2))
+    put(tmp_path / "first/a.jsonl", '\ufeff{"n": 1}\r\n\r\n{"n": 2.5}')
+    put(tmp_path / "second/b.json.gz", json.dumps([{"n": 10**30}, {"n": [None]}], indent=2))
     assert jet.read_json(tmp_path).collect() == [{"n": 1}, {"n": 2.5}, {"n": 10**30}, {"n": [None]}]
     assert jet.read_files(tmp_path, "*.jsonl").count() == 3
 
@@ -124,7 +124,7 @@ def test_parquet_keeps_its_values_and_its_order(jet, tmp_path):
     ]
     (tmp_path / "in/day=3").mkdir(parents=True)
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / "in/day=3/a.parquet", row_group_size=700)
-    stage, expected = jet.read_parquet(tmp_path / "in").map(dict, parallelism=2), [{**row, "day": "3"} for row in rows]
+    stage, expected = jet.read_parquet(tmp_path / "in").map(dict, parallelism=2), [{**row, "day": 3} for row in rows]
     assert stage.collect() == expected
     stage.write_parquet(tmp_path / "out")
     assert pyarrow.parquet.read_table(tmp_path / "out").sort_by("n").to_pylist() == expected

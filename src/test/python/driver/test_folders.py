@@ -65,6 +65,24 @@ def test_all_parts_have_a_field_that_only_one_worker_has_seen(jet, tmp_path):
     assert [{name: cell for name, cell in row.items() if cell is not None} for row in found] == rows.collect()
 
 
+def test_parts_whose_types_differ_get_one_that_holds_all_values_or_are_refused(jet, tmp_path):
+    money = decimal.Decimal("50000000000.000000000000000001")
+    columns = {
+        "at": [datetime.datetime(2020, 1, 1), datetime.datetime(9999, 12, 31)],
+        "units": pyarrow.array([{"tea": 1}, {"tea": 2**30}], pyarrow.map_(pyarrow.string(), pyarrow.int32())),
+        "grade": pyarrow.array(pandas.Categorical(["high", "low"], ["low", "high"], ordered=True)),
+        "money": [money, None],
+    }
+    file = write(tmp_path / "in.parquet", columns, row_group_size=1, use_deprecated_int96_timestamps=True)
+    rows = jet.read_parquet(file).map(lambda row: {**row, "units": {"tea": 4 * row["units"]["tea"]}}, parallelism=2)
+    rows.write_parquet(tmp_path / "out")
+    table = pyarrow.parquet.read_table(tmp_path / "out").sort_by("at")
+    assert table.to_pylist(maps_as_pydicts="strict") == rows.collect()
+    assert not table.schema.field("grade").type.ordered
+    with pytest.raises(jetsnake.JobError, match="the values of 'money' do not fit one Parquet column"):
+        rows.map(lambda row: {"money": row["money"] or 0.5}, parallelism=2).write_parquet(tmp_path / "rounded")
+
+
 def test_int96_times_of_any_year(jet, tmp_path):
     times = [
         datetime.datetime(9999, 12, 31, 1, 2, 3, 4),

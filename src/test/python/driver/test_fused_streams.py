@@ -38,9 +38,8 @@ def test_gathering_a_batch_by_key_makes_no_item_late(jet):
 
 def test_only_the_late_items_of_a_session_are_dropped(jet, tmp_path):
     timed = stream_of(jet, [1, 100], [80, 85, 93, 98, 200], gate=tmp_path / "closed")
-    rows = iter(
-        timed.with_timestamps(float, lag=10).key_by(bool).window(jetsnake.session(10)).aggregate(total=agg.sum(int))
-    )
+    sessions = timed.with_timestamps(float, lag=10).key_by(bool).window(jetsnake.session(10), late="drop")
+    rows = iter(sessions.aggregate(total=agg.sum(int)))
     assert next(rows)["total"] == 1
     (tmp_path / "closed").touch()
     assert next(rows) == {"key": True, "start": 93, "end": 110, "total": 93 + 98 + 100}

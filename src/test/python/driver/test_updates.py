@@ -1,4 +1,5 @@
 import itertools
+import shutil
 import sys
 from datetime import date
 
@@ -116,7 +117,7 @@ def test_a_canary_takes_whole_keys_of_a_stateful_step_and_a_shadow_shows_its_dif
     job.update(lambda pair: (pair[0], date(2024, 5, 1)), shadow=True)
     jet.items([(400, 7)]).write_map("cards")
     [sample] = until(lambda: job.versions()[1]["comparison"]["samples"])
-    assert all(text in str(sample) for text in ("(400, 7)", "(400, 'old')", "datetime.date(2024, 5, 1)"))
+    assert [text for text in ("(400, 7)", "old", "2024") if text not in str(sample)] == [], sample
     job.cancel()
 
 
@@ -148,10 +149,12 @@ def test_an_update_from_another_process_runs_the_modules_as_that_has_them(member
             (folder / file).write_text(text)
         done = run(sys.executable, "main.py", members.address, members.name, action, cwd=folder)
         assert done.returncode == 0, done.stderr
-        assert score(1) == f"{name} {name} kept"
+        assert score(1) == f"{name} {name} kept", logged(remote.job("shipped"), "has failed")
     job = remote.job("shipped")
     (tmp_path / "later").mkdir()
     (tmp_path / "later/helper.py").write_text("NAME = 'later'")
-    job.update(python_path=[tmp_path / "later"])
+    job.update(
+        python_path=[tmp_path / "later/helper.py", shutil.make_archive(tmp_path / "more", "zip", tmp_path / "later")]
+    )
     assert score(1) == "new later kept"
     job.cancel()

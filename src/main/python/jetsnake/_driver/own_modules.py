@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ast
-import contextlib
 import importlib.util
 import os
 import pickletools
 import site
 import sys
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Iterable, Iterator
 
@@ -37,22 +37,19 @@ def is_the_programs(path: str) -> bool:
 
 
 def _own_file(name: str) -> Path | None:
-    top = name.partition(".")[0]
-    if top in ("__main__", "jetsnake"):
+    """It imports nothing, since a module may load what only the members have."""
+    parts, spec = name.split("."), None
+    if parts[0] in ("__main__", "jetsnake", ""):
         return None
-    with contextlib.suppress(ImportError, ValueError, AttributeError):  # The name may be that of a function.
-        if name != top and not _is_own_package(top):  # Looking within a library would import it.
+    for depth, part in enumerate(parts):
+        places = None if spec is None else list(spec.submodule_search_locations or ())
+        loaded = getattr(sys.modules.get(".".join(parts[: depth + 1])), "__spec__", None)
+        spec = loaded or PathFinder.find_spec(part, places)
+        if spec is None:
             return None
-        spec = importlib.util.find_spec(name)
-        if spec is not None and (spec.origin or "").endswith(".py") and is_the_programs(spec.origin or ""):
-            file = Path(spec.origin or "")
-            return file if file.is_file() and "site-packages" not in file.parts else None
-    return None
-
-
-def _is_own_package(name: str) -> bool:
-    spec = importlib.util.find_spec(name)
-    return spec is not None and any(map(is_the_programs, spec.submodule_search_locations or ()))
+    file = Path(spec.origin or "") if spec is not None else Path()
+    is_own = file.suffix == ".py" and is_the_programs(str(file)) and "site-packages" not in file.parts
+    return file if is_own and file.is_file() else None
 
 
 def _imports(source: bytes, package: str) -> Iterator[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pickle
+from pathlib import Path
 from typing import Any, Callable, Iterable, Mapping
 
 from jetsnake._codec.frames import encode
@@ -44,7 +45,7 @@ def document(
             description.UPDATE_FILE: _write_function(code, for_init, scratch),
         }
         marker = os.path.join(scratch, newer_modules.MARKER)
-        os.makedirs(os.path.join(marker, "empty"))
+        Path(marker).touch()
         settings["python_path"] = [marker, *settings.get("python_path", [])]
     elif code is not None:
         settings["project"] = location(code)

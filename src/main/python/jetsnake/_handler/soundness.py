@@ -1,8 +1,8 @@
 """Tells a bad item from a handler that an earlier error has left broken, as a lost CUDA context does.
 
-An error is the item's own if the handler has succeeded since the error before it, or has been seen to outlast that
-kind of error. Otherwise the handler runs an item that is known to be good. If it fails on that too, a new process
-takes over, with what this one has learnt.
+A failure that follows a success is its item's own. After two in a row, unless the handler has outlasted that kind of
+error before, it runs an item that is known to be good. If it fails on that too, a new process takes over, with what
+this one has learnt.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from __future__ import annotations
 import contextlib
 import os
 import pickle
+import re
 import traceback
 
 from jetsnake._codec import classes
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 
 _STRICT_PROCESSES = 4  # So many in a row may fail on everything. Each later one takes more failures on trust.
 _GROWTH = 8
+_LONG_RUN = 16  # So many failures in a row are checked whatever their kind, and again each time that they double.
+_MAX_KINDS = 1000
+_PARTICULARS = re.compile(r"\d+|'[^']*'|\"[^\"]*\"")
 
 
 class Soundness:
@@ -38,17 +42,14 @@ class Soundness:
         self._example: bytes | None = None
         self._harmless: set[object] = set()
         self._doubts: set[object] = set()
-        self._unsure = self._trusted = 0
+        self._untested: set[object] = set()
+        self._unsure = self._trusted = self._in_a_row = 0
         self._has_begun = self._has_succeeded = self._is_ruined = False
         self._last = ""
 
     @property
     def wants_example(self) -> bool:
         return self._example is None
-
-    @property
-    def has_doubts(self) -> bool:
-        return bool(self._doubts)
 
     def begin(self) -> None:
         """For before each call. An example that the last process has left counts only if it still succeeds."""
@@ -70,21 +71,27 @@ class Soundness:
     def succeeded(self) -> None:
         self.events += 1
         self._has_succeeded = True
+        self._in_a_row = 0
         if self._doubts and not self._is_ruined:
-            self._harmless |= self._doubts
-            self._doubts, self._unsure = set(), 0
+            # This item may not have needed what is broken, so after several failures an example still has to tell.
+            (self._untested if self._unsure else self._harmless).update(self._doubts)
+            self._doubts = set()
 
     def failed(self, error: BaseException) -> None:
         self.events += 1
         if isinstance(error, UsageError):  # Ours, about a value.
             return
-        self._unsure += bool(self._doubts)
+        self._in_a_row += 1
+        is_long = self._in_a_row >= _LONG_RUN and self._in_a_row & (self._in_a_row - 1) == 0
+        self._unsure += bool(self._doubts) or is_long
         with contextlib.suppress(Exception):
             self._last = f"{type(error).__name__}: {str(error)[:500]}"
         # CUDA never recovers, though an item that does not reach the GPU may still succeed.
         self._is_ruined |= "CUDA error" in self._last and "out of memory" not in self._last
         places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-        kind = type(error).__name__, *places[-1:]
+        kind = _PARTICULARS.sub("", self._last), *places[-1:]
+        if len(self._harmless) > _MAX_KINDS:
+            self._harmless.clear()
         if kind not in self._harmless or self._is_ruined:
             self._doubts.add(kind)
 
@@ -97,15 +104,16 @@ class Soundness:
                 self.succeeded()
 
     def confirm(self, others: Iterable[Any] = ()) -> bool:
-        """Whether the failures since the last success are their items' own. ``others`` may stand in for an example."""
+        """Whether the failures so far are their items' own. ``others`` may stand in for an example."""
         if not self._unsure or not self.may_give_way:
             return True
         if self._is_ruined:
             return False
-        for example in others if self._example is None else [classes.loads(self._example)]:
-            if self._passes(example):
-                self.succeeded()
-                return True
+        has_recovered = self._example is None and not self._in_a_row
+        if has_recovered or any(map(self._passes, others if self._example is None else [classes.loads(self._example)])):
+            self._harmless |= self._doubts | self._untested
+            self._doubts, self._untested, self._unsure, self._has_succeeded = set(), set(), 0, True
+            return True
         if self._example is not None or self.fruitless < _STRICT_PROCESSES:
             return False
         self._trusted, self._unsure = self._trusted + self._unsure, 0

@@ -10,8 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Mapping, Sequence
 
-MARKER = "jetsnake-updated-modules"
-"""An entry of the Python path that comes with those modules. What later updates ship comes before it, and wins."""
+MARKER = "jetsnake_updated_modules.py"
+"""An empty file on the Python path that comes with those modules. What later updates ship comes before it, and wins."""
 
 
 def install(modules: Mapping[str, tuple[bytes, bool]]) -> None:
@@ -27,7 +27,7 @@ class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
         if name not in self._modules:
             return None
-        marker = next((index for index, entry in enumerate(sys.path) if MARKER in entry), 0)
+        marker = next((n for n, entry in enumerate(sys.path) if os.path.exists(os.path.join(entry, MARKER))), 0)
         later = [entry for entry in sys.path[:marker] if entry not in (os.getcwd(), os.path.abspath("src"))]
         if PathFinder.find_spec(name.partition(".")[0], later) is not None:
             return None

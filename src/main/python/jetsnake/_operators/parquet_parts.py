@@ -12,6 +12,7 @@ from typing import Any
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._operators.parquet_files import pyarrow
+from jetsnake._operators.parquet_types import is_same
 
 UNFINISHED = ".unfinished"
 
@@ -43,9 +44,24 @@ def _common_type(name: str, schemas: dict[str, Any]) -> Any:
         return kinds[0] if kinds else pyarrow.null()
     plain = [pyarrow.schema({name: kind.value_type if pyarrow.types.is_dictionary(kind) else kind}) for kind in kinds]
     try:
-        return pyarrow.unify_schemas(plain, promote_options="permissive").types[0]
+        widest = pyarrow.unify_schemas(plain, promote_options="permissive").types[0]
     except pyarrow.ArrowException as error:
         raise misfit(name, error) from None
+    # The finest unit of time has the smallest range.
+    for common in [widest, *kinds] if pyarrow.types.is_timestamp(widest) else [widest]:
+        if all(kind == common or _fits(part, name, common) for part, kind in types.items()):
+            return common
+    raise misfit(name, f"some are {kinds[0]} and some {kinds[1]}, and no type holds them all exactly")
+
+
+def _fits(part: str, name: str, kind: Any) -> bool:
+    with pyarrow.parquet.ParquetFile(part) as file:
+        columns = (rows.column(0) for rows in file.iter_batches(columns=[name]))
+        plain = (each.dictionary_decode() if pyarrow.types.is_dictionary(each.type) else each for each in columns)
+        try:
+            return all(each.null_count == len(each) or is_same(each.cast(kind).cast(each.type), each) for each in plain)
+        except pyarrow.ArrowException:
+            return False
 
 
 def _has_values(part: str, name: str) -> bool:
@@ -64,11 +80,8 @@ def _rewrite(part: str, schema: Any) -> None:
 def _as(table: Any, field: Any) -> Any:
     if field.name not in table.column_names or table[field.name].null_count == len(table):
         return pyarrow.nulls(len(table), field.type)
-    try:
-        return table[field.name].cast(field.type)
-    except pyarrow.ArrowException as error:
-        raise misfit(field.name, error) from None
+    return table[field.name].cast(field.type)
 
 
-def misfit(name: str, error: Exception) -> UsageError:
+def misfit(name: str, error: object) -> UsageError:
     return UsageError(f"the values of {name!r} do not fit one Parquet column: {error}. Convert them, or give schema=")

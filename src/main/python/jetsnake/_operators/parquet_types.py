@@ -54,11 +54,23 @@ def column_of(values: Any, kind: Any) -> Any:
         if pyarrow.types.is_temporal(plain) and getattr(plain, "unit", None) == "ns":
             return pyarrow.array(values, plain)  # By itself, pyarrow would stop at microseconds.
         narrow = column.cast(plain)
-        if _is_same(narrow.cast(column.type), column) and not any(
+        if is_same(narrow.cast(column.type), column) and not any(
             map(_has_nanos, values if hasattr(plain, "unit") else ())
         ):
-            return narrow if plain == kind else narrow.dictionary_encode().cast(kind)
+            # The rows do not tell the order of the categories, so none is claimed.
+            return (
+                narrow if plain == kind else narrow.dictionary_encode().cast(pyarrow.dictionary(kind.index_type, plain))
+            )
     return None
+
+
+def widened(kind: Any) -> Any:
+    """For a map whose numbers have outgrown their type. Its values alone would make it a struct."""
+    if pyarrow.types.is_map(kind):
+        return pyarrow.map_(widened(kind.key_type), widened(kind.item_type))
+    return (
+        pyarrow.int64() if pyarrow.types.is_integer(kind) else pyarrow.float64() if _family(kind) == "float" else kind
+    )
 
 
 def plain_column(values: Any) -> Any:
@@ -87,11 +99,11 @@ def _family(kind: Any) -> Any:
     return name, getattr(kind, "tz", None)
 
 
-def _is_same(one: Any, other: Any) -> bool:
+def is_same(one: Any, other: Any) -> bool:
     if not pyarrow.types.is_floating(one.type):
         return bool(one.equals(other))
-    is_same = pyarrow.compute.or_(pyarrow.compute.equal(one, other), pyarrow.compute.is_nan(other))
-    return bool(pyarrow.compute.all(is_same, min_count=0).as_py())
+    alike = pyarrow.compute.or_(pyarrow.compute.equal(one, other), pyarrow.compute.is_nan(other))
+    return bool(pyarrow.compute.all(alike, min_count=0).as_py())
 
 
 def _text(kind: Any) -> str:

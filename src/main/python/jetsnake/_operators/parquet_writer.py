@@ -86,6 +86,9 @@ class ParquetWriter:
             self._as_read[name] = parquet_types.as_read(name)
         if self._as_read.get(name) is not None:
             column = parquet_types.column_of(values, self._as_read[name])
+            if column is None and pyarrow.types.is_map(self._as_read[name]):
+                self._as_read[name] = parquet_types.widened(self._as_read[name])
+                column = parquet_types.column_of(values, self._as_read[name])
             with contextlib.suppress(TypeError):
                 if column is not None:
                     _check_nothing_is_lost(values if type(values) is list else [], column.type)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from functools import partial
-from itertools import chain, compress, repeat
+from itertools import chain, compress, islice, repeat
 from types import AsyncGeneratorType, GeneratorType
 
 from jetsnake._codec.columns import Columns
@@ -20,7 +20,7 @@ from jetsnake._handler.results import as_sequence
 from jetsnake._handler.soundness import Soundness
 from jetsnake._handler.weights import drain, drain_async
 from jetsnake._operators import builtins, clock, description
-from jetsnake._operators.batch import NO_TAG
+from jetsnake._operators.batch import NO_TAG, Batch
 from jetsnake._operators.failures import Policy, Rejected
 from jetsnake._operators.records import Result
 from jetsnake._operators.shuffle import valid_key
@@ -30,8 +30,6 @@ from jetsnake._worker.imports import Imports
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
-
-    from jetsnake._operators.batch import Batch
 
 _ANY_LENGTH = ("flat_map_batches", "foreach_batch")
 
@@ -116,43 +114,45 @@ class Step:
 
     def values_of(self, batch: Batch) -> list[Any]:
         """What the function makes of each item, or its ``Rejected``. A new process decides where this one cannot."""
-        values = [] if self._is_broken else self.sure_values_of(batch)
-        if len(values) == len(batch.items):
-            if self._understudy is not None and not self._is_broken and Rejected not in map(type, values[-1:]):
+        if self._is_broken:
+            return [value for run in self._runs(batch) for value in self._ask(batch.items[run.start : run.stop])]
+        values, are_sure = self.values_here(batch)
+        if are_sure:
+            if values and type(values[-1]) is not Rejected:
                 self._dismiss_understudy()
             return values
-        if self._understudy is None:
-            with Imports.current.standard_library_first():
-                from jetsnake._operators.understudy import Understudy
-            self._understudy = Understudy(*self._part)
-        sure = len(values)
-        for run in self._runs(batch):
-            values += self._understudy.values_of(batch.items[max(run.start, sure) : run.stop])
-        if not self._is_broken and any(type(value) is not Rejected for value in values[sure:]):
-            self._is_broken = True
-            logs.report(f"an error has left {self._name} unable to go on in its worker, so it runs in a new process")
+        for index in [index for index, value in enumerate(values) if type(value) is Rejected]:
+            [values[index]] = self._ask([batch.items[index]])
+            if type(values[index]) is not Rejected and not self._is_broken:
+                self._is_broken = True
+                logs.report(f"an error has left {self._name} broken in its worker, so it goes on in a new process")
         return values
 
-    def sure_values_of(self, batch: Batch) -> list[Any]:
-        """The same in this process, without the last failures if an earlier error may be their cause."""
+    def values_here(self, batch: Batch) -> tuple[list[Any], bool]:
+        """The same in this process, and whether the failures are known to be their items' own."""
         soundness = self._soundness
         if soundness is None:
-            return self._of_batches(batch) if self.takes_batches else self._of_each(batch)
+            return self._of_batches(batch) if self.takes_batches else self._of_each(batch), True
         soundness.begin()
         if self.takes_batches:
             values = self._of_batches(batch)
         else:
             values = self._of_each(batch)
             self._note(values)
-        sure = len(values)
-        while sure and type(values[sure - 1]) is Rejected:
-            sure -= 1
-        if sure and soundness.wants_example:
-            soundness.keep_example(batch.items[sure - 1])
-        if sure == len(values) or soundness.confirm():
-            return values
+        if soundness.wants_example and not self._kind.startswith("foreach"):  # That would have its effect again.
+            for item in islice(compress(batch.items, (type(value) is not Rejected for value in values)), 1):
+                soundness.keep_example(item)
+        if Rejected not in set(map(type, values)) or soundness.confirm():
+            return values, True
         soundness.hand_over()
-        return values[:sure]
+        return values, False
+
+    def _ask(self, items: list[Any]) -> list[Any]:
+        if self._understudy is None:
+            with Imports.current.standard_library_first():
+                from jetsnake._operators.understudy import Understudy
+            self._understudy = Understudy(*self._part)
+        return self._understudy.values_of(items)  # type: ignore[no-any-return]
 
     def _note(self, values: list[Any]) -> None:
         if self._soundness is not None and Rejected in set(map(type, values)):

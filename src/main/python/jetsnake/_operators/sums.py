@@ -39,11 +39,11 @@ def add(values: list[Any]) -> Any:
 
 
 def total(summed: Any) -> Any:
-    """With a decimal among them, the floats count as they are printed."""
+    """With a decimal among them, the floats' total counts to the 15 digits that any float has right."""
     if type(summed) is not list:
         return summed
     if type(summed[-1]) is Decimal:
-        return _decimal_sum([Decimal(repr(summed[0])), summed[-1]])
+        return _decimal_sum([Decimal(f"{summed[0]:.15g}"), summed[-1]])
     if type(summed[-1]) is int:
         nearest = float(summed[-1])
         return _parts([*summed[:-1], nearest, float(summed[-1] - int(nearest))])[0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
+from itertools import takewhile
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -36,13 +37,18 @@ def main() -> None:
             if items is None:
                 step.close()
             else:
-                answer = [_plain(value) for value in step.sure_values_of(Batch.of(None, items, None))]
+                values, are_sure = step.values_here(Batch.of(None, items, None))
+                answer = list(map(_plain, values if are_sure else takewhile(_is_good, values)))
             reply = parcels.dumps((fault, answer, metrics.take_changes() or ({}, {})))
         except Exception as error:
             reply = parcels.dumps((explain(error, own["name"], None), None, ({}, {})))
         connection.send_bytes(reply)
         if items is None:
             return
+
+
+def _is_good(value: Any) -> bool:
+    return type(value) is not Rejected
 
 
 def _plain(value: Any) -> tuple[bool, Any]:

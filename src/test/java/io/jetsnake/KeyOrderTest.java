@@ -163,6 +163,31 @@ class KeyOrderTest extends WithProject {
     }
 
     @Test
+    void oneThatIsMergedTwiceIsRefused() {
+        StreamStage<String> history = numbers().addTimestamps(item -> 0L, 0);
+        pipeline.readFrom(Jobs.from(List.<String>of()))
+                .withTimestamps(item -> 1L, 0)
+                .merge(history.filter(String::isEmpty))
+                .merge(history.filter(String::isBlank))
+                .apply(mapStatefulUsingPython(KEY, project.handler(COUNT), String.class))
+                .writeTo(Sinks.noop());
+        assertThatThrownBy(() -> PythonJobs.newJob(Jobs.member(), pipeline)).hasMessageContaining("Merge its branches");
+    }
+
+    @Test
+    void aPeekBeforeAnUpdatableStageSeesThePlainResults() {
+        numbers()
+                .apply(counts(project.handler(COUNT)))
+                .peek(String::isEmpty, String::strip)
+                .apply(mapUsingPythonBatch(project.file("same.py", "transform_list = list")
+                        .module("same")
+                        .setUpdatable(true)))
+                .writeTo(Jobs.into(results));
+        PythonJobs.newJob(Jobs.member(), pipeline).join();
+        assertThat(results).hasSize(ITEMS);
+    }
+
+    @Test
     void aCanaryAfterAStatefulStageTakesWholeKeys() {
         List<String> live = Jobs.newList();
         String labels = "transform_list = lambda rows: [row.split()[0] + ' %s' for row in rows]";

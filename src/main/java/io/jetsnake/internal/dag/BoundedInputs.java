@@ -6,6 +6,7 @@ import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.Vertex;
 import com.hazelcast.jet.impl.processor.ProcessorWrapper;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 
@@ -33,11 +34,24 @@ final class BoundedInputs extends ProcessorWrapper {
                     .filter(edge -> !endless.contains(edge.getSource()))
                     .toList();
             if (endless.contains(vertex) && !dag.streamSources().contains(vertex) && !bounded.isEmpty()) {
+                refuseDeadlock(dag, vertex, bounded, endless);
                 bounded.forEach(edge -> edge.priority(-1));
                 Wrappers.add(
                         vertex,
                         new Wrap(bounded.stream().map(Edge::getDestOrdinal).toList()));
             }
+        }
+    }
+
+    /** A source that also feeds the stream before the vertex could not end, since nobody would read that meanwhile. */
+    private static void refuseDeadlock(PlannedDag dag, Vertex vertex, List<Edge> bounded, Set<Vertex> endless) {
+        List<Vertex> inputs = dag.inputs(vertex).stream().map(Edge::getSource).toList();
+        Set<Vertex> first = dag.upstream(bounded.stream().map(Edge::getSource).toList(), edge -> true);
+        if (!Collections.disjoint(
+                first, dag.upstream(inputs.stream().filter(endless::contains).toList(), edge -> true))) {
+            throw new IllegalArgumentException(
+                    "One bounded source is merged into a stream twice, the second time at '" + vertex.getName()
+                            + "', so it cannot be read before that stream. Merge its branches with each other first");
         }
     }
 

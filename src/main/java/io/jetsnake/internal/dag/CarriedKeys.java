@@ -40,7 +40,7 @@ final class CarriedKeys {
     }
 
     private boolean areTakenAfter(Vertex vertex) {
-        return !dag.feedsAJoin(vertex)
+        return !dag.hasOtherReaders(vertex)
                 && dag.outputs(vertex).stream().allMatch(edge -> {
                     Vertex next = edge.getDestination();
                     return edge.isLocal()

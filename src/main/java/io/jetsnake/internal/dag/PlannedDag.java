@@ -21,6 +21,7 @@ import io.jetsnake.internal.jet.StageMetaSupplier;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.lang.invoke.SerializedLambda;
 import java.util.ArrayDeque;
@@ -28,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +44,7 @@ final class PlannedDag {
     private final DAG dag;
     private final List<Vertex> vertices = new ArrayList<>();
     private final Map<Vertex, Transform> transforms = new HashMap<>();
+    private final Set<Vertex> peeked = new HashSet<>();
     private final Map<Transform, DagHook.Role> roles;
 
     PlannedDag(Planner planner, Map<Transform, DagHook.Role> roles) {
@@ -49,7 +52,9 @@ final class PlannedDag {
         this.roles = roles;
         dag.forEach(vertices::add);
         planner.transform2vertex.forEach((transform, planned) -> {
-            if (!(transform instanceof PeekTransform)) {
+            if (transform instanceof PeekTransform) {
+                peeked.add(planned.v);
+            } else {
                 transforms.put(planned.v, transform);
             }
         });
@@ -68,9 +73,11 @@ final class PlannedDag {
         return withoutJoinedSides(dag.getOutboundEdges(vertex.getName()));
     }
 
-    /** Whether it is a side input of a hash join. */
-    boolean feedsAJoin(Vertex vertex) {
-        return outputs(vertex).size() < dag.getOutboundEdges(vertex.getName()).size();
+    /** Whether a {@code peek} or the side of a hash join gets its outputs too. */
+    boolean hasOtherReaders(Vertex vertex) {
+        return peeked.contains(vertex)
+                || outputs(vertex).size()
+                        < dag.getOutboundEdges(vertex.getName()).size();
     }
 
     /** These vertices, and all that feed them through edges that pass the test. */
@@ -137,7 +144,7 @@ final class PlannedDag {
                 if (part instanceof SerializedLambda lambda) {
                     makers.add(lambda.getImplClass());
                 }
-                return part instanceof java.io.Serializable ? part : null;
+                return part instanceof Serializable ? part : null;
             }
         }) {
             probe.writeObject(pythonStage(vertex) == null ? supplierOf(vertex) : null);

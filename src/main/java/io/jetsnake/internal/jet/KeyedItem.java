@@ -9,10 +9,4 @@ final class KeyedItem {
         this.key = key;
         this.value = value;
     }
-
-    /** For a {@code peek} on the stage. */
-    @Override
-    public String toString() {
-        return value.toString();
-    }
 }

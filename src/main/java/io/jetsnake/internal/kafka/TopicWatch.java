@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
@@ -13,7 +15,9 @@ import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +45,7 @@ final class TopicWatch implements AutoCloseable {
     private boolean isClosed;
     private volatile @Nullable Listing listing;
     private volatile @Nullable Ends ends;
+    private volatile @Nullable KafkaException refusal;
 
     TopicWatch(Clients clients, List<String> topics, boolean wantsEnds) {
         this.clients = clients;
@@ -59,19 +64,33 @@ final class TopicWatch implements AutoCloseable {
         return ends;
     }
 
-    /** Asks again if that is due. A question that fails leaves the last answer, and the client warns of brokers out of reach. */
+    /** Asks again if that is due. A question that fails leaves the last answer. This throws if asking again cannot help. */
     synchronized void refresh() {
         long now = System.nanoTime();
         if (isClosed || now - due < 0) {
             return;
         }
         due = now + (wantsEnds ? INTERVAL_WITH_ENDS : INTERVAL).toNanos();
+        KafkaException last = refusal;
+        if (last != null && wantsEnds) { // The source reads nothing meanwhile, so its consumer would not tell.
+            if (!(last instanceof RetriableException)) {
+                throw last;
+            }
+            clients.warnNowAndThen(
+                    "Waiting for the brokers to list the partitions of " + topics + ": " + last.getMessage());
+        }
         admin = admin == null ? clients.admin() : admin;
         if (listed.isDone()) {
             listed = admin.describeTopics(topics, new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
                     .allTopicNames()
                     .toCompletionStage()
-                    .thenAccept(found -> listing = new Listing(partitionsOf(found), System.nanoTime()))
+                    .whenComplete((found, error) -> {
+                        listing = found == null ? listing : new Listing(partitionsOf(found), System.nanoTime());
+                        refusal = (error instanceof CompletionException ? error.getCause() : error)
+                                        instanceof KafkaException own
+                                ? own
+                                : null;
+                    })
                     .toCompletableFuture();
         }
         Listing known = listing;
@@ -92,7 +111,7 @@ final class TopicWatch implements AutoCloseable {
         ListOffsetsResult result = asked.listOffsets(
                 partitions.stream().collect(Collectors.toMap(id -> id, id -> OffsetSpec.latest())),
                 new ListOffsetsOptions(IsolationLevel.READ_UNCOMMITTED).timeoutMs(TIMEOUT_MILLIS));
-        Map<TopicPartition, Long> offsets = new java.util.concurrent.ConcurrentHashMap<>();
+        Map<TopicPartition, Long> offsets = new ConcurrentHashMap<>();
         return CompletableFuture.allOf(partitions.stream()
                         .map(id -> result.partitionResult(id)
                                 .toCompletionStage()

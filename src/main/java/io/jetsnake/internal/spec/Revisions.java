@@ -163,7 +163,14 @@ public final class Revisions {
         return Stream.concat(
                         given.stream(),
                         old.filter(file ->
-                                given.stream().noneMatch(other -> other.name().equals(file.name()))))
+                                given.stream().noneMatch(other -> nameOf(other).equals(nameOf(file)))))
                 .toList();
+    }
+
+    /** All archives on the Python path are placed under one name, and one of them may be a program's cloudpickle. */
+    private static String nameOf(FileSource source) {
+        return source.name().equals("archive.zip")
+                ? source.location().path().replaceFirst(".*[/\\\\]", "")
+                : source.name();
     }
 }

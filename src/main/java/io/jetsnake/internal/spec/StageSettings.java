@@ -175,6 +175,7 @@ public final class StageSettings {
                 || get(Setting.RECOVERS)
                 || has(Setting.WORKER_MEMORY_LIMIT)
                 || keepsFailures()
+                || (isKeyed() && runsSteps()) // Such a step may have dead letters of its own.
                 || has(Setting.WORKERS);
     }
 

@@ -59,7 +59,9 @@ class SettingTest {
                         "setStateTimeToLive",
                         "setMaxStateSize",
                         "setStateCacheSize",
-                        "setDropLateItems", "setKeepOrder", "setAllowStateLoss",
+                        "setDropLateItems",
+                        "setKeepOrder",
+                        "setAllowStateLoss",
                         "setMaxQueuedCalls",
                         "setStandIn",
                         "setStatefulStandIn");
