@@ -20,6 +20,7 @@ from jetsnake._codec.columns import Rows
 from jetsnake._driver.pickling import pickled
 from jetsnake._handler.tables.layout import Layout
 from jetsnake._operators import description
+from jetsnake._operators.specs import StageSpec, StepSpec
 
 STORED = Path(__file__).parents[1] / "resources/stored"
 ROWS, DOUBLED = [{"x": 1}, {"x": 2}], [{"x": 2}, {"x": 4}]
@@ -114,18 +115,18 @@ def test_columns_that_were_agreed_in_format_1_still_hold():
 
 
 def test_a_function_that_an_update_stored_in_format_1_replaces_the_steps_own():
-    plan = {"steps": [{"kind": "map", "function": None, "handler": ("old", "one")}], "main": {}}
+    stage = StageSpec("parcels", steps=[StepSpec("map", "old", handler=("old", "one"))])
     here = types.SimpleNamespace(_step_handler="", files={description.UPDATE_FILE: STORED / "update-1.bin"})
 
-    description.apply_update(plan, here)
+    description.apply_update(stage, here)
 
-    assert plan["steps"][0]["name"] == "map(sqrt)"
-    assert description.load(plan["steps"][0], plan)(9) == 3
+    assert stage.steps[0].name == "map(sqrt)"
+    assert description.load(stage.steps[0], stage)(9) == 3
 
 
 def test_one_of_format_2_brings_its_module(monkeypatch):
     monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
-    plan = {"steps": [{"kind": "map", "function": None, "handler": None}], "main": {}}
+    stage = StageSpec("parcels", steps=[StepSpec("map", "old")])
     here = types.SimpleNamespace(_step_handler="", files={description.UPDATE_FILE: STORED / "update-2.bin"})
-    description.apply_update(plan, here)
-    assert description.load(plan["steps"][0], plan)(9) == 27
+    description.apply_update(stage, here)
+    assert description.load(stage.steps[0], stage)(9) == 27

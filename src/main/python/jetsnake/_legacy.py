@@ -42,11 +42,13 @@ def upgraded_parameter(pickled: bytes) -> bytes:
     return pickle.dumps(Unpickler(io.BytesIO(pickled)).load(), 4)
 
 
-def upgraded_steps(plan: dict[str, Any]) -> dict[str, Any]:
-    """From format 1 or 2."""
-    steps = [{"columns": None, **step} for step in plan["steps"]]
-    added = {"from_program": False, "main": {}, "map": {}, "alone": False, "max_parcel_bytes": 4 << 20}
-    return {**added, **plan, "steps": steps}
+def upgraded_steps(stored: dict[str, Any], version: int) -> dict[str, Any]:
+    """From format 1 or 5. No release has written the ones between."""
+    if version > 1:
+        return {name: value for name, value in stored.items() if name != "package"}
+    takes = "parcels 1" if stored["takes"] == "parcels" else stored["takes"]
+    order = {"keeps_positions": True, "restores_order": True, "keeps_tags": False}
+    return {**stored, **order, "takes": takes, "head": None}
 
 
 # The wrappers that the decorators made were pickled with their code, which calls these.

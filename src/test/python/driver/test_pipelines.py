@@ -2,10 +2,8 @@ import asyncio
 import dataclasses
 import datetime
 import os
-import pickle
 import random
 import time
-from unittest import mock
 
 import pandas
 import pytest
@@ -189,13 +187,11 @@ def test_a_stream_can_be_rebalanced(jet):
     assert jet.read_journal("updates").rebalance().map(list, parallelism=2).take(1) == [["k", 1]]
 
 
-@pytest.mark.parametrize("fixture", ["0.1.0/steps.bin", "steps-2.bin", "steps-3.bin"])
-def test_steps_that_a_release_stored_with_a_job_still_run(jet, fixture):
-    stored = pickle.loads((ROOT / "src/test/resources/stored" / fixture).read_bytes())
-    with mock.patch(
-        "jetsnake._driver.planning.pickle.dump", lambda _, file, protocol: pickle.Pickler(file).dump(stored)
-    ):
-        assert jet.items("a").map(ROOT / "python-handlers/echo.py", handler=":replaced").collect() == ["echo-a"]
+@pytest.mark.parametrize("name", ["token", "dataclasses", "reprlib"])
+def test_a_projects_module_may_have_the_name_of_a_standard_one(name, jet, tmp_path):
+    (tmp_path / f"{name}.py").write_text("PREFIX = 'own-'")
+    (tmp_path / "handler.py").write_text(f"import {name}\ndef transform_list(all): return [{name}.PREFIX + all[0]]")
+    assert jet.items("a").map(tmp_path).filter(lambda text: text != "b").collect() == ["own-a"]
 
 
 def test_take_and_leaving_a_loop_end_the_job(jet):

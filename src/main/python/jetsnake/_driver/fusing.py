@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Mapping, Sequence
 
 from jetsnake._driver.graph import End, Join, Keyed, Merge, Node, Rebalance, Source, Step, Timestamps, Traits
+from jetsnake._operators.specs import StageSpec
 
 # With these a worker may be replaced or get an item again, which neither a file that it is writing
 # nor the times that it has seen would survive.
@@ -23,14 +24,12 @@ _FILE_WRITERS = ("write_csv", "write_json", "write_parquet")
 class PythonStage:
     id: str
     input: str
-    takes: str
-    facts: dict[str, Any]
-    """More fields of its description."""
+    spec: StageSpec
+    """It has the stage's place in the job, but not yet its steps and limits."""
     upstream: PythonStage | None
     settings: Mapping[str, Any] | None = None
     """None while no step has brought any."""
     steps: list[Step] = field(default_factory=list)
-    gives: str = "parcels"
     head: Step | None = None
     items: list[Any] | None = None
     """For a head that reads them from a file."""
@@ -42,14 +41,14 @@ class PythonStage:
     """Whether, without settings of its own, it has the defaults and not a neighbour's."""
 
     def accepts(self, step: Step) -> bool:
-        if self.takes == "state":
+        if self.spec.takes == "state":
             is_plain = all(each.on_error == "fail" for each in self.steps) and not (self.settings or {}).get(
                 "updatable"
             )
             # A project's stage lacks the program's modules, which a function for the key may need.
             has_modules = step.function is None or not any(each.handler for each in self.steps)
             return step.builtin == "to_kafka" and is_plain and has_modules
-        if "timed_after" in self.facts and _may_replace_workers(step.settings):
+        if self.spec.timed_after is not None and _may_replace_workers(step.settings):
             return False
         if step.settings is None:
             return step.builtin not in _FILE_WRITERS or not _may_replace_workers(self.settings)
@@ -170,7 +169,7 @@ class Layout:
             may_wait = times is not None and times.idle_timeout is not None
             stage.steps.append(replace(step, options={"ticks": times is not None, "ticks_while_waiting": may_wait}))
             return flow
-        stage.head, stage.items, stage.facts["keeps_positions"] = step, source.items, True
+        stage.head, stage.items, stage.spec.keeps_positions = step, source.items, True
         return self._spread(self._close(replace(flow, has_positions=True, rows=source)))
 
     def _read_files(self, node: Node, source: Source) -> _Flow:
@@ -181,7 +180,7 @@ class Layout:
             return self._step(self._spread(flow) if is_shared else flow, source.step)
         flow, splitter = self._open(flow)
         splitter.steps.append(Step("flat_map", "row groups", builtin="row_groups"))
-        splitter.facts["alone"] = True
+        splitter.spec.alone = True
         flow, reader = self._open(self._spread(self._close(flow)) if is_shared else self._close(flow))
         reader.head = source.step
         return flow
@@ -226,19 +225,19 @@ class Layout:
         flow = replace(flow, watermarks={"source": flow.clock, "group": group, **waits})
         if not is_keyed_next or _may_replace_workers(stage.settings):
             return self._close(flow)
-        stage.facts["timed_after"] = len(stage.steps)
+        stage.spec.timed_after = len(stage.steps)
         return flow
 
     def _keyed(self, flow: _Flow, keyed: Keyed, in_order: bool) -> _Flow:
-        flow, step, facts = self._step(flow, keyed.key), keyed.step, {}
+        flow, step, window = self._step(flow, keyed.key), keyed.step, None
         if keyed.lift is not None:
             late = self.side_of(keyed.window["late"]) if flow.traits.is_stream else "drop"
-            facts["window"] = {**keyed.window, "late": late, "is_stream": flow.traits.is_stream}
-            step = replace(step, options={"window": facts["window"], "accumulator": keyed.lift.options})
+            window = {**keyed.window, "late": late, "is_stream": flow.traits.is_stream}
+            step = replace(step, options={"window": window, "accumulator": keyed.lift.options})
             flow = self._step(flow, keyed.lift)
         restores = keyed.heeds_order and flow.has_positions
         passes = restores and in_order and keyed.lift is None and step.kind != "fold"
-        flow = self._close(flow, "state", restores_order=restores, passes_positions=passes, **facts)
+        flow = self._close(flow, "state", restores_order=restores, passes_positions=passes, window=window)
         flow = self._through(flow, "restore_order") if restores else flow
         flow, stage = self._open(replace(flow, takes="state", has_positions=passes))
         stage.settings, stage.limits = step.settings, keyed.limits
@@ -252,7 +251,7 @@ class Layout:
             self._add(node_id, "folder", directory=directory, mode=mode, prefix=self._prefix)
             end = self._within_folder(end, directory)
         flow, stage = self._open(flow if end.step is None else self._step(flow, end.step))
-        stage.is_last, stage.stands_in = True, stage.takes == "keyed"
+        stage.is_last, stage.stands_in = True, stage.spec.takes == "keyed"
         restores = flow.has_positions and end.name.startswith("write_")  # The program restores it for its results.
         flow = self._close(flow, end.gives, restores_order=restores, map=end.map_options, keeps_tags=False)
         flow = self._through(flow, "restore_order") if restores else flow
@@ -302,27 +301,26 @@ class Layout:
     def _open(self, flow: _Flow) -> tuple[_Flow, PythonStage]:
         if flow.stage is not None:
             return flow, flow.stage
-        facts = {
-            "from_program": flow.from_program,
-            "keeps_positions": flow.has_positions,
-            "has_positions": flow.has_positions,
-            "is_stream": flow.traits.is_stream,
-            "is_timed": flow.traits.is_timed,
-            "restores_order": False,
-            "keeps_tags": True,
-            **({"join": flow.join} if flow.takes == "joined" else {}),
-        }
-        stage = PythonStage(self._unique(f"{flow.node[:16]}/python"), flow.node, flow.takes, facts, flow.upstream)
+        spec = StageSpec(
+            flow.takes,
+            is_stream=flow.traits.is_stream,
+            is_timed=flow.traits.is_timed,
+            from_program=flow.from_program,
+            has_positions=flow.has_positions,
+            keeps_positions=flow.has_positions,
+            join=flow.join if flow.takes == "joined" else None,
+        )
+        stage = PythonStage(self._unique(f"{flow.node[:16]}/python"), flow.node, spec, flow.upstream)
         return replace(flow, stage=stage, from_program=False), stage
 
-    def _close(self, flow: _Flow, gives: str = "parcels", **facts: Any) -> _Flow:
+    def _close(self, flow: _Flow, gives: str = "parcels", **fields: Any) -> _Flow:
+        """Ends the stage. The fields are those of its ``StageSpec`` that depend on what follows."""
         if flow.stage is None and (flow.takes, gives, flow.from_program) == ("parcels", "parcels", False):
             return flow
         flow, stage = self._open(flow)
-        stage.gives = "timed" if flow.watermarks and gives == "parcels" else gives
-        if stage.facts.get("timed_after") == len(stage.steps):  # No step has followed after all.
-            del stage.facts["timed_after"]
-        stage.facts.update(facts)
+        stage.spec = replace(stage.spec, gives="timed" if flow.watermarks and gives == "parcels" else gives, **fields)
+        if stage.spec.timed_after == len(stage.steps):  # No step has followed after all.
+            stage.spec.timed_after = None
         self.stages[stage.id] = stage
         self.nodes.append({"id": stage.id, "kind": "steps", "inputs": [stage.input]})
         flow = replace(flow, node=stage.id, takes="parcels", stage=None, upstream=stage)

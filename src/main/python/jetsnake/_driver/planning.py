@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pickle
 import sys
+from dataclasses import replace
 from typing import Any, Mapping
 
 from jetsnake._codec.frames import encode
@@ -15,6 +16,7 @@ from jetsnake._driver.own_modules import is_the_programs
 from jetsnake._driver.pickling import main_definitions, pickled, zip_cloudpickle
 from jetsnake._handler.tables.layout import describe_all
 from jetsnake._operators import description, parcels
+from jetsnake._operators.specs import StageSpec, StepSpec
 
 FORMAT = 2
 # Java counts and times what it is handed, so for these to hold for items, each item needs a parcel of its own.
@@ -45,7 +47,7 @@ class Plan:
         self._exact = any(_PER_ITEM & each.keys() or each.get("updatable") for each in own)
         self.parcel_size = 1 if self._exact else parcels.MAX_ITEMS
         limits = {stage: step_settings.value_of("max_item_size", self._settings[stage]) for stage in stages}
-        self.max_item_size = min(limits[stage] for stage in stages if stage.facts["from_program"] or not self.items)
+        self.max_item_size = min(limits[stage] for stage in stages if stage.spec.from_program or not self.items)
         self.max_parcel_bytes = min(parcels.MAX_BYTES, *limits.values())
 
     def document(self, scratch: str) -> bytes:
@@ -74,14 +76,14 @@ class Plan:
         settings = {name: value for name, value in chosen.items() if name not in _NOT_INHERITED}
         if self._layout.is_ordered:  # With fewer workers, it would hold all later stages to that number.
             settings["parallelism"] = self._parallelism
-        elif stage.takes == "seed" or stage.facts.get("alone"):
+        elif stage.spec.takes == "seed" or stage.spec.alone:
             settings["parallelism"] = 1
         return settings
 
     def _of_a_stage(self, stage: PythonStage, directory: str, library: str) -> dict[str, Any]:
         own, empty = self._settings[stage], os.path.join(directory, "empty")
         make_project(empty, own)
-        files: dict[str, list[Any]] = {description.FILE: [self._description(stage)]}
+        files: dict[str, list[Any]] = {description.FILE: [description.stored_form(self._spec(stage))]}
         if stage.items is not None:
             packed = parcels.split(stage.items, parcels.MAX_ITEMS, parcels.MAX_BYTES)
             files[description.ITEMS_FILE] = [*(parcel for _, parcel in packed), None]
@@ -99,50 +101,49 @@ class Plan:
         return {
             "name": "+".join(step.name for step in named) or "python",
             "parallelism": own["parallelism"],
-            "takes_entries": stage.takes == "entries",
-            "is_keyed": stage.takes == "state",
+            "takes_entries": stage.spec.takes == "entries",
+            "is_keyed": stage.spec.takes == "state",
             **stage.limits,
             **_config(settings, empty),
         }
 
-    def _description(self, stage: PythonStage) -> dict[str, Any]:
+    def _spec(self, stage: PythonStage) -> StageSpec:
         """What the stage's workers read."""
-        settings, is_stream = self._settings[stage], stage.facts["is_stream"]
+        settings, spec = self._settings[stage], stage.spec
         # A pool makes batches of several processors' items, and a canary of items that are not neighbours.
-        is_mixed = settings.get("updatable") or (is_stream and "workers" in settings and settings["parallelism"] > 1)
+        is_pooled = spec.is_stream and "workers" in settings and settings["parallelism"] > 1
         is_a_project = stage.settings is not None and any(step.handler for step in stage.steps)
-        return {
-            "format": description.FORMAT,
-            "interpreter": description.interpreter(),
-            "takes": stage.takes,
-            "gives": stage.gives,
-            "head": stage.head and self._of_a_step(stage.head, None),
-            "steps": [self._of_a_step(step, stage.rows.get(index)) for index, step in enumerate(stage.steps)],
-            "main": main_definitions() if stage.steps or stage.head else {},
-            "sys_path": [] if is_a_project else self._sys_path or [],
-            "parameters": settings["parameters"],
-            "max_batch_size": settings.get("max_batch_size", 2**31),
-            "max_failures": step_settings.value_of("max_consecutive_failures", settings),
+        return replace(
+            spec,
+            interpreter=description.interpreter(),
+            head=None if stage.head is None else self._of_a_step(stage.head, None),
+            steps=[self._of_a_step(step, stage.rows.get(index)) for index, step in enumerate(stage.steps)],
+            main=main_definitions() if stage.steps or stage.head else {},
+            sys_path=[] if is_a_project else self._sys_path or [],
+            parameters=settings["parameters"],
+            max_batch_size=settings.get("max_batch_size", spec.max_batch_size),
+            max_failures=step_settings.value_of("max_consecutive_failures", settings),
             # Before another stage, parcels stay as small as they came, or its workers could not share them evenly.
-            "parcel_size": self.parcel_size if stage.is_last else 1,
+            parcel_size=self.parcel_size if stage.is_last else 1,
             # Between the stages of a stream, each of Jet's items is one of the user's, with its own time and count.
-            "alone": not stage.is_last and (self._exact or is_stream),
-            "max_parcel_bytes": self.max_parcel_bytes,
-            "may_merge": not is_mixed,
-            **stage.facts,
-            "map": {
-                **stage.facts.get("map", {}),
-                "is_source": stage.facts.get("map", {}).get("name", "") in self._maps_read,
-            },
-        }
+            alone=spec.alone or (not stage.is_last and (self._exact or spec.is_stream)),
+            max_parcel_bytes=self.max_parcel_bytes,
+            may_merge=not (is_pooled or settings.get("updatable")),
+            map={**spec.map, "is_source": spec.map.get("name", "") in self._maps_read},
+        )
 
-    def _of_a_step(self, step: Step, rows: Source | None) -> dict[str, Any]:
-        fields = ("kind", "name", "function", "handler", "builtin", "options", "arguments")
-        return {
-            **{name: getattr(step, name) for name in fields},
-            "on_error": self._layout.side_of(step.on_error),
-            "columns": None if rows is None else _columns(rows),
-        }
+    def _of_a_step(self, step: Step, rows: Source | None) -> StepSpec:
+        return StepSpec(
+            step.kind,
+            step.name,
+            step.function,
+            step.handler,
+            step.builtin,
+            step.options,
+            step.arguments,
+            on_error=self._layout.side_of(step.on_error),
+            columns=None if rows is None else _columns(rows),
+        )
 
 
 def for_checking(settings: Mapping[str, Any], empty_project: str, handler: str | None) -> bytes:

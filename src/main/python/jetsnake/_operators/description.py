@@ -1,4 +1,4 @@
-"""The file that tells a stage's workers what its steps are, and in which form items come and go.
+"""The file that gives a stage's workers its ``StageSpec``.
 
 ``_driver/planning.py`` writes it. A suspended job keeps it, so later releases must go on reading its format.
 """
@@ -13,11 +13,12 @@ import sys
 from jetsnake._codec import classes
 from jetsnake._codec.errors import UsageError
 from jetsnake._operators import newer_modules
+from jetsnake._operators.specs import StageSpec, StepSpec
 from jetsnake._worker.imports import Imports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Mapping
+    from typing import Any
 
     from jetsnake._handler.context import Context
 
@@ -29,76 +30,69 @@ UPDATE_FORMAT = 2
 ITEMS_FILE = "jetsnake-items.pickle"
 """Parcels of a program's items, for a source that the job's one transport does not serve."""
 
-_PLAN_SINCE_4: dict[str, Any] = {
-    "head": None,
-    "keeps_positions": True,
-    "may_merge": True,
-    "sys_path": [],
-    "is_timed": False,
-}
-_PLAN_SINCE_5: dict[str, Any] = {"timed_after": None}
-_STEP_SINCE_4: dict[str, Any] = {"builtin": None, "options": {}, "arguments": None, "on_error": "fail"}
-
 
 def interpreter() -> str:
     """Pickled functions hold bytecode, which is good only where this is the same."""
     return "{} {}.{}".format(platform.python_implementation(), *sys.version_info)
 
 
-def read(here: Context) -> dict[str, Any]:
+def stored_form(stage: StageSpec) -> dict[str, Any]:
+    """It has plain values only, so that it does not depend on our classes' names."""
+    head, steps = stage.head and vars(stage.head), list(map(vars, stage.steps))
+    return {**vars(stage), "format": FORMAT, "head": head, "steps": steps}
+
+
+def read(here: Context) -> StageSpec:
     """Also gives the context the program's parameters."""
     with open(here.files[FILE], "rb") as file:
-        plan: dict[str, Any] = pickle.load(file)
-    apply_update(plan, here)
-    _check(plan)
-    if plan["format"] < 3:
-        from jetsnake import _legacy
-
-        plan = {**_legacy.upgraded_steps(plan), "module_of": _legacy.module_of}
-    plan = {**_PLAN_SINCE_4, **_PLAN_SINCE_5, **plan, "steps": [{**_STEP_SINCE_4, **step} for step in plan["steps"]]}
-    plan["items_file"] = here.files.get(ITEMS_FILE)
+        stage = _from_stored_form(pickle.load(file))
+    apply_update(stage, here)
+    _check_interpreter(stage)
+    stage.items_file = here.files.get(ITEMS_FILE)
     here.files = {name: path for name, path in here.files.items() if name not in (FILE, UPDATE_FILE, ITEMS_FILE)}
-    _extend_path(plan["sys_path"])
-    if plan["interpreter"] == interpreter():
-        classes.offer_in_main(plan["main"])
-    here.parameters = {**classes.loads(plan["parameters"], plan.get("module_of")), **here.parameters}
-    return plan
+    _extend_path(stage.sys_path)
+    if stage.interpreter == interpreter():
+        classes.offer_in_main(stage.main)
+    here.parameters = {**classes.loads(stage.parameters, stage.module_of), **here.parameters}
+    return stage
 
 
-def apply_update(plan: dict[str, Any], here: Context) -> None:
+def apply_update(stage: StageSpec, here: Context) -> None:
+    """Puts the code of the worker's version in the place of the first step's."""
     if here._step_handler:
+        step = stage.steps[0]
         module, function = here._step_handler.split(":", 1)
-        earlier = plan["steps"][0]["handler"]
-        is_same = earlier is not None and earlier[0] == module and function in ("", earlier[1])
-        function = function or (earlier[1] if is_same else "transform_list")
-        arguments = plan["steps"][0].get("arguments") if is_same else None
-        plan["steps"][0].update(function=None, handler=(module, function), arguments=arguments)
+        if step.handler is not None and step.handler[0] == module and function in ("", step.handler[1]):
+            function = step.handler[1]
+        else:
+            function, step.arguments = function or "transform_list", None
+        step.function, step.handler = None, (module, function)
         name = f"{module}.{function}"
     elif UPDATE_FILE in here.files:
         with open(here.files[UPDATE_FILE], "rb") as file:
             update = pickle.load(file)
         if update["format"] > UPDATE_FORMAT:
             raise UsageError("the update is from a later Jetsnake than the one on this member's class path")
-        plan["steps"][0].update(function=update["function"], handler=None, arguments=update.get("arguments"))
-        plan.update(interpreter=update["interpreter"], main={**plan["main"], **update["main"]})
+        step = stage.steps[0]
+        step.function, step.handler, step.arguments = update["function"], None, update.get("arguments")
+        stage.interpreter, stage.main = update["interpreter"], {**stage.main, **update["main"]}
         name = update["name"]
         newer_modules.install(update.get("modules", {}))
     else:
         return
-    plan["steps"][0]["name"] = f"{plan['steps'][0]['kind']}({name})"
+    step.name = f"{step.kind}({name})"
 
 
-def load(step: Mapping[str, Any], plan: Mapping[str, Any]) -> Any:
+def load(step: StepSpec, stage: StageSpec) -> Any:
     """What the user has given the step; None if that is no code."""
-    if step["handler"] is not None:
-        module, function = step["handler"]
-        return Imports.current.load(module, function, confined=False)
-    return None if step["function"] is None else unpickled(step["function"], step["name"], plan)
+    if step.handler is not None:
+        return Imports.current.load(*step.handler, confined=False)
+    return None if step.function is None else unpickled(step.function, step.name, stage)
 
 
-def unpickled(pickled: bytes, name: str, plan: Mapping[str, Any]) -> Any:
+def unpickled(pickled: bytes, name: str, stage: StageSpec) -> Any:
     try:
-        return classes.loads(pickled, plan.get("module_of"))
+        return classes.loads(pickled, stage.module_of)
     except classes.NotInMainError as error:
         raise UsageError(
             f"{name} uses something of the program's own that is pickled by name only, as functions with "
@@ -118,15 +112,29 @@ def _extend_path(directories: list[str]) -> None:
     sys.path[at:at] = [each for each in directories if each not in sys.path]
 
 
-def _check(plan: dict[str, Any]) -> None:
-    if plan["format"] > FORMAT:
+def _from_stored_form(stored: dict[str, Any]) -> StageSpec:
+    version = stored.pop("format")
+    if version > FORMAT:
         raise UsageError(
             "the program has a later Jetsnake than the one on this member's class path. Upgrade the member's"
         )
-    steps = [*plan["steps"], *filter(None, [plan.get("head")])]
-    if plan["interpreter"] != interpreter() and any(step["function"] for step in steps):
+    if version == FORMAT:
+        return _spec_of(**stored)
+    from jetsnake import _legacy
+
+    stage = _spec_of(**_legacy.upgraded_steps(stored, version))
+    stage.module_of = _legacy.module_of if version == 1 else None
+    return stage
+
+
+def _spec_of(head: dict[str, Any] | None, steps: list[dict[str, Any]], **fields: Any) -> StageSpec:
+    return StageSpec(**fields, head=StepSpec(**head) if head else None, steps=[StepSpec(**step) for step in steps])
+
+
+def _check_interpreter(stage: StageSpec) -> None:
+    if stage.interpreter != interpreter() and any(step and step.function for step in (stage.head, *stage.steps)):
         raise UsageError(
-            f"the program runs on {plan['interpreter']}, but the worker on {interpreter()}, and a function can only be "
+            f"the program runs on {stage.interpreter}, but the worker on {interpreter()}, and a function can only be "
             "sent to the same version. Choose the workers' interpreter with python=, or give the step a project"
         )
     if sys.version_info < (3, 8):

@@ -7,7 +7,9 @@ from jetsnake._operators.failures import shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Mapping
+    from typing import Any, Callable
+
+    from jetsnake._operators.specs import StageSpec
 
 _PARCEL_START = b"\x80\x04"
 
@@ -17,16 +19,16 @@ def is_question(given: Any) -> bool:
     return type(given) is dict and "show" in given
 
 
-def answer_among(given: list[Any], handler: Callable[[list[Any]], list[Any]], plan: Mapping[str, Any]) -> list[Any]:
+def answer_among(given: list[Any], handler: Callable[[list[Any]], list[Any]], stage: StageSpec) -> list[Any]:
     """The handler gets the other inputs."""
     others = [each for each in given if not is_question(each)]
     results = iter(handler(others) if others else ())
-    return [_described(each["show"], plan) if is_question(each) else next(results) for each in given]
+    return [_described(each["show"], stage) if is_question(each) else next(results) for each in given]
 
 
-def _described(parts: list[Any], plan: Mapping[str, Any]) -> list[str]:
+def _described(parts: list[Any], stage: StageSpec) -> list[str]:
     given, expected, found = parts
-    return [_joined(inputs.opened([given], plan).items), _outputs(expected), _outputs(found)]
+    return [_joined(inputs.opened([given], stage).items), _outputs(expected), _outputs(found)]
 
 
 def _outputs(outputs: Any) -> str:

@@ -13,9 +13,10 @@ from jetsnake._worker.errors import WHERE, describe, masked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Mapping
+    from typing import Any
 
     from jetsnake._operators.batch import Tag
+    from jetsnake._operators.specs import StepSpec
 
 FAILURES = "pythonFailures"
 
@@ -49,19 +50,19 @@ def located(item: Any, tag: Tag) -> str:
 
 
 class Policy:
-    """``on_error`` is "fail", "skip", "keep" for ``try_map``, or the number of a sink."""
+    """Applies a step's ``on_error``."""
 
     runs_samples = False
     """Whether the items are an update's samples, all of which have to succeed."""
 
-    def __init__(self, step: Mapping[str, Any], limit: int) -> None:
-        self._is_untried = step["builtin"] is None
+    def __init__(self, step: StepSpec, limit: int) -> None:
+        self._is_untried = step.builtin is None
         self._first_failure = ""
-        self._name = step["name"]
+        self._name = step.name
         self._limit = limit
         self._in_a_row = 0
         self._has_warned = False
-        self.mode = step["on_error"]
+        self.mode = step.on_error
         self.side: int | None = self.mode if isinstance(self.mode, int) else None
 
     def takes(self, error: BaseException) -> bool:

@@ -6,6 +6,7 @@ from itertools import chain, repeat
 
 from jetsnake._codec import map_entries
 from jetsnake._codec.copies import copies
+from jetsnake._codec.errors import UsageError
 from jetsnake._operators import join_keys, parcels
 from jetsnake._operators.batch import NO_TAG, Batch
 from jetsnake._operators.clock import AWARE
@@ -13,15 +14,17 @@ from jetsnake._operators.failures import BadRecord
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, List, Mapping, Optional, Tuple
+    from typing import Any, Callable, List, Optional, Tuple
+
+    from jetsnake._operators.specs import StageSpec
 
     Opened = Tuple[parcels.Position, List[Any], Optional[List[Any]]]
 
 _NO_TICKS = ("keyed", "joined", "values")  # Elsewhere, a list of two is a tick for Java's Watermarks.
 
 
-def opened(inputs: list[Any], plan: Mapping[str, Any]) -> Batch:
-    takes = plan["takes"]
+def opened(inputs: list[Any], stage: StageSpec) -> Batch:
+    takes = stage.takes
     if type(inputs[0]) is dict:
         return Batch.of_single([sample_of(each, takes) for each in inputs], None)
     if takes in ("values", "entries"):
@@ -34,23 +37,23 @@ def opened(inputs: list[Any], plan: Mapping[str, Any]) -> Batch:
         tags: list[Any] = [(record[0], record[1], record[2], AWARE) for record in others]
         batch = Batch.of_single(others, tags)
     elif takes in ("parcels", "keyed"):
-        batch = _joined(parcels.unpack_each(others if takes == "parcels" else [pair[1] for pair in others]), plan)
+        batch = _joined(parcels.unpack_each(others if takes == "parcels" else [pair[1] for pair in others]), stage)
     elif takes == "joined":
-        batch = _joined([_matches(each, plan.get("join")) for each in others], plan)
+        batch = _joined([_matches(each, stage.join) for each in others], stage)
     else:
-        batch = _joined(list(map(_OPENERS[takes], others)), plan)
+        batch = _joined(list(map(_OPENERS[takes], others)), stage)
     for index, tick in ticks.items():
         batch.add_tick(index, tick)
     return batch
 
 
-def _joined(parts: list[Opened], plan: Mapping[str, Any]) -> Batch:
+def _joined(parts: list[Opened], stage: StageSpec) -> Batch:
     # The program's items may share objects, and within one parcel they still would.
-    runs = [copies(items) if plan["from_program"] else items for _, items, _ in parts]
+    runs = [copies(items) if stage.from_program else items for _, items, _ in parts]
     tags = None
     if any(own for _, _, own in parts):
         tags = list(chain.from_iterable([own or [NO_TAG] * len(items) for _, items, own in parts]))
-    positions: list[Any] = [position for position, _, _ in parts] if plan["keeps_positions"] else [None] * len(parts)
+    positions: list[Any] = [position for position, _, _ in parts] if stage.keeps_positions else [None] * len(parts)
     return Batch.of_runs(runs, tags, positions)
 
 
@@ -85,9 +88,18 @@ def _matches(joined: list[Any], join: str | None) -> Opened:
     return position, list(zip(copies([left] * len(rights)), rights)), tags and tags * len(rights)
 
 
+def _of_format_1(parcel: bytes) -> Opened:
+    """Only the positions of a stream, which has none, are as they were."""
+    position, items = parcels.unpack(parcel)
+    if isinstance(position, int):
+        raise UsageError("the program has an earlier Jetsnake than this member can serve. Upgrade the program's")
+    return position, items, None
+
+
 _NO_TIME = repeat(None), repeat(None)
 _OPENERS: dict[str, Callable[[Any], Opened]] = {
     "chunks": _chunk,
     "journal": _journal_entry,
+    "parcels 1": _of_format_1,
     "seed": lambda seed: ((0, 1), [None], None),
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Mapping
+from typing import Any
 
 from jetsnake._codec.copies import copied, copies
 from jetsnake._handler.current import context
@@ -15,6 +15,7 @@ from jetsnake._operators.failures import Policy, shown
 from jetsnake._operators.keyed_base import KeyedHandler
 from jetsnake._operators.keyed_source import SourceHandler
 from jetsnake._operators.keyed_windows import WindowHandler
+from jetsnake._operators.specs import StageSpec
 from jetsnake._operators.step import handler_of
 from jetsnake._operators.strays import Strays
 from jetsnake._state.functions import Functions
@@ -22,11 +23,11 @@ from jetsnake._state.functions import Functions
 _TIME_FORM = "time form"
 
 
-def handler_class(plan: Mapping[str, Any], targets: list[Any], module: object) -> type:
+def handler_class(spec: StageSpec, targets: list[Any], module: object) -> type:
     """The module is that of a project's handler."""
     kinds = {"source": SourceHandler, "window": WindowHandler, "fold": _Folding}
-    base = kinds.get(plan["steps"][0]["kind"], _Stateful)
-    return type("Steps", (base,), {"_plan": plan, "_step": plan["steps"][0], "_target": targets, "_module": [module]})
+    base = kinds.get(spec.steps[0].kind, _Stateful)
+    return type("Steps", (base,), {"_spec": spec, "_step": spec.steps[0], "_target": targets, "_module": [module]})
 
 
 class _Stateful(KeyedHandler):
@@ -35,12 +36,12 @@ class _Stateful(KeyedHandler):
     def __init__(self) -> None:
         super().__init__()
         step = self._step
-        self._handler = handler = handler_of(0, step, self._function(), self._plan)
+        self._handler = handler = handler_of(0, step, self._function(), self._spec)
         module = self._module[0]
-        if step["options"].get("on_timer") is not None:
-            module = _Beside(description.unpickled(step["options"]["on_timer"], "on_timer", self._plan), module)
-        takes_one = not step["kind"].endswith("_batches") and step["handler"] is None
-        self._functions = functions = Functions(handler, module, step["name"], self._is_flat(), takes_one)
+        if step.options.get("on_timer") is not None:
+            module = _Beside(description.unpickled(step.options["on_timer"], "on_timer", self._spec), module)
+        takes_one = not step.kind.endswith("_batches") and step.handler is None
+        self._functions = functions = Functions(handler, module, step.name, self._is_flat(), takes_one)
         self.STATE_VERSION, self.migrate = functions.version, functions.migrate and self._migrate
         self.DISTINCT_KEYS = functions.distinct_keys
         self.on_timers = self._on_timers if functions.has_timers else None
@@ -82,7 +83,7 @@ class _Stateful(KeyedHandler):
         return self._target[0]
 
     def _is_flat(self) -> bool:
-        return bool(self._step["kind"].startswith("flat_"))
+        return self._step.kind.startswith("flat_")
 
     def _migrate(self, value: Any, version: int) -> Any:
         assert self._functions.migrate is not None
@@ -90,7 +91,7 @@ class _Stateful(KeyedHandler):
 
     def _form_of_times(self, seen: int | None) -> int | None:
         """A timer's outputs get that of the items, which after a restart this worker may not have seen."""
-        if self._form is None and self._plan["is_timed"]:
+        if self._form is None and self._spec.is_timed:
             answer = agreed(_TIME_FORM, None if seen is None else str(seen))
             self._form = None if answer is None else int(answer)
         return self._form
@@ -101,7 +102,7 @@ class _Stateful(KeyedHandler):
         def moment(position: int) -> Any:
             return whole.moment(real[position])._replace(timestamp=tags[position][2] if is_timed else None)
 
-        is_timed = self._plan["is_timed"]
+        is_timed = self._spec.is_timed
         return Call(whole.stage, [whole.states[index] for index in real], moment, whole.repeats)
 
     def _apply(self, items: list[Any], tags: list[Any], call: Call, is_alone: bool) -> tuple[list[Any], list[Any]]:
@@ -172,7 +173,7 @@ class _Folding(_Stateful):
     """A fold without a window. It has a row for each item of a stream, and for each key of a bounded input."""
 
     def _function(self) -> Any:
-        fold, is_stream = builtins.make("fold", self._target[0], {}), self._plan["is_stream"]
+        fold, is_stream = builtins.make("fold", self._target[0], {}), self._spec.is_stream
 
         class Folding:
             def __call__(self, item: Any, state: State) -> list[Any]:

@@ -5,7 +5,8 @@ Only a step of ours for a sink may follow the stateful one in its stage.
 
 from __future__ import annotations
 
-from typing import Any, Mapping
+from dataclasses import replace
+from typing import Any
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.outages import Fatal
@@ -13,23 +14,24 @@ from jetsnake._handler.weights import weight_of_each
 from jetsnake._operators import parcels
 from jetsnake._operators.batch import Batch
 from jetsnake._operators.failures import Policy
-from jetsnake._operators.outputs import Outputs, aside
+from jetsnake._operators.outputs import aside, output_of
+from jetsnake._operators.specs import StageSpec, StepSpec
 from jetsnake._operators.step import Step
 
 
 class KeyedHandler:
-    _plan: Mapping[str, Any]
-    _step: Mapping[str, Any]
+    _spec: StageSpec
+    _step: StepSpec
     _target: list[Any]  # In lists, so that a function does not become a method.
     _module: list[Any]
 
     def __init__(self) -> None:
         # A call may have items that are no neighbours, so none shares a parcel.
-        self._outputs = Outputs({**self._plan, "parcel_size": 1})
+        self._outputs = output_of(replace(self._spec, parcel_size=1))
         self._later = [
-            Step(1, step, target, self._plan) for step, target in zip(self._plan["steps"][1:], self._target[1:])
+            Step(1, step, target, self._spec) for step, target in zip(self._spec.steps[1:], self._target[1:])
         ]
-        self._policy = Policy(self._step, self._plan["max_failures"])
+        self._policy = Policy(self._step, self._spec.max_failures)
         self._jetsnake_has_close = False
         self._jetsnake_isolates = False
         """Whether the engine is to undo and halve a call that raises."""
@@ -42,7 +44,7 @@ class KeyedHandler:
         return self._outputs(batch, weight_of_each(batch.items) if max(map(len, runs)) > 1 else 1)
 
     def _after_all(self) -> parcels.Position:
-        return parcels.LAST if self._plan["has_positions"] else None
+        return parcels.LAST if self._spec.has_positions else None
 
     def _letter(self, error: BaseException, item: Any, tag: Any) -> list[Any]:
         try:

@@ -52,10 +52,10 @@ class SourceHandler(KeyedHandler):
         """Tells Java's ``Watermarks`` for how long the generator has kept us waiting."""
         assert self._feed is not None
         # A generator that is slow to give its history cannot be told from one that waits for news.
-        if not (self._feed.has_ended or self._step["options"].get("ticks_while_waiting", True)):
+        if not (self._feed.has_ended or self._step.options.get("ticks_while_waiting", True)):
             return []
         self._waits += 1
-        is_due = self._step["options"]["ticks"] and self._waits % _WAITS_PER_TICK == 0
+        is_due = self._step.options["ticks"] and self._waits % _WAITS_PER_TICK == 0
         return [["", round(self._waits * PATIENCE * 1000)]] if is_due else []
 
     def close(self) -> None:

@@ -27,8 +27,8 @@ class WindowHandler(KeyedHandler):
 
     def __init__(self) -> None:
         super().__init__()
-        self._window = self._step["options"]["window"]
-        self._accumulator = builtins.make(self._step["builtin"], self._target[0], self._step["options"]["accumulator"])
+        self._window = self._step.options["window"]
+        self._accumulator = builtins.make(self._step.builtin or "", self._target[0], self._step.options["accumulator"])
         self._has_warned = False
 
     def __call__(self, given: list[bytes], states: States) -> list[list[Any]]:
@@ -104,7 +104,7 @@ class WindowHandler(KeyedHandler):
         if not self._has_warned:
             self._has_warned = True
             logs.report(
-                f"{self._step['name']} has dropped a late item of the key {shown(state.key)}: it {problem}. The "
+                f"{self._step.name} has dropped a late item of the key {shown(state.key)}: it {problem}. The "
                 f"metric {LATE} counts all such items. Raise lag=, or give late= a sink"
             )
         return []

@@ -31,43 +31,45 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
+    from jetsnake._operators.specs import StageSpec, StepSpec
+
 _ANY_LENGTH = ("flat_map_batches", "foreach_batch")
 
 
-def handler_of(index: int, step: Mapping[str, Any], target: Any, plan: Mapping[str, Any]) -> Handler:
-    arguments = step["arguments"] and description.unpickled(step["arguments"], step["name"], plan)
+def handler_of(index: int, step: StepSpec, target: Any, stage: StageSpec) -> Handler:
+    arguments = step.arguments and description.unpickled(step.arguments, step.name, stage)
     if arguments and not isinstance(target, type):
-        raise UsageError(f"args= and kwargs= are for a class's __init__, and {step['name']} is no class")
-    return Handler(target, index, step.get("columns"), arguments, step["kind"] in _ANY_LENGTH)
+        raise UsageError(f"args= and kwargs= are for a class's __init__, and {step.name} is no class")
+    return Handler(target, index, step.columns, arguments, step.kind in _ANY_LENGTH)
 
 
 class Step:
     """A ``Retry`` repeats this step's call alone, and not those of the steps that it is fused with."""
 
-    def __init__(self, index: int, step: Mapping[str, Any], target: Any, plan: Mapping[str, Any]) -> None:
-        self._kind, self._name = step["kind"], step["name"]
-        self._max_batch_size, self._may_merge = plan["max_batch_size"], plan["may_merge"]
-        self._is_builtin = step["builtin"] is not None
-        if self._is_builtin:
-            target = builtins.make(step["builtin"], target, step["options"])
-        self.handler = handler_of(index, step, target, plan)
+    def __init__(self, index: int, step: StepSpec, target: Any, stage: StageSpec) -> None:
+        self._kind, self._name = step.kind, step.name
+        self._max_batch_size, self._may_merge = stage.max_batch_size, stage.may_merge
+        self._is_builtin = step.builtin is not None
+        if step.builtin is not None:
+            target = builtins.make(step.builtin, target, step.options)
+        self.handler = handler_of(index, step, target, stage)
         self._close: Callable[[], None] = self.handler.close
         self.has_close = self.handler.has_close
         if self._is_builtin and hasattr(target, "close"):
             self._close, self.has_close = target.close, True
-        self._policy = Policy(step, plan.get("max_failures", 0))
+        self._policy = Policy(step, stage.max_failures)
         self.keeps_items = self._kind in ("filter", "key", "timestamps")
-        self._has_record_times = step["builtin"] == "record_times"
-        self._max_ahead: int | None = step["options"].get("max_ahead")
+        self._has_record_times = step.builtin == "record_times"
+        self._max_ahead: int | None = step.options.get("max_ahead")
         # That way does the work in another order, and may repeat it, which the user's code must not see.
-        self._of_all = getattr(target, "of_all", None) if self._is_builtin and step["function"] is None else None
+        self._of_all = getattr(target, "of_all", None) if self._is_builtin and step.function is None else None
         self.takes_batches = (
-            self._kind in ("map_batches", *_ANY_LENGTH) or step["handler"] is not None or self.handler.takes_batches
+            self._kind in ("map_batches", *_ANY_LENGTH) or step.handler is not None or self.handler.takes_batches
         )
         self._soundness: Soundness | None = None
         if self._policy.mode != "fail" and not self._is_builtin:
             self._soundness = Soundness(self._probe, f"{os.environ.get(WORKER_VARIABLE)}.doubts.{index}")
-        self._part = index, plan
+        self._part = index, stage
         self._understudy: Any = None
         self._is_broken = False
         is_table_to_table = self.handler.wants_columns and self._kind in ("map", "map_batches")

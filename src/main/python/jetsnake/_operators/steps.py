@@ -15,7 +15,7 @@ from jetsnake._handler.weights import weight_of_each
 from jetsnake._operators import builtins, description, differences, inputs, parcels
 from jetsnake._operators.batch import Batch
 from jetsnake._operators.failures import Policy
-from jetsnake._operators.outputs import Outputs
+from jetsnake._operators.outputs import Combined, output_of
 from jetsnake._operators.step import Step
 from jetsnake._operators.strays import Strays
 from jetsnake._worker.flattening import Flowing
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from typing import Any, Callable, Iterator
 
     from jetsnake._operators.parcels import Position
+    from jetsnake._operators.specs import StageSpec
 
 _FIRST_ROOM = 8  # items in one pass through the steps, until their weight is known
 _GROWTH = 16
@@ -37,50 +38,49 @@ _COMBINED_ITEMS = 4096
 
 
 class Steps:
-    _plan: dict[str, Any]
+    _stage: StageSpec
     _targets: list[Any]
 
     @classmethod
     def _jetsnake_load(cls) -> type:
         """The part that counts as the import, and so happens before a fork. Returns the class of the handler."""
-        cls._plan = plan = description.read(context())
+        cls._stage = stage = description.read(context())
         contexts.complete_in_children(description.read)
-        cls._targets = [description.load(step, plan) for step in plan["steps"]]
-        if plan["takes"] != "state":
+        cls._targets = [description.load(step, stage) for step in stage.steps]
+        if stage.takes != "state":
             return cls
-        module = Imports.current.loaded if plan["steps"][0]["handler"] else None
+        module = Imports.current.loaded if stage.steps[0].handler else None
         with Imports.current.standard_library_first():
             from jetsnake._operators import keyed
-        return keyed.handler_class(plan, cls._targets, module)
+        return keyed.handler_class(stage, cls._targets, module)
 
     def __init__(self) -> None:
-        plan = self._plan
-        self._steps = [Step(index, step, self._targets[index], plan) for index, step in enumerate(plan["steps"])]
+        stage = self._stage
+        self._steps = [Step(index, step, self._targets[index], stage) for index, step in enumerate(stage.steps)]
         self._jetsnake_has_close = any(step.has_close for step in self._steps)
-        self._jetsnake_remembers_input = plan["timed_after"] is not None or plan["head"] is not None
+        self._jetsnake_remembers_input = stage.timed_after is not None or stage.head is not None
         self._read: Callable[[Any], Iterator[tuple[list[Any], Any]]] | None = None
-        if plan["head"] is not None:
-            options = {**plan["head"]["options"], **({"file": plan["items_file"]} if plan["items_file"] else {})}
-            self._read = builtins.make(plan["head"]["builtin"], description.load(plan["head"], plan), options)
-        combiner = None
-        if plan.get("window") is not None:
+        if stage.head is not None:
+            options = {**stage.head.options, **({"file": stage.items_file} if stage.items_file else {})}
+            self._read = builtins.make(stage.head.builtin or "", description.load(stage.head, stage), options)
+        self._outputs = output_of(stage)
+        if stage.window is not None:
             from jetsnake._operators.windows import Combiner
 
-            combiner = Combiner(plan["window"], self._steps[-1].handler.target, plan["timed_after"] is not None)
-        self._outputs = Outputs(plan, combiner)
+            combiner = Combiner(stage.window, self._steps[-1].handler.target, stage.timed_after is not None)
+            self._outputs = Combined(stage, combiner)
         self._strays = Strays()
         self._room = _FIRST_ROOM
         wants_many = any(step.takes_batches for step in self._steps)
-        self._cached = 0 if wants_many else _CACHED_ITEMS if combiner is None else _COMBINED_ITEMS
+        self._cached = 0 if wants_many else _CACHED_ITEMS if stage.window is None else _COMBINED_ITEMS
 
     def __call__(self, given: list[Any]) -> list[Any]:
         """Java sees neither the items in a parcel nor what one step hands to the next, so this bounds their size."""
         if context().is_shadow and any(map(differences.is_question, given)):
-            return differences.answer_among(given, self, self._plan)
+            return differences.answer_among(given, self, self._stage)
         self._strays.check()
         Policy.runs_samples = type(given[0]) is dict
-        batch = inputs.opened(given, self._plan)
-        self._outputs.indivisible = not isinstance(batch.positions[0], (tuple, type(None)))
+        batch = inputs.opened(given, self._stage)
         ends, metrics = batch.ends, context()._metrics
         if self._read is not None:
             metrics.correct_items(-len(given))
@@ -91,11 +91,11 @@ class Steps:
         while len(outputs) < len(given):
             first = len(outputs)
             last = bisect_right(ends, (ends[first - 1] if first else 0) + self._room, first)
-            if last == first and not self._outputs.indivisible:
+            if last == first:
                 one = batch.inputs(first, first + 1)
                 outputs.append([each for piece in self._in_pieces(one) for each in piece])
             else:
-                outputs += self._together(batch.inputs(first, max(last, first + 1)))
+                outputs += self._together(batch.inputs(first, last))
         return outputs
 
     def close(self) -> None:
@@ -129,7 +129,7 @@ class Steps:
         weight = weight_of_each(batch.items) if not self._steps else 1
         stored = getattr(batch.items, "stored", None)
         for index, step in enumerate(self._steps):
-            if index == self._plan["timed_after"]:
+            if index == self._stage.timed_after:
                 batch.note_times()
             if stored is not None:
                 step.handler.expect(stored)

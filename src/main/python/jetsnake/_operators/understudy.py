@@ -12,7 +12,7 @@ import subprocess
 import sys
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any
 
 from jetsnake._codec import classes
 from jetsnake._codec.errors import UsageError
@@ -20,6 +20,7 @@ from jetsnake._handler.current import context
 from jetsnake._handler.outages import Fatal
 from jetsnake._operators import parcels
 from jetsnake._operators.failures import Rejected
+from jetsnake._operators.specs import StageSpec
 from jetsnake._worker import logs
 from jetsnake._worker.errors import DETAILS
 
@@ -29,8 +30,8 @@ _EXIT_SECONDS = 10
 
 
 class Understudy:
-    def __init__(self, index: int, plan: Mapping[str, Any]) -> None:
-        self._part = index, plan
+    def __init__(self, index: int, stage: StageSpec) -> None:
+        self._part = index, stage
         self._process: subprocess.Popen[bytes] | None = None
         self._connection: Connection | None = None
 

@@ -24,16 +24,16 @@ from jetsnake._worker.imports import Imports
 
 def main() -> None:
     connection = Connection(int(sys.argv[2]))
-    path, index, plan = connection.recv()
+    path, index, stage = connection.recv()
     logs.configure()
     Imports(os.getcwd(), path[1:], set(sys.modules))
     Backoff.install(lambda seconds, reason: time.sleep(seconds))
-    metrics, own, step = context()._metrics, plan["steps"][index], None
+    metrics, own, step = context()._metrics, stage.steps[index], None
     while True:
         message, fault, answer = connection.recv_bytes(), None, None
         items = classes.loads(message)
         try:
-            step = step or Step(index, own, description.load(own, plan), plan)
+            step = step or Step(index, own, description.load(own, stage), stage)
             if items is None:
                 step.close()
             else:
@@ -41,7 +41,7 @@ def main() -> None:
                 answer = list(map(_plain, values if are_sure else takewhile(_is_good, values)))
             reply = parcels.dumps((fault, answer, metrics.take_changes() or ({}, {})))
         except Exception as error:
-            reply = parcels.dumps((explain(error, own["name"], None), None, ({}, {})))
+            reply = parcels.dumps((explain(error, own.name, None), None, ({}, {})))
         connection.send_bytes(reply)
         if items is None:
             return

@@ -68,14 +68,25 @@ class Imports:
             yield
             return
         path, projects = list(sys.path), _take_modules(self._loaded_from_project(self._shadowing))
+        absent = self._shadowing - sys.modules.keys()
         sys.path[:] = self._safe_path
         sys.modules.update(self._hidden)
         try:
             yield
         finally:
             sys.path[:] = path
-            self._hidden.update(_take_modules({name.partition(".")[0] for name in [*projects, *self._hidden]}))
+            self._hidden.update(_take_modules({name.partition(".")[0] for name in [*absent, *self._hidden]}))
             sys.modules.update(projects)
+
+    def load_steps(self, name: str, confined: bool) -> Any:
+        """Our handler of a program's steps. Neither it nor cloudpickle takes a project's module for a standard one."""
+        libraries = sys.path[1:]
+        with self.standard_library_first():
+            steps = self.load("jetsnake._operators.steps", name, confined)
+            if self._shadowing:
+                sys.path[:] = libraries
+                importlib.import_module("cloudpickle")
+        return steps
 
     def _import(self, name: str) -> ModuleType:
         top = name.partition(".")[0]

@@ -79,10 +79,10 @@ class Worker:
         settings = self._settings
         if self._forking is not None:
             self._forking.check_platform()
-        module = "jetsnake._operators.steps" if settings["runs_steps"] else settings["module"]
-        target = self._imports.load(module, settings["function"], settings["confined"])
         if settings["runs_steps"]:  # A driving program's steps are what it imports.
-            target = target._jetsnake_load()
+            target = self._imports.load_steps(settings["function"], settings["confined"])._jetsnake_load()
+        else:
+            target = self._imports.load(settings["module"], settings["function"], settings["confined"])
         # Full collections would go through all that was imported, again and again, and in a forked worker copy it too.
         gc.freeze()
         keep_freed_memory()

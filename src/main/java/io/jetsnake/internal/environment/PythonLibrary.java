@@ -111,6 +111,7 @@ final class PythonLibrary {
             "_operators/parquet_writer.py",
             "_operators/records.py",
             "_operators/shuffle.py",
+            "_operators/specs.py",
             "_operators/step.py",
             "_operators/steps.py",
             "_operators/strays.py",
