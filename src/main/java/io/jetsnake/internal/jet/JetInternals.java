@@ -48,6 +48,7 @@ import com.hazelcast.jet.impl.util.Util;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.StreamStage;
+import com.hazelcast.logging.Logger;
 import com.hazelcast.map.IMap;
 import com.hazelcast.spi.impl.executionservice.ExecutionService;
 import io.jetsnake.internal.Reflection;
@@ -70,6 +71,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BiConsumer;
 import java.util.function.IntSupplier;
@@ -79,6 +81,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What processors and suppliers use of Jet's non-public classes. The version matrix checks them against each supported release. */
 final class JetInternals {
+    private static final AtomicBoolean HAS_WARNED_OF_QUEUES = new AtomicBoolean();
+
     private JetInternals() {}
 
     /** In a stream with timestamps, Jet hands a custom processor each item in an envelope. */
@@ -252,17 +256,16 @@ final class JetInternals {
         return ExceptionUtil.isRestartableException(error);
     }
 
-    /** Tells how many items wait in the queues that the outbox fills. */
+    /** Tells how many items wait in the queues that the outbox fills, or zero if those cannot be seen. */
     static IntSupplier queuedItems(Outbox outbox) {
         List<QueuedPipe<?>> queues =
                 queuesOfEachEdge(outbox).stream().flatMap(List::stream).toList();
         return () -> queues.stream().mapToInt(QueuedPipe::size).sum();
     }
 
-    /** Tells how many more items the fullest edge can take. Of an outbox that is not Jet's own, nothing is known. */
+    /** Tells how many more items the fullest edge can take. If the queues cannot be seen, there always seems to be room. */
     static IntSupplier freePlaces(Outbox outbox) {
-        List<List<QueuedPipe<?>>> edges =
-                outbox instanceof OutboxImpl ? queuesOfEachEdge(outbox).subList(0, outbox.bucketCount()) : List.of();
+        List<List<QueuedPipe<?>>> edges = queuesOfEachEdge(outbox);
         return () -> {
             int fewest = Integer.MAX_VALUE;
             for (List<QueuedPipe<?>> queues : edges) {
@@ -372,11 +375,24 @@ final class JetInternals {
         }
     }
 
-    /** The edge to the snapshot comes last, if there is one. */
+    /** Without the edge to the snapshot. There are none if the outbox is not built as we know it. */
     private static List<List<QueuedPipe<?>>> queuesOfEachEdge(Outbox outbox) {
-        return Arrays.stream((OutboundCollector[]) Reflection.get(outbox, OutboxImpl.class, "outstreams"))
-                .map(JetInternals::queuesOf)
-                .toList();
+        if (!(outbox instanceof OutboxImpl)) {
+            return List.of();
+        }
+        try {
+            return Arrays.stream((OutboundCollector[]) Reflection.get(outbox, OutboxImpl.class, "outstreams"))
+                    .limit(outbox.bucketCount())
+                    .map(JetInternals::queuesOf)
+                    .toList();
+        } catch (RuntimeException | LinkageError e) {
+            if (!HAS_WARNED_OF_QUEUES.getAndSet(true)) {
+                Logger.getLogger(Logs.STAGE_CATEGORY)
+                        .warning("Jet's queues cannot be watched in this release of Hazelcast, so Python stages may be "
+                                + "slower, and large items may take more of the heap: " + e);
+            }
+            return List.of();
+        }
     }
 
     private static List<QueuedPipe<?>> queuesOf(OutboundCollector collector) {
