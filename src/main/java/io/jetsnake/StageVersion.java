@@ -1,6 +1,6 @@
 package io.jetsnake;
 
-import io.jetsnake.internal.versions.Standing;
+import io.jetsnake.internal.versions.VersionStatus;
 import io.jetsnake.internal.worker.NamedMeter;
 import java.time.Duration;
 import java.util.Collections;
@@ -55,24 +55,24 @@ public record StageVersion(
     /** Each part is a short text. */
     public record Difference(String input, String current, String shadow) {}
 
-    static StageVersion of(Standing standing) {
-        Map<String, Long> metrics = new TreeMap<>(standing.metrics);
-        metrics.keySet().removeIf(Standing::isComparison);
-        List<Difference> samples = standing.differences.stream()
+    static StageVersion of(VersionStatus status) {
+        Map<String, Long> metrics = new TreeMap<>(status.metrics);
+        metrics.keySet().removeIf(VersionStatus::isComparison);
+        List<Difference> samples = status.differences.stream()
                 .map(parts -> new Difference((String) parts.get(0), (String) parts.get(1), (String) parts.get(2)))
                 .toList();
         return new StageVersion(
-                standing.name,
-                Role.valueOf(standing.role.name()),
-                standing.share,
+                status.name,
+                Role.valueOf(status.role.name()),
+                status.share,
                 metrics.getOrDefault(NamedMeter.ITEMS, 0L),
                 metrics.getOrDefault(NamedMeter.FAILURES, 0L),
-                standing.calls.percentile(0.5),
-                standing.calls.percentile(0.99),
-                standing.role == Standing.Role.SHADOW
-                        ? new Comparison(standing.compared(), standing.differing(), standing.skipped(), samples)
+                status.calls.percentile(0.5),
+                status.calls.percentile(0.99),
+                status.role == VersionStatus.Role.SHADOW
+                        ? new Comparison(status.compared(), status.differing(), status.skipped(), samples)
                         : null,
-                standing.error.isEmpty() ? null : standing.error,
+                status.error.isEmpty() ? null : status.error,
                 Collections.unmodifiableMap(metrics));
     }
 }

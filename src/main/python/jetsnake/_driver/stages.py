@@ -7,12 +7,12 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, AsyncIterable, Awaitable, Callable, Iterable, Literal, TypeVar, overload
 
 from jetsnake._driver import arguments
-from jetsnake._driver.endings import Endings
 from jetsnake._driver.gathering import Window
 from jetsnake._driver.graph import Join, Merge, Node, Operation, Rebalance, Timestamps
 from jetsnake._driver.keyed_stages import KeyedStage
 from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.options import CallOptions, OnError, StepOptions
+from jetsnake._driver.stage_actions import Actions
 from jetsnake._operators.records import Result
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ U = TypeVar("U")
 R = TypeVar("R")
 
 
-class Stage(Endings[T]):
+class Stage(Actions[T]):
     """Items from a source, after some steps. It never changes: a step returns a new one, and each action runs a job.
 
     A step takes a callable, which is pickled there and then, or the path of a project or a ``.py`` file. A class is

@@ -6,8 +6,8 @@ import datetime
 import numbers
 
 from jetsnake._codec.errors import UsageError
-from jetsnake._operators.agreements import agreed_on_all
 from jetsnake._operators.failures import shown
+from jetsnake._operators.negotiation import agreed_on_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ from jetsnake._codec.copies import copied, copies
 from jetsnake._handler.current import context
 from jetsnake._handler.state import Call, Stage, State, States, Timer
 from jetsnake._operators import builtins, description, inputs, parcels
-from jetsnake._operators.agreements import agreed
 from jetsnake._operators.batch import NO_TAG
 from jetsnake._operators.failures import Policy, shown
 from jetsnake._operators.keyed_base import KeyedHandler
 from jetsnake._operators.keyed_source import SourceHandler
 from jetsnake._operators.keyed_windows import WindowHandler
+from jetsnake._operators.negotiation import agreed
 from jetsnake._operators.specs import StageSpec
 from jetsnake._operators.step import handler_of
 from jetsnake._operators.strays import Strays

@@ -12,7 +12,7 @@ from typing import Any, Mapping
 
 from jetsnake._codec.columns import from_arrow
 from jetsnake._codec.texts import Texts
-from jetsnake._operators.agreements import agreed, agreed_on_all
+from jetsnake._operators.negotiation import agreed, agreed_on_all
 from jetsnake._operators.parquet_files import pyarrow
 
 _MISFITS = (pyarrow.ArrowException, TypeError, ValueError, OverflowError)

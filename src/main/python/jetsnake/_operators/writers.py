@@ -12,7 +12,7 @@ from typing import IO, Any, Sequence
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.current import context
-from jetsnake._operators.agreements import agreed
+from jetsnake._operators.negotiation import agreed
 from jetsnake._operators.text_formats import JsonEncoder, record_of
 
 GUARDED_CELLS = "pythonGuardedCells"

@@ -1,4 +1,4 @@
-"""Turns a process that has imported the handler into the template from which a member's workers are forked."""
+"""Turns a process that has imported the handler into the fork server from which a member's workers are forked."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ def _fork_orphan(output_path: str) -> int:
 
 
 def _forget_exit_hooks() -> None:
-    """What the import set up is the template's to remove. A worker that leaves must not take it from the others."""
+    """What the import set up is the fork server's to remove. A worker that leaves must not take it from the others."""
     atexit._clear()
     atexit.register(logging.shutdown)
     weakref.finalize._registry.clear()  # type: ignore[attr-defined]

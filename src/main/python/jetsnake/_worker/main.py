@@ -112,7 +112,7 @@ class Worker:
         return runner
 
     def _await_fork(self) -> None:
-        """The template stays in here to its end. Each worker comes out, and takes on its own identity."""
+        """The fork server stays in here to its end. Each worker comes out, and takes on its own identity."""
         if self._callbacks is not None:
             self._callbacks.flush()
         # What the import counted is reported by the first worker alone.

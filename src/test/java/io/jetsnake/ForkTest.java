@@ -60,7 +60,7 @@ class ForkTest extends WithProject {
     }
 
     @Test
-    void aLostOrRecycledWorkerIsReplacedWithoutAnImportUnlessTheTemplateIsGoneToo() {
+    void aLostOrRecycledWorkerIsReplacedWithoutAnImportUnlessTheForkServerIsGoneToo() {
         PythonServiceConfig config = project.handler(NOTES + """
                 template, scratch = os.getpid(), tempfile.TemporaryDirectory()
                 def transform_list(items):
@@ -94,7 +94,7 @@ class ForkTest extends WithProject {
 
     @ParameterizedTest
     @ValueSource(strings = {"hang()", "def transform_list(items): hang()"})
-    void aCancelEndsTheTemplateAndItsWorkers(String rest) {
+    void aCancelEndsTheForkServerAndItsWorkers(String rest) {
         PythonServiceConfig config = project.handler(NOTES + "def hang(): note('stuck'); time.sleep(3600)\n" + rest);
         Job job = Jobs.start(
                 Jobs.member(),

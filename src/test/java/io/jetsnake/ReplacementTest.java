@@ -171,7 +171,7 @@ class ReplacementTest extends WithOwnMember {
         Job job = serve(project.file("model.txt", "v1").handler(SERVING).setForkAfterImport(fork));
         // Like the member's mapping, an open file keeps its blocks after it is removed.
         try (FileChannel shared =
-                FileChannel.open(Path.of(project.evidence("root").get(0), fork ? "template.shared" : "0.shared"))) {
+                FileChannel.open(Path.of(project.evidence("root").get(0), fork ? "fork-server.shared" : "0.shared"))) {
             assertThat(shared.size()).isPositive();
             Jobs.cancel(job);
             assertThat(shared.size()).isZero();
@@ -195,7 +195,7 @@ class ReplacementTest extends WithOwnMember {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     @Tag("slow")
-    void aTemplateThatIsStoppedOrHangsDoesNotHoldUpAReplacement(boolean stopped) throws Exception {
+    void aForkServerThatIsStoppedOrHangsDoesNotHoldUpAReplacement(boolean stopped) throws Exception {
         String hook = """
                 import os, time
                 print(os.getpid(), file=open('$OUT/templates', 'a'), flush=True)

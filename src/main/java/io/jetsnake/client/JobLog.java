@@ -2,7 +2,7 @@ package io.jetsnake.client;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
-import io.jetsnake.internal.control.WatchStore;
+import io.jetsnake.internal.control.DiagnosticsStore;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,7 +16,7 @@ import java.util.TreeMap;
 public final class JobLog {
     private static final Map<String, String> LEVELS = Map.of("FINE", "", "SEVERE", "ERROR");
 
-    private final WatchStore store;
+    private final DiagnosticsStore store;
 
     /** The number of the next line of each source. */
     private final Map<String, Long> positions = new HashMap<>();
@@ -34,13 +34,13 @@ public final class JobLog {
     }
 
     public JobLog(HazelcastInstance hazelcast, Job job) {
-        this.store = new WatchStore(hazelcast, job.getIdString());
+        this.store = new DiagnosticsStore(hazelcast, job.getIdString());
     }
 
     /** The lines since the last call, oldest first. A line of ours stands for those that the cluster has not kept. */
     public List<Line> read() {
         Map<String, NavigableMap<Long, String>> sources = new TreeMap<>();
-        for (String key : store.keysUnder(WatchStore.LOG)) {
+        for (String key : store.keysUnder(DiagnosticsStore.LOG)) {
             String[] parts = key.split("/", -1);
             sources.computeIfAbsent(parts[1], unused -> new TreeMap<>()).put(Long.valueOf(parts[2]), key);
         }

@@ -2,7 +2,7 @@ package io.jetsnake.client;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
-import io.jetsnake.internal.control.WatchStore;
+import io.jetsnake.internal.control.DiagnosticsStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ public final class JobWatch {
     /** A stage makes itself known within a second of its start. */
     private static final Duration STAGE_WAIT = Duration.ofSeconds(5);
 
-    private final WatchStore store;
+    private final DiagnosticsStore store;
     private final Job job;
 
     /** On one member. The step is what its set-up is doing, and empty once it has started. */
@@ -48,36 +48,36 @@ public final class JobWatch {
     }
 
     public JobWatch(HazelcastInstance hazelcast, Job job) {
-        this.store = new WatchStore(hazelcast, job.getIdString());
+        this.store = new DiagnosticsStore(hazelcast, job.getIdString());
         this.job = job;
     }
 
     /** By source, in the order of their names and members. */
     public Map<String, Stage> stages() {
         Map<String, Stage> stages = new LinkedHashMap<>();
-        store.getAll(store.keysUnder(WatchStore.STAGE)).entrySet().stream()
+        store.getAll(store.keysUnder(DiagnosticsStore.STAGE)).entrySet().stream()
                 .sorted(Comparator.comparing(entry -> entry.getValue()[1] + " " + entry.getValue()[0]))
                 .forEach(entry -> stages.put(
-                        entry.getKey().substring(WatchStore.STAGE.length()),
+                        entry.getKey().substring(DiagnosticsStore.STAGE.length()),
                         new Stage(entry.getValue()[0], entry.getValue()[1], entry.getValue()[2])));
         return stages;
     }
 
     /** With its time. The job may have got past it. */
     public Optional<String> recentFault() {
-        return store.getAll(List.of(WatchStore.FAULT)).values().stream()
+        return store.getAll(List.of(DiagnosticsStore.FAULT)).values().stream()
                 .map(fault ->
                         "At " + Times.withSeconds(Instant.ofEpochMilli(Long.parseLong(fault[0]))) + ": " + fault[1])
                 .findAny();
     }
 
     public List<Answer> stacks(Resources resources) throws Exception {
-        return ask(WatchStore.STACKS, Duration.ZERO, resources);
+        return ask(DiagnosticsStore.STACKS, Duration.ZERO, resources);
     }
 
     /** Closing the resources ends it early. */
     public List<Answer> profile(Duration length, Resources resources) throws Exception {
-        return ask(WatchStore.PROFILE, length, resources);
+        return ask(DiagnosticsStore.PROFILE, length, resources);
     }
 
     private List<Answer> ask(String key, Duration length, Resources resources) throws Exception {
@@ -98,7 +98,7 @@ public final class JobWatch {
                 },
                 store::remove);
         Map<String, Stage> asked = stages();
-        String prefix = WatchStore.ANSWER + id + "/";
+        String prefix = DiagnosticsStore.ANSWER + id + "/";
         List<String> keys =
                 asked.keySet().stream().map(source -> prefix + source).toList();
         Map<String, String[]> given = new HashMap<>();

@@ -71,13 +71,13 @@ final class ProtobufMessages {
                         .equals(requireNonNull(Calls.ancestor(type, MESSAGE)).getPackageName())
                 || !(Modifier.isAbstract(type.getModifiers())
                         || type.getSimpleName().equals("DynamicMessage"));
-        Object template = generated ? calls.value(type, "getDefaultInstance") : input;
-        if (!type.isInstance(template) || template == null) {
+        Object forkServer = generated ? calls.value(type, "getDefaultInstance") : input;
+        if (!type.isInstance(forkServer) || forkServer == null) {
             throw new Mismatch(
                     "a " + type.getSimpleName() + " takes its descriptor from the stage's input, which is none. "
                             + "Declare a generated class as the result");
         }
-        return fill(calls.value(template, "newBuilderForType"), dict, binder, depth);
+        return fill(calls.value(forkServer, "newBuilderForType"), dict, binder, depth);
     }
 
     private @Nullable Object read(Object message, Object field) {

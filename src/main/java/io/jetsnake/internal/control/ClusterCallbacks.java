@@ -15,9 +15,9 @@ import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
-import io.jetsnake.internal.worker.Agreements;
 import io.jetsnake.internal.worker.CallbackServer;
 import io.jetsnake.internal.worker.Callbacks;
+import io.jetsnake.internal.worker.SchemaNegotiation;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -82,7 +82,7 @@ public final class ClusterCallbacks implements Callbacks {
     public byte[] call(String operation, byte[] argument) {
         return switch (operation) {
             case "lookup" -> lookUp((List<?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(argument))));
-            case "agree" -> Agreements.answer(argument, this::propose);
+            case "agree" -> SchemaNegotiation.answer(argument, this::propose);
             case "doubt" -> {
                 scope.doubts.accept(String.valueOf(PickleReader.read(ByteBuffer.wrap(argument))));
                 yield CallbackServer.success(true, Integer.MAX_VALUE, Conversions.DEFAULT);

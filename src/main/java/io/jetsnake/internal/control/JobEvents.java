@@ -20,7 +20,7 @@ public final class JobEvents {
     private static final int MAX_LENGTH = 16 << 10;
 
     private final HazelcastInstance member;
-    private final WatchStore store;
+    private final DiagnosticsStore store;
     private final LogWriter log;
     private final String prefix;
     private long lines;
@@ -31,7 +31,7 @@ public final class JobEvents {
         this.member = context.hazelcastInstance();
         this.prefix = "[" + Objects.requireNonNullElse(context.jobConfig().getName(), jobId) + "/" + origin + "] ";
         Address address = member.getCluster().getLocalMember().getAddress();
-        this.store = new WatchStore(member, jobId);
+        this.store = new DiagnosticsStore(member, jobId);
         this.log = new LogWriter(
                 member,
                 store,
@@ -46,7 +46,7 @@ public final class JobEvents {
         member.getLoggingService().getLogger(Logs.STAGE_CATEGORY).log(level, prefix + text);
         try {
             log.write(List.of(new Activity.Line(lines++, now, level, "jetsnake", text)));
-            store.put(WatchStore.FAULT, List.of(Long.toString(now), text), LIFE_IN_THE_LIST);
+            store.put(DiagnosticsStore.FAULT, List.of(Long.toString(now), text), LIFE_IN_THE_LIST);
         } catch (RuntimeException e) {
             if (member.getLifecycleService().isRunning()) {
                 member.getLoggingService().getLogger(Logs.STAGE_CATEGORY).fine("Could not report on a job", e);

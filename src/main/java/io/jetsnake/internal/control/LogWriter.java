@@ -8,7 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Puts one source's lines into the {@link WatchStore} in chunks, and removes old ones. For one thread. */
+/** Puts one source's lines into the {@link DiagnosticsStore} in chunks, and removes old ones. For one thread. */
 final class LogWriter {
     private static final int CHUNK_CHARACTERS = 32 << 10;
     private static final int CHUNKS_OF_A_STAGE = 32;
@@ -18,7 +18,7 @@ final class LogWriter {
     /** In the member's user context, since a job that brings Jetsnake along has statics of its own. */
     private static final String WRITTEN = "jetsnake.logChunks";
 
-    private final WatchStore store;
+    private final DiagnosticsStore store;
     private final String source;
     private final List<String> header;
 
@@ -32,7 +32,7 @@ final class LogWriter {
 
     /** The header is the member and the stage. */
     @SuppressWarnings("unchecked")
-    LogWriter(HazelcastInstance member, WatchStore store, String source, List<String> header) {
+    LogWriter(HazelcastInstance member, DiagnosticsStore store, String source, List<String> header) {
         this.store = store;
         this.source = source;
         this.header = header;
@@ -64,7 +64,7 @@ final class LogWriter {
     }
 
     private void store() {
-        String key = WatchStore.LOG + source + "/" + first;
+        String key = DiagnosticsStore.LOG + source + "/" + first;
         String stage = store.whole(header.get(1));
         String oldest = null;
         synchronized (written) {

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 
-/** Answers, for one source, what clients ask in the {@link WatchStore}. For one thread. */
+/** Answers, for one source, what clients ask in the {@link DiagnosticsStore}. For one thread. */
 final class Questions {
     /** For Python to answer, which it cannot while native code keeps the GIL. */
     private static final Duration STACKS_WAIT = Duration.ofSeconds(2);
@@ -24,7 +24,7 @@ final class Questions {
     private static final Duration PROFILE_WAIT = Duration.ofSeconds(5);
     private static final Duration ANSWER_LIFE = Duration.ofMinutes(1);
 
-    private final WatchStore store;
+    private final DiagnosticsStore store;
     private final String source;
     private final Activity activity;
     private final Future<?> closing;
@@ -34,7 +34,7 @@ final class Questions {
     private boolean isProfiling;
     private long profileEnd;
 
-    Questions(WatchStore store, String source, Activity activity, Future<?> closing) {
+    Questions(DiagnosticsStore store, String source, Activity activity, Future<?> closing) {
         this.store = store;
         this.source = source;
         this.activity = activity;
@@ -42,12 +42,12 @@ final class Questions {
     }
 
     void attend() throws IOException {
-        String[] stacks = store.get(WatchStore.STACKS);
+        String[] stacks = store.get(DiagnosticsStore.STACKS);
         if (stacks != null && !stacks[0].equals(stacksId)) {
             stacksId = stacks[0];
             answer(stacksId, stacks());
         }
-        String[] profile = store.get(WatchStore.PROFILE);
+        String[] profile = store.get(DiagnosticsStore.PROFILE);
         if (isProfiling && (profile == null || !profile[0].equals(profileId) || System.nanoTime() - profileEnd >= 0)) {
             isProfiling = false;
             answer(profileId, endProfile());
@@ -119,6 +119,6 @@ final class Questions {
     }
 
     private void answer(String id, List<String> answer) {
-        store.put(WatchStore.ANSWER + id + "/" + source, answer, ANSWER_LIFE);
+        store.put(DiagnosticsStore.ANSWER + id + "/" + source, answer, ANSWER_LIFE);
     }
 }

@@ -2,7 +2,7 @@ package io.jetsnake.internal.jet;
 
 import com.hazelcast.jet.core.metrics.Unit;
 import io.jetsnake.internal.runtime.RecentTimes;
-import io.jetsnake.internal.state.KeyedFlow;
+import io.jetsnake.internal.state.KeyedOperator;
 import io.jetsnake.internal.worker.NamedMeter;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -22,7 +22,7 @@ final class JetMeter extends NamedMeter {
             Unit.MS,
             MEMORY,
             Unit.BYTES,
-            KeyedFlow.BYTES,
+            KeyedOperator.BYTES,
             Unit.BYTES);
 
     private final Map<String, AtomicLong> metrics = new ConcurrentHashMap<>();

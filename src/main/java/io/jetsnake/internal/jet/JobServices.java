@@ -5,7 +5,7 @@ import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.control.ClusterCallbacks;
-import io.jetsnake.internal.control.Watch;
+import io.jetsnake.internal.control.DiagnosticsReporter;
 import io.jetsnake.internal.runtime.Placement;
 import io.jetsnake.internal.service.Responder;
 import io.jetsnake.internal.service.Service;
@@ -26,8 +26,8 @@ public final class JobServices {
             StageSettings given, ProcessorSupplier.Context context, Function<String, Service.Errors> errors) {
         StageSettings settings =
                 Service.forCalls(given.inJob(JobGuard.isGuaranteed(context)), context.localParallelism());
-        Watch watch = Placements.watchOf(context);
-        Placement placement = Placements.of(settings, context, watch.activity());
+        DiagnosticsReporter reporter = Placements.reporterOf(context);
+        Placement placement = Placements.of(settings, context, reporter.activity());
         StartNotice notice = new StartNotice(context);
         notice.relayTermination(new CompletableFuture<>());
         Service service = new Service(
@@ -35,8 +35,8 @@ public final class JobServices {
                 placement,
                 Placements.callbacks(settings, context, null, placement.logs(), ClusterCallbacks.Scope.SUBMITTED),
                 errors.apply(Placements.describe(context)),
-                watch::close);
-        watch.open();
+                reporter::close);
+        reporter.open();
         HazelcastInstance member = context.hazelcastInstance();
         try {
             JetInternals.block(
@@ -51,7 +51,7 @@ public final class JobServices {
             notice.postFailure(e);
             throw e;
         }
-        watch.stageHasStarted();
+        reporter.stageHasStarted();
         Thread guard = new Thread(() -> closeAfterExecution(service, context), "jetsnake service");
         guard.setDaemon(true);
         guard.start();

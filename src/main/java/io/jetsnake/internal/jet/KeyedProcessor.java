@@ -12,10 +12,10 @@ import io.jetsnake.internal.HeapGuard;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.Setting.TimeMode;
 import io.jetsnake.internal.state.KeyedCode;
-import io.jetsnake.internal.state.KeyedFlow;
-import io.jetsnake.internal.state.KeyedFlow.Firing;
+import io.jetsnake.internal.state.KeyedOperator;
+import io.jetsnake.internal.state.KeyedOperator.Firing;
 import io.jetsnake.internal.state.Snapshots;
-import io.jetsnake.internal.versions.Seat;
+import io.jetsnake.internal.versions.RolloutParticipant;
 import io.jetsnake.internal.worker.WorkerSlot;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -24,8 +24,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The processor of a stateful stage. It ties a {@link KeyedFlow} to Jet's calls. */
-final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, Snapshots.Sink {
+/** The processor of a stateful stage. It ties a {@link KeyedOperator} to Jet's calls. */
+final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outlet, Snapshots.Sink {
     private static final BroadcastKey<String> CLOCKS = BroadcastKey.broadcastKey("jetsnake.clocks");
 
     /** A snapshot's copy of a key has a backup on another member, for which this one keeps one in turn. */
@@ -36,8 +36,8 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
 
     private final HeapGuard heap = new HeapGuard("the state", MORE_HEAP);
     private final HeapGuard snapshotHeap = new HeapGuard("the state", MORE_HEAP);
-    private final KeyedFlow flow;
-    private final @Nullable Seat seat;
+    private final KeyedOperator flow;
+    private final @Nullable RolloutParticipant participant;
     private final boolean timestamped;
     private final boolean restores;
     private final BitSet partitions = new BitSet();
@@ -58,17 +58,22 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
         super(stage, plugin, slot::warn, slot::cancel);
         this.timestamped = stage.settings().get(Setting.TIME_MODE) == TimeMode.EVENT;
         this.restores = restores;
-        this.seat = null;
+        this.participant = null;
         this.flow = flowFrom(new KeyedCode.Fixed(slot, meter), stage);
     }
 
     /** In an updatable stage. */
-    KeyedProcessor(Stage stage, PluginReporter plugin, Consumer<String> warn, Seat seat, boolean restores) {
+    KeyedProcessor(
+            Stage stage,
+            PluginReporter plugin,
+            Consumer<String> warn,
+            RolloutParticipant participant,
+            boolean restores) {
         super(stage, plugin, warn, () -> {});
         this.timestamped = stage.settings().get(Setting.TIME_MODE) == TimeMode.EVENT;
         this.restores = restores;
-        this.seat = seat;
-        this.flow = flowFrom(seat.code(), stage);
+        this.participant = participant;
+        this.flow = flowFrom(participant.code(), stage);
     }
 
     @Override
@@ -91,7 +96,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
                     (item = inbox.peek()) != null
                             && flow.offer(
                                     JetInternals.payloadOf(item),
-                                    JetInternals.timestampOf(item, KeyedFlow.NO_TIME)); ) {
+                                    JetInternals.timestampOf(item, KeyedOperator.NO_TIME)); ) {
                 inbox.remove();
                 flow.fire(Firing.ALL);
             }
@@ -126,10 +131,12 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
     @Override
     public boolean complete() {
         plugin.publish(meter);
-        // A seat's workers are not ours to poll once it is left, while our own closes only if it is polled.
-        completed = (completed && seat != null) || explaining(flow::complete);
+        // A rollout's workers are not ours to poll once we have left it, while our own closes only if it is polled.
+        completed = (completed && participant != null) || explaining(flow::complete);
         track();
-        return completed && explaining(seat == null ? flow::finish : seat::finish) && plugin.finish(meter);
+        return completed
+                && explaining(participant == null ? flow::finish : participant::finish)
+                && plugin.finish(meter);
     }
 
     @Override
@@ -200,14 +207,14 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedFlow.Outlet, 
         }
     }
 
-    private KeyedFlow flowFrom(KeyedCode code, Stage stage) {
-        return new KeyedFlow(code, meter, this, inputOf(stage.settings()), this::isOurs, System::currentTimeMillis);
+    private KeyedOperator flowFrom(KeyedCode code, Stage stage) {
+        return new KeyedOperator(code, meter, this, inputOf(stage.settings()), this::isOurs, System::currentTimeMillis);
     }
 
     private boolean advance(Firing firing, boolean flush) {
         plugin.publish(meter);
-        if (seat != null) {
-            seat.attend(flow);
+        if (participant != null) {
+            participant.attend(flow);
         }
         boolean allTaken = flow.advance(firing, flush);
         heap.holds(flow.heapBytes());

@@ -7,8 +7,8 @@ import com.hazelcast.jet.Util;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import com.hazelcast.logging.LoggingService;
 import io.jetsnake.internal.control.ClusterCallbacks;
+import io.jetsnake.internal.control.DiagnosticsReporter;
 import io.jetsnake.internal.control.PluginClient;
-import io.jetsnake.internal.control.Watch;
 import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.process.Activity;
 import io.jetsnake.internal.process.Logs;
@@ -30,8 +30,9 @@ final class Placements {
     private Placements() {}
 
     /** It is yet to be opened. */
-    static Watch watchOf(ProcessorSupplier.Context context) {
-        return new Watch(context.hazelcastInstance(), Util.idToString(context.jobId()), context.vertexName());
+    static DiagnosticsReporter reporterOf(ProcessorSupplier.Context context) {
+        return new DiagnosticsReporter(
+                context.hazelcastInstance(), Util.idToString(context.jobId()), context.vertexName());
     }
 
     static Placement of(StageSettings settings, ProcessorSupplier.Context context, Activity activity) {

@@ -7,9 +7,9 @@ import com.hazelcast.jet.core.Outbox;
 import com.hazelcast.jet.core.Watermark;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Conveyor;
 import io.jetsnake.internal.worker.Dispatcher;
 import io.jetsnake.internal.worker.Meter;
+import io.jetsnake.internal.worker.WorkerChannel;
 import io.jetsnake.internal.worker.WorkerSlot;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -28,7 +28,7 @@ final class PythonProcessor extends WorkerProcessor {
     /** A watermark, and how many items came before it. */
     private record WaitingWatermark(long position, Watermark watermark) {}
 
-    private final Conveyor conveyor;
+    private final WorkerChannel channel;
     private final boolean flat;
     private final Deque<WaitingWatermark> watermarks = new ArrayDeque<>();
     private @Nullable CarefulOutbox outbox;
@@ -47,21 +47,21 @@ final class PythonProcessor extends WorkerProcessor {
     @SuppressWarnings("FutureReturnValueIgnored")
     PythonProcessor(Stage stage, PluginReporter plugin, WorkerSlot slot) {
         super(stage, plugin, slot::warn, slot::cancel);
-        this.conveyor = new Dispatcher(slot, inputOf(stage.settings()), meter);
+        this.channel = new Dispatcher(slot, inputOf(stage.settings()), meter);
         this.flat = stage.settings().isFlat();
     }
 
     /** With workers that it shares, and that outlast it. */
-    PythonProcessor(Stage stage, PluginReporter plugin, Consumer<String> warn, Function<Meter, Conveyor> conveyor) {
+    PythonProcessor(Stage stage, PluginReporter plugin, Consumer<String> warn, Function<Meter, WorkerChannel> channel) {
         super(stage, plugin, warn, () -> {});
-        this.conveyor = conveyor.apply(meter);
+        this.channel = channel.apply(meter);
         this.flat = stage.settings().isFlat();
     }
 
     @Override
     boolean start() {
         try {
-            return conveyor.start();
+            return channel.start();
         } catch (Failure e) {
             throw explained(e);
         }
@@ -82,7 +82,7 @@ final class PythonProcessor extends WorkerProcessor {
             // Input first, so that Python works while we emit.
             accept(inbox);
             meter.track(accepted, emitted);
-            while (emit() && conveyor.isAboutToAnswer()) {
+            while (emit() && channel.isAboutToAnswer()) {
                 Thread.yield();
             }
             accept(inbox);
@@ -118,7 +118,7 @@ final class PythonProcessor extends WorkerProcessor {
     @Override
     public boolean complete() {
         try {
-            return advance(true) && isDrained() && conveyor.finish() && plugin.finish(meter);
+            return advance(true) && isDrained() && channel.finish() && plugin.finish(meter);
         } catch (Failure e) {
             throw explained(e);
         }
@@ -126,10 +126,10 @@ final class PythonProcessor extends WorkerProcessor {
 
     private void accept(Inbox inbox) {
         do {
-            for (Object item; (item = inbox.peek()) != null && conveyor.offer(item); accepted++) {
+            for (Object item; (item = inbox.peek()) != null && channel.offer(item); accepted++) {
                 inbox.remove();
             }
-        } while (conveyor.send(false) && !inbox.isEmpty());
+        } while (channel.send(false) && !inbox.isEmpty());
     }
 
     /** Returns false if the outbox refused something. */
@@ -137,7 +137,7 @@ final class PythonProcessor extends WorkerProcessor {
         try {
             boolean allTaken = emit();
             meter.track(accepted, emitted);
-            conveyor.send(flush);
+            channel.send(flush);
             return allTaken;
         } catch (Failure e) {
             throw explained(e);
@@ -162,11 +162,11 @@ final class PythonProcessor extends WorkerProcessor {
             } else if (queued != null && queued.isFull()) {
                 return false;
             } else {
-                Answer polled = answers++ < MAX_ANSWERS_PER_CALL ? conveyor.poll() : null;
+                Answer polled = answers++ < MAX_ANSWERS_PER_CALL ? channel.poll() : null;
                 answer = polled == null ? Answer.EMPTY : polled;
                 nextInAnswer = 0;
                 if (queued != null && polled != null) {
-                    queued.add(outputsIn(polled), conveyor.takeResultBytes());
+                    queued.add(outputsIn(polled), channel.takeResultBytes());
                 }
                 if (polled == null) {
                     return true;
@@ -200,7 +200,7 @@ final class PythonProcessor extends WorkerProcessor {
     }
 
     private boolean offer(CarefulOutbox out, Object item, Object output) {
-        Object result = wrapped(item, output, conveyor.version());
+        Object result = wrapped(item, output, channel.version());
         byte[] key = carriesKeys ? JetInternals.carriedKeyOf(item) : null;
         return out.offer(JetInternals.inPlaceOf(item, key == null ? result : new KeyedItem(key, result)));
     }

@@ -3,8 +3,8 @@ package io.jetsnake.internal.jet;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.control.DiagnosticsReporter;
 import io.jetsnake.internal.control.PluginClient;
-import io.jetsnake.internal.control.Watch;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import java.time.Duration;
@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** One execution of one stage on this member. */
 final class StageExecution {
     private final ProcessorSupplier.Context context;
-    private final Crew crew;
-    private final Watch watch;
+    private final WorkerGroup workerGroup;
+    private final DiagnosticsReporter reporter;
     private final @Nullable PauseDetector pauses;
     private volatile boolean closing;
 
@@ -30,13 +30,13 @@ final class StageExecution {
         boolean restores = settings.isKeyed()
                 && Replays.keepsState(
                         settings, context, message -> context.logger().warning(message));
-        watch = Placements.watchOf(context);
+        reporter = Placements.reporterOf(context);
         WorkerProcessor.Stage stage =
-                new WorkerProcessor.Stage(settings, results, Placements.describe(context), watch.activity());
-        crew = settings.get(Setting.UPDATABLE)
-                ? new UpdatableCrew(stage, context, plugin, restores)
-                : new FixedCrew(stage, context, plugin, restores);
-        watch.open();
+                new WorkerProcessor.Stage(settings, results, Placements.describe(context), reporter.activity());
+        workerGroup = settings.get(Setting.UPDATABLE)
+                ? new UpdatableWorkerGroup(stage, context, plugin, restores)
+                : new FixedWorkerGroup(stage, context, plugin, restores);
+        reporter.open();
         pauses = JobGuard.isGuaranteed(context) ? new PauseDetector(context) : null;
     }
 
@@ -46,7 +46,7 @@ final class StageExecution {
         while (true) {
             boolean started = false;
             try {
-                started = crew.awaitStart(Duration.ofMillis(Deadline.TICK_MILLIS));
+                started = workerGroup.awaitStart(Duration.ofMillis(Deadline.TICK_MILLIS));
             } catch (JetException e) {
                 if (!closing) {
                     notice.postFailure(e);
@@ -57,7 +57,7 @@ final class StageExecution {
                 throw new CancellationException();
             }
             if (started) {
-                watch.stageHasStarted();
+                reporter.stageHasStarted();
                 return;
             }
             notice.throwIfPosted();
@@ -65,7 +65,7 @@ final class StageExecution {
     }
 
     List<WorkerProcessor> processors() {
-        List<WorkerProcessor> processors = crew.processors();
+        List<WorkerProcessor> processors = workerGroup.processors();
         processors.get(0).publishPids();
         return processors;
     }
@@ -76,9 +76,9 @@ final class StageExecution {
             pauses.close();
         }
         try {
-            crew.close(succeeded);
+            workerGroup.close(succeeded);
         } finally {
-            watch.close();
+            reporter.close();
         }
     }
 }

@@ -30,7 +30,7 @@ public final class Activity {
     }
 
     /**
-     * A worker or a template.
+     * A worker or a fork server.
      *
      * @param version empty unless the stage is updatable
      * @param files the path of its private files, without their extension

@@ -71,7 +71,7 @@ public record Logs(
         activity.add(Level.WARNING, withVersion("jetsnake"), message);
     }
 
-    /** Makes a worker or a template known to those who watch the stage, and returns it. */
+    /** Makes a worker or a fork server known to those who watch the stage, and returns it. */
     public Child enrol(String process, Child child, Path files) {
         activity.add(new Activity.Running(process, version, child, files));
         return child;

@@ -24,9 +24,9 @@ public abstract class Backlog {
     private record Appetite(int batchSize, int batches) {}
 
     private final long lingerNanos;
-    private final TreeSet<Pump> idle = new TreeSet<>(Comparator.comparingInt(Pump::index));
-    private final Set<Pump> withRoom = new LinkedHashSet<>();
-    private final Map<Pump, Appetite> appetites = new HashMap<>();
+    private final TreeSet<WorkerLoop> idle = new TreeSet<>(Comparator.comparingInt(WorkerLoop::index));
+    private final Set<WorkerLoop> withRoom = new LinkedHashSet<>();
+    private final Map<WorkerLoop, Appetite> appetites = new HashMap<>();
     private int batchSizes;
     private int appetite;
     private long waitingSince;
@@ -80,9 +80,9 @@ public abstract class Backlog {
             idle.first().wake();
         } else if (available > 0) {
             withRoom.stream()
-                    .filter(pump -> requireNonNull(appetites.get(pump)).batchSize <= available)
+                    .filter(loop -> requireNonNull(appetites.get(loop)).batchSize <= available)
                     .findFirst()
-                    .ifPresent(Pump::wake);
+                    .ifPresent(WorkerLoop::wake);
         }
     }
 
@@ -91,7 +91,7 @@ public abstract class Backlog {
      * serve an idle worker itself, which halves a quick call's round trip.
      */
     protected final void serveOrWakeWorker(Future<?> wanted) {
-        Pump free;
+        WorkerLoop free;
         synchronized (this) {
             free = idle.isEmpty() ? null : idle.first();
         }
@@ -103,10 +103,10 @@ public abstract class Backlog {
         }
     }
 
-    /** If there is nothing for it, the pump is woken when there may be. */
-    final synchronized List<Share> take(Pump pump, boolean isIdle, int batchSize, int batches) {
-        forget(pump);
-        appetites.put(pump, new Appetite(batchSize, batches));
+    /** If there is nothing for it, the worker loop is woken when there may be. */
+    final synchronized List<Share> take(WorkerLoop loop, boolean isIdle, int batchSize, int batches) {
+        forget(loop);
+        appetites.put(loop, new Appetite(batchSize, batches));
         batchSizes += batchSize;
         appetite += batchSize * batches;
         int count = isIdle
@@ -114,7 +114,7 @@ public abstract class Backlog {
                 : sendsAhead() && idle.isEmpty() && available() >= batchSize ? batchSize : 0;
         if (count == 0) {
             if (isIdle || sendsAhead()) {
-                (isIdle ? idle : withRoom).add(pump);
+                (isIdle ? idle : withRoom).add(loop);
             }
             return List.of();
         }
@@ -124,9 +124,9 @@ public abstract class Backlog {
         return shares;
     }
 
-    /** For a pump that takes nothing until it asks again. */
-    final synchronized void leave(Pump pump) {
-        forget(pump);
+    /** For a worker loop that takes nothing until it asks again. */
+    final synchronized void leave(WorkerLoop loop) {
+        forget(loop);
         wakeWorker();
     }
 
@@ -150,10 +150,10 @@ public abstract class Backlog {
                 : 0;
     }
 
-    private void forget(Pump pump) {
-        idle.remove(pump);
-        withRoom.remove(pump);
-        Appetite old = appetites.remove(pump);
+    private void forget(WorkerLoop loop) {
+        idle.remove(loop);
+        withRoom.remove(loop);
+        Appetite old = appetites.remove(loop);
         if (old != null) {
             batchSizes -= old.batchSize;
             appetite -= old.batchSize * old.batches;

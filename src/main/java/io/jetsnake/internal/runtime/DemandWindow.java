@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Watches a fixed set of pumps until it can tell their {@link Demand}. */
+/** Watches a fixed set of worker loops until it can tell their {@link Demand}. */
 final class DemandWindow {
     private static final double MIN_SECONDS = 1;
     /** With fewer, one slow call would decide. */
@@ -15,7 +15,7 @@ final class DemandWindow {
     /** If nothing at all is answered for this long, there is no rate to wait for. */
     private static final double STALL_SECONDS = 2;
 
-    private final List<Pump> pumps;
+    private final List<WorkerLoop> loops;
     private final long opened = System.nanoTime();
     private final long cpuNanosBefore;
     private final long[] items;
@@ -26,56 +26,56 @@ final class DemandWindow {
     private int behind;
     private long busy;
 
-    DemandWindow(List<Pump> pumps) {
-        this.pumps = pumps;
-        this.items = new long[pumps.size()];
-        this.nanos = new long[pumps.size()];
+    DemandWindow(List<WorkerLoop> loops) {
+        this.loops = loops;
+        this.items = new long[loops.size()];
+        this.nanos = new long[loops.size()];
         this.cpuNanosBefore = cpuNanos();
-        pumps.forEach(pump -> pump.meter().takeWork());
+        loops.forEach(loop -> loop.meter().takeWork());
     }
 
-    boolean isOf(List<Pump> current) {
-        return pumps.equals(current);
+    boolean isOf(List<WorkerLoop> current) {
+        return loops.equals(current);
     }
 
     /** Call it at even intervals. */
     Optional<Demand> sample(boolean isBehind) {
         samples++;
         behind += isBehind ? 1 : 0;
-        for (int i = 0; i < pumps.size(); i++) {
-            PumpMeter.Work work = pumps.get(i).meter().takeWork();
+        for (int i = 0; i < loops.size(); i++) {
+            WorkerLoopMeter.Work work = loops.get(i).meter().takeWork();
             items[i] += work.items();
             nanos[i] += work.nanos();
             batches += work.batches();
             lastAnswer = work.batches() > 0 ? System.nanoTime() : lastAnswer;
-            busy += pumps.get(i).isBusy() ? 1 : 0;
+            busy += loops.get(i).isBusy() ? 1 : 0;
         }
         double seconds = (System.nanoTime() - opened) / 1e9;
         boolean mostlyBehind = 2 * behind > samples;
         boolean stalled = System.nanoTime() - lastAnswer > STALL_SECONDS * 1e9;
         if (seconds < MIN_SECONDS
-                || (mostlyBehind && !stalled && batches < (long) MIN_BATCHES_PER_WORKER * pumps.size())) {
+                || (mostlyBehind && !stalled && batches < (long) MIN_BATCHES_PER_WORKER * loops.size())) {
             return Optional.empty();
         }
-        double perWorker = IntStream.range(0, pumps.size())
+        double perWorker = IntStream.range(0, loops.size())
                 .filter(i -> nanos[i] > 0)
                 .mapToDouble(i -> items[i] * 1e9 / nanos[i])
                 .average()
                 .orElse(0);
         return Optional.of(new Demand(
-                pumps.size(),
+                loops.size(),
                 seconds,
                 LongStream.of(items).sum() / seconds,
-                stalled ? 0 : perWorker * pumps.size(),
+                stalled ? 0 : perWorker * loops.size(),
                 (double) busy / samples,
                 mostlyBehind,
                 Math.max(0, cpuNanos() - cpuNanosBefore) / 1e9 / seconds));
     }
 
     private long cpuNanos() {
-        return pumps.stream()
+        return loops.stream()
                 .flatMap(
-                        pump -> pump.process().flatMap(process -> process.info().totalCpuDuration()).stream())
+                        loop -> loop.process().flatMap(process -> process.info().totalCpuDuration()).stream())
                 .mapToLong(Duration::toNanos)
                 .sum();
     }

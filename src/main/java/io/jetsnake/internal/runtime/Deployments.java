@@ -11,7 +11,7 @@ import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.CallbackServer;
 import io.jetsnake.internal.worker.Callbacks;
-import io.jetsnake.internal.worker.Template;
+import io.jetsnake.internal.worker.ForkServer;
 import io.jetsnake.internal.worker.WorkerHost;
 import io.jetsnake.internal.worker.WorkerHosts;
 import java.io.IOException;
@@ -30,7 +30,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns a stage's deployments on this machine, each with its template and its socket for call-backs. There is a second
+ * Owns a stage's deployments on this machine, each with its fork server and its socket for call-backs. There is a second
  * only if the first has lost files that a new worker needs; workers that run from the first stay there.
  */
 final class Deployments implements WorkerHosts {
@@ -111,7 +111,7 @@ final class Deployments implements WorkerHosts {
     /** For when the workers are gone. The call-backs end before cleanup.sh runs. */
     synchronized void close(boolean succeeded) {
         try {
-            hosts.stream().map(WorkerHost::template).filter(Objects::nonNull).forEach(each -> each.close(succeeded));
+            hosts.stream().map(WorkerHost::forkServer).filter(Objects::nonNull).forEach(each -> each.close(succeeded));
             servers.forEach(
                     server -> server.close(succeeded ? settings.get(Setting.CLEANUP_TIMEOUT) : HURRIED_DELIVERY));
             callbacks.close();
@@ -153,9 +153,9 @@ final class Deployments implements WorkerHosts {
             }
         }
         files = settings.replacesWorkers() ? deployment.files(deadline) : null;
-        Template template = settings.get(Setting.FORK_AFTER_IMPORT) ? new Template(settings, plan.logs()) : null;
+        ForkServer forkServer = settings.get(Setting.FORK_AFTER_IMPORT) ? new ForkServer(settings, plan.logs()) : null;
         hosts.add(new WorkerHost(
-                deployment.supervisor(), deployment::workerCommand, deployment.socketDirectory(), own, template));
+                deployment.supervisor(), deployment::workerCommand, deployment.socketDirectory(), own, forkServer));
     }
 
     /** The first round is for what came from the cache, which may be old already. */

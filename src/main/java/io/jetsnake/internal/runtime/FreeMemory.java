@@ -28,7 +28,7 @@ final class FreeMemory {
         return (int) Math.max(0, (free() - promised) / (MARGIN * Math.max(each, 1)));
     }
 
-    /** A forked worker shares the rest with its template. */
+    /** A forked worker shares the rest with its fork server. */
     private long ownBytes(long pid) {
         return 1024 * number("proc/" + pid + "/smaps_rollup", "Private_Dirty:").orElse(0);
     }

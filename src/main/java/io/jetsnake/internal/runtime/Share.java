@@ -3,7 +3,7 @@ package io.jetsnake.internal.runtime;
 import io.jetsnake.internal.worker.Answer;
 import java.util.List;
 
-/** Items that a worker has taken from a {@link Backlog}, and where their answers go. Its pump's thread calls it. */
+/** Items that a worker has taken from a {@link Backlog}, and where their answers go. Its worker loop's thread calls it. */
 public interface Share {
     List<Object> items();
 

@@ -38,8 +38,8 @@ public final class SharedPool {
     /** As it was at the start. Indexes and shares of the cores go by its maximum. */
     private final Range first;
 
-    private final Figures figures = new Figures();
-    private final List<Pump> pumps = new CopyOnWriteArrayList<>();
+    private final MetricRegistry registry = new MetricRegistry();
+    private final List<WorkerLoop> loops = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Void> started = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final Semaphore news = new Semaphore(0);
@@ -90,8 +90,8 @@ public final class SharedPool {
         });
     }
 
-    public Figures figures() {
-        return figures;
+    public MetricRegistry registry() {
+        return registry;
     }
 
     public boolean canResize(Range next) {
@@ -133,11 +133,11 @@ public final class SharedPool {
 
     private void keep() {
         try {
-            pool.slots().forEach(this::startPump);
-            while (!(isEnding() && pumps.isEmpty())) {
-                pumps.stream().filter(Pump::hasEnded).forEach(this::remove);
+            pool.slots().forEach(this::startLoop);
+            while (!(isEnding() && loops.isEmpty())) {
+                loops.stream().filter(WorkerLoop::hasEnded).forEach(this::remove);
                 if (isEnding()) {
-                    pumps.forEach(this::end);
+                    loops.forEach(this::end);
                 } else {
                     adjust();
                 }
@@ -145,7 +145,7 @@ public final class SharedPool {
             }
         } catch (Throwable e) {
             fault = e;
-            pumps.forEach(Pump::cancel);
+            loops.forEach(WorkerLoop::cancel);
         }
         started.completeExceptionally(fault == null ? new Failure("the start was cancelled") : fault);
         if (fault == null) {
@@ -155,17 +155,17 @@ public final class SharedPool {
         }
     }
 
-    private void end(Pump pump) {
-        if (cancelled || fault != null || (dropsWork && pump.isBusy())) {
-            pump.cancel();
+    private void end(WorkerLoop loop) {
+        if (cancelled || fault != null || (dropsWork && loop.isBusy())) {
+            loop.cancel();
         } else {
-            pump.retire();
+            loop.retire();
         }
     }
 
     private void awaitNews() throws InterruptedException {
         boolean steady = range.min() == range.max() && running == wanted;
-        if (!pumps.isEmpty() || !isEnding()) {
+        if (!loops.isEmpty() || !isEnding()) {
             news.tryAcquire(steady ? 1000 : SAMPLE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
@@ -182,20 +182,20 @@ public final class SharedPool {
                     Math.max(range.min(), Math.min(range.max(), wanted)),
                     "its range is now " + range.min() + " to " + range.max()));
         }
-        List<Pump> active = active();
-        int ready = (int) active.stream().filter(Pump::hasStarted).count();
+        List<WorkerLoop> active = active();
+        int ready = (int) active.stream().filter(WorkerLoop::hasStarted).count();
         if (ready != running) {
-            figures.moveGauge(Figures.WORKERS, (long) ready - running);
+            registry.moveGauge(MetricRegistry.WORKERS, (long) ready - running);
             running = ready;
         }
         if (active.size() > wanted) {
-            active.subList(wanted, active.size()).forEach(Pump::retire);
+            active.subList(wanted, active.size()).forEach(WorkerLoop::retire);
         } else if (active.size() < wanted) {
             // Those that are leaving count against the maximum, and keep their indexes.
-            for (int n = Math.min(wanted - active.size(), range.max() - pumps.size());
+            for (int n = Math.min(wanted - active.size(), range.max() - loops.size());
                     n > 0 && System.nanoTime() - pausedUntil >= 0;
                     n--) {
-                startPump(pool.addSlot());
+                startLoop(pool.addSlot());
             }
         } else if (ready == wanted) {
             started.complete(null);
@@ -205,7 +205,7 @@ public final class SharedPool {
         }
     }
 
-    private void observe(List<Pump> active) {
+    private void observe(List<WorkerLoop> active) {
         if (window == null || !window.isOf(active)) {
             window = new DemandWindow(active);
         }
@@ -225,47 +225,47 @@ public final class SharedPool {
         wanted = decision.workers();
     }
 
-    private void startPump(WorkerSlot slot) {
-        Pump pump = new Pump(slot, backlog, payloadOf, new PumpMeter(figures));
-        pool.background().execute(() -> pump.run(news::release));
-        pumps.add(pump);
+    private void startLoop(WorkerSlot slot) {
+        WorkerLoop loop = new WorkerLoop(slot, backlog, payloadOf, new WorkerLoopMeter(registry));
+        pool.background().execute(() -> loop.run(news::release));
+        loops.add(loop);
     }
 
-    private void remove(Pump pump) {
-        pumps.remove(pump);
-        pool.removeSlot(pump.slot());
+    private void remove(WorkerLoop loop) {
+        loops.remove(loop);
+        pool.removeSlot(loop.slot());
         if (!isEnding()) {
-            pump.meter().withdrawGauges();
+            loop.meter().withdrawGauges();
         }
-        Throwable cause = pump.fault();
-        boolean unneeded = pump.isCancelled() || (started.isDone() && pump.isRetiring() && !pump.hasStarted());
+        Throwable cause = loop.fault();
+        boolean unneeded = loop.isCancelled() || (started.isDone() && loop.isRetiring() && !loop.hasStarted());
         if (cause == null || unneeded || cancelled || fault != null) {
             return;
         }
         if (!started.isDone()) {
             fault = cause;
-        } else if (!pump.hasStarted() && active().size() >= Math.min(first.min(), range.min())) {
+        } else if (!loop.hasStarted() && active().size() >= Math.min(first.min(), range.min())) {
             wanted = Math.min(wanted, active().size());
             scaler.holdBack();
-            pump.slot().warn("did not start, so the pool goes on without it: " + Failure.describe(cause));
+            loop.slot().warn("did not start, so the pool goes on without it: " + Failure.describe(cause));
         } else if (backlog.survives(
                         cause,
-                        pump.unanswered(),
-                        !pump.hasStarted() && active().stream().noneMatch(Pump::hasStarted))
+                        loop.unanswered(),
+                        !loop.hasStarted() && active().stream().noneMatch(WorkerLoop::hasStarted))
                 && !finishing) {
-            pause = pump.hasStarted() ? 0 : Math.min(Math.max(2 * pause, FIRST_PAUSE_NANOS), MAX_PAUSE_NANOS);
+            pause = loop.hasStarted() ? 0 : Math.min(Math.max(2 * pause, FIRST_PAUSE_NANOS), MAX_PAUSE_NANOS);
             pausedUntil = System.nanoTime() + pause;
-            figures.count(NamedMeter.RESTARTS, 1);
-            pump.slot().warn("lost, starting a new one: " + Failure.describe(cause));
+            registry.count(NamedMeter.RESTARTS, 1);
+            loop.slot().warn("lost, starting a new one: " + Failure.describe(cause));
         } else {
             fault = cause;
         }
     }
 
-    private List<Pump> active() {
-        return pumps.stream()
-                .filter(pump -> !pump.isRetiring())
-                .sorted(Comparator.comparingInt(Pump::index))
+    private List<WorkerLoop> active() {
+        return loops.stream()
+                .filter(loop -> !loop.isRetiring())
+                .sorted(Comparator.comparingInt(WorkerLoop::index))
                 .toList();
     }
 
@@ -273,8 +273,8 @@ public final class SharedPool {
         Runtime jvm = Runtime.getRuntime();
         return new FreeMemory(Path.of("/"))
                 .roomFor(
-                        pumps.stream()
-                                .flatMap(pump -> pump.process().stream())
+                        loops.stream()
+                                .flatMap(loop -> loop.process().stream())
                                 .map(ProcessHandle::pid)
                                 .toList(),
                         jvm.maxMemory() - jvm.totalMemory());

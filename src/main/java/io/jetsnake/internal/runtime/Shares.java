@@ -1,12 +1,12 @@
 package io.jetsnake.internal.runtime;
 
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Conveyor;
+import io.jetsnake.internal.worker.WorkerChannel;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** The shares that one {@link Conveyor} is working on, oldest first. A batch may have items of several. */
+/** The shares that one {@link WorkerChannel} is working on, oldest first. A batch may have items of several. */
 public final class Shares {
     private final Deque<Share> open = new ArrayDeque<>();
     private final Deque<Object> unsent = new ArrayDeque<>();
@@ -35,10 +35,10 @@ public final class Shares {
         unsent.addAll(share.items());
     }
 
-    /** Returns whether the conveyor has taken any. */
-    public boolean offerTo(Conveyor conveyor) {
+    /** Returns whether the channel has taken any. */
+    public boolean offerTo(WorkerChannel channel) {
         int before = unsent.size();
-        while (!unsent.isEmpty() && conveyor.offer(unsent.element())) {
+        while (!unsent.isEmpty() && channel.offer(unsent.element())) {
             unsent.remove();
         }
         return unsent.size() < before;

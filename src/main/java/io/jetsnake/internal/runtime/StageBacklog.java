@@ -2,8 +2,8 @@ package io.jetsnake.internal.runtime;
 
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Conveyor;
 import io.jetsnake.internal.worker.Meter;
+import io.jetsnake.internal.worker.WorkerChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -42,8 +42,8 @@ public final class StageBacklog extends Backlog {
     }
 
     /** For the processor with this index. The pool is the one that serves this backlog, and its figures go to the meter. */
-    public Conveyor conveyor(int index, SharedPool pool, @Nullable Meter meter) {
-        return new PoolConveyor(this, feeds.get(index), pool, meter);
+    public WorkerChannel channel(int index, SharedPool pool, @Nullable Meter meter) {
+        return new PoolChannel(this, feeds.get(index), pool, meter);
     }
 
     @Override

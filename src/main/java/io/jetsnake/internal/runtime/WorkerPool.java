@@ -26,7 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
 /**
- * Owns all that one stage has on this machine: its threads, its deployments with their templates and call-backs, and a
+ * Owns all that one stage has on this machine: its threads, its deployments with their fork servers and call-backs, and a
  * slot for each worker. A {@link Dispatcher} moves items through a slot.
  */
 public final class WorkerPool {
@@ -90,7 +90,7 @@ public final class WorkerPool {
     /** For when its worker is gone. */
     void removeSlot(WorkerSlot slot) {
         slots.remove(slot);
-        if (slot.index() > 0) { // A template has the first worker's.
+        if (slot.index() > 0) { // A fork server has the first worker's.
             gpus.release(slot.index());
         }
     }

@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 final class Call {
     final Object item;
     final CompletableFuture<Object> result = new CompletableFuture<>();
-    /** Whether the caller may have attached code to the future, which must not run on a worker's pump. */
+    /** Whether the caller may have attached code to the future, which must not run on a worker loop's thread. */
     final boolean hasCallbacks;
 
     Call(Object item, boolean hasCallbacks) {

@@ -1,9 +1,9 @@
 package io.jetsnake.internal.service;
 
 import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.worker.Agreements;
 import io.jetsnake.internal.worker.CallbackServer;
 import io.jetsnake.internal.worker.Callbacks;
+import io.jetsnake.internal.worker.SchemaNegotiation;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -20,7 +20,7 @@ final class LocalCallbacks implements Callbacks {
     @Override
     public byte[] call(String operation, byte[] argument) {
         return operation.equals("agree")
-                ? Agreements.answer(
+                ? SchemaNegotiation.answer(
                         argument,
                         (topic, proposal) -> proposal == null ? agreed.get(topic) : agreed.putIfAbsent(topic, proposal))
                 : CallbackServer.failure("PythonService.start has no maps to read. Use PythonService.factory in a job");

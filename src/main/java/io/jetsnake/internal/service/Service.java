@@ -156,7 +156,7 @@ public final class Service implements Responder {
 
     @Override
     public Map<String, Long> metrics() {
-        return workers.figures().values();
+        return workers.registry().values();
     }
 
     /** Throws if closing a handler fails. Whoever comes second waits for the first. */

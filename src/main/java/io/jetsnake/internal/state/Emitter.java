@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands on the outputs of answered entries and the watermarks between them, and can be refused at any one. */
 final class Emitter {
-    private final KeyedFlow.Outlet outlet;
+    private final KeyedOperator.Outlet outlet;
     private final boolean flat;
     private List<Object> entries = List.of();
     private int nextEntry;
@@ -29,7 +29,7 @@ final class Emitter {
     /** One that it has refused. Jet may have given that to some receivers, so it has to be the next offer. */
     private long refused = Entry.NO_TIME;
 
-    Emitter(KeyedFlow.Outlet outlet, boolean flat) {
+    Emitter(KeyedOperator.Outlet outlet, boolean flat) {
         this.outlet = outlet;
         this.flat = flat;
     }

@@ -245,7 +245,7 @@ final class EntryReader implements AnswerReader {
             if (state != null) {
                 state.pending--;
                 if (entry.kind == Entry.Kind.FIRE) {
-                    table.agenda.change(state, state.timers, false);
+                    table.timerQueue.change(state, state.timers, false);
                 }
                 if (!state.reading) {
                     state.reading = true;

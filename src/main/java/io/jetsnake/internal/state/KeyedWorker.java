@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The dispatcher of a {@link KeyedFlow}, also across a change of version. The table is the truth about the keys, so the
+ * The dispatcher of a {@link KeyedOperator}, also across a change of version. The table is the truth about the keys, so the
  * next version's worker only has to wait until the last one's has answered all that it was sent.
  */
 @SuppressWarnings("ReferenceEquality")

@@ -12,7 +12,7 @@ final class StateTable {
     private static final int MAX_CHECKS_AT_ONCE = 2048;
     private static final int BYTES_AROUND_A_KEY = 200;
 
-    final Agenda agenda = new Agenda();
+    final TimerQueue timerQueue = new TimerQueue();
     final WorkerCache cache;
 
     private final Map<Key, KeyState> states = new HashMap<>();
@@ -72,7 +72,7 @@ final class StateTable {
         state.value = value;
         state.version = version;
         if (timers != state.timers) {
-            agenda.change(state, timers, state.firing);
+            timerQueue.change(state, timers, state.firing);
         }
         long after = state.size();
         count(state, 1, after);

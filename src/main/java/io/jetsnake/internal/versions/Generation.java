@@ -26,7 +26,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of one {@link Release}'s workers on this member, on a thread of its own: they are set up and rehearsed, serve
+ * The life of one {@link Release}'s workers on this member, on a thread of its own: they are set up and checked, serve
  * the processors that enter, and are closed once it is retired and the last has left.
  */
 final class Generation implements Runnable {
@@ -41,8 +41,8 @@ final class Generation implements Runnable {
     final Release release;
     private final Host host;
     private final VersionStore store;
-    private final Accounts accounts;
-    private final BiConsumer<Generation, Rehearsal> rehearse;
+    private final StageMetrics stageMetrics;
+    private final BiConsumer<Generation, PreflightCheck> preflight;
     private final CompletableFuture<Void> retired = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     /** How many processors have entered; negative once none may. */
@@ -68,14 +68,14 @@ final class Generation implements Runnable {
             boolean trusted,
             Host host,
             VersionStore store,
-            Accounts accounts,
-            BiConsumer<Generation, Rehearsal> rehearse) {
+            StageMetrics stageMetrics,
+            BiConsumer<Generation, PreflightCheck> preflight) {
         this.release = release;
         this.trust = trusted ? Trust.TRUSTED : Trust.PROBATION;
         this.host = host;
         this.store = store;
-        this.accounts = accounts;
-        this.rehearse = rehearse;
+        this.stageMetrics = stageMetrics;
+        this.preflight = preflight;
     }
 
     @Override
@@ -238,7 +238,7 @@ final class Generation implements Runnable {
             fault = report;
             trust = Trust.FAILED;
             if (ready) {
-                workers().figures.count(NamedMeter.FAILURES, 1);
+                workers().registry.count(NamedMeter.FAILURES, 1);
             }
         }
         return trust == Trust.FAILED;
@@ -272,7 +272,7 @@ final class Generation implements Runnable {
         Placement placement = host.placements().apply(settings);
         name = agreeOnName(settings, placement.member());
         settings = settings.with(Setting.VERSION, name);
-        Account account = accounts.of(release, name);
+        VersionMetrics versionMetrics = stageMetrics.of(release, name);
         UnaryOperator<Object> payloadOf = Samples.orItems(settings, host.payloadOf());
         Workers started = new Workers(
                 settings,
@@ -281,19 +281,19 @@ final class Generation implements Runnable {
                         .apply(
                                 settings,
                                 new ClusterCallbacks.Scope(
-                                        store.agreementsOf(release), release.isShadow(), this::doubt)),
+                                        store.negotiationOf(release), release.isShadow(), this::doubt)),
                 host.processors(),
                 payloadOf,
-                release.isShadow() ? new Shadow(settings, payloadOf, account, this::noteFault) : null);
+                release.isShadow() ? new Shadow(settings, payloadOf, versionMetrics, this::noteFault) : null);
         workers = started;
         // The set-up and each import have their own limits.
         Deadline cancellable = new Deadline(ChronoUnit.FOREVER.getDuration(), "", retired::isDone);
         while (!started.start()) {
             cancellable.sleep(PAUSE, "the start");
         }
-        rehearse.accept(
-                this, new Rehearsal(started, host, settings.setupDeadline(() -> retired.isDone() || hasFailed())));
-        started.figures.join(account.figures);
+        preflight.accept(
+                this, new PreflightCheck(started, host, settings.setupDeadline(() -> retired.isDone() || hasFailed())));
+        started.registry.join(versionMetrics.registry);
         ready = true;
     }
 
@@ -301,9 +301,9 @@ final class Generation implements Runnable {
         String known = store.change(unchanged -> {}).nameOf(release);
         String proposal =
                 known.isEmpty() ? ContentHash.of(settings, member, settings.setupDeadline(retired::isDone)) : known;
-        return store.change(ledger -> {
-                    if (ledger.revisions().contains(release.revision())) {
-                        ledger.names.putIfAbsent(release.revision(), proposal);
+        return store.change(rolloutState -> {
+                    if (rolloutState.revisions().contains(release.revision())) {
+                        rolloutState.names.putIfAbsent(release.revision(), proposal);
                     }
                 })
                 .names

@@ -15,7 +15,7 @@ record Release(String id, String revision, @Nullable Range workers, boolean isSh
     static final String SUBMITTED = "submitted";
 
     /** Its figures go on when it is resized or brought back, but a shadow's are its own. */
-    String account() {
+    String versionMetrics() {
         return isShadow ? revision + "/shadow" : revision;
     }
 

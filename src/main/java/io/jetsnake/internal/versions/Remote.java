@@ -42,13 +42,13 @@ public final class Remote {
         this.store = new VersionStore(resources, stage);
     }
 
-    public List<Standing> versions() {
-        return Standing.of(ledger(), store);
+    public List<VersionStatus> versions() {
+        return VersionStatus.of(rolloutState(), store);
     }
 
     /** Whether the stage is one of a Python program. */
     public boolean runsSteps() {
-        return store.settings(ledger().current.revision()).runsSteps();
+        return store.settings(rolloutState().current.revision()).runsSteps();
     }
 
     /**
@@ -60,7 +60,7 @@ public final class Remote {
     public CompletableFuture<String> submit(
             Request request, StageSettings given, List<?> samples, UnaryOperator<RuntimeException> explain)
             throws IOException {
-        Ledger before = ledger();
+        RolloutState before = rolloutState();
         if (before.isStateful && (request.kind().isTrial() || request.workers() != null)) {
             throw new Failure(
                     request.kind().isTrial()
@@ -69,20 +69,20 @@ public final class Remote {
         }
 
         long abandoned = System.currentTimeMillis() + MAX_UPLOAD_TIME.toMillis();
-        store.change(ledger -> ledger.staged.put(request.id(), abandoned));
+        store.change(rolloutState -> rolloutState.staged.put(request.id(), abandoned));
         try {
             if (request.kind().bringsCode()) {
                 upload(request.id(), before, given, samples);
             }
-            store.change(ledger -> {
-                if (ledger.staged.containsKey(request.id())) {
-                    given.find(Setting.VERSION).ifPresent(name -> ledger.names.put(request.id(), name));
+            store.change(rolloutState -> {
+                if (rolloutState.staged.containsKey(request.id())) {
+                    given.find(Setting.VERSION).ifPresent(name -> rolloutState.names.put(request.id(), name));
                 }
-                ledger.enqueue(request);
+                rolloutState.enqueue(request);
             });
             decideIfSuspended();
         } catch (IOException | RuntimeException e) {
-            store.change(ledger -> ledger.withdraw(request.id()));
+            store.change(rolloutState -> rolloutState.withdraw(request.id()));
             throw e;
         }
         CompletableFuture<String> outcome = new CompletableFuture<>();
@@ -101,7 +101,7 @@ public final class Remote {
     }
 
     /** What it inherits is known only when its turn comes, so the members merge it. */
-    private void upload(String revision, Ledger before, StageSettings given, List<?> samples) throws IOException {
+    private void upload(String revision, RolloutState before, StageSettings given, List<?> samples) throws IOException {
         StageSettings merged = Revisions.merge(store.settings(before.current.revision()), given, List.of());
         StageSettings limited = given.with(Setting.MAX_UPLOAD_SIZE, merged.get(Setting.MAX_UPLOAD_SIZE));
         List<String> inProject = before.revisions().stream()
@@ -118,55 +118,56 @@ public final class Remote {
 
     private void watch(String id, CompletableFuture<String> future) {
         while (!future.isDone()) {
-            Ledger ledger = store.ledger();
-            Ledger.Outcome outcome = ledger == null ? null : ledger.outcomeOf(id);
+            RolloutState rolloutState = store.rolloutState();
+            RolloutState.Outcome outcome = rolloutState == null ? null : rolloutState.outcomeOf(id);
             if (outcome != null) {
                 if (!outcome.succeeded()) {
                     throw new Failure(outcome.text());
                 }
                 future.complete(outcome.text());
-            } else if (ledger == null || phase.get() == Phase.ENDED) {
+            } else if (rolloutState == null || phase.get() == Phase.ENDED) {
                 throw new Failure("the job has ended");
-            } else if (!ledger.isPending(id)) {
+            } else if (!rolloutState.isPending(id)) {
                 throw new Failure("the cluster no longer knows the request. See which version runs, and send it again");
             }
             decideIfSuspended();
             LockSupport.parkNanos(POLL_INTERVAL.toNanos());
         }
         if (future.isCancelled()) {
-            store.change(ledger -> ledger.withdraw(id));
+            store.change(rolloutState -> rolloutState.withdraw(id));
         }
     }
 
-    /** The ledger is read before the job's status, so a job that is resumed between the two has its members decide. */
+    /** The rollout state is read before the job's status, so a job that is resumed between the two has its members decide. */
     private void decideIfSuspended() {
-        for (Ledger seen; (seen = store.ledger()) != null && seen.target != null && phase.get() == Phase.SUSPENDED; ) {
+        for (RolloutState seen;
+                (seen = store.rolloutState()) != null && seen.target != null && phase.get() == Phase.SUSPENDED; ) {
             long execution = seen.execution;
             Request first = seen.requests.get(0);
             String obstacle = first.kind().bringsCode() && !seen.committed ? prepare(first.id(), seen) : null;
-            store.change(ledger -> ledger.decideAtOnce(execution, first.id(), obstacle));
+            store.change(rolloutState -> rolloutState.decideAtOnce(execution, first.id(), obstacle));
         }
     }
 
     /** Does what the members would: gives the revision its settings and its name. Returns why it cannot, or null. */
-    private @Nullable String prepare(String revision, Ledger seen) {
+    private @Nullable String prepare(String revision, RolloutState seen) {
         try {
             store.settle(revision, seen.current.revision());
         } catch (Failure | IllegalArgumentException e) {
             return Failure.describe(e);
         }
         String name = store.hashOf(revision);
-        store.change(ledger -> ledger.names.putIfAbsent(revision, name));
+        store.change(rolloutState -> rolloutState.names.putIfAbsent(revision, name));
         return null;
     }
 
     /** Waits while the job starts for the first time. An interrupt ends that. */
-    private Ledger ledger() {
+    private RolloutState rolloutState() {
         while (true) {
             Phase now = phase.get();
-            Ledger ledger = now == Phase.ENDED ? null : store.ledger();
-            if (ledger != null) {
-                return ledger;
+            RolloutState rolloutState = now == Phase.ENDED ? null : store.rolloutState();
+            if (rolloutState != null) {
+                return rolloutState;
             }
             if (now == Phase.ENDED) {
                 throw new Failure("the job has ended");

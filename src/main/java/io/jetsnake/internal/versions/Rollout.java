@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one member's generations of an updatable stage as the {@link Ledger} wants them, and casts that member's votes. It
+ * Keeps one member's generations of an updatable stage as the {@link RolloutState} wants them, and casts that member's votes. It
  * has a thread of its own, so processors only ever read its {@link Routing}.
  */
 @SuppressWarnings("ReferenceEquality")
@@ -49,8 +49,8 @@ public final class Rollout {
     private final Host host;
     private final VersionStore store;
     private final Placement placement;
-    private final Accounts accounts = new Accounts();
-    private final List<Seat> seats;
+    private final StageMetrics stageMetrics = new StageMetrics();
+    private final List<RolloutParticipant> participants;
     /** By the ids of their releases. One that was resized in place has two. */
     private final Map<String, Generation> generations = new HashMap<>();
     /** With the time at which each was retired. */
@@ -76,8 +76,8 @@ public final class Rollout {
         this.host = host;
         this.store = store;
         this.placement = host.placements().apply(host.submitted());
-        this.seats = IntStream.range(0, host.processors())
-                .mapToObj(index -> new Seat(this, index))
+        this.participants = IntStream.range(0, host.processors())
+                .mapToObj(index -> new RolloutParticipant(this, index))
                 .toList();
         startThread(this::run);
     }
@@ -88,13 +88,13 @@ public final class Rollout {
     }
 
     /** One for each processor. For after the start. */
-    public List<Seat> seats() {
-        return seats;
+    public List<RolloutParticipant> participants() {
+        return participants;
     }
 
     /** By the versions' names. */
     public Map<String, Map<String, Long>> metrics() {
-        return accounts.metrics();
+        return stageMetrics.metrics();
     }
 
     /** Ends the workers that are left in a hurry, and waits until all is removed. */
@@ -113,7 +113,7 @@ public final class Rollout {
         return requireNonNull(routing);
     }
 
-    /** For a processor that has left its seat. Only the last waits, until all handlers are closed. */
+    /** For a processor that has left the rollout. Only the last waits, until all handlers are closed. */
     boolean isFinished(boolean last) {
         boolean done = emptied;
         routing();
@@ -121,14 +121,14 @@ public final class Rollout {
     }
 
     /** Returns whether it was the last. */
-    synchronized boolean vacate(Seat seat) {
-        seat.vacated = true;
+    synchronized boolean vacate(RolloutParticipant participant) {
+        participant.vacated = true;
         news.release();
         return isVacated();
     }
 
     private boolean isVacated() {
-        return seats.stream().allMatch(seat -> seat.vacated);
+        return participants.stream().allMatch(participant -> participant.vacated);
     }
 
     private void run() {
@@ -152,20 +152,22 @@ public final class Rollout {
     /** Returns whether a change is under way. The job goes on as it is while the cluster does not answer. */
     private boolean follow() {
         try {
-            Ledger ledger = joined ? store.ledger() : join();
+            RolloutState rolloutState = joined ? store.rolloutState() : join();
             warned = false;
-            if (ledger == null || ledger.execution != host.execution()) {
+            if (rolloutState == null || rolloutState.execution != host.execution()) {
                 return false;
             }
             if (!isVacated()) {
-                ledger.wanted().forEach(release -> provide(release, ledger));
-                route(ledger);
+                rolloutState.wanted().forEach(release -> provide(release, rolloutState));
+                route(rolloutState);
             }
-            retireOthers(ledger);
-            reportFaults(ledger);
-            vote(ledger);
-            tidy(ledger);
-            return (ledger.target != null && !ledger.isAnnounced()) || !started.isDone() || !retiring.isEmpty();
+            retireOthers(rolloutState);
+            reportFaults(rolloutState);
+            vote(rolloutState);
+            tidy(rolloutState);
+            return (rolloutState.target != null && !rolloutState.isAnnounced())
+                    || !started.isDone()
+                    || !retiring.isEmpty();
         } catch (HazelcastException | HazelcastInstanceNotActiveException e) {
             if (!warned && !closing) {
                 placement.logs().warning("Cannot read the stage's versions, and will try again: " + e);
@@ -175,9 +177,9 @@ public final class Rollout {
         }
     }
 
-    private Ledger join() {
+    private RolloutState join() {
         StageSettings settings = host.submitted();
-        Ledger first = new Ledger(
+        RolloutState first = new RolloutState(
                 host.stage(),
                 settings.isKeyed(),
                 new Release(
@@ -187,19 +189,19 @@ public final class Rollout {
                         false));
         settings.find(Setting.VERSION).ifPresent(name -> first.names.put(Release.SUBMITTED, name));
         store.create(first, settings);
-        Ledger ledger = store.change(found -> found.begin(host.execution(), host.members()));
+        RolloutState rolloutState = store.change(found -> found.begin(host.execution(), host.members()));
         joined = true;
-        return ledger;
+        return rolloutState;
     }
 
-    private void provide(Release release, Ledger ledger) {
+    private void provide(Release release, RolloutState rolloutState) {
         Routing now = routing;
-        boolean isCurrent = release.id().equals(ledger.current.id());
-        if (generations.containsKey(release.id()) || (now == null && !isCurrent && !isCanary(release, ledger))) {
+        boolean isCurrent = release.id().equals(rolloutState.current.id());
+        if (generations.containsKey(release.id()) || (now == null && !isCurrent && !isCanary(release, rolloutState))) {
             return;
         }
-        Request.Kind kind = Release.hasId(ledger.target, release.id())
-                ? ledger.requests.get(0).kind()
+        Request.Kind kind = Release.hasId(rolloutState.target, release.id())
+                ? rolloutState.requests.get(0).kind()
                 : null;
         if (now != null
                 && kind == Request.Kind.RESIZE
@@ -207,22 +209,22 @@ public final class Rollout {
             generations.put(release.id(), now.current());
             return;
         }
-        if (kind != null && kind.bringsCode() && !ledger.committed && !settle(release, ledger)) {
+        if (kind != null && kind.bringsCode() && !rolloutState.committed && !settle(release, rolloutState)) {
             return;
         }
-        Generation generation = new Generation(release, isCurrent, host, store, accounts, (made, rehearsal) -> {
+        Generation generation = new Generation(release, isCurrent, host, store, stageMetrics, (made, preflight) -> {
             // A version that came while the job was suspended still has its samples at the start.
             if (now == null ? isCurrent : kind != null && kind.bringsCode()) {
                 List<?> samples = store.samples(release.revision());
-                rehearsal.runSamples(samples);
+                preflight.runSamples(samples);
                 if (!samples.isEmpty()) {
                     made.vouchFor();
                 }
             } else if (kind == Request.Kind.ROLLBACK || kind == Request.Kind.RESIZE) {
                 made.vouchFor();
             }
-            if (now != null && ledger.isStateful) {
-                rehearsal.checkState(now.serving().workers(), seats);
+            if (now != null && rolloutState.isStateful) {
+                preflight.checkState(now.serving().workers(), participants);
             }
         });
         generations.put(release.id(), generation);
@@ -230,9 +232,9 @@ public final class Rollout {
     }
 
     /** Returns false if the release cannot be made. */
-    private boolean settle(Release release, Ledger ledger) {
+    private boolean settle(Release release, RolloutState rolloutState) {
         try {
-            store.settle(release.revision(), ledger.current.revision());
+            store.settle(release.revision(), rolloutState.current.revision());
             return true;
         } catch (Failure | IllegalArgumentException e) { // It may have been withdrawn and removed meanwhile.
             store.change(latest -> latest.fail(host.execution(), release.id(), host.member(), Failure.describe(e)));
@@ -240,31 +242,31 @@ public final class Rollout {
         }
     }
 
-    private static boolean isCanary(Release release, Ledger ledger) {
-        return !release.isShadow() && Release.hasId(ledger.runningTrial(), release.id());
+    private static boolean isCanary(Release release, RolloutState rolloutState) {
+        return !release.isShadow() && Release.hasId(rolloutState.runningTrial(), release.id());
     }
 
     /** After a restart, its keys must not go to the current version meanwhile. */
-    private boolean awaitsCanary(Ledger ledger) {
+    private boolean awaitsCanary(RolloutState rolloutState) {
         return routing == null
                 && generations.values().stream()
-                        .anyMatch(each -> isCanary(each.release, ledger) && !each.isReady() && !each.hasFailed());
+                        .anyMatch(each -> isCanary(each.release, rolloutState) && !each.isReady() && !each.hasFailed());
     }
 
-    private void route(Ledger ledger) {
-        Generation current = readyFor(ledger.current);
-        if (current == null || awaitsCanary(ledger)) {
+    private void route(RolloutState rolloutState) {
+        Generation current = readyFor(rolloutState.current);
+        if (current == null || awaitsCanary(rolloutState)) {
             return;
         }
         Routing before = routing;
         current.takeOver();
         routing = new Routing(
                 current,
-                readyFor(ledger.fallback),
-                readyFor(ledger.runningTrial()),
-                ledger.trial == null ? 0 : ledger.trial.share());
-        if (ledger.current.workers() != null) {
-            current.workers().resize(ledger.current.workers());
+                readyFor(rolloutState.fallback),
+                readyFor(rolloutState.runningTrial()),
+                rolloutState.trial == null ? 0 : rolloutState.trial.share());
+        if (rolloutState.current.workers() != null) {
+            current.workers().resize(rolloutState.current.workers());
         }
         if (before != null && before.current() != current) {
             routedSince = System.nanoTime();
@@ -274,11 +276,11 @@ public final class Rollout {
                             + before.current().name());
         }
         // Nobody has voted on a version that came during a suspension.
-        if (current.hasWrittenState() && !ledger.shapes.containsKey(ledger.current.revision())) {
+        if (current.hasWrittenState() && !rolloutState.shapes.containsKey(rolloutState.current.revision())) {
             store.change(this::noteShapes);
         }
-        if (ledger.unstarted.equals(ledger.current.id())) {
-            store.change(latest -> latest.hasStarted(ledger.current.id()));
+        if (rolloutState.unstarted.equals(rolloutState.current.id())) {
+            store.change(latest -> latest.hasStarted(rolloutState.current.id()));
         }
         started.complete(null);
     }
@@ -288,10 +290,11 @@ public final class Rollout {
         return generation != null && generation.isReady() ? generation : null;
     }
 
-    private void retireOthers(Ledger ledger) {
+    private void retireOthers(RolloutState rolloutState) {
         boolean vacated = isVacated();
-        Set<String> wanted =
-                vacated ? Set.of() : ledger.wanted().stream().map(Release::id).collect(Collectors.toSet());
+        Set<String> wanted = vacated
+                ? Set.of()
+                : rolloutState.wanted().stream().map(Release::id).collect(Collectors.toSet());
         Routing now = routing;
         for (String id : List.copyOf(generations.keySet())) {
             Generation generation = requireNonNull(generations.get(id));
@@ -325,21 +328,22 @@ public final class Rollout {
                             + generation.fault());
         }
         if (generation.isReady() && !vacated) {
-            generation.workers().figures.leave();
+            generation.workers().registry.leave();
         }
         return true;
     }
 
-    private void reportFaults(Ledger ledger) {
-        Generation target = ledger.committed && ledger.fallback != null ? readyFor(ledger.target) : null;
+    private void reportFaults(RolloutState rolloutState) {
+        Generation target =
+                rolloutState.committed && rolloutState.fallback != null ? readyFor(rolloutState.target) : null;
         if (target != null) {
             failIfSilent(target);
         }
-        if (!ledger.doubt.isEmpty() && (target == null || !target.recall(ledger.doubt))) {
-            store.change(latest -> latest.insist(host.execution(), ledger.current.id()));
+        if (!rolloutState.doubt.isEmpty() && (target == null || !target.recall(rolloutState.doubt))) {
+            store.change(latest -> latest.insist(host.execution(), rolloutState.current.id()));
         }
         generations.forEach((id, generation) -> {
-            if (generation.hasFailed() && (ledger.fallback != null || !id.equals(ledger.current.id()))) {
+            if (generation.hasFailed() && (rolloutState.fallback != null || !id.equals(rolloutState.current.id()))) {
                 store.change(latest -> latest.fail(
                         host.execution(), id, host.member(), "on member " + host.where() + ": " + generation.fault()));
             } else if (!generation.fault().isEmpty()) {
@@ -361,41 +365,46 @@ public final class Rollout {
         }
     }
 
-    private void vote(Ledger ledger) {
-        if (ledger.target == null || ledger.votes.contains((long) host.member())) {
+    private void vote(RolloutState rolloutState) {
+        if (rolloutState.target == null || rolloutState.votes.contains((long) host.member())) {
             return;
         }
-        Generation target = readyFor(ledger.target);
+        Generation target = readyFor(rolloutState.target);
         if (isVacated()
                 || (target != null
                         && !target.hasFailed()
-                        && (!ledger.committed || ledger.fallback == null || vouchesFor(target, ledger)))) {
+                        && (!rolloutState.committed
+                                || rolloutState.fallback == null
+                                || vouchesFor(target, rolloutState)))) {
             store.change(latest -> {
                 noteShapes(latest);
-                latest.vote(host.execution(), ledger.requests.get(0).id(), ledger.committed, host.member());
+                latest.vote(host.execution(), rolloutState.requests.get(0).id(), rolloutState.committed, host.member());
             });
             news.release();
-        } else if (target != null && ledger.committed && !ledger.isStandingBy(host.member()) && isQuiet(target)) {
-            store.change(latest ->
-                    latest.standBy(host.execution(), ledger.requests.get(0).id(), host.member()));
+        } else if (target != null
+                && rolloutState.committed
+                && !rolloutState.isStandingBy(host.member())
+                && isQuiet(target)) {
+            store.change(latest -> latest.standBy(
+                    host.execution(), rolloutState.requests.get(0).id(), host.member()));
         }
     }
 
-    private void noteShapes(Ledger ledger) {
-        for (Release release : ledger.isStateful ? ledger.wanted() : List.<Release>of()) {
+    private void noteShapes(RolloutState rolloutState) {
+        for (Release release : rolloutState.isStateful ? rolloutState.wanted() : List.<Release>of()) {
             Generation generation = readyFor(release);
             if (generation != null) {
-                ledger.shapes.put(release.revision(), generation.workers().shape());
+                rolloutState.shapes.put(release.revision(), generation.workers().shape());
             }
         }
     }
 
     /** A good result on any member will do, and so does another request that waits for this one. */
-    private boolean vouchesFor(Generation generation, Ledger ledger) {
+    private boolean vouchesFor(Generation generation, RolloutState rolloutState) {
         boolean hasServed = generation.wasUsed()
                 ? generation.hasAnswered() && generation.nanosInUse() > MAX_PROBATION_NANOS
                 : isQuiet(generation);
-        boolean isAccepted = !generation.isUntried() || ledger.hasVote() || ledger.requests.size() > 1;
+        boolean isAccepted = !generation.isUntried() || rolloutState.hasVote() || rolloutState.requests.size() > 1;
         return (!generation.hasStandIn() || generation.isProven() || (hasServed && isAccepted)) && generation.trust();
     }
 
@@ -403,38 +412,40 @@ public final class Rollout {
         return !generation.wasUsed() && System.nanoTime() - routedSince > QUIET_PROBATION_NANOS;
     }
 
-    private void tidy(Ledger ledger) {
-        accounts.keepOnly(Stream.of(
-                        ledger.known().stream(),
+    private void tidy(RolloutState rolloutState) {
+        stageMetrics.keepOnly(Stream.of(
+                        rolloutState.known().stream(),
                         generations.values().stream().map(each -> each.release),
                         retiring.keySet().stream().map(each -> each.release))
                 .flatMap(releases -> releases)
-                .map(Release::account)
+                .map(Release::versionMetrics)
                 .collect(Collectors.toSet()));
         if (System.nanoTime() - reported > REPORT_NANOS) {
             reported = System.nanoTime();
-            byte[] report = accounts.report(host.execution());
+            byte[] report = stageMetrics.report(host.execution());
             if (!Arrays.equals(report, lastReport)) {
                 store.putReport(host.member(), report);
             }
             lastReport = report;
         }
         if (host.member() == 0 && routing != null) {
-            sweep(ledger);
+            sweep(rolloutState);
         }
     }
 
-    private void sweep(Ledger ledger) {
+    private void sweep(RolloutState rolloutState) {
         long now = System.currentTimeMillis();
-        ledger.staged.forEach((id, abandoned) -> {
+        rolloutState.staged.forEach((id, abandoned) -> {
             if (abandoned < now) {
                 store.change(latest -> latest.staged.remove(id));
             }
         });
         List<Set<String>> needed = List.of(
-                ledger.revisions(),
-                ledger.outcomes.stream().map(Ledger.Outcome::request).collect(Collectors.toSet()),
-                Set.of(ledger.target == null ? "" : ledger.target.id()));
+                rolloutState.revisions(),
+                rolloutState.outcomes.stream()
+                        .map(RolloutState.Outcome::request)
+                        .collect(Collectors.toSet()),
+                Set.of(rolloutState.target == null ? "" : rolloutState.target.id()));
         if (!needed.equals(swept)) {
             store.sweep();
         }

@@ -46,18 +46,22 @@ final class Shadow extends Backlog {
 
     private final StageSettings settings;
     private final UnaryOperator<Object> payloadOf;
-    private final Account account;
+    private final VersionMetrics versionMetrics;
     private final Consumer<String> giveUp;
     private final Deque<Pair> waiting = new ArrayDeque<>();
     private final AtomicInteger samplesLeft = new AtomicInteger();
     private final AtomicInteger lostWorkers = new AtomicInteger();
     private long bytes;
 
-    Shadow(StageSettings settings, UnaryOperator<Object> payloadOf, Account account, Consumer<String> giveUp) {
+    Shadow(
+            StageSettings settings,
+            UnaryOperator<Object> payloadOf,
+            VersionMetrics versionMetrics,
+            Consumer<String> giveUp) {
         super(settings);
         this.settings = settings;
         this.payloadOf = payloadOf;
-        this.account = account;
+        this.versionMetrics = versionMetrics;
         this.giveUp = giveUp;
     }
 
@@ -73,7 +77,7 @@ final class Shadow extends Backlog {
         }
         bytes += each * taken;
         if (taken < size) {
-            account.figures.count(SKIPPED, (long) size - taken);
+            versionMetrics.registry.count(SKIPPED, (long) size - taken);
         }
         wakeWorker();
     }
@@ -119,7 +123,7 @@ final class Shadow extends Backlog {
     private void compare(Pair pair, Object result) {
         if (pair.item instanceof Question) {
             if (result instanceof List<?> texts && Samples.failureIn(result) == null) {
-                account.addDifference(texts.stream().map(String::valueOf).toList());
+                versionMetrics.addDifference(texts.stream().map(String::valueOf).toList());
             }
             return;
         }
@@ -133,12 +137,12 @@ final class Shadow extends Backlog {
             throw new Failure(MAX_LOST_WORKERS + " items have cost it a worker. The last: " + failure.details());
         }
         if (failure == null ? !isSame(pair.expected, result) : Samples.failureIn(pair.expected) == null) {
-            if (account.wantsDifference()) {
+            if (versionMetrics.wantsDifference()) {
                 note(payloadOf.apply(pair.item), pair.expected, result);
             }
-            account.figures.count(DIFFERING, 1);
+            versionMetrics.registry.count(DIFFERING, 1);
         }
-        account.figures.count(COMPARED, 1);
+        versionMetrics.registry.count(COMPARED, 1);
     }
 
     private synchronized void note(Object input, Object expected, Object result) {
@@ -147,7 +151,7 @@ final class Shadow extends Backlog {
             waiting.addFirst(new Pair(new Question(List.of(input, expected, found)), null, 0));
             wakeWorker();
         } else {
-            account.addDifference(
+            versionMetrics.addDifference(
                     Stream.of(input, expected, result).map(Shadow::describe).toList());
         }
     }

@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class VersionStore {
     private static final String PREFIX = "jetsnake.versions.";
-    private static final String LEDGER = "ledger";
+    private static final String ROLLOUT_STATE = "ledger";
     private static final String FILE = "file.";
     private static final int CHUNK_SIZE = 1 << 20;
     private static final int NAME_LENGTH = 12;
@@ -62,7 +62,7 @@ public final class VersionStore {
     /** The names of a job's updatable stages that have started. */
     public static List<String> stagesIn(IMap<String, Object> resources) {
         return resources.keySet().stream()
-                .filter(key -> key.startsWith(PREFIX) && key.endsWith("." + LEDGER))
+                .filter(key -> key.startsWith(PREFIX) && key.endsWith("." + ROLLOUT_STATE))
                 .map(key -> new String(
                         Base64.getUrlDecoder().decode(key.substring(PREFIX.length(), key.lastIndexOf('.'))),
                         StandardCharsets.UTF_8))
@@ -71,29 +71,29 @@ public final class VersionStore {
     }
 
     @Nullable
-    Ledger ledger() {
-        return get(LEDGER) instanceof byte[] stored ? LedgerFormat.read(stored) : null;
+    RolloutState rolloutState() {
+        return get(ROLLOUT_STATE) instanceof byte[] stored ? RolloutStateFormat.read(stored) : null;
     }
 
-    /** Does nothing if there is a ledger already. */
-    void create(Ledger ledger, StageSettings submitted) {
-        if (!resources.get().containsKey(prefix + LEDGER)) {
+    /** Does nothing if there is a rollout state already. */
+    void create(RolloutState rolloutState, StageSettings submitted) {
+        if (!resources.get().containsKey(prefix + ROLLOUT_STATE)) {
             putSettings(Release.SUBMITTED, submitted);
-            resources.get().putIfAbsent(prefix + LEDGER, LedgerFormat.write(ledger));
+            resources.get().putIfAbsent(prefix + ROLLOUT_STATE, RolloutStateFormat.write(rolloutState));
         }
     }
 
-    /** Returns the ledger as it is then. The change is made again if another comes between. */
-    Ledger change(Consumer<Ledger> change) {
+    /** Returns the rollout state as it is then. The change is made again if another comes between. */
+    RolloutState change(Consumer<RolloutState> change) {
         while (true) {
-            if (!(get(LEDGER) instanceof byte[] stored)) {
+            if (!(get(ROLLOUT_STATE) instanceof byte[] stored)) {
                 throw new Failure("the job has ended");
             }
-            Ledger ledger = LedgerFormat.read(stored);
-            change.accept(ledger);
-            byte[] changed = LedgerFormat.write(ledger);
-            if (Arrays.equals(changed, stored) || resources.get().replace(prefix + LEDGER, stored, changed)) {
-                return ledger;
+            RolloutState rolloutState = RolloutStateFormat.read(stored);
+            change.accept(rolloutState);
+            byte[] changed = RolloutStateFormat.write(rolloutState);
+            if (Arrays.equals(changed, stored) || resources.get().replace(prefix + ROLLOUT_STATE, stored, changed)) {
+                return rolloutState;
             }
         }
     }
@@ -108,16 +108,18 @@ public final class VersionStore {
 
     /** The names are those of added files that the change's project has itself. */
     void putChange(String revision, StageSettings given, List<String> inProject) {
-        put("change." + revision, LedgerFormat.pickle(List.of(Revisions.write(given), inProject)));
+        put("change." + revision, RolloutStateFormat.pickle(List.of(Revisions.write(given), inProject)));
     }
 
     /** Gives a revision its settings: those of the base, with its change. Every member may do so. */
     void settle(String revision, String base) {
-        List<?> change = LedgerFormat.list(LedgerFormat.unpickle((byte[]) required("change." + revision)));
+        List<?> change = RolloutStateFormat.list(RolloutStateFormat.unpickle((byte[]) required("change." + revision)));
         putSettings(
                 revision,
                 Revisions.merge(
-                        settings(base), Revisions.read((byte[]) change.get(0)), LedgerFormat.list(change.get(1))));
+                        settings(base),
+                        Revisions.read((byte[]) change.get(0)),
+                        RolloutStateFormat.list(change.get(1))));
     }
 
     /** Of a revision's settings, which have the hashes of its uploads. */
@@ -130,7 +132,7 @@ public final class VersionStore {
     /** Of the files that a revision adds, as far as they are known yet. */
     Stream<String> fileNames(String revision) {
         Object stored = get("change." + revision) instanceof byte[] change && get("settings." + revision) == null
-                ? LedgerFormat.list(LedgerFormat.unpickle(change)).get(0)
+                ? RolloutStateFormat.list(RolloutStateFormat.unpickle(change)).get(0)
                 : get("settings." + revision);
         return stored instanceof byte[] settings
                 ? Revisions.read(settings).get(Setting.FILES).stream().map(FileSource::name)
@@ -138,8 +140,8 @@ public final class VersionStore {
     }
 
     /** What the keys of its workers' agreements start with. */
-    String agreementsOf(Release release) {
-        return prefix + "agreed." + release.account() + ".";
+    String negotiationOf(Release release) {
+        return prefix + "agreed." + release.versionMetrics() + ".";
     }
 
     List<?> samples(String revision) {
@@ -196,19 +198,19 @@ public final class VersionStore {
 
     /** Removes what no revision needs any more. */
     void sweep() {
-        // The keys come first, so whatever is among them was staged before the ledger is read.
+        // The keys come first, so whatever is among them was staged before the rollout state is read.
         List<String> keys = resources.get().keySet().stream()
                 .filter(key -> key.startsWith(prefix))
                 .map(key -> key.substring(prefix.length()))
                 .toList();
-        Ledger ledger = ledger();
-        if (ledger == null) {
+        RolloutState rolloutState = rolloutState();
+        if (rolloutState == null) {
             return;
         }
-        Set<String> needed = new HashSet<>(List.of(LEDGER, "report."));
-        for (String revision : ledger.revisions()) {
+        Set<String> needed = new HashSet<>(List.of(ROLLOUT_STATE, "report."));
+        for (String revision : rolloutState.revisions()) {
             needed.addAll(List.of("settings." + revision, "agreed." + revision));
-            if (ledger.staged.containsKey(revision) || ledger.isPending(revision)) {
+            if (rolloutState.staged.containsKey(revision) || rolloutState.isPending(revision)) {
                 needed.addAll(List.of("change." + revision, "samples." + revision, FILE + revision));
             }
             if (get("settings." + revision) instanceof byte[] settings) {

@@ -3,7 +3,7 @@ package io.jetsnake.internal.versions;
 import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.runtime.Figures;
+import io.jetsnake.internal.runtime.MetricRegistry;
 import io.jetsnake.internal.runtime.Placement;
 import io.jetsnake.internal.runtime.SharedPool;
 import io.jetsnake.internal.runtime.StageBacklog;
@@ -12,9 +12,9 @@ import io.jetsnake.internal.spec.Range;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Callbacks;
-import io.jetsnake.internal.worker.Conveyor;
 import io.jetsnake.internal.worker.Dispatcher;
 import io.jetsnake.internal.worker.Meter;
+import io.jetsnake.internal.worker.WorkerChannel;
 import io.jetsnake.internal.worker.WorkerSlot;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** One version's processes on this member, and each processor's way to them. */
 final class Workers {
     final StageSettings settings;
-    final Figures figures;
+    final MetricRegistry registry;
     /** One for each processor; none in a shadow. A stateful stage uses them only to start its workers. */
-    final List<Conveyor> conveyors = new ArrayList<>();
+    final List<WorkerChannel> channels = new ArrayList<>();
     /** These two have one for each processor, unless the workers are shared. */
     final List<WorkerSlot> slots = new ArrayList<>();
 
@@ -37,7 +37,7 @@ final class Workers {
     private final UnaryOperator<Object> payloadOf;
     private final WorkerPool pool;
     private final @Nullable SharedPool shared;
-    private @Nullable List<Conveyor> closers;
+    private @Nullable List<WorkerChannel> closers;
 
     /** Returns at once; set-up goes on in the background. */
     Workers(
@@ -57,24 +57,24 @@ final class Workers {
             StageBacklog backlog = new StageBacklog(settings, processors);
             shared = new SharedPool(pool, backlog, payloadOf);
             for (int index = 0; index < processors; index++) {
-                conveyors.add(backlog.conveyor(index, shared, null));
+                channels.add(backlog.channel(index, shared, null));
             }
         } else {
             shared = null;
         }
-        figures = shared == null ? new Figures() : shared.figures();
+        registry = shared == null ? new MetricRegistry() : shared.registry();
         for (WorkerSlot slot : shared == null ? pool.slots() : List.<WorkerSlot>of()) {
             slots.add(slot);
-            meters.add(figures.newMeter());
-            conveyors.add(new Dispatcher(slot, payloadOf, meters.get(slot.index())));
-            figures.moveGauge(Figures.WORKERS, 1);
+            meters.add(registry.newMeter());
+            channels.add(new Dispatcher(slot, payloadOf, meters.get(slot.index())));
+            registry.moveGauge(MetricRegistry.WORKERS, 1);
         }
     }
 
     /** Returns true once all have imported the handler. */
     boolean start() {
         if (shared == null) {
-            return conveyors.stream().filter(conveyor -> !conveyor.start()).count() == 0;
+            return channels.stream().filter(channel -> !channel.start()).count() == 0;
         }
         boolean done = shared.started().isDone();
         if (done) {
@@ -85,12 +85,12 @@ final class Workers {
 
     /** Of a stateful stage's handler. For after the start. */
     Map<?, ?> traits() {
-        return ((Dispatcher) conveyors.get(0)).traits();
+        return ((Dispatcher) channels.get(0)).traits();
     }
 
     /** Of a stateful stage's state. For after the start. */
-    Ledger.Shape shape() {
-        return new Ledger.Shape(
+    RolloutState.Shape shape() {
+        return new RolloutState.Shape(
                 (Long) requireNonNull(traits().get("state_version")), Boolean.TRUE.equals(traits().get("has_timers")));
     }
 
@@ -109,14 +109,14 @@ final class Workers {
         if (closers == null) { // A stateful processor has its own dispatcher, which may have replaced the first worker.
             closers = settings.isKeyed()
                     ? slots.stream()
-                            .<Conveyor>map(slot -> new Dispatcher(slot, payloadOf, meters.get(slot.index())))
+                            .<WorkerChannel>map(slot -> new Dispatcher(slot, payloadOf, meters.get(slot.index())))
                             .toList()
-                    : conveyors;
+                    : channels;
         }
         boolean all = true;
-        for (Conveyor conveyor : closers) {
-            all &= conveyor.finish();
-            conveyor.poll();
+        for (WorkerChannel channel : closers) {
+            all &= channel.finish();
+            channel.poll();
         }
         return all;
     }

@@ -25,8 +25,8 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The conveyor to one slot's worker, also across a change of worker. */
-public final class Dispatcher implements Conveyor {
+/** The channel to one slot's worker, also across a change of worker. */
+public final class Dispatcher implements WorkerChannel {
     private enum State {
         STARTING,
         RUNNING,

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param commands for each worker's index; they lack only their last argument, the socket to connect to
  * @param directory private, for sockets and stack dumps
  * @param settings what every worker is told besides its {@link StageSettings}
- * @param template to fork workers from; null if each starts its own interpreter
+ * @param forkServer to fork workers from; null if each starts its own interpreter
  */
 public record WorkerHost(
         Supervisor supervisor,
         IntFunction<Command> commands,
         Path directory,
         Map<String, Object> settings,
-        @Nullable Template template) {}
+        @Nullable ForkServer forkServer) {}

@@ -147,10 +147,10 @@ public final class WorkerSlot {
         Deadline deadline = deadline();
         deadline.check("starting");
         OutputLog output = logs.outputOf("worker " + index);
-        Template template = host.template();
-        Worker.Launcher launcher = template == null
+        ForkServer forkServer = host.forkServer();
+        Worker.Launcher launcher = forkServer == null
                 ? socket -> Worker.spawn(host, index, socket, output)
-                : socket -> template.fork(host, index, socket, output, replacing, deadline);
+                : socket -> forkServer.fork(host, index, socket, output, replacing, deadline);
         String name = Integer.toString(index);
         logs.activity().begin("importing " + settings.handlerName(), output);
         try {
@@ -164,7 +164,7 @@ public final class WorkerSlot {
                             launcher.launch(socket),
                             host.directory().resolve(name)),
                     deadline);
-        } catch (Template.Lost e) {
+        } catch (ForkServer.Lost e) {
             return start(host, false);
         } catch (IOException e) {
             throw new Failure("cannot start a Python worker: " + e, e);

@@ -18,6 +18,7 @@ class CarefulOutboxTest {
     private final OneToOneConcurrentArrayQueue<Object> queue = new OneToOneConcurrentArrayQueue<>(4);
 
     @Test
+    @SuppressWarnings("unchecked")
     void aFullQueueGetsNoOffer() {
         OutboxImpl jets = outboxOf(new ConveyorCollector(ConcurrentConveyor.concurrentConveyor(null, queue), 0, null));
         CarefulOutbox outbox = new CarefulOutbox(jets);

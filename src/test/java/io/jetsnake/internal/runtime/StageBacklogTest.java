@@ -6,8 +6,8 @@ import io.jetsnake.internal.spec.Range;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Conveyor;
 import io.jetsnake.internal.worker.Meter;
+import io.jetsnake.internal.worker.WorkerChannel;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Pools;
 import io.jetsnake.support.Waiting;
@@ -33,7 +33,7 @@ class StageBacklogTest extends WithProject {
     @Test
     void resultsThatOvertakeAWorkerThatHangsAreBounded() throws IOException {
         project.each("__import__('time').sleep(3600 if item == '0' else 0) or item");
-        Conveyor conveyor = start(
+        WorkerChannel channel = start(
                         StageSettings.DEFAULTS
                                 .with(Setting.WORKERS, new Range(2, 2))
                                 .with(Setting.MAX_BATCH_SIZE, 100),
@@ -43,11 +43,11 @@ class StageBacklogTest extends WithProject {
         int[] refusals = {0};
         Waiting.await().until(() -> {
             refusals[0]++;
-            for (conveyor.send(false); conveyor.offer(Integer.toString(taken[0])); taken[0]++) {
+            for (channel.send(false); channel.offer(Integer.toString(taken[0])); taken[0]++) {
                 refusals[0] = 0;
             }
-            assertThat(conveyor.poll()).isNull();
-            return refusals[0] > 20 && pool.figures().values().get(Meter.ITEMS) > 1000;
+            assertThat(channel.poll()).isNull();
+            return refusals[0] > 20 && pool.registry().values().get(Meter.ITEMS) > 1000;
         });
         assertThat(taken[0]).isLessThan(10_000);
     }
@@ -60,23 +60,23 @@ class StageBacklogTest extends WithProject {
                     print(1, file=open('$OUT/called', 'a'), flush=True)
                     return [[str(n).ljust(1 << 20) for n in range(int(item))] for item in items]
                 """);
-        List<Conveyor> conveyors = start(
+        List<WorkerChannel> channels = start(
                 StageSettings.DEFAULTS
                         .with(Setting.WORKERS, new Range(1, 1))
                         .with(Setting.CARDINALITY, Setting.Cardinality.MANY),
                 2);
-        send(conveyors.get(0), "60");
+        send(channels.get(0), "60");
         project.awaitEvidence("called", 1);
         Waiting.await()
                 .during(Duration.ofMillis(1500))
-                .until(() -> pool.figures().values().get(Meter.ITEMS) == 0);
+                .until(() -> pool.registry().values().get(Meter.ITEMS) == 0);
 
-        send(conveyors.get(1), "1");
-        assertThat(outputs(conveyors.get(1), 1)).containsExactly("0");
-        assertThat(outputs(conveyors.get(0), 60)).isEqualTo(Jobs.numbers(60));
+        send(channels.get(1), "1");
+        assertThat(outputs(channels.get(1), 1)).containsExactly("0");
+        assertThat(outputs(channels.get(0), 60)).isEqualTo(Jobs.numbers(60));
     }
 
-    private List<Conveyor> start(StageSettings given, int processors) throws IOException {
+    private List<WorkerChannel> start(StageSettings given, int processors) throws IOException {
         StageSettings settings = Pools.settings(project, given);
         backlog = new StageBacklog(settings, processors);
         pool = new SharedPool(
@@ -84,19 +84,19 @@ class StageBacklogTest extends WithProject {
                 backlog,
                 item -> item);
         return IntStream.range(0, processors)
-                .mapToObj(index -> backlog.conveyor(index, pool, new Pools.Gauges()))
+                .mapToObj(index -> backlog.channel(index, pool, new Pools.Gauges()))
                 .toList();
     }
 
-    private static void send(Conveyor conveyor, String item) {
-        Waiting.await().until(() -> conveyor.offer(item) || (conveyor.send(true) && conveyor.offer(item)));
-        conveyor.send(true);
+    private static void send(WorkerChannel channel, String item) {
+        Waiting.await().until(() -> channel.offer(item) || (channel.send(true) && channel.offer(item)));
+        channel.send(true);
     }
 
-    private static List<String> outputs(Conveyor conveyor, int count) {
+    private static List<String> outputs(WorkerChannel channel, int count) {
         List<String> outputs = new ArrayList<>();
         Waiting.await().until(() -> {
-            for (Answer answer; (answer = conveyor.poll()) != null; ) {
+            for (Answer answer; (answer = channel.poll()) != null; ) {
                 answer.results()
                         .forEach(some -> ((List<?>) some)
                                 .forEach(output -> outputs.add(output.toString().strip())));

@@ -27,8 +27,8 @@ final class SimulatedStage implements AutoCloseable {
     private final WorkerPool pool;
     private final Random random;
     private final List<String> outputs;
-    private final List<KeyedFlow> flows = new ArrayList<>();
-    private final Map<KeyedFlow, Outlet> outlets = new HashMap<>();
+    private final List<KeyedOperator> flows = new ArrayList<>();
+    private final Map<KeyedOperator, Outlet> outlets = new HashMap<>();
     private final List<Pools.Gauges> gauges = new ArrayList<>();
 
     SimulatedStage(WorkerPool pool, Random random, LongSupplier clock, List<String> outputs) {
@@ -39,7 +39,7 @@ final class SimulatedStage implements AutoCloseable {
             int index = flows.size();
             gauges.add(new Pools.Gauges());
             Outlet outlet = new Outlet();
-            flows.add(new KeyedFlow(
+            flows.add(new KeyedOperator(
                     new KeyedCode.Fixed(slot, gauges.get(index)),
                     gauges.get(index),
                     outlet,
@@ -52,16 +52,16 @@ final class SimulatedStage implements AutoCloseable {
 
     void restore(Snapshot snapshot) {
         snapshot.keys.forEach(entry -> flows.get(ownerOf(entry[0])).snapshots().restoreKey(entry[0], entry[1]));
-        for (KeyedFlow flow : flows) {
+        for (KeyedOperator flow : flows) {
             snapshot.clocks.forEach(flow.snapshots()::restoreClocks);
             flow.finishRestore();
         }
-        eachUntil(KeyedFlow::start);
+        eachUntil(KeyedOperator::start);
         step();
     }
 
     void offer(List<?> item, long timestamp) {
-        KeyedFlow flow = flows.get(ownerOf(new KeyWriter(Conversions.DEFAULT).canonical(item.get(0))));
+        KeyedOperator flow = flows.get(ownerOf(new KeyWriter(Conversions.DEFAULT).canonical(item.get(0))));
         until(() -> flow.offer(item, timestamp) || !step());
     }
 
@@ -70,13 +70,13 @@ final class SimulatedStage implements AutoCloseable {
     }
 
     boolean step() {
-        flows.forEach(flow -> flow.advance(KeyedFlow.Firing.ALL, false));
+        flows.forEach(flow -> flow.advance(KeyedOperator.Firing.ALL, false));
         return true;
     }
 
     /** Until all that is due has happened. */
     void settle() {
-        eachUntil(flow -> flow.advance(KeyedFlow.Firing.ALL, true) && !flow.isBusy());
+        eachUntil(flow -> flow.advance(KeyedOperator.Firing.ALL, true) && !flow.isBusy());
     }
 
     Snapshot snapshot() {
@@ -96,7 +96,7 @@ final class SimulatedStage implements AutoCloseable {
     }
 
     void endInput() {
-        flows.forEach(KeyedFlow::endInput);
+        flows.forEach(KeyedOperator::endInput);
     }
 
     void complete() {
@@ -116,7 +116,7 @@ final class SimulatedStage implements AutoCloseable {
         return Math.floorMod(Arrays.hashCode(key), pool.slots().size());
     }
 
-    private void eachUntil(Predicate<KeyedFlow> done) {
+    private void eachUntil(Predicate<KeyedOperator> done) {
         flows.forEach(flow -> until(() -> done.test(flow)));
     }
 
@@ -129,7 +129,7 @@ final class SimulatedStage implements AutoCloseable {
         }
     }
 
-    private final class Outlet implements KeyedFlow.Outlet {
+    private final class Outlet implements KeyedOperator.Outlet {
         private long watermark = Long.MIN_VALUE;
         private Object refused;
 

@@ -5,20 +5,20 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 
-/** Adds one pump's part to its pool's figures, and measures how fast it works. */
-final class PumpMeter extends NamedMeter {
+/** Adds one worker loop's part to its pool's figures, and measures how fast it works. */
+final class WorkerLoopMeter extends NamedMeter {
     /** @param nanos how long the items kept the worker busy */
     record Work(long items, long batches, long nanos) {}
 
-    private final Figures figures;
+    private final MetricRegistry registry;
     private final Map<String, Long> gauges = new HashMap<>();
     private long busySince;
     private long lastCallNanos;
     private boolean repeating;
     private Work work = new Work(0, 0, 0);
 
-    PumpMeter(Figures figures) {
-        this.figures = figures;
+    WorkerLoopMeter(MetricRegistry registry) {
+        this.registry = registry;
     }
 
     /** The worker has had nothing to do until now. */
@@ -43,9 +43,9 @@ final class PumpMeter extends NamedMeter {
         return taken;
     }
 
-    /** For when the pump has ended, and the pool goes on. */
+    /** For when the worker loop has ended, and the pool goes on. */
     void withdrawGauges() {
-        gauges.forEach((name, value) -> figures.moveGauge(name, -value));
+        gauges.forEach((name, value) -> registry.moveGauge(name, -value));
     }
 
     @Override
@@ -61,7 +61,7 @@ final class PumpMeter extends NamedMeter {
 
     @Override
     protected void called(long nanos) {
-        figures.called(nanos);
+        registry.called(nanos);
     }
 
     @Override
@@ -72,11 +72,11 @@ final class PumpMeter extends NamedMeter {
 
     @Override
     public void incrementCounter(String name, long amount) {
-        figures.count(name, amount);
+        registry.count(name, amount);
     }
 
     @Override
     public void setGauge(String name, long value) {
-        figures.moveGauge(name, value - Objects.requireNonNullElse(gauges.put(name, value), 0L));
+        registry.moveGauge(name, value - Objects.requireNonNullElse(gauges.put(name, value), 0L));
     }
 }

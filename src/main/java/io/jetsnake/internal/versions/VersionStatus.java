@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a stage: what it is there for, and what it has done on all members since the job last started. */
-public final class Standing {
+public final class VersionStatus {
     /** The API's {@code StageVersion.Role}. */
     public enum Role {
         CURRENT,
@@ -31,43 +31,43 @@ public final class Standing {
     /** Each is an input, the job's result and the shadow's. */
     public final List<List<?>> differences = new ArrayList<>();
 
-    private final String account;
+    private final String versionMetrics;
 
-    private Standing(Ledger ledger, Release release, Role role, double share, String error) {
-        this.name = ledger.nameOf(release);
-        this.account = release.account();
+    private VersionStatus(RolloutState rolloutState, Release release, Role role, double share, String error) {
+        this.name = rolloutState.nameOf(release);
+        this.versionMetrics = release.versionMetrics();
         this.role = role;
         this.share = share;
         this.error = error;
     }
 
-    static List<Standing> of(Ledger ledger, VersionStore store) {
-        List<Standing> all = new ArrayList<>();
-        Ledger.Trial trial = ledger.trial;
-        double lent = trial == null || ledger.runningTrial() == null ? 0 : trial.share();
-        all.add(new Standing(ledger, ledger.current, Role.CURRENT, 1 - lent, ""));
+    static List<VersionStatus> of(RolloutState rolloutState, VersionStore store) {
+        List<VersionStatus> all = new ArrayList<>();
+        RolloutState.Trial trial = rolloutState.trial;
+        double lent = trial == null || rolloutState.runningTrial() == null ? 0 : trial.share();
+        all.add(new VersionStatus(rolloutState, rolloutState.current, Role.CURRENT, 1 - lent, ""));
         if (trial != null) {
-            all.add(new Standing(
-                    ledger,
+            all.add(new VersionStatus(
+                    rolloutState,
                     trial.release(),
                     trial.release().isShadow() ? Role.SHADOW : Role.CANARY,
                     lent,
                     trial.error()));
         }
-        if (ledger.target != null
-                && !ledger.committed
-                && ledger.requests.get(0).kind().bringsCode()) {
-            all.add(new Standing(ledger, ledger.target, Role.PENDING, 0, ""));
+        if (rolloutState.target != null
+                && !rolloutState.committed
+                && rolloutState.requests.get(0).kind().bringsCode()) {
+            all.add(new VersionStatus(rolloutState, rolloutState.target, Role.PENDING, 0, ""));
         }
-        Release previous = ledger.isAnnounced() ? ledger.fallback : ledger.previous;
+        Release previous = rolloutState.isAnnounced() ? rolloutState.fallback : rolloutState.previous;
         if (previous != null) {
-            all.add(new Standing(ledger, previous, Role.PREVIOUS, 0, ""));
+            all.add(new VersionStatus(rolloutState, previous, Role.PREVIOUS, 0, ""));
         }
-        for (int member = 0; member < ledger.members; member++) {
+        for (int member = 0; member < rolloutState.members; member++) {
             byte[] stored = store.report(member);
-            List<?> report = stored == null ? List.of() : LedgerFormat.list(LedgerFormat.unpickle(stored));
-            if (!report.isEmpty() && report.get(0).equals(ledger.execution)) {
-                all.forEach(standing -> standing.add(((Map<?, ?>) report.get(1)).get(standing.account)));
+            List<?> report = stored == null ? List.of() : RolloutStateFormat.list(RolloutStateFormat.unpickle(stored));
+            if (!report.isEmpty() && report.get(0).equals(rolloutState.execution)) {
+                all.forEach(status -> status.add(((Map<?, ?>) report.get(1)).get(status.versionMetrics)));
             }
         }
         return all;
@@ -98,8 +98,9 @@ public final class Standing {
         if (report instanceof List<?> parts) {
             ((Map<?, ?>) parts.get(0))
                     .forEach((metric, value) -> NamedMeter.merge(metrics, (String) metric, (Long) value));
-            calls.addAll(LedgerFormat.list(parts.get(1)));
-            LedgerFormat.list(parts.get(2)).forEach(difference -> differences.add(LedgerFormat.list(difference)));
+            calls.addAll(RolloutStateFormat.list(parts.get(1)));
+            RolloutStateFormat.list(parts.get(2))
+                    .forEach(difference -> differences.add(RolloutStateFormat.list(difference)));
         }
     }
 }

@@ -27,7 +27,7 @@ R = TypeVar("R")
 Guarantee = Literal["none", "at_least_once", "exactly_once"]
 
 
-class Endings(Generic[T]):
+class Actions(Generic[T]):
     def __init__(self, session: Session, node: Node) -> None:
         self._session = session
         self._node = node

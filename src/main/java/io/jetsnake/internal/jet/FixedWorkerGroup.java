@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The crew of a stage whose code never changes. */
-final class FixedCrew implements Crew {
+/** The worker group of a stage whose code never changes. */
+final class FixedWorkerGroup implements WorkerGroup {
     private final WorkerPool pool;
     /** Null if each processor has a worker of its own. */
     private final @Nullable SharedPool shared;
@@ -26,7 +26,7 @@ final class FixedCrew implements Crew {
     private final List<WorkerProcessor> processors = new ArrayList<>();
 
     /** Returns at once; set-up goes on in the background. */
-    FixedCrew(
+    FixedWorkerGroup(
             WorkerProcessor.Stage stage,
             ProcessorSupplier.Context context,
             @Nullable PluginClient plugin,
@@ -45,7 +45,7 @@ final class FixedCrew implements Crew {
                             stage,
                             new PluginReporter(plugin, index == 0),
                             placement.logs()::warning,
-                            meter -> backlog.conveyor(index, workers, meter))));
+                            meter -> backlog.channel(index, workers, meter))));
             shared = workers;
         } else {
             for (WorkerSlot slot : pool.slots()) {

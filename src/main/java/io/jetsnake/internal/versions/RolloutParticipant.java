@@ -2,10 +2,10 @@ package io.jetsnake.internal.versions;
 
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.state.KeyedCode;
-import io.jetsnake.internal.state.KeyedFlow;
+import io.jetsnake.internal.state.KeyedOperator;
 import io.jetsnake.internal.state.StateCheck;
-import io.jetsnake.internal.worker.Conveyor;
 import io.jetsnake.internal.worker.Meter;
+import io.jetsnake.internal.worker.WorkerChannel;
 import io.jetsnake.internal.worker.WorkerSlot;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One processor's place in a {@link Rollout}. That processor's thread calls its public methods, and none waits. */
 @SuppressWarnings("ReferenceEquality")
-public final class Seat {
+public final class RolloutParticipant {
     final int index;
     volatile boolean vacated;
 
@@ -27,14 +27,14 @@ public final class Seat {
 
     private boolean last;
 
-    Seat(Rollout rollout, int index) {
+    RolloutParticipant(Rollout rollout, int index) {
         this.rollout = rollout;
         this.index = index;
     }
 
     /** For a stateless stage. The function gives an item's key, or null if it has none. */
-    public Conveyor conveyor(Function<Object, byte @Nullable []> keyOf) {
-        return new Switchboard(this, keyOf);
+    public WorkerChannel channel(Function<Object, byte @Nullable []> keyOf) {
+        return new VersionRouter(this, keyOf);
     }
 
     /** For a stateful stage: the version that should have its items now. */
@@ -53,7 +53,7 @@ public final class Seat {
     }
 
     /** Does a stateful processor's part in an update. Call it again and again. */
-    public void attend(KeyedFlow flow) {
+    public void attend(KeyedOperator flow) {
         KeyedCode wanted = code();
         flow.follow(wanted);
         if (entered.size() > 1) {

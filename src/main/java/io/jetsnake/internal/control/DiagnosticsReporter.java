@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets clients see one execution of one stage on this member. A thread of its own moves the stage's {@link Activity} into
- * the {@link WatchStore}, so the job never waits for that, and a fault in it is only logged.
+ * the {@link DiagnosticsStore}, so the job never waits for that, and a fault in it is only logged.
  */
-public final class Watch {
+public final class DiagnosticsReporter {
     private static final Duration TICK = Duration.ofMillis(500);
 
     /** A member that dies cannot remove its entry. */
@@ -29,15 +29,15 @@ public final class Watch {
     private final CompletableFuture<Void> closing = new CompletableFuture<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final HazelcastInstance member;
-    private final WatchStore store;
+    private final DiagnosticsStore store;
     private final List<String> header;
     private volatile boolean started;
     private @Nullable String announced;
 
-    public Watch(HazelcastInstance member, String jobId, String stage) {
+    public DiagnosticsReporter(HazelcastInstance member, String jobId, String stage) {
         Address address = member.getCluster().getLocalMember().getAddress();
         this.member = member;
-        this.store = new WatchStore(member, jobId);
+        this.store = new DiagnosticsStore(member, jobId);
         this.header = List.of(address.getHost() + ":" + address.getPort(), stage);
     }
 
@@ -47,7 +47,7 @@ public final class Watch {
 
     /** After this, it has to be closed. */
     public void open() {
-        Thread thread = new Thread(this::run, "jetsnake watch");
+        Thread thread = new Thread(this::run, "jetsnake diagnostics");
         thread.setDaemon(true);
         thread.start();
     }
@@ -78,7 +78,7 @@ public final class Watch {
             attempt(() -> {
                 log.write(activity.takeLines());
                 if (announced != null) {
-                    store.remove(WatchStore.STAGE + source);
+                    store.remove(DiagnosticsStore.STAGE + source);
                 }
             });
         } finally {
@@ -90,7 +90,7 @@ public final class Watch {
         String step = started ? "" : activity.step();
         if (renews || !step.equals(announced)) {
             announced = step;
-            store.put(WatchStore.STAGE + source, List.of(header.get(0), header.get(1), step), PRESENCE_LIFE);
+            store.put(DiagnosticsStore.STAGE + source, List.of(header.get(0), header.get(1), step), PRESENCE_LIFE);
         }
     }
 

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The call-back by which workers settle on one value for each topic, such as the types of a table's columns. */
-public final class Agreements {
+public final class SchemaNegotiation {
     /** Where the first proposals are kept. */
     public interface Store {
         /** Returns the earlier proposal, if there is one, and otherwise keeps this. Null proposes nothing. */
@@ -18,7 +18,7 @@ public final class Agreements {
         Object propose(Object topic, @Nullable Object proposal);
     }
 
-    private Agreements() {}
+    private SchemaNegotiation() {}
 
     public static byte[] answer(byte[] pickledProposals, Store store) {
         Map<Object, @Nullable Object> agreed = new HashMap<>();

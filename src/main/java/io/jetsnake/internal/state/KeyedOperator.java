@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * One processor's share of a stateful stage, without Jet: items and watermarks in, outputs and watermarks out, and the
  * keys' state for snapshots. One thread calls it again and again; no method waits.
  */
-public final class KeyedFlow {
+public final class KeyedOperator {
     public static final String BYTES = "pythonStateBytes";
     public static final long NO_TIME = Entry.NO_TIME;
     private static final String KEYS = "pythonStateKeys";
@@ -75,7 +75,7 @@ public final class KeyedFlow {
      * @param payloadOf tells what Python gets to see of an input
      * @param isOurs tells whether a key's canonical bytes belong to this processor
      */
-    public KeyedFlow(
+    public KeyedOperator(
             KeyedCode code,
             Meter meter,
             Outlet outlet,
@@ -178,7 +178,7 @@ public final class KeyedFlow {
         worker.send(flush);
         meter.setGauge(KEYS, table.keys());
         meter.setGauge(BYTES, table.bytes());
-        meter.setGauge(TIMERS, table.agenda.count());
+        meter.setGauge(TIMERS, table.timerQueue.count());
         meter.setGauge(LATE, late);
         return allTaken;
     }
@@ -186,9 +186,9 @@ public final class KeyedFlow {
     /** Sends one key's due timers on their way. Called between items, it keeps either from starving the other. */
     public boolean fire(Firing firing) {
         KeyState state =
-                firing == Firing.NONE || table.agenda.count() == 0 || !waiting.isEmpty() ? null : nextDue(firing);
+                firing == Firing.NONE || table.timerQueue.count() == 0 || !waiting.isEmpty() ? null : nextDue(firing);
         if (state != null) {
-            table.agenda.change(state, state.timers, true);
+            table.timerQueue.change(state, state.timers, true);
             submit(entry(Entry.Kind.FIRE, state));
         }
         return state != null;
@@ -201,7 +201,8 @@ public final class KeyedFlow {
 
     /** Whether anything is still to be emitted for the input so far. */
     public boolean isBusy() {
-        return !isDrained() || (table.agenda.earliestDue() != Timers.NEVER && table.agenda.earliestDue() <= watermark);
+        return !isDrained()
+                || (table.timerQueue.earliestDue() != Timers.NEVER && table.timerQueue.earliestDue() <= watermark);
     }
 
     /** Of items and timers. */
@@ -238,11 +239,12 @@ public final class KeyedFlow {
         if (!advance(Firing.EVENT_TIME, true) || isBusy()) {
             return false;
         }
-        if (table.agenda.count() > 0 && !hasWarnedOfTimers) {
+        if (table.timerQueue.count() > 0 && !hasWarnedOfTimers) {
             hasWarnedOfTimers = true;
             worker.code()
                     .slot()
-                    .warn("the input has ended, so " + table.agenda.count() + " processing-time timers will not fire.");
+                    .warn("the input has ended, so " + table.timerQueue.count()
+                            + " processing-time timers will not fire.");
         }
         return true;
     }
@@ -276,8 +278,8 @@ public final class KeyedFlow {
     }
 
     private @Nullable KeyState nextDue(Firing firing) {
-        KeyState state = table.agenda.dueAtWatermark(watermark);
-        return state == null && firing == Firing.ALL ? table.agenda.dueAtTime(now) : state;
+        KeyState state = table.timerQueue.dueAtWatermark(watermark);
+        return state == null && firing == Firing.ALL ? table.timerQueue.dueAtTime(now) : state;
     }
 
     private long lifeClock() {
@@ -316,11 +318,11 @@ public final class KeyedFlow {
         return true;
     }
 
-    /** A watermark goes only between answers, since an answer's timers have left the agenda before they are emitted. */
+    /** A watermark goes only between answers, since an answer's timers have left the timer queue before they are emitted. */
     private boolean emit() {
         for (int answers = 0; emitter.emit(latest); answers++) {
             long reached = isDrained() ? received : Math.min(received, emitter.watermark);
-            if (!emitter.forward(Math.min(reached, table.agenda.earliestDue() - 1))) {
+            if (!emitter.forward(Math.min(reached, table.timerQueue.earliestDue() - 1))) {
                 return false;
             }
             Answer answer = answers < MAX_ANSWERS_PER_CALL ? worker.poll() : null;

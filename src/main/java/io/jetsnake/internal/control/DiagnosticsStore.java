@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *       the function, own seconds and total seconds
  * </ul>
  */
-public final class WatchStore {
+public final class DiagnosticsStore {
     public static final String LOG = "log/";
     public static final String STAGE = "stage/";
     public static final String FAULT = "fault";
@@ -46,7 +46,7 @@ public final class WatchStore {
     private final HazelcastInstance hazelcast;
     private final String prefix;
 
-    public WatchStore(HazelcastInstance hazelcast, String jobId) {
+    public DiagnosticsStore(HazelcastInstance hazelcast, String jobId) {
         this.hazelcast = hazelcast;
         this.prefix = jobId + "/";
     }

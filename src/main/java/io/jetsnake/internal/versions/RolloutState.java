@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * prepare the {@link #target}. Then it is committed, and in the second they put it to work, with the {@link #fallback}
  * standing by. On a quiet stream, the caller is told of success while that round still waits for a first good result. Nobody leads, so any caller or member may die at any point.
  */
-final class Ledger {
+final class RolloutState {
     /** For callers that have yet to look, or never will. */
     private static final int KEPT_OUTCOMES = 16;
 
@@ -81,7 +81,7 @@ final class Ledger {
     /** The id of a release that came during a suspension and has never run, so that no rollback may return to it. */
     String unstarted = "";
 
-    Ledger(String stage, boolean isStateful, Release current) {
+    RolloutState(String stage, boolean isStateful, Release current) {
         this.stage = stage;
         this.isStateful = isStateful;
         this.current = current;

@@ -7,7 +7,7 @@ import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.runtime.Share;
 import io.jetsnake.internal.runtime.Shares;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Conveyor;
+import io.jetsnake.internal.worker.WorkerChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -18,16 +18,16 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One processor's conveyor in an updatable, stateless stage. It gives each item to the version whose turn it is, and returns
+ * One processor's channel in an updatable, stateless stage. It gives each item to the version whose turn it is, and returns
  * the answers in the order of the items. So a new version starts while the old one finishes, and nothing pauses.
  *
  * <p>A version on probation, as a canary always is, cannot fail the job: its unanswered items go to the one that serves.
  */
 @SuppressWarnings("ReferenceEquality")
-final class Switchboard implements Conveyor {
+final class VersionRouter implements WorkerChannel {
     private record Part(Answer answer, long bytes, Line line) {}
 
-    private final Seat seat;
+    private final RolloutParticipant participant;
     private final Function<Object, byte @Nullable []> keyOf;
     private final List<Line> lines = new ArrayList<>();
     private final Deque<Run> runs = new ArrayDeque<>();
@@ -39,8 +39,8 @@ final class Switchboard implements Conveyor {
     private long resultBytes;
     private String version = "";
 
-    Switchboard(Seat seat, Function<Object, byte @Nullable []> keyOf) {
-        this.seat = seat;
+    VersionRouter(RolloutParticipant participant, Function<Object, byte @Nullable []> keyOf) {
+        this.participant = participant;
         this.keyOf = keyOf;
     }
 
@@ -51,7 +51,7 @@ final class Switchboard implements Conveyor {
 
     @Override
     public boolean offer(Object item) {
-        Routing routing = seat.routing();
+        Routing routing = participant.routing();
         Generation canary = routing.canary();
         byte[] key = canary == null ? null : keyOf.apply(item);
         boolean toCanary =
@@ -84,7 +84,7 @@ final class Switchboard implements Conveyor {
     @Override
     public @Nullable Answer poll() {
         open = null;
-        Routing routing = seat.routing();
+        Routing routing = participant.routing();
         lineTo(routing.serving()); // So that the death of an idle worker is seen.
         boolean progressed = false;
         for (int i = 0; i < lines.size(); i++) {
@@ -126,7 +126,7 @@ final class Switchboard implements Conveyor {
     public boolean finish() {
         lines.forEach(line -> line.generation.leave());
         lines.clear();
-        return seat.finish();
+        return participant.finish();
     }
 
     /** From 0 to 1, evenly and the same on every member. So a larger share keeps the keys of a smaller one. */
@@ -143,7 +143,7 @@ final class Switchboard implements Conveyor {
                 return lines.get(i);
             }
         }
-        if (seat.vacated || !generation.enter()) {
+        if (participant.vacated || !generation.enter()) {
             return null;
         }
         lines.add(new Line(generation));
@@ -157,17 +157,17 @@ final class Switchboard implements Conveyor {
         /** Its answers that wait for their turn. It is asked for more only if the next one is among those to come. */
         int heldParts;
 
-        private final Conveyor conveyor;
+        private final WorkerChannel channel;
         private final WholeItems whole = new WholeItems();
 
         Line(Generation generation) {
             this.generation = generation;
-            this.conveyor = generation.workers().conveyors.get(seat.index);
+            this.channel = generation.workers().channels.get(participant.index);
         }
 
         boolean offer(Object item) {
             try {
-                return !shares.hasUnsent() && conveyor.offer(item);
+                return !shares.hasUnsent() && channel.offer(item);
             } catch (RuntimeException e) {
                 return fail(e);
             }
@@ -178,10 +178,10 @@ final class Switchboard implements Conveyor {
                 if (generation.hasFailed()) {
                     return false;
                 }
-                shares.offerTo(conveyor);
-                return conveyor.send(flush
-                        || (generation != seat.routing().serving()
-                                && generation != seat.routing().canary()));
+                shares.offerTo(channel);
+                return channel.send(flush
+                        || (generation != participant.routing().serving()
+                                && generation != participant.routing().canary()));
             } catch (RuntimeException e) {
                 return fail(e);
             }
@@ -190,7 +190,7 @@ final class Switchboard implements Conveyor {
         /** Returns whether anything has come. */
         boolean poll() {
             try {
-                Answer polled = generation.hasFailed() ? null : conveyor.poll();
+                Answer polled = generation.hasFailed() ? null : channel.poll();
                 Answer answer = polled == null ? Answer.EMPTY : whole.of(polled);
                 if (!answer.items().isEmpty()) {
                     if (generation.hasStandIn()) {
@@ -203,7 +203,7 @@ final class Switchboard implements Conveyor {
                     if (generation.hasFailed()) { // A worker of a Python program says so before it answers.
                         return false;
                     }
-                    shares.deliver(answer, conveyor.takeResultBytes());
+                    shares.deliver(answer, channel.takeResultBytes());
                 }
                 return polled != null;
             } catch (RuntimeException e) {
@@ -213,7 +213,7 @@ final class Switchboard implements Conveyor {
 
         /** Gives its unanswered items to the version that serves. Returns false if that has to be tried again. */
         boolean handOver() {
-            Line standIn = lineTo(seat.routing().serving());
+            Line standIn = lineTo(participant.routing().serving());
             if (standIn == null || standIn == this) {
                 return false;
             }

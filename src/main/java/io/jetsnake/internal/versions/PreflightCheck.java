@@ -2,18 +2,18 @@ package io.jetsnake.internal.versions;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.runtime.Figures;
+import io.jetsnake.internal.runtime.MetricRegistry;
 import io.jetsnake.internal.runtime.Share;
 import io.jetsnake.internal.runtime.Shares;
 import io.jetsnake.internal.spec.Range;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.Setting.TimeMode;
 import io.jetsnake.internal.state.KeyedCode;
-import io.jetsnake.internal.state.KeyedFlow;
+import io.jetsnake.internal.state.KeyedOperator;
 import io.jetsnake.internal.state.StateCheck;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Conveyor;
 import io.jetsnake.internal.worker.Meter;
+import io.jetsnake.internal.worker.WorkerChannel;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a new version's workers have to show before they get an item of the job's. Its methods wait, and throw a {@link Failure}. */
-record Rehearsal(Workers workers, Host host, Deadline deadline) {
+record PreflightCheck(Workers workers, Host host, Deadline deadline) {
     private static final Duration PAUSE = Duration.ofMillis(2);
 
     /** Every worker gets all samples. Those of a pool share as many copies as they are. */
@@ -43,7 +43,7 @@ record Rehearsal(Workers workers, Host host, Deadline deadline) {
                         IntStream.range(0, Math.max(1, workers.slots.size()))
                                 .mapToObj(index -> workers.settings.isKeyed()
                                         ? keyed(index, items)
-                                        : stateless(workers.conveyors.get(index), items))
+                                        : stateless(workers.channels.get(index), items))
                                 .toList(),
                         "running the samples");
             }
@@ -55,7 +55,7 @@ record Rehearsal(Workers workers, Host host, Deadline deadline) {
     }
 
     /** The running version goes on writing state, so what it might yet write has to be readable too. */
-    void checkState(Workers running, List<Seat> seats) {
+    void checkState(Workers running, List<RolloutParticipant> participants) {
         long from = running.shape().stateVersion();
         long to = workers.shape().stateVersion();
         if (to < from) {
@@ -71,17 +71,18 @@ record Rehearsal(Workers workers, Host host, Deadline deadline) {
                     "it has no on_timer for the timers that the running code sets. Define one, even if it returns nothing");
         }
         List<StateCheck> checks = workers.slots.stream()
-                .map(slot -> new StateCheck(new KeyedCode.Fixed(slot, new Figures().newMeter())))
+                .map(slot -> new StateCheck(new KeyedCode.Fixed(slot, new MetricRegistry().newMeter())))
                 .toList();
         try {
-            IntStream.range(0, checks.size()).forEach(index -> seats.get(index).request(checks.get(index)));
+            IntStream.range(0, checks.size())
+                    .forEach(index -> participants.get(index).request(checks.get(index)));
             await(checks.stream().<BooleanSupplier>map(check -> check::advance).toList(), "loading the state");
         } finally {
             checks.forEach(StateCheck::end);
         }
     }
 
-    private static BooleanSupplier stateless(Conveyor conveyor, List<Object> items) {
+    private static BooleanSupplier stateless(WorkerChannel channel, List<Object> items) {
         Shares shares = new Shares();
         shares.add(new Share() {
             @Override
@@ -102,10 +103,10 @@ record Rehearsal(Workers workers, Host host, Deadline deadline) {
             }
         });
         return () -> {
-            shares.offerTo(conveyor);
-            conveyor.send(true);
-            for (Answer answer; (answer = conveyor.poll()) != null; ) {
-                shares.deliver(answer, conveyor.takeResultBytes());
+            shares.offerTo(channel);
+            channel.send(true);
+            for (Answer answer; (answer = channel.poll()) != null; ) {
+                shares.deliver(answer, channel.takeResultBytes());
             }
             return shares.isEmpty();
         };
@@ -113,8 +114,8 @@ record Rehearsal(Workers workers, Host host, Deadline deadline) {
 
     /** On keys of their own that start empty, and are thrown away. */
     private BooleanSupplier keyed(int index, List<Object> items) {
-        Meter unseen = new Figures().newMeter();
-        KeyedFlow.Outlet checker = new KeyedFlow.Outlet() {
+        Meter unseen = new MetricRegistry().newMeter();
+        KeyedOperator.Outlet checker = new KeyedOperator.Outlet() {
             @Override
             public boolean offer(@Nullable Object input, Object output, long timestamp) {
                 Samples.check(output);
@@ -126,7 +127,7 @@ record Rehearsal(Workers workers, Host host, Deadline deadline) {
                 return true;
             }
         };
-        KeyedFlow flow = new KeyedFlow(
+        KeyedOperator flow = new KeyedOperator(
                 new KeyedCode.Fixed(workers.slots.get(index), unseen),
                 unseen,
                 checker,
@@ -135,14 +136,14 @@ record Rehearsal(Workers workers, Host host, Deadline deadline) {
                 System::currentTimeMillis);
         long time = workers.settings.get(Setting.TIME_MODE) == TimeMode.EVENT
                 ? System.currentTimeMillis()
-                : KeyedFlow.NO_TIME;
+                : KeyedOperator.NO_TIME;
         Deque<Object> unsent = new ArrayDeque<>(items);
         return () -> {
             while (!unsent.isEmpty()
                     && flow.offer(unsent.element() instanceof Samples.Raw raw ? raw.value() : unsent.element(), time)) {
                 unsent.remove();
             }
-            flow.advance(KeyedFlow.Firing.NONE, true);
+            flow.advance(KeyedOperator.Firing.NONE, true);
             return unsent.isEmpty() && flow.isDrained();
         };
     }

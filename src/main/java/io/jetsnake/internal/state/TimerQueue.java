@@ -9,7 +9,7 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The keys that have timers, in the order in which they are due. */
-final class Agenda {
+final class TimerQueue {
     private static final Comparator<KeyState> BY_EVENT = order(Timers::nextEvent);
 
     private final TreeSet<KeyState> event = new TreeSet<>(BY_EVENT);

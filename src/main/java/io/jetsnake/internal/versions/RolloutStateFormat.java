@@ -15,89 +15,91 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Ledger} as it is stored: a pickled list of plain values, the first of which is the format. */
-final class LedgerFormat {
+/** A {@link RolloutState} as it is stored: a pickled list of plain values, the first of which is the format. */
+final class RolloutStateFormat {
     private static final long FORMAT = 2;
     /** It lacks the last field. */
     private static final long FIRST_FORMAT = 1;
 
-    private LedgerFormat() {}
+    private RolloutStateFormat() {}
 
-    static byte[] write(Ledger ledger) {
-        Ledger.Trial trial = ledger.trial;
+    static byte[] write(RolloutState rolloutState) {
+        RolloutState.Trial trial = rolloutState.trial;
         return pickle(Arrays.asList(
                 FORMAT,
-                ledger.stage,
-                ledger.isStateful,
-                plain(ledger.current),
-                ledger.execution,
-                ledger.members,
-                plain(ledger.previous),
+                rolloutState.stage,
+                rolloutState.isStateful,
+                plain(rolloutState.current),
+                rolloutState.execution,
+                rolloutState.members,
+                plain(rolloutState.previous),
                 trial == null ? null : Arrays.asList(plain(trial.release()), trial.share(), trial.error()),
-                ledger.names,
-                ledger.staged,
-                ledger.requests.stream()
+                rolloutState.names,
+                rolloutState.staged,
+                rolloutState.requests.stream()
                         .map(request -> Arrays.asList(
                                 request.id(), request.kind().name(), request.share(), plain(request.workers())))
                         .toList(),
-                ledger.outcomes.stream()
+                rolloutState.outcomes.stream()
                         .map(outcome -> List.of(outcome.request(), outcome.succeeded(), outcome.text()))
                         .toList(),
-                plain(ledger.target),
-                ledger.committed,
-                plain(ledger.fallback),
-                List.copyOf(ledger.votes),
-                ledger.doubt,
-                List.copyOf(ledger.untouched),
-                ledger.shapes.entrySet().stream()
+                plain(rolloutState.target),
+                rolloutState.committed,
+                plain(rolloutState.fallback),
+                List.copyOf(rolloutState.votes),
+                rolloutState.doubt,
+                List.copyOf(rolloutState.untouched),
+                rolloutState.shapes.entrySet().stream()
                         .map(each -> List.of(
                                 each.getKey(),
                                 each.getValue().stateVersion(),
                                 each.getValue().hasTimers()))
                         .toList(),
-                ledger.unstarted));
+                rolloutState.unstarted));
     }
 
-    static Ledger read(byte[] pickle) {
+    static RolloutState read(byte[] pickle) {
         Iterator<?> fields = list(unpickle(pickle)).iterator();
         if (!List.of(FIRST_FORMAT, FORMAT).contains(fields.next())) {
             throw new Failure(
                     "the stage's versions were stored by a later Jetsnake than the one on this class path. Upgrade that");
         }
-        Ledger ledger =
-                new Ledger((String) fields.next(), (Boolean) fields.next(), requireNonNull(release(fields.next())));
-        ledger.execution = (Long) fields.next();
-        ledger.members = ((Long) fields.next()).intValue();
-        ledger.previous = release(fields.next());
+        RolloutState rolloutState = new RolloutState(
+                (String) fields.next(), (Boolean) fields.next(), requireNonNull(release(fields.next())));
+        rolloutState.execution = (Long) fields.next();
+        rolloutState.members = ((Long) fields.next()).intValue();
+        rolloutState.previous = release(fields.next());
         if (fields.next() instanceof List<?> trial) {
-            ledger.trial = new Ledger.Trial(
+            rolloutState.trial = new RolloutState.Trial(
                     requireNonNull(release(trial.get(0))), (Double) trial.get(1), (String) trial.get(2));
         }
-        ((Map<?, ?>) fields.next()).forEach((revision, name) -> ledger.names.put((String) revision, (String) name));
-        ((Map<?, ?>) fields.next()).forEach((revision, time) -> ledger.staged.put((String) revision, (Long) time));
+        ((Map<?, ?>) fields.next())
+                .forEach((revision, name) -> rolloutState.names.put((String) revision, (String) name));
+        ((Map<?, ?>) fields.next())
+                .forEach((revision, time) -> rolloutState.staged.put((String) revision, (Long) time));
         list(fields.next()).stream()
-                .map(LedgerFormat::list)
-                .forEach(parts -> ledger.requests.add(new Request(
+                .map(RolloutStateFormat::list)
+                .forEach(parts -> rolloutState.requests.add(new Request(
                         (String) parts.get(0),
                         Request.Kind.valueOf((String) parts.get(1)),
                         (Double) parts.get(2),
                         range(parts.get(3)))));
         list(fields.next()).stream()
-                .map(LedgerFormat::list)
-                .forEach(parts -> ledger.outcomes.add(
-                        new Ledger.Outcome((String) parts.get(0), (Boolean) parts.get(1), (String) parts.get(2))));
-        ledger.target = release(fields.next());
-        ledger.committed = (Boolean) fields.next();
-        ledger.fallback = release(fields.next());
-        list(fields.next()).forEach(member -> ledger.votes.add((Long) member));
-        ledger.doubt = (String) fields.next();
-        list(fields.next()).forEach(member -> ledger.untouched.add((Long) member));
+                .map(RolloutStateFormat::list)
+                .forEach(parts -> rolloutState.outcomes.add(new RolloutState.Outcome(
+                        (String) parts.get(0), (Boolean) parts.get(1), (String) parts.get(2))));
+        rolloutState.target = release(fields.next());
+        rolloutState.committed = (Boolean) fields.next();
+        rolloutState.fallback = release(fields.next());
+        list(fields.next()).forEach(member -> rolloutState.votes.add((Long) member));
+        rolloutState.doubt = (String) fields.next();
+        list(fields.next()).forEach(member -> rolloutState.untouched.add((Long) member));
         list(fields.next()).stream()
-                .map(LedgerFormat::list)
-                .forEach(parts -> ledger.shapes.put(
-                        (String) parts.get(0), new Ledger.Shape((Long) parts.get(1), (Boolean) parts.get(2))));
-        ledger.unstarted = fields.hasNext() ? (String) fields.next() : "";
-        return ledger;
+                .map(RolloutStateFormat::list)
+                .forEach(parts -> rolloutState.shapes.put(
+                        (String) parts.get(0), new RolloutState.Shape((Long) parts.get(1), (Boolean) parts.get(2))));
+        rolloutState.unstarted = fields.hasNext() ? (String) fields.next() : "";
+        return rolloutState;
     }
 
     static byte[] pickle(Object plain) {

@@ -1,21 +1,21 @@
 package io.jetsnake.internal.versions;
 
-import io.jetsnake.internal.runtime.Figures;
+import io.jetsnake.internal.runtime.MetricRegistry;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** What one version has done on this member, over all its sets of workers. Any thread may use it. */
-final class Account {
+final class VersionMetrics {
     private static final int KEPT_DIFFERENCES = 5;
 
     final String name;
     final boolean isShadow;
-    final Figures figures = new Figures();
+    final MetricRegistry registry = new MetricRegistry();
     private final AtomicInteger differencesAskedFor = new AtomicInteger();
     private final List<List<String>> differences = new CopyOnWriteArrayList<>();
 
-    Account(String name, boolean isShadow) {
+    VersionMetrics(String name, boolean isShadow) {
         this.name = name;
         this.isShadow = isShadow;
     }
@@ -30,8 +30,8 @@ final class Account {
         differences.add(difference);
     }
 
-    /** As {@link Standing#add} reads it. */
+    /** As {@link VersionStatus#add} reads it. */
     List<Object> report() {
-        return List.of(figures.values(), figures.callTimes(), List.copyOf(differences));
+        return List.of(registry.values(), registry.callTimes(), List.copyOf(differences));
     }
 }

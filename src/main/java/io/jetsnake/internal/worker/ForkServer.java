@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * The process that imports the handler once for a stage on this member, and forks its workers. It starts when the first
  * worker is wanted, and again if it has died or hangs. Its methods wait.
  */
-public final class Template {
-    private static final String NAME = "template";
+public final class ForkServer {
+    private static final String NAME = "fork-server";
     /** What the workers leave of the five seconds that a cancel may take. */
     private static final Duration HURRIED_STOP = Duration.ofSeconds(1);
 
@@ -40,7 +40,7 @@ public final class Template {
     private @Nullable Worker process;
     private boolean closed;
 
-    public Template(StageSettings settings, Logs logs) {
+    public ForkServer(StageSettings settings, Logs logs) {
         this.settings = settings;
         this.logs = logs;
     }
@@ -103,7 +103,7 @@ public final class Template {
             if (!replacing) {
                 throw e;
             }
-            logs.warning("The template is lost, starting a new one: " + e.getMessage()
+            logs.warning("The fork server is lost, starting a new one: " + e.getMessage()
                     + process.process().killAndDescribe());
             throw new Lost();
         }
@@ -115,10 +115,10 @@ public final class Template {
         return Collections.max(List.of(MIN_FORK_WAIT, Collections.min(List.of(callTimeout, MAX_FORK_WAIT))));
     }
 
-    /** The next fork starts a new template. It needs another socket, since the old one's last fork may yet connect. */
+    /** The next fork starts a new fork server. It needs another socket, since the old one's last fork may yet connect. */
     static final class Lost extends Failure {
         Lost() {
-            super("the template did not fork a worker");
+            super("the fork server did not fork a worker");
         }
     }
 }

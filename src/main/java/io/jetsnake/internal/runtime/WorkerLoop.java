@@ -21,7 +21,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Moves items from a {@link Backlog} through one slot's worker, on a thread of its own. It ends the worker when it ends. */
-final class Pump {
+final class WorkerLoop {
     /** How long a worker's death or a call's timeout may go unnoticed. */
     private static final long TICK_MILLIS = 50;
 
@@ -30,7 +30,7 @@ final class Pump {
 
     private final WorkerSlot slot;
     private final Backlog backlog;
-    private final PumpMeter meter;
+    private final WorkerLoopMeter meter;
     private final Dispatcher dispatcher;
     /** Held by the thread that moves the items. */
     private final ReentrantLock turn = new ReentrantLock();
@@ -50,7 +50,7 @@ final class Pump {
     private volatile @Nullable Throwable fault;
 
     /** The function tells what Python gets to see of an item. */
-    Pump(WorkerSlot slot, Backlog backlog, UnaryOperator<Object> payloadOf, PumpMeter meter) {
+    WorkerLoop(WorkerSlot slot, Backlog backlog, UnaryOperator<Object> payloadOf, WorkerLoopMeter meter) {
         this.slot = slot;
         this.backlog = backlog;
         this.meter = meter;
@@ -86,7 +86,7 @@ final class Pump {
     }
 
     /**
-     * Does an idle pump's work on the calling thread, until the future is done or a millisecond has passed. It does
+     * Does an idle worker loop's work on the calling thread, until the future is done or a millisecond has passed. It does
      * nothing unless the worker's last call was as quick.
      */
     void runHere(Future<?> wanted) {
@@ -137,7 +137,7 @@ final class Pump {
         return slot.index();
     }
 
-    PumpMeter meter() {
+    WorkerLoopMeter meter() {
         return meter;
     }
 

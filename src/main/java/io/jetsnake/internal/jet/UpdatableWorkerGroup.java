@@ -12,7 +12,7 @@ import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.versions.Host;
 import io.jetsnake.internal.versions.Rollout;
-import io.jetsnake.internal.versions.Seat;
+import io.jetsnake.internal.versions.RolloutParticipant;
 import io.jetsnake.internal.versions.VersionStore;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,8 +21,8 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The crew of an updatable stage. It ties a {@link Rollout} to Jet. */
-final class UpdatableCrew implements Crew {
+/** The worker group of an updatable stage. It ties a {@link Rollout} to Jet. */
+final class UpdatableWorkerGroup implements WorkerGroup {
     private final WorkerProcessor.Stage stage;
     private final ProcessorSupplier.Context context;
     private final @Nullable PluginClient plugin;
@@ -31,7 +31,7 @@ final class UpdatableCrew implements Crew {
     private final Rollout rollout;
 
     /** Returns at once; set-up goes on in the background. */
-    UpdatableCrew(
+    UpdatableWorkerGroup(
             WorkerProcessor.Stage stage,
             ProcessorSupplier.Context context,
             @Nullable PluginClient plugin,
@@ -77,13 +77,13 @@ final class UpdatableCrew implements Crew {
     @Override
     public List<WorkerProcessor> processors() {
         List<WorkerProcessor> processors = new ArrayList<>();
-        for (Seat seat : rollout.seats()) {
+        for (RolloutParticipant participant : rollout.participants()) {
             PluginReporter reporter = new PluginReporter(plugin, processors.isEmpty());
             processors.add(
                     stage.settings().isKeyed()
-                            ? new KeyedProcessor(stage, reporter, logs::warning, seat, restores)
+                            ? new KeyedProcessor(stage, reporter, logs::warning, participant, restores)
                             : new PythonProcessor(
-                                    stage, reporter, logs::warning, unused -> seat.conveyor(keyFunction())));
+                                    stage, reporter, logs::warning, unused -> participant.channel(keyFunction())));
         }
         processors.get(0).publishByVersion(rollout::metrics);
         return processors;

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** The workers of one stage on this member, and the processors in front of them. */
-interface Crew {
+interface WorkerGroup {
     /** Waits a moment. Returns true once every worker has imported the handler, and throws a {@link JetException} if one cannot. */
     boolean awaitStart(Duration patience);
 

@@ -3,15 +3,15 @@ package io.jetsnake.internal.runtime;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Conveyor;
 import io.jetsnake.internal.worker.Meter;
+import io.jetsnake.internal.worker.WorkerChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One processor's way to the workers that it shares with the stage's other processors on this member. */
-final class PoolConveyor implements Conveyor {
+final class PoolChannel implements WorkerChannel {
     private final StageBacklog backlog;
     private final StageBacklog.Feed feed;
     private final SharedPool pool;
@@ -24,7 +24,7 @@ final class PoolConveyor implements Conveyor {
     private boolean finished;
     private boolean last;
 
-    PoolConveyor(StageBacklog backlog, StageBacklog.Feed feed, SharedPool pool, @Nullable Meter meter) {
+    PoolChannel(StageBacklog backlog, StageBacklog.Feed feed, SharedPool pool, @Nullable Meter meter) {
         this.backlog = backlog;
         this.feed = feed;
         this.pool = pool;
@@ -81,7 +81,7 @@ final class PoolConveyor implements Conveyor {
         }
         if (!last) {
             if (meter != null && published >= 0) {
-                pool.figures().values().keySet().forEach(name -> meter.setGauge(name, 0));
+                pool.registry().values().keySet().forEach(name -> meter.setGauge(name, 0));
             }
             published = -1;
             return true;
@@ -94,10 +94,10 @@ final class PoolConveyor implements Conveyor {
 
     /** One processor at a time reports for the whole pool, so that a sum over the processors is right. */
     private void publish() {
-        long version = pool.figures().version();
+        long version = pool.registry().version();
         if (meter != null && version != published) {
             published = version;
-            pool.figures().values().forEach(meter::setGauge);
+            pool.registry().values().forEach(meter::setGauge);
         }
     }
 

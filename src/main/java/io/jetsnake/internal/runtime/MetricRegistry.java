@@ -9,7 +9,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Counters and gauges, each summed over some workers, and the times of their calls. Any thread may use it. */
-public final class Figures {
+public final class MetricRegistry {
     /** The gauge of the workers that take items. */
     public static final String WORKERS = "pythonWorkers";
 
@@ -17,10 +17,10 @@ public final class Figures {
     private final Map<String, Long> gauges = new HashMap<>();
     private final CallTimes calls = new CallTimes();
     private final RecentTimes recentCalls = new RecentTimes();
-    private @Nullable Figures total;
+    private @Nullable MetricRegistry total;
     private volatile long changes;
 
-    public Figures() {
+    public MetricRegistry() {
         NamedMeter.STANDARD.forEach(name -> counters.put(name, 0L));
     }
 
@@ -46,7 +46,7 @@ public final class Figures {
 
     /** For one slot's workers. */
     public Meter newMeter() {
-        return new PumpMeter(this);
+        return new WorkerLoopMeter(this);
     }
 
     public synchronized void count(String name, long amount) {
@@ -64,14 +64,14 @@ public final class Figures {
     }
 
     /** From now on, these are part of those. What has been counted so far is not. */
-    public synchronized void join(Figures sum) {
+    public synchronized void join(MetricRegistry sum) {
         gauges.forEach(sum::moveGauge);
         total = sum;
     }
 
     /** The counts stay in the sum, and the gauges do not. */
     public synchronized void leave() {
-        Figures sum = total;
+        MetricRegistry sum = total;
         total = null;
         if (sum != null) {
             gauges.forEach((name, value) -> sum.moveGauge(name, -value));

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Takes one processor's items to Python and brings the answers back, each once and in order. One thread calls it again
  * and again; no method waits. A fault that ends the job is a {@link Failure}.
  */
-public interface Conveyor {
+public interface WorkerChannel {
     /** Returns true once the first workers have imported the handler. */
     boolean start();
 
