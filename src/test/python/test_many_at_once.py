@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 
 from jetsnake._operators import accumulators, clock, kafka, parcels
-from jetsnake._operators.step import _at_once
+from jetsnake._operators.step_function import at_once
 from jetsnake._operators.text_formats import JsonEncoder
 
 WHOLE = [b"1", b'"a,b"', b' {"a": [1, null]}\r\n', b"[]", '"é😀"'.encode(), b"NaN", b"null", b"1e400"]
@@ -18,7 +18,7 @@ ODD = [b"\xef\xbb\xbf1", "[1]".encode("utf-16"), b'"\xed\xa0\x80"']
 
 def agree(function, values):
     """Returns whether the quick way has answered."""
-    quick = _at_once(function.of_all, values)
+    quick = at_once(function.of_all, values)
     assert quick is None or repr(quick) == repr(list(map(function, values)))
     return quick is not None
 
@@ -49,7 +49,7 @@ def test_values_are_written_as_each_would_be():
 def test_times_and_aggregated_values_are_the_same():
     times = [0, -0.0005, 59.9995, 1.7e9 + 0.123, -3]
     assert clock.stamps_of(times) == list(map(clock.stamp_of, times))
-    assert all(_at_once(clock.stamps_of, [1, odd]) is None for odd in (True, None, 1.7e12, float("nan"), "1"))
+    assert all(at_once(clock.stamps_of, [1, odd]) is None for odd in (True, None, 1.7e12, float("nan"), "1"))
     figures = accumulators.Aggregates(None, [["n", "count", None], ["total", "sum", "x"], ["top", "max", "x"]])
     rows = [{"x": x} for x in (1, None, float("nan"), 2.5, True)]
     assert [list(values) for _, values in figures.of_all(rows)] == [figures(row)[1] for row in rows]

@@ -187,7 +187,7 @@ def test_a_stream_can_be_rebalanced(jet):
     assert jet.read_journal("updates").rebalance().map(list, parallelism=2).take(1) == [["k", 1]]
 
 
-@pytest.mark.parametrize("name", ["token", "dataclasses", "reprlib"])
+@pytest.mark.parametrize("name", ["token", "dataclasses", "inspect"])
 def test_a_projects_module_may_have_the_name_of_a_standard_one(name, jet, tmp_path):
     (tmp_path / f"{name}.py").write_text("PREFIX = 'own-'")
     (tmp_path / "handler.py").write_text(f"import {name}\ndef transform_list(all): return [{name}.PREFIX + all[0]]")

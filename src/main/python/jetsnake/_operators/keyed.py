@@ -16,7 +16,7 @@ from jetsnake._operators.keyed_source import SourceHandler
 from jetsnake._operators.keyed_windows import WindowHandler
 from jetsnake._operators.negotiation import agreed
 from jetsnake._operators.specs import StageSpec
-from jetsnake._operators.step import handler_of
+from jetsnake._operators.step_function import handler_of
 from jetsnake._operators.strays import Strays
 from jetsnake._state.functions import Functions
 

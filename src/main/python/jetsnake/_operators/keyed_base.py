@@ -14,9 +14,9 @@ from jetsnake._handler.weights import weight_of_each
 from jetsnake._operators import parcels
 from jetsnake._operators.batch import Batch
 from jetsnake._operators.failures import Policy
+from jetsnake._operators.operators import operator_of
 from jetsnake._operators.outputs import aside, output_of
 from jetsnake._operators.specs import StageSpec, StepSpec
-from jetsnake._operators.step import Step
 
 
 class KeyedHandler:
@@ -29,7 +29,7 @@ class KeyedHandler:
         # A call may have items that are no neighbours, so none shares a parcel.
         self._outputs = output_of(replace(self._spec, parcel_size=1))
         self._later = [
-            Step(1, step, target, self._spec) for step, target in zip(self._spec.steps[1:], self._target[1:])
+            operator_of(1, step, target, self._spec) for step, target in zip(self._spec.steps[1:], self._target[1:])
         ]
         self._policy = Policy(self._step, self._spec.max_failures)
         self._jetsnake_has_close = False

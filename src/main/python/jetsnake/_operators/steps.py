@@ -15,8 +15,8 @@ from jetsnake._handler.weights import weight_of_each
 from jetsnake._operators import builtins, description, differences, inputs, parcels
 from jetsnake._operators.batch import Batch
 from jetsnake._operators.failures import Policy
+from jetsnake._operators.operators import operator_of
 from jetsnake._operators.outputs import Combined, output_of
-from jetsnake._operators.step import Step
 from jetsnake._operators.strays import Strays
 from jetsnake._worker.flattening import Flowing
 from jetsnake._worker.imports import Imports
@@ -56,8 +56,8 @@ class Steps:
 
     def __init__(self) -> None:
         stage = self._stage
-        self._steps = [Step(index, step, self._targets[index], stage) for index, step in enumerate(stage.steps)]
-        self._jetsnake_has_close = any(step.has_close for step in self._steps)
+        self._steps = [operator_of(index, step, self._targets[index], stage) for index, step in enumerate(stage.steps)]
+        self._jetsnake_has_close = any(step.function.has_close for step in self._steps)
         self._jetsnake_remembers_input = stage.timed_after is not None or stage.head is not None
         self._read: Callable[[Any], Iterator[tuple[list[Any], Any]]] | None = None
         if stage.head is not None:
@@ -67,11 +67,11 @@ class Steps:
         if stage.window is not None:
             from jetsnake._operators.windows import Combiner
 
-            combiner = Combiner(stage.window, self._steps[-1].handler.target, stage.timed_after is not None)
+            combiner = Combiner(stage.window, self._steps[-1].function.handler.target, stage.timed_after is not None)
             self._outputs = Combined(stage, combiner)
         self._strays = Strays()
         self._room = _FIRST_ROOM
-        wants_many = any(step.takes_batches for step in self._steps)
+        wants_many = any(step.function.takes_batches for step in self._steps)
         self._cached = 0 if wants_many else _CACHED_ITEMS if stage.window is None else _COMBINED_ITEMS
 
     def __call__(self, given: list[Any]) -> list[Any]:
@@ -102,7 +102,7 @@ class Steps:
         with contextlib.ExitStack() as stack:
             stack.callback(self._strays.check, at_end=True)
             for step in self._steps:
-                stack.callback(step.close)
+                stack.callback(step.function.close)
 
     def _reading(self, position: Position, sources: list[Any]) -> Iterator[list[Any]]:
         """The outputs of what the stage reads itself, which may be more than fits into memory."""
@@ -132,7 +132,7 @@ class Steps:
             if index == self._stage.timed_after:
                 batch.note_times()
             if stored is not None:
-                step.handler.expect(stored)
+                step.function.handler.expect(stored)
             step(batch)
             stored = stored if step.keeps_items else None
             weight = weight if index and step.keeps_items else weight_of_each(batch.items)

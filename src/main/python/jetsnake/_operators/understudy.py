@@ -36,7 +36,7 @@ class Understudy:
         self._connection: Connection | None = None
 
     def values_of(self, items: list[Any]) -> list[Any]:
-        """As ``Step.values_of``. When a process breaks, the next takes the items singly until it meets the cause."""
+        """As a ``StepFunction``. If a process breaks, the next takes the items singly until it meets the cause."""
         values: list[Any] = []
         size = len(items)
         while len(values) < len(items):

@@ -16,7 +16,7 @@ from jetsnake._handler.outages import Backoff
 from jetsnake._operators import description, parcels
 from jetsnake._operators.batch import Batch
 from jetsnake._operators.failures import Rejected
-from jetsnake._operators.step import Step
+from jetsnake._operators.operators import operator_of
 from jetsnake._worker import logs
 from jetsnake._worker.errors import describe, explain
 from jetsnake._worker.imports import Imports
@@ -33,7 +33,7 @@ def main() -> None:
         message, fault, answer = connection.recv_bytes(), None, None
         items = classes.loads(message)
         try:
-            step = step or Step(index, own, description.load(own, stage), stage)
+            step = step or operator_of(index, own, description.load(own, stage), stage).function
             if items is None:
                 step.close()
             else:

@@ -1,12 +1,13 @@
-"""One step of a Python program's pipeline, applied to a batch."""
+"""Calls the function of one step of a Python program, and finds the items that it fails on."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Mapping
 from functools import partial
-from itertools import chain, compress, islice, repeat
+from itertools import compress, islice
 from types import AsyncGeneratorType, GeneratorType
+from typing import NamedTuple
 
 from jetsnake._codec.columns import Columns
 from jetsnake._codec.copies import copied, copies
@@ -19,11 +20,9 @@ from jetsnake._handler.outages import CULPRIT, Fatal, refuse_used_up, repeating,
 from jetsnake._handler.results import as_sequence
 from jetsnake._handler.soundness import Soundness
 from jetsnake._handler.weights import drain, drain_async
-from jetsnake._operators import builtins, clock, description
-from jetsnake._operators.batch import NO_TAG, Batch
+from jetsnake._operators import builtins, description
+from jetsnake._operators.batch import Batch
 from jetsnake._operators.failures import Policy, Rejected
-from jetsnake._operators.records import Result
-from jetsnake._operators.shuffle import valid_key
 from jetsnake._worker import logs
 from jetsnake._worker.imports import Imports
 
@@ -33,80 +32,52 @@ if TYPE_CHECKING:
 
     from jetsnake._operators.specs import StageSpec, StepSpec
 
-_ANY_LENGTH = ("flat_map_batches", "foreach_batch")
+
+class Signature(NamedTuple):
+    """What a kind of step expects of its function."""
+
+    takes_batches: bool = False
+    """If not, a decorator may still have it take them. It then has a result for each item."""
+    flattens: bool = False
+    """Whether a result is an iterable of outputs."""
+    is_sink: bool = False
+    """Whether it is called for its effect alone."""
 
 
-def handler_of(index: int, step: StepSpec, target: Any, stage: StageSpec) -> Handler:
+def handler_of(index: int, step: StepSpec, target: Any, stage: StageSpec, any_length: bool = False) -> Handler:
     arguments = step.arguments and description.unpickled(step.arguments, step.name, stage)
     if arguments and not isinstance(target, type):
         raise UsageError(f"args= and kwargs= are for a class's __init__, and {step.name} is no class")
-    return Handler(target, index, step.columns, arguments, step.kind in _ANY_LENGTH)
+    return Handler(target, index, step.columns, arguments, any_length)
 
 
-class Step:
+class StepFunction:
     """A ``Retry`` repeats this step's call alone, and not those of the steps that it is fused with."""
 
-    def __init__(self, index: int, step: StepSpec, target: Any, stage: StageSpec) -> None:
-        self._kind, self._name = step.kind, step.name
+    def __init__(self, index: int, step: StepSpec, target: Any, stage: StageSpec, signature: Signature) -> None:
+        self._name, self._is_sink = step.name, signature.is_sink
         self._max_batch_size, self._may_merge = stage.max_batch_size, stage.may_merge
+        self._any_length = signature.takes_batches and (signature.flattens or signature.is_sink)
+        self._flattens_each = signature.flattens and not signature.takes_batches
         self._is_builtin = step.builtin is not None
         if step.builtin is not None:
             target = builtins.make(step.builtin, target, step.options)
-        self.handler = handler_of(index, step, target, stage)
+        self.handler = handler_of(index, step, target, stage, self._any_length)
         self._close: Callable[[], None] = self.handler.close
         self.has_close = self.handler.has_close
         if self._is_builtin and hasattr(target, "close"):
             self._close, self.has_close = target.close, True
-        self._policy = Policy(step, stage.max_failures)
-        self.keeps_items = self._kind in ("filter", "key", "timestamps")
-        self._has_record_times = step.builtin == "record_times"
-        self._max_ahead: int | None = step.options.get("max_ahead")
+        self.policy = Policy(step, stage.max_failures)
         # That way does the work in another order, and may repeat it, which the user's code must not see.
         self._of_all = getattr(target, "of_all", None) if self._is_builtin and step.function is None else None
-        self.takes_batches = (
-            self._kind in ("map_batches", *_ANY_LENGTH) or step.handler is not None or self.handler.takes_batches
-        )
+        self.takes_batches = signature.takes_batches or step.handler is not None or self.handler.takes_batches
+        self.takes_columns = hasattr(target, "takes_columns")
         self._soundness: Soundness | None = None
-        if self._policy.mode != "fail" and not self._is_builtin:
+        if self.policy.mode != "fail" and not self._is_builtin:
             self._soundness = Soundness(self._probe, f"{os.environ.get(WORKER_VARIABLE)}.doubts.{index}")
         self._part = index, stage
         self._understudy: Any = None
         self._is_broken = False
-        is_table_to_table = self.handler.wants_columns and self._kind in ("map", "map_batches")
-        self._takes_columns = self._policy.mode == "fail" and (is_table_to_table or hasattr(target, "takes_columns"))
-
-    def __call__(self, batch: Batch) -> None:
-        """Puts the outputs in the place of the batch's items."""
-        if not self._takes_columns:
-            batch.unfold()
-        try:
-            values = [] if self._has_record_times else self.values_of(batch)
-        except BaseException as error:
-            items, index = error.__dict__.pop(CULPRIT, (None, 0))
-            if items is batch.items:
-                self._policy.blame_item(error, batch.items[index], batch.tag(index))
-            raise
-        if self._kind == "timestamps":
-            values = self._stamps(values, batch)
-        if self._policy.mode != "fail":
-            values = self._each(valid_key, values, batch) if self._kind == "key" else values
-            values = self._without_failures(values, batch)
-        if self._kind == "filter":
-            kept = list(map(bool, values))
-            batch.replace(list(compress(batch.items, kept)), kept)
-        elif self._kind in ("flat_map", "flat_map_batches"):
-            batch.replace(copies(list(chain.from_iterable(values))), map(len, values))  # One may be there twice.
-        elif self._kind == "key":
-            batch.keys = values
-        elif self._kind == "timestamps":
-            batch.tags = [
-                (tag[0], tag[1], time, form) for tag, (time, form) in zip(batch.tags or repeat(NO_TAG), values)
-            ]
-        else:
-            batch.items = [None] * len(values) if self._kind.startswith("foreach") else values
-        if self._kind == "flat_map_batches":  # Nothing tells which line an output is from.
-            batch.is_merged = True
-            batch.tags = batch.tags and [(tag[0], None, None, None) for tag in batch.tags]
 
     def close(self) -> None:
         try:
@@ -141,13 +112,27 @@ class Step:
         else:
             values = self._of_each(batch)
             self._note(values)
-        if soundness.wants_example and not self._kind.startswith("foreach"):  # That would have its effect again.
+        if soundness.wants_example and not self._is_sink:  # That would have its effect again.
             for item in islice(compress(batch.items, (type(value) is not Rejected for value in values)), 1):
                 soundness.keep_example(item)
         if Rejected not in set(map(type, values)) or soundness.confirm():
             return values, True
         soundness.hand_over()
         return values, False
+
+    def each(self, function: Callable[[Any], Any], values: list[Any], batch: Batch) -> list[Any]:
+        """For a function of ours, which neither changes its item nor shares its results."""
+        outputs: list[Any] = []
+        while len(outputs) < len(values):
+            try:
+                for value in values[len(outputs) :]:
+                    outputs.append(value if type(value) is Rejected else function(value))
+            except Exception as error:
+                if not self.policy.takes(error):
+                    self.policy.blame_item(error, batch.items[len(outputs)], batch.tag(len(outputs)))
+                    raise
+                outputs.append(Rejected(error))
+        return outputs
 
     def _ask(self, items: list[Any]) -> list[Any]:
         if self._understudy is None:
@@ -174,36 +159,8 @@ class Step:
             understudy.close()
 
     def _runs(self, batch: Batch) -> list[range]:
-        return batch.runs(self._may_merge) if self._kind == "flat_map_batches" else [range(len(batch.items))]
-
-    def _stamps(self, times: list[Any], batch: Batch) -> list[Any]:
-        if self._has_record_times:
-            stamps = [tag[2:] for tag in batch.tags or ()]
-        else:
-            stamps = _at_once(clock.stamps_of, times) or self._each(clock.stamp_of, times, batch)
-        if self._max_ahead is None or not stamps:
-            return stamps
-        if Rejected not in set(map(type, stamps)) and max(stamps)[0] <= clock.now() + self._max_ahead:
-            return stamps
-        return self._each(partial(clock.check_not_ahead, limit=self._max_ahead), stamps, batch)
-
-    def _without_failures(self, values: list[Any], batch: Batch) -> list[Any]:
-        good = []
-        for index, value in enumerate(values):
-            if type(value) is not Rejected:
-                self._policy.succeeded()
-                good.append(Result(batch.items[index], value) if self._policy.mode == "keep" else value)
-                continue
-            letter = self._policy.letter(value.error, batch.items[index], batch.tag(index))
-            if self._policy.mode == "keep":
-                good.append(Result(letter["item"], None, letter["error"], letter["details"], letter["origin"]))
-            elif self._policy.side is not None:
-                batch.set_aside(index, self._policy.side, letter)
-        self._policy.report_if_untried()
-        if len(good) < len(values):
-            kept = [type(value) is not Rejected for value in values]
-            batch.replace(list(compress(batch.items, kept)), kept)
-        return good
+        mixes_outputs = self._any_length and not self._is_sink
+        return batch.runs(self._may_merge) if mixes_outputs else [range(len(batch.items))]
 
     def _of_batches(self, batch: Batch) -> list[Any]:
         if isinstance(batch.items, Columns) and 0 < len(batch.items) <= self._max_batch_size:
@@ -221,9 +178,9 @@ class Step:
             self._note(values)
             return values
         except BaseException as error:
-            if not self._policy.takes(error):
+            if not self.policy.takes(error):
                 if CULPRIT not in error.__dict__:
-                    self._policy.blame_batch(error, end - start, batch.items[start], batch.tag(start))
+                    self.policy.blame_batch(error, end - start, batch.items[start], batch.tag(start))
                 raise
             self._note([Rejected(error)])
             if end - start == 1:
@@ -233,14 +190,14 @@ class Step:
 
     def _of_batch(self, batch: Batch, start: int, end: int) -> list[Any]:
         items, count = batch.items[start:end], end - start
-        given = items if self._policy.mode == "fail" else copies(items)
+        given = items if self.policy.mode == "fail" else copies(items)
         try:
             returned = self.handler(given)
-            if self._kind == "foreach_batch":
+            if self._any_length and self._is_sink:
                 self._refuse_generators([returned])
-            if self._kind in _ANY_LENGTH:
-                return [[] if self._kind == "foreach_batch" else self._flattened(returned), *[[]] * (count - 1)]
-            if self._kind == "foreach" and returned is None:
+            if self._any_length:
+                return [[] if self._is_sink else self._flattened(returned), *[[]] * (count - 1)]
+            if self._is_sink and returned is None:
                 return items
             values = results.as_list(as_sequence(returned), count, self._name)
             if isinstance(values, Columns) and isinstance(items, Columns) and values.held:
@@ -256,26 +213,26 @@ class Step:
             results.raise_outage_among(values)
             for index, value in enumerate(values):
                 if isinstance(value, BaseException):
-                    if not self._policy.takes(value):
+                    if not self.policy.takes(value):
                         value.__dict__[CULPRIT] = batch.items, start + index
                         raise value
                     values[index] = Rejected(value)
-        return list(map(self._flattened, values)) if self._kind == "flat_map" else values
+        return list(map(self._flattened, values)) if self._flattens_each else values
 
     def _of_each(self, batch: Batch) -> list[Any]:
         function = self.handler.target
         if self._is_builtin:
-            return _at_once(self._of_all, batch.items) or self._each(function, batch.items, batch)
+            return at_once(self._of_all, batch.items) or self.each(function, batch.items, batch)
 
         def flat(item: Any) -> Any:  # A generator's body runs only as it is read, and may raise Retry then.
             value = unless_outage(function(item))
             return value if hasattr(value, "__await__") else self._flattened(value)
 
-        call = flat if self._kind == "flat_map" else function
-        values = repeating_each(call if self._policy.mode == "fail" else partial(self._attempt, call), batch.items)
+        call = flat if self._flattens_each else function
+        values = repeating_each(call if self.policy.mode == "fail" else partial(self._attempt, call), batch.items)
         if any(hasattr(kind, "__await__") for kind in set(map(type, values))):
             values = self._awaited(batch.items, values)
-        if self._kind == "foreach":
+        if self._is_sink:
             self._refuse_generators(values)
         return values
 
@@ -283,25 +240,11 @@ class Step:
         if not {GeneratorType, AsyncGeneratorType}.isdisjoint(map(type, values)):
             raise Fatal(f"{self._name} has returned a generator, which nobody would run. Take its yield out")
 
-    def _each(self, function: Callable[[Any], Any], values: list[Any], batch: Batch) -> list[Any]:
-        """For a function of ours, which neither changes its item nor shares its results."""
-        outputs: list[Any] = []
-        while len(outputs) < len(values):
-            try:
-                for value in values[len(outputs) :]:
-                    outputs.append(value if type(value) is Rejected else function(value))
-            except Exception as error:
-                if not self._policy.takes(error):
-                    self._policy.blame_item(error, batch.items[len(outputs)], batch.tag(len(outputs)))
-                    raise
-                outputs.append(Rejected(error))
-        return outputs
-
     def _attempt(self, function: Callable[[Any], Any], item: Any) -> Any:
         try:
             return function(copied(item))  # A bad item is set aside as it came.
         except Exception as error:
-            if not self._policy.takes(error):
+            if not self.policy.takes(error):
                 raise
             return Rejected(error)
 
@@ -312,11 +255,11 @@ class Step:
             try:
                 value = unawaited.pop(index) if index in unawaited else self.handler.target(copied(items[index]))
                 value = await value if hasattr(value, "__await__") else value
-                if self._kind == "flat_map" and isinstance(value, AsyncGeneratorType):
+                if self._flattens_each and isinstance(value, AsyncGeneratorType):
                     value = await drain_async(value, self._name)
-                return self._flattened(value) if self._kind == "flat_map" else value
+                return self._flattened(value) if self._flattens_each else value
             except Exception as error:
-                if self._policy.takes(error):
+                if self.policy.takes(error):
                     return Rejected(error)
                 error.__dict__[CULPRIT] = items, index
                 raise
@@ -344,7 +287,7 @@ class Step:
         return value if type(value) is list else drain(value, self._name)
 
 
-def _at_once(of_all: Callable[[list[Any]], list[Any] | None] | None, values: list[Any]) -> list[Any] | None:
+def at_once(of_all: Callable[[list[Any]], list[Any] | None] | None, values: list[Any]) -> list[Any] | None:
     """A quicker way for the usual values. None if there is another among them, which the way for one then meets."""
     try:
         return None if of_all is None else of_all(values)

@@ -1,0 +1,176 @@
+"""The stateless operators. Each says how a kind of step calls its function, and what the values mean."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import chain, compress, repeat
+
+from jetsnake._codec.copies import copies
+from jetsnake._handler.outages import CULPRIT
+from jetsnake._operators import clock
+from jetsnake._operators.batch import NO_TAG
+from jetsnake._operators.failures import Rejected
+from jetsnake._operators.records import Result
+from jetsnake._operators.shuffle import valid_key
+from jetsnake._operators.step_function import Signature, StepFunction, at_once
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from jetsnake._operators.batch import Batch
+    from jetsnake._operators.specs import StageSpec, StepSpec
+
+
+def operator_of(index: int, step: StepSpec, target: Any, stage: StageSpec) -> Operator:
+    """``target`` is the user's code for the step, if it has any."""
+    return _OPERATORS[step.kind](index, step, target, stage)
+
+
+class Operator:
+    """Gets a value for each item from the step's function, and sets the failures aside. A subclass uses the rest."""
+
+    signature = Signature()
+    keeps_items = False
+    """Whether its outputs are among its inputs."""
+    gives_tables = False
+    """Whether a function of tables may leave its outputs in columns."""
+
+    def __init__(self, index: int, step: StepSpec, target: Any, stage: StageSpec) -> None:
+        self.function = function = StepFunction(index, step, target, stage, self.signature)
+        self._step, self._policy = step, function.policy
+        is_table_to_table = self.gives_tables and function.handler.wants_columns
+        self._takes_columns = self._policy.mode == "fail" and (is_table_to_table or function.takes_columns)
+
+    def __call__(self, batch: Batch) -> None:
+        """Puts the outputs in the place of the batch's items."""
+        if not self._takes_columns:
+            batch.unfold()
+        values = self.values_of(batch)
+        self.apply(batch, values if self._policy.mode == "fail" else self._without_failures(values, batch))
+
+    def values_of(self, batch: Batch) -> list[Any]:
+        """A value or a ``Rejected`` for each item."""
+        try:
+            return self.function.values_of(batch)
+        except BaseException as error:
+            items, index = error.__dict__.pop(CULPRIT, (None, 0))
+            if items is batch.items:
+                self._policy.blame_item(error, batch.items[index], batch.tag(index))
+            raise
+
+    def apply(self, batch: Batch, values: list[Any]) -> None:
+        """Changes the batch, which has a value for each of its items."""
+        raise NotImplementedError
+
+    def _without_failures(self, values: list[Any], batch: Batch) -> list[Any]:
+        good = []
+        for index, value in enumerate(values):
+            if type(value) is not Rejected:
+                self._policy.succeeded()
+                good.append(Result(batch.items[index], value) if self._policy.mode == "keep" else value)
+                continue
+            letter = self._policy.letter(value.error, batch.items[index], batch.tag(index))
+            if self._policy.mode == "keep":
+                good.append(Result(letter["item"], None, letter["error"], letter["details"], letter["origin"]))
+            elif self._policy.side is not None:
+                batch.set_aside(index, self._policy.side, letter)
+        self._policy.report_if_untried()
+        if len(good) < len(values):
+            kept = [type(value) is not Rejected for value in values]
+            batch.replace(list(compress(batch.items, kept)), kept)
+        return good
+
+
+class _Map(Operator):
+    gives_tables = True
+
+    def apply(self, batch: Batch, values: list[Any]) -> None:
+        batch.items = values
+
+
+class _MapBatches(_Map):
+    signature = Signature(takes_batches=True)
+
+
+class _Filter(Operator):
+    keeps_items = True
+
+    def apply(self, batch: Batch, values: list[Any]) -> None:
+        kept = list(map(bool, values))
+        batch.replace(list(compress(batch.items, kept)), kept)
+
+
+class _FlatMap(Operator):
+    signature = Signature(flattens=True)
+
+    def apply(self, batch: Batch, values: list[Any]) -> None:
+        batch.replace(copies(list(chain.from_iterable(values))), map(len, values))  # One may be there twice.
+
+
+class _FlatMapBatches(_FlatMap):
+    signature = Signature(takes_batches=True, flattens=True)
+
+    def apply(self, batch: Batch, values: list[Any]) -> None:
+        super().apply(batch, values)
+        batch.is_merged = True  # Nothing tells which line an output is from.
+        batch.tags = batch.tags and [(tag[0], None, None, None) for tag in batch.tags]
+
+
+class _Foreach(Operator):
+    signature = Signature(is_sink=True)
+
+    def apply(self, batch: Batch, values: list[Any]) -> None:
+        batch.items = [None] * len(values)
+
+
+class _ForeachBatch(_Foreach):
+    signature = Signature(takes_batches=True, is_sink=True)
+
+
+class _Key(Operator):
+    keeps_items = True
+
+    def values_of(self, batch: Batch) -> list[Any]:
+        """An invalid key that is to fail the job is found when the keys are encoded."""
+        keys = super().values_of(batch)
+        return keys if self._policy.mode == "fail" else self.function.each(valid_key, keys, batch)
+
+    def apply(self, batch: Batch, values: list[Any]) -> None:
+        batch.keys = values
+
+
+class _Timestamps(Operator):
+    """Its values are times in milliseconds, each with its form."""
+
+    keeps_items = True
+
+    def values_of(self, batch: Batch) -> list[Any]:
+        if self._step.builtin == "record_times":
+            stamps: list[Any] = [tag[2:] for tag in batch.tags or ()]
+        else:
+            times = super().values_of(batch)
+            stamps = at_once(clock.stamps_of, times) or self.function.each(clock.stamp_of, times, batch)
+        limit = self._step.options.get("max_ahead")
+        if limit is None or not stamps:
+            return stamps
+        if Rejected not in set(map(type, stamps)) and max(stamps)[0] <= clock.now() + limit:
+            return stamps
+        return self.function.each(partial(clock.check_not_ahead, limit=limit), stamps, batch)
+
+    def apply(self, batch: Batch, values: list[Any]) -> None:
+        tags = batch.tags or repeat(NO_TAG)
+        batch.tags = [(tag[0], tag[1], time, form) for tag, (time, form) in zip(tags, values)]
+
+
+_OPERATORS: dict[str, type[Operator]] = {
+    "map": _Map,
+    "map_batches": _MapBatches,
+    "filter": _Filter,
+    "flat_map": _FlatMap,
+    "flat_map_batches": _FlatMapBatches,
+    "foreach": _Foreach,
+    "foreach_batch": _ForeachBatch,
+    "key": _Key,
+    "timestamps": _Timestamps,
+}
