@@ -16,6 +16,7 @@
     <allow pkg="io.jetsnake.internal.spec"/>
     <disallow pkg="io.jetsnake.internal"/>
     <file name="JarSubmission"><allow class="com.hazelcast.instance.impl.HazelcastBootstrap"/></file>
+    <file name="UnansweredConnections"><allow pkg="com.hazelcast"/></file>
     <subpackage name="tune">
       <disallow pkg="io.jetsnake.cli" exact-match="true"/>
     </subpackage>

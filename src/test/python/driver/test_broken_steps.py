@@ -55,6 +55,21 @@ def test_with_state(jet):
     assert jet.last_job.counters()["pythonFailures"] == len(ITEMS) - len(GOOD)
 
 
+@pytest.mark.parametrize("keys", [1, 7])
+def test_in_a_windows_fold(jet, keys, tmp_path):
+    windows = jet.items(ITEMS).with_timestamps(lambda n: 5).key_by(lambda n: n % keys).window(jetsnake.tumbling(10))
+    rows = windows.fold([], lambda seen, n: [*seen, score(n)], on_error=jetsnake.sinks.json(tmp_path)).collect()
+    assert {row["key"]: row["value"] for row in rows} == {k: [n for n in GOOD if n % keys == k] for k in range(keys)}
+    errors = {-1: "RuntimeError: the device is lost", -2: "ValueError: -2"}
+    letters = sorted((letter["item"], letter["error"]) for letter in jet.read_json(tmp_path))
+    assert letters == sorted((n, errors[n]) for n in ITEMS if n < 0)
+
+
+def test_in_an_aggregates_function(jet):
+    totals = jet.items(ITEMS).key_by(lambda n: 0).aggregate(total=jetsnake.agg.sum(score), on_error="skip")
+    assert totals.collect() == [{"key": 0, "total": sum(GOOD)}]
+
+
 def test_a_step_stays_in_its_worker_when_its_first_records_are_merely_bad(jet):
     pids = jet.items([-2] * 200 + [1]).map(lambda n: (score(n), os.getpid()), on_error="skip")
     assert pids.map(lambda pair: pair[1] == os.getpid()).collect() == [True]

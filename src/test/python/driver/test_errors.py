@@ -107,3 +107,12 @@ def test_a_function_is_refused_by_another_version_of_python_and_a_project_is_not
 def test_a_mistake_is_raised_in_the_caller(jet, mistake, kind, expected):
     with pytest.raises(kind, match=expected):
         mistake(jet)
+
+
+def test_a_secret_is_masked_in_the_item_that_an_error_quotes_and_where_it_is_escaped(jet, tmp_path):
+    (tmp_path / "secret").write_text('hunter\\2"')
+    env = {"KEY": f"${{file:{tmp_path / 'secret'}}}"}
+    rows = jet.items(1).map(lambda n: {"auth": os.environ["KEY"]}, env=env)
+    with pytest.raises(jetsnake.JobError, match=r"on the item \{'auth': '\*\*\*\*'\}") as caught:
+        rows.map(lambda row: int(row["auth"]), env=env).collect()
+    assert "hunter" not in str(caught.value)

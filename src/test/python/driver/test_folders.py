@@ -4,6 +4,7 @@ import datetime
 import decimal
 import json
 import resource
+from urllib.parse import quote
 
 import pandas
 import pyarrow
@@ -132,7 +133,9 @@ def test_folders_are_columns_and_names_with_an_underscore_are_left_out(jet, tmp_
             (tmp_path / kind / folder / f"a.{kind}").write_text(text)
             (tmp_path / kind / f"_notes.{kind}").write_text(text)
     (tmp_path / "p/_delta_log").mkdir()
-    (tmp_path / "p/_delta_log/00000000000000000000.json").write_text('{"add": {"path": "a.parquet"}}')
+    added = [quote(str(file.relative_to(tmp_path / "p"))) for file in tmp_path.glob("p/**/a.parquet")]
+    actions = "\n".join(json.dumps({"add": {"path": path}}) for path in added)
+    (tmp_path / "p/_delta_log/00000000000000000000.json").write_text(actions)
     rows = [{"n": 1, "shop": "a b+c", "day": None, "code": "8"}, {"n": 1, "shop": "east", "day": 1, "code": "007"}]
     assert jet.read_parquet(tmp_path / "p").collect() == rows
     assert jet.read_json(tmp_path / "jsonl").collect() == rows

@@ -4,6 +4,7 @@ import os
 import random
 import time
 from datetime import datetime, timedelta, timezone
+from decimal import Decimal
 
 import numpy
 import pandas
@@ -309,3 +310,11 @@ def test_bad_values_fail_by_name(jet, build, message):
 def test_what_could_give_wrong_data_is_refused_where_it_is_written(jet, build, message):
     with pytest.raises(TypeError, match=message):
         build(jet.items(1), jet.read_journal("unused"))
+
+
+@pytest.mark.parametrize(
+    ("left", "right"), [("true", True), ("abc", b"abc"), (1.1, Decimal("1.10")), (Decimal("1.1"), 1.1)]
+)
+def test_keys_that_only_look_alike_fail_a_join(jet, left, right):
+    with pytest.raises(jetsnake.JobError, match="cannot match the key"):
+        jet.items([{"k": left}]).join(jet.items([{"k": right}]), "k").collect()

@@ -176,3 +176,34 @@ def test_a_pandas_index_can_be_asked_for_and_never_replaces_a_column(jet, tmp_pa
     assert jet.read_parquet(tmp_path / "a.parquet", columns=["index", "n"]).collect() == [{"index": 90210, "n": 1}]
     pandas.DataFrame({"index": [1]}, ["a"]).to_parquet(tmp_path / "b.parquet")
     assert jet.read_parquet(tmp_path / "b.parquet").collect() == [{"index": 1, "__index_level_0__": "a"}]
+
+
+def test_a_time_of_day_keeps_its_nanoseconds(jet, tmp_path):
+    times = pyarrow.array([34200123456789, None, 5, 7000], pyarrow.time64("ns"))
+    pyarrow.parquet.write_table(pyarrow.table({"at": times}), tmp_path / "in.parquet")
+    jet.read_parquet(tmp_path / "in.parquet").map(dict).write_parquet(tmp_path / "out")
+    assert pyarrow.parquet.read_table(tmp_path / "out")["at"].combine_chunks().equals(times)
+
+    nested = pyarrow.array(
+        [{"all": [("a", [5])]}], pyarrow.struct({"all": pyarrow.map_("str", pyarrow.list_(times.type))})
+    )
+    pyarrow.parquet.write_table(pyarrow.table({"at": nested}), tmp_path / "in.parquet")
+    assert jet.read_parquet(tmp_path / "in.parquet").map(lambda row: row["at"]["all"]["a"][0].nanosecond).collect() == [
+        5
+    ]
+
+
+def test_an_index_with_the_name_of_a_column_is_kept(jet, tmp_path):
+    pandas.DataFrame({"id": [1, 2]}, index=pandas.Index([7, 3], name="id")).to_parquet(tmp_path / "in.parquet")
+    rows = jet.read_parquet(tmp_path / "in.parquet").collect()
+    assert rows == [{"id": 1, "__index_level_0__": 7}, {"id": 2, "__index_level_0__": 3}]
+
+
+def test_a_file_that_a_delta_table_has_not_committed_is_left_out(jet, tmp_path):
+    for value, name in enumerate(["a +b.parquet", "aborted.parquet"]):
+        pyarrow.parquet.write_table(pyarrow.table({"v": [value]}), tmp_path / name)
+    (tmp_path / "_delta_log").mkdir()
+    (tmp_path / "_delta_log/00000000000000000000.json").write_text(
+        '{"metaData": {}}\n{"add": {"path": "a%20+b.parquet"}}\n'
+    )
+    assert jet.read_parquet(tmp_path).collect() == [{"v": 0}]

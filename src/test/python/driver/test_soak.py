@@ -118,6 +118,7 @@ def test_the_committed_output_is_exact(tmp_path, rounds, longest_outage, heartbe
     flags = [
         f"--property=hazelcast.max.no.heartbeat.seconds={heartbeat_timeout}",
         f"--property=hazelcast.heartbeat.interval.seconds={heartbeat_timeout // 12}",
+        "--property=hazelcast.io.output.thread.count=1",  # So a connection to a paused member shares it with the rest.
     ]
     with (
         contextlib.closing(Broker(tmp_path)) as broker,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import array
 from collections.abc import Sequence
-from datetime import timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 
 from jetsnake._codec.texts import Texts, extended
@@ -214,8 +214,25 @@ def from_arrow(column: Any) -> Iterable[Any]:
         return from_vector(column.to_numpy())  # type: ignore[no-any-return]
     if column.null_count == 0 and str(column.type) in ("string", "large_string"):
         return column.to_numpy(zero_copy_only=False).tolist()  # type: ignore[no-any-return]
-    values = column.to_pylist()
+    values = list(map(_with_fine_times, column)) if "time64[ns]" in str(column.type) else column.to_pylist()
     return [_with_dicts(value, column.type) for value in values] if "map<" in str(column.type) else values
+
+
+def _with_fine_times(scalar: Any) -> Any:
+    """Arrow's own conversion ends a time of day at its microseconds."""
+    kind = scalar.type
+    if not scalar.is_valid or "time64[ns]" not in str(kind):
+        return scalar.as_py()
+    if str(kind) == "time64[ns]":
+        micros, nanos = divmod(scalar.value, 1000)
+        return with_nanos((datetime.min + timedelta(microseconds=micros)).time(), nanos)
+    if hasattr(kind, "index_type"):
+        return _with_fine_times(scalar.value)
+    if hasattr(kind, "item_type"):
+        return [tuple(_with_fine_times(pair).values()) for pair in scalar.values]
+    if hasattr(kind, "value_type"):
+        return list(map(_with_fine_times, scalar.values))
+    return {name: _with_fine_times(part) for name, part in scalar.items()}
 
 
 def _with_dicts(value: Any, kind: Any) -> Any:

@@ -124,19 +124,21 @@ class Fold:
         one += other  # A copy for each part would take quadratic time.
         return one
 
-    def finish(self, gathered: list[Any], on_error: Callable[[Exception, Any, Any], None]) -> dict[str, Any]:
+    def finish(self, gathered: list[Any], on_error: Any, checked: Callable[..., Any] | None = None) -> dict[str, Any]:
         """A bad item may have changed the value before it raised. So the fold goes back to a copy from the bad item
-        before, and each good item is folded twice at most.
+        before, and each good item is folded twice at most. ``checked`` stands in for the function.
         """
-        value, saved, since = self.initial(), None, []
+        add = checked or (lambda value, time, pickled, is_first: self.function(value, classes.loads(pickled)))
+        value, saved = self.initial(), None
+        since: list[tuple[int, bytes]] = []
         for tag, pickled in sorted(gathered, key=lambda each: each[0][2]):
             try:
-                value = self.function(value, classes.loads(pickled))
-                since.append(pickled)
+                value = add(value, tag[2], pickled, saved is None and not since)
+                since.append((tag[2], pickled))
             except Exception as error:
                 on_error(error, classes.loads(pickled), tag)
                 value = self.initial() if saved is None else classes.loads(saved)
                 for earlier in since:
-                    value = self.function(value, classes.loads(earlier))
+                    value = add(value, *earlier, False)
                 saved, since = classes.dumps(value) if since else saved, []
         return {"value": copied(value)}

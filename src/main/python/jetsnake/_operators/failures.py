@@ -9,7 +9,7 @@ from jetsnake._handler.current import context
 from jetsnake._handler.outages import outage_in
 from jetsnake._operators.batch import origin_of
 from jetsnake._worker import logs
-from jetsnake._worker.errors import WHERE, describe, masked
+from jetsnake._worker.errors import DETAILS, WHERE, describe, masked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +39,18 @@ class Rejected(BaseException):
 
     def __init__(self, error: BaseException) -> None:
         self.error = error
+
+
+def plain_error(error: BaseException) -> tuple[str, str, str | None]:
+    """For another process. Without details, the error is ours."""
+    return type(error).__name__, str(error), None if isinstance(error, UsageError) else describe(error)
+
+
+def error_of(name: str, message: str, details: str | None) -> Exception:
+    """Stands for the one that ``plain_error`` has described."""
+    error: Exception = type(name, (UsageError if details is None else Exception,), {})(message)
+    error.__dict__[DETAILS] = details or message
+    return error
 
 
 def shown(item: Any) -> str:
@@ -116,7 +128,7 @@ class Policy:
                 f"{located(_item_of(error, item), tag)}. Mend it, or raise max_consecutive_failures=\n{describe(error)}"
             )
         is_ours = isinstance(error, UsageError)
-        message = str(error) if is_ours else f"{type(error).__name__}: {masked(str(error))[:2000]}"
+        message = masked(str(error)) if is_ours else f"{type(error).__name__}: {masked(str(error))[:2000]}"
         kind = "unreadable" if isinstance(error, BadRecord) else "invalid_value" if is_ours else "exception"
         for counter in (FAILURES, f"{FAILURES}.{kind}"):
             context()._metrics.add_own(counter, 1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import math
 import numbers
 
 from jetsnake._codec.errors import UsageError
@@ -13,29 +14,41 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_known: set[tuple[str, str | None]] = set()
+_FRACTIONS = {"float": "binary fraction", "Decimal": "decimal fraction"}  # 1.1 does not equal Decimal("1.1").
+
+_known: set[tuple[str | None, ...]] = set()
 
 
 def note_right(join: str, keys: list[Any]) -> None:
     """Tells the other workers which kinds of key the right side has."""
     examples = dict(zip(map(type, keys), keys))
     for key in examples.values() if examples.keys() <= {str, int, float} else keys:
-        kind = _kind_of(key, False)
-        if kind is not None and (join, kind) not in _known:
-            _known.add((join, kind))
-            agreed_on_all({f"job join {join}": shown(key), f"job join {join} {kind}": ""})
+        for kind in _kind_of(key, False), _FRACTIONS.get(type(key).__name__):
+            if kind is not None and (join, kind) not in _known:
+                _known.add((join, kind))
+                agreed_on_all({f"job join {join}": shown(key), f"job join {join} {kind}": ""})
 
 
 def check_unmatched(join: str, key: Any) -> None:
     """For a left key, once the right side has been read."""
-    kind = _kind_of(key, True)
-    if kind is None or (join, kind) in _known:
+    kind, name = _kind_of(key, True), type(key).__name__
+    if kind is not None:
+        _require(join, key, kind)
+    elif isinstance(key, str) and key:
+        _require(join, key, "text", "bytes")
+    if kind is not None and name in _FRACTIONS and math.isfinite(key) and key != int(key):
+        _require(join, key, _FRACTIONS[name], _FRACTIONS["Decimal" if name == "float" else "float"])
+
+
+def _require(join: str, key: Any, kind: str, rival: str | None = None) -> None:
+    """The right side must have keys of that kind, if it has any, or any of the rival kind."""
+    if (join, kind, rival) in _known:
         return
-    _known.add((join, kind))
-    topics = f"job join {join}", f"job join {join} {kind}"
-    example, is_there = map(agreed_on_all(dict.fromkeys(topics)).get, topics)
-    if example is not None and is_there is None:
-        _known.remove((join, kind))
+    _known.add((join, kind, rival))
+    topics = f"job join {join}", f"job join {join} {kind}", f"job join {join} {rival or kind}"
+    example, is_there, has_rival = map(agreed_on_all(dict.fromkeys(topics)).get, topics)
+    if example is not None and is_there is None and (rival is None or has_rival is not None):
+        _known.remove((join, kind, rival))
         raise UsageError(
             f"join() cannot match the key {shown(key)}, since the right side has only keys of other types, such as "
             f"{example}. Convert one side: with types= if it is from a table, or with a function as on= or right_on="
@@ -45,7 +58,8 @@ def check_unmatched(join: str, key: Any) -> None:
 def _kind_of(key: Any, may_be_a_gap: bool) -> str | None:
     """None for a missing value. Text without a digit, such as "n/a", may stand for one among numbers or times."""
     if isinstance(key, str):
-        return None if may_be_a_gap and not any(map(str.isdigit, key)) else "text"
+        is_word = not any(map(str.isdigit, key)) and key.lower() not in ("true", "false")
+        return None if may_be_a_gap and is_word else "text"
     if isinstance(key, (tuple, list)):
         parts = [_kind_of(part, False) for part in key]
         is_gap = None in parts or (may_be_a_gap and "" in key)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, List, Tuple
 
 from jetsnake._codec.errors import UsageError
@@ -9,6 +10,7 @@ from jetsnake._handler.current import context
 from jetsnake._handler.state import State, States, Timer
 from jetsnake._operators import builtins, clock, parcels, windows
 from jetsnake._operators.batch import origin_of
+from jetsnake._operators.broken_folds import CheckedFold
 from jetsnake._operators.failures import located, shown
 from jetsnake._operators.keyed_base import KeyedHandler
 from jetsnake._operators.outputs import aside
@@ -29,6 +31,7 @@ class WindowHandler(KeyedHandler):
         super().__init__()
         self._window = self._step.options["window"]
         self._accumulator = builtins.make(self._step.builtin or "", self._target[0], self._step.options["accumulator"])
+        self._checked = None if self._policy.mode == "fail" else CheckedFold(self._accumulator)
         self._has_warned = False
 
     def __call__(self, given: list[bytes], states: States) -> list[list[Any]]:
@@ -83,8 +86,10 @@ class WindowHandler(KeyedHandler):
             letters.extend(self._letter(error, item, own))
 
         rows = []
+        more = () if self._checked is None else (partial(self._checked, repr(state.key)),)
         for each in closed:
-            rows.append(windows.row_of(self._window, state.key, each, self._accumulator.finish(each[3], on_error)))
+            values = self._accumulator.finish(each[3], on_error, *more)
+            rows.append(windows.row_of(self._window, state.key, each, values))
             self._policy.succeeded()
         return rows, letters
 

@@ -42,9 +42,13 @@ class ParquetFile:
     def names(self, asked: Sequence[str]) -> dict[str, str]:
         """For each field of a row, its column. A pandas index without a name gets the one that ``items`` gives it."""
         names = {}
+        # One whose name is that of a column is stored as if it had none.
+        named = {
+            each.get("field_name") for each in (self.schema.pandas_metadata or {}).get("columns", ()) if each["name"]
+        }
         for field in self.schema:
             name, level = field.name, _UNNAMED_INDEX.fullmatch(field.name)
-            if level and name not in asked:
+            if level and name not in asked and name not in named:
                 own = f"level_{level[1]}" if len(self._index_levels()) > 1 else "index"
                 is_asked = own in set(asked) - set(self.schema.names)
                 if own == "index" and pyarrow.types.is_integer(field.type) and not is_asked:

@@ -51,6 +51,9 @@ def column_of(values: Any, kind: Any) -> Any:
         plain = kind.value_type if pyarrow.types.is_dictionary(kind) else kind
         if _family(column.type) != _family(plain):
             return None
+        if plain == pyarrow.time64("ns"):
+            extra = pyarrow.array([getattr(value, "nanosecond", 0) for value in values])
+            return pyarrow.compute.add(column.cast(plain).cast("int64"), extra).cast(plain)
         if pyarrow.types.is_temporal(plain) and getattr(plain, "unit", None) == "ns":
             return pyarrow.array(values, plain)  # By itself, pyarrow would stop at microseconds.
         narrow = column.cast(plain)

@@ -91,7 +91,8 @@ class ParquetWriter:
                 column = parquet_types.column_of(values, self._as_read[name])
             with contextlib.suppress(TypeError):
                 if column is not None:
-                    _check_nothing_is_lost(values if type(values) is list else [], column.type)
+                    is_exact = type(values) is not list or column.type == pyarrow.time64("ns")
+                    _check_nothing_is_lost([] if is_exact else values, column.type)
                     return column
             self._as_read[name] = None  # A step has changed it.
         if isinstance(values, (array.array, Texts)):
@@ -158,6 +159,8 @@ def _misfit_test(kind: Any, classes: set[type]) -> Callable[[Any], bool] | None:
                 or (kind.unit != "ns" and getattr(value, "nanosecond", 0) > 0)
             )
         )
+    if types.is_time(kind):
+        return lambda value: getattr(value, "nanosecond", 0) > 0
     if is_number(kind) and bool in classes:
         return lambda value: type(value) is bool
     if types.is_date(kind):

@@ -73,7 +73,7 @@ class StepFunction:
         self.takes_batches = signature.takes_batches or step.handler is not None or self.handler.takes_batches
         self.takes_columns = hasattr(target, "takes_columns")
         self._soundness: Soundness | None = None
-        if self.policy.mode != "fail" and not self._is_builtin:
+        if self.policy.mode != "fail" and (not self._is_builtin or step.function is not None):
             self._soundness = Soundness(self._probe, f"{os.environ.get(WORKER_VARIABLE)}.doubts.{index}")
         self._part = index, stage
         self._understudy: Any = None

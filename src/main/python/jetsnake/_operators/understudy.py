@@ -15,14 +15,12 @@ from pathlib import Path
 from typing import Any
 
 from jetsnake._codec import classes
-from jetsnake._codec.errors import UsageError
 from jetsnake._handler.current import context
 from jetsnake._handler.outages import Fatal
 from jetsnake._operators import parcels
-from jetsnake._operators.failures import Rejected
+from jetsnake._operators.failures import Rejected, error_of
 from jetsnake._operators.specs import StageSpec
 from jetsnake._worker import logs
-from jetsnake._worker.errors import DETAILS
 
 # The first entry of the path would be the project, whose modules may have the names of standard ones.
 _START = "import sys; sys.path[0] = sys.argv[1]; from jetsnake._operators.understudy_main import main; main()"
@@ -41,7 +39,7 @@ class Understudy:
         size = len(items)
         while len(values) < len(items):
             part = items[len(values) : len(values) + size]
-            sure = [_rejected(*value) if is_failure else value for is_failure, value in self._ask(part)]
+            sure = [Rejected(error_of(*value)) if is_failure else value for is_failure, value in self._ask(part)]
             values += sure
             if len(sure) < len(part):
                 self.close()
@@ -89,10 +87,3 @@ class Understudy:
         self._connection = Connection(ours.detach())
         self._connection.send((sys.path, *self._part))
         return self._connection
-
-
-def _rejected(name: str, message: str, details: str | None) -> Rejected:
-    """Without details, the error was ours."""
-    error: BaseException = type(name, (UsageError if details is None else Exception,), {})(message)
-    error.__dict__[DETAILS] = details or message
-    return Rejected(error)

@@ -10,15 +10,14 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from jetsnake._codec import classes
-from jetsnake._codec.errors import UsageError
 from jetsnake._handler.current import context
 from jetsnake._handler.outages import Backoff
 from jetsnake._operators import description, parcels
 from jetsnake._operators.batch import Batch
-from jetsnake._operators.failures import Rejected
+from jetsnake._operators.failures import Rejected, plain_error
 from jetsnake._operators.operators import operator_of
 from jetsnake._worker import logs
-from jetsnake._worker.errors import describe, explain
+from jetsnake._worker.errors import explain
 from jetsnake._worker.imports import Imports
 
 
@@ -52,7 +51,4 @@ def _is_good(value: Any) -> bool:
 
 
 def _plain(value: Any) -> tuple[bool, Any]:
-    if type(value) is not Rejected:
-        return False, value
-    error = value.error
-    return True, (type(error).__name__, str(error), None if isinstance(error, UsageError) else describe(error))
+    return (True, plain_error(value.error)) if type(value) is Rejected else (False, value)

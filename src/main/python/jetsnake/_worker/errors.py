@@ -27,7 +27,7 @@ def explain(error: BaseException, activity: str, batch: str | None) -> str:
     if isinstance(error, MemoryError) and batch is not None:
         advice = "If its memory grows with the batch, limit that with setMaxBatchSize."
         return f"{activity} ran out of memory on {batch}. {advice}\n{describe(error)}"
-    return f"{activity} failed{'' if where is None else ' ' + where}:\n{describe(error)}"
+    return f"{activity} failed{'' if where is None else ' ' + masked(where)}:\n{describe(error)}"
 
 
 def describe(error: BaseException) -> str:

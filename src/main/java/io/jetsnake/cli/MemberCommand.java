@@ -86,9 +86,11 @@ final class MemberCommand implements Callable<Integer> {
         Session.checkPlatform();
         Config config = config();
         Logging.full();
+        UnansweredConnections.keepWritesGoing();
         try (Resources resources = new Resources()) {
             HazelcastInstance member =
                     resources.open(() -> Hazelcast.newHazelcastInstance(config), HazelcastInstance::shutdown);
+            UnansweredConnections.closeOn(member);
             CountDownLatch stopped = new CountDownLatch(1);
             member.getLifecycleService().addLifecycleListener(event -> {
                 if (event.getState() == LifecycleEvent.LifecycleState.SHUTDOWN) {

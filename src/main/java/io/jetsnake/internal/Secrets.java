@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Values that a job only names, as <code>${env:NAME}</code> or <code>${file:/path}</code>, and that each member reads for itself. */
 public final class Secrets {
@@ -58,6 +59,7 @@ public final class Secrets {
         return secrets.stream()
                 .flatMap(String::lines)
                 .filter(text -> text.length() >= MIN_LENGTH)
+                .flatMap(Secrets::withEscapedForms)
                 .distinct()
                 .sorted(Comparator.comparing(String::length).reversed())
                 .toList();
@@ -65,6 +67,12 @@ public final class Secrets {
 
     public static String mask(String text, List<String> secrets) {
         return secrets.stream().reduce(text, (masked, secret) -> masked.replace(secret, MASK));
+    }
+
+    /** As Python's {@code repr} and JSON write it. */
+    private static Stream<String> withEscapedForms(String secret) {
+        String escaped = secret.replace("\\", "\\\\").replace("\t", "\\t");
+        return Stream.of(secret, escaped, escaped.replace("\"", "\\\""), escaped.replace("'", "\\'"));
     }
 
     /** Without the line end that editors add. */

@@ -209,8 +209,10 @@ class OwnClusterIT extends WithProject {
         Job job =
                 client.getJet().newJob(pipeline, new JobConfig().addJar(LIBRARY).setName("fraud, \"new\""));
         Waiting.await().until(() -> job.getFuture().getNow(null) == null && job.getStatus() == JobStatus.RUNNING);
-        String pid = project.awaitEvidence("pid", 1).get(0);
         Waiting.await().pollInterval(Duration.ofMillis(500)).untilAsserted(() -> {
+            // A handler that has never succeeded may be broken, so its first workers are replaced.
+            List<String> pids = project.awaitEvidence("pid", 1);
+            String pid = pids.get(pids.size() - 1);
             String page = new String(
                     URI.create("http://127.0.0.1:" + PORTS.get(1) + "/metrics")
                             .toURL()

@@ -3,10 +3,9 @@ package io.jetsnake.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.jet.Job;
-import com.hazelcast.jet.config.JobConfig;
+import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.impl.JobRepository;
-import io.jetsnake.PythonJobs;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Project;
 import io.jetsnake.support.Waiting;
@@ -55,10 +54,13 @@ class SnapshotRaceIT extends WithProject {
     private Job startWithItsRecordOnTheCoordinator(Cluster cluster) {
         var partitions = cluster.client().getPartitionService();
         while (true) {
-            Job job = PythonJobs.newJob(
-                    cluster.client(),
-                    ClusterJobs.aggregateJournal(project.handler(Project.ECHO), "journal", "totals"),
-                    new JobConfig().addClass(ClusterJobs.class).setSnapshotIntervalMillis(3000));
+            Job job = cluster.client()
+                    .getJet()
+                    .newJob(
+                            ClusterJobs.aggregateJournal(project.handler(Project.ECHO), "journal", "totals"),
+                            cluster.jobConfig(ClusterJobs.class)
+                                    .setProcessingGuarantee(ProcessingGuarantee.EXACTLY_ONCE)
+                                    .setSnapshotIntervalMillis(3000));
             if (partitions.getPartition(job.getId()).getOwner().getAddress().getPort() == cluster.port(0)) {
                 return job;
             }

@@ -1,15 +1,21 @@
 package io.jetsnake.client.records;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Tells whether the Parquet files of a Delta Lake table are its rows, as they are only while nothing was changed or removed. */
+/** Finds the Parquet files that are a Delta Lake table's rows, which it can only while nothing was changed or removed. */
 final class DeltaLog {
     private static final String FOLDER = "_delta_log";
     private static final String FIRST_COMMIT = "00000000000000000000.json";
@@ -18,13 +24,14 @@ final class DeltaLog {
 
     private DeltaLog() {}
 
-    /** Throws if any of the files is part of a table that its log has changed. */
-    static void check(List<Path> files) throws IOException {
+    /** Leaves out those that a table has never committed. It throws if any is part of a table that its log has changed. */
+    static List<Path> committed(List<Path> files) throws IOException {
+        List<Path> committed = new ArrayList<>(files);
         List<Path> logs = files.stream()
                 .flatMap(file -> Stream.iterate(file.getParent(), Objects::nonNull, Path::getParent))
                 .distinct()
                 .map(folder -> folder.resolve(FOLDER))
-                .filter(Files::isDirectory)
+                .filter(DeltaLog::hasCommits)
                 .toList();
         for (Path log : logs) {
             if (mayHaveChanges(log)) {
@@ -34,19 +41,40 @@ final class DeltaLog {
                         "it is a Delta Lake table whose files may hold rows that have"
                                 + " been changed or deleted. Export it with a reader of that format, such as the deltalake package");
             }
+            Path table = log.resolveSibling("");
+            Set<Path> added = addedFiles(log, table);
+            committed.removeIf(file -> file.startsWith(table) && !added.contains(file.normalize()));
         }
+        return committed;
+    }
+
+    private static Set<Path> addedFiles(Path log, Path table) throws IOException {
+        Set<Path> added = new HashSet<>();
+        try (DirectoryStream<Path> commits = Files.newDirectoryStream(log, "*.json")) {
+            for (Path commit : commits) {
+                for (String action : Files.readAllLines(commit)) {
+                    String uri = Json.MAPPER.readTree(action).at("/add/path").asText();
+                    String path = URLDecoder.decode(uri.replace("+", "%2B"), UTF_8);
+                    added.add(table.resolve(path.replaceFirst("^file:", "")).normalize());
+                }
+            }
+        }
+        return added;
+    }
+
+    private static boolean hasCommits(Path log) {
+        String[] names = log.toFile().list((folder, name) -> name.endsWith(".json"));
+        return names != null && names.length > 0;
     }
 
     private static boolean mayHaveChanges(Path log) throws IOException {
-        boolean hasCommits = false;
         try (DirectoryStream<Path> commits = Files.newDirectoryStream(log, "*.json")) {
             for (Path commit : commits) {
-                hasCommits = true;
                 if (CHANGE.matcher(Files.readString(commit)).find()) {
                     return true;
                 }
             }
         }
-        return hasCommits && !Files.exists(log.resolve(FIRST_COMMIT));
+        return !Files.exists(log.resolve(FIRST_COMMIT));
     }
 }

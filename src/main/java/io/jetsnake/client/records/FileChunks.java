@@ -108,8 +108,7 @@ public final class FileChunks extends AbstractProcessor {
                     files,
                     source.hasFolderColumns && !source.format.equals(Format.CSV.name()));
             if (source.format.equals(PARQUET)) {
-                DeltaLog.check(files);
-                parquetFiles.addAll(files);
+                parquetFiles.addAll(DeltaLog.committed(files));
             } else {
                 rows = new FileRows(files, true, bytes -> bytes, this::open);
             }

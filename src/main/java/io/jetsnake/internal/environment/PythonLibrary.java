@@ -87,6 +87,7 @@ final class PythonLibrary {
             "_operators/__init__.py",
             "_operators/accumulators.py",
             "_operators/batch.py",
+            "_operators/broken_folds.py",
             "_operators/builtins.py",
             "_operators/clock.py",
             "_operators/description.py",
