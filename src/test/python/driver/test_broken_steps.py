@@ -65,6 +65,26 @@ def test_in_a_windows_fold(jet, keys, tmp_path):
     assert letters == sorted((n, errors[n]) for n in ITEMS if n < 0)
 
 
+def folded(jet, items, function):
+    windows = jet.items(items).with_timestamps(lambda item: item[0]).key_by(len).window(jetsnake.tumbling(10))
+    rows = windows.fold(0, lambda total, item: function(total, item[1]), on_error="skip").collect()
+    return sorted(row["value"] for row in rows)
+
+
+def test_an_item_that_does_not_need_what_is_broken_does_not_hide_it_in_a_fold(jet):
+    items = [(5, 1), *((5, n) for n in (-1, 0, 3, 4, 5, 6, 7, 8))]
+    assert folded(jet, items, lambda total, n: total + (n and score(n))) == [34]
+
+
+def test_a_folds_bad_item_does_not_take_an_equal_one_along(jet):
+    def book(balance, amount):
+        if balance + amount < 0:
+            raise ValueError("overdrawn")
+        return balance + amount
+
+    assert folded(jet, [(5, -5), (5, -7), (5, 100), (5, -5)], book) == [95]
+
+
 def test_in_an_aggregates_function(jet):
     totals = jet.items(ITEMS).key_by(lambda n: 0).aggregate(total=jetsnake.agg.sum(score), on_error="skip")
     assert totals.collect() == [{"key": 0, "total": sum(GOOD)}]

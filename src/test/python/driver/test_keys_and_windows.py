@@ -318,3 +318,9 @@ def test_what_could_give_wrong_data_is_refused_where_it_is_written(jet, build, m
 def test_keys_that_only_look_alike_fail_a_join(jet, left, right):
     with pytest.raises(jetsnake.JobError, match="cannot match the key"):
         jet.items([{"k": left}]).join(jet.items([{"k": right}]), "k").collect()
+
+
+@pytest.mark.parametrize("right", [[1.0, 2.0, float("nan")], [Decimal(1), Decimal(2)]])
+def test_a_number_that_merely_has_no_match_does_not_fail_a_join(jet, right):
+    pairs = jet.items(1, 1.5, 3).join(jet.items(right), lambda n: n).collect()
+    assert pairs == [(1, 1)]

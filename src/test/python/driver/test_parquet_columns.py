@@ -184,13 +184,15 @@ def test_a_time_of_day_keeps_its_nanoseconds(jet, tmp_path):
     jet.read_parquet(tmp_path / "in.parquet").map(dict).write_parquet(tmp_path / "out")
     assert pyarrow.parquet.read_table(tmp_path / "out")["at"].combine_chunks().equals(times)
 
-    nested = pyarrow.array(
-        [{"all": [("a", [5])]}], pyarrow.struct({"all": pyarrow.map_("str", pyarrow.list_(times.type))})
-    )
-    pyarrow.parquet.write_table(pyarrow.table({"at": nested}), tmp_path / "in.parquet")
-    assert jet.read_parquet(tmp_path / "in.parquet").map(lambda row: row["at"]["all"]["a"][0].nanosecond).collect() == [
-        5
-    ]
+    renamed = jet.read_parquet(tmp_path / "in.parquet").map(lambda row: {"when": row["at"]})
+    renamed.write_parquet(tmp_path / "given", schema=pyarrow.schema({"when": times.type}))
+    assert pyarrow.parquet.read_table(tmp_path / "given")["when"].combine_chunks().equals(times)
+
+    kind = pyarrow.struct({"all": pyarrow.map_("str", pyarrow.list_(times.type))})
+    nested = pyarrow.table({"at": pyarrow.array([{"all": [("a", [5])]}], kind)})
+    pyarrow.parquet.write_table(nested, tmp_path / "nested.parquet")
+    jet.read_parquet(tmp_path / "nested.parquet").map(dict).write_parquet(tmp_path / "nested")
+    assert pyarrow.parquet.read_table(tmp_path / "nested")["at"][0]["all"].values[0]["value"][0].value == 5
 
 
 def test_an_index_with_the_name_of_a_column_is_kept(jet, tmp_path):
@@ -207,3 +209,6 @@ def test_a_file_that_a_delta_table_has_not_committed_is_left_out(jet, tmp_path):
         '{"metaData": {}}\n{"add": {"path": "a%20+b.parquet"}}\n'
     )
     assert jet.read_parquet(tmp_path).collect() == [{"v": 0}]
+    (tmp_path / "_delta_log/00000000000000000001.json").write_text('{"add": {"path": "/elsewhere/c.parquet"}}')
+    with pytest.raises(jetsnake.JobError, match=r"c\.parquet is not in its folder"):
+        jet.read_parquet(tmp_path).collect()

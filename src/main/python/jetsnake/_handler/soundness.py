@@ -119,6 +119,10 @@ class Soundness:
         self._trusted, self._unsure = self._trusted + self._unsure, 0
         return bool(self._trusted <= _GROWTH ** (self.fruitless - _STRICT_PROCESSES + 1))
 
+    def is_broken(self) -> bool:
+        """Runs the example at once, for a caller that cannot wait for a second failure. Without one, it is false."""
+        return self._is_ruined or (self._example is not None and not self._passes(classes.loads(self._example)))
+
     def insist(self, others: Iterable[Any] = ()) -> None:
         """As ``confirm``, for a process that can make way for another."""
         if not self.confirm(others):

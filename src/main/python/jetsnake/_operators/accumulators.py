@@ -128,17 +128,18 @@ class Fold:
         """A bad item may have changed the value before it raised. So the fold goes back to a copy from the bad item
         before, and each good item is folded twice at most. ``checked`` stands in for the function.
         """
-        add = checked or (lambda value, time, pickled, is_first: self.function(value, classes.loads(pickled)))
+        add = checked or (lambda value, item, is_first: self.function(value, classes.loads(item[2])))
         value, saved = self.initial(), None
-        since: list[tuple[int, bytes]] = []
-        for tag, pickled in sorted(gathered, key=lambda each: each[0][2]):
+        since: list[tuple[int, int, bytes]] = []
+        for index, (tag, pickled) in enumerate(sorted(gathered, key=lambda each: each[0][2])):
+            item = index, tag[2], pickled
             try:
-                value = add(value, tag[2], pickled, saved is None and not since)
-                since.append((tag[2], pickled))
+                value = add(value, item, saved is None and not since)
+                since.append(item)
             except Exception as error:
                 on_error(error, classes.loads(pickled), tag)
                 value = self.initial() if saved is None else classes.loads(saved)
                 for earlier in since:
-                    value = add(value, *earlier, False)
+                    value = add(value, earlier, False)
                 saved, since = classes.dumps(value) if since else saved, []
         return {"value": copied(value)}

@@ -27,9 +27,9 @@ class CheckedFold:
         with contextlib.suppress(FileNotFoundError), open(self._file, "rb") as stored:
             self._blamed = pickle.load(stored)
 
-    def __call__(self, key: str, value: Any, time: int, pickled: bytes, is_first: bool) -> Any:
-        """The next value. It raises the item's own error, or ``Broken``."""
-        place = key, time, pickled
+    def __call__(self, key: str, value: Any, item: tuple[int, int, bytes], is_first: bool) -> Any:
+        """The next value. The item has its index and its time. It raises the item's own error, or ``Broken``."""
+        place, pickled = (key, item), item[2]
         if self._blamed and place in self._blamed:
             raise error_of(*self._blamed[place])
         self._soundness.begin()
@@ -45,14 +45,17 @@ class CheckedFold:
         return value
 
     def _blame(self, place: Any, error: Exception) -> None:
+        """The fold is tried after each failure, so if it has an example, it was sound before this item."""
         self._soundness.failed(error)
-        try:
-            self._soundness.insist()
-        except Broken:
+        is_broken = self._soundness.is_broken()
+        is_own = is_broken or self._soundness.confirm()
+        if is_own:
+            self._latest = {place: plain_error(error)}
+        if is_broken or not is_own:
             with open(self._file, "wb") as stored:
                 pickle.dump({**self._blamed, **self._latest}, stored, 4)
-            raise
-        self._latest = {place: plain_error(error)}
+            self._soundness.hand_over()
+            raise Broken(f"{type(error).__name__}: {str(error)[:500]}")
 
     def _probe(self, pickled: bytes) -> None:
         self._fold.function(self._fold.initial(), classes.loads(pickled))

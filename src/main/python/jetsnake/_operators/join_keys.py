@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import math
 import numbers
+from decimal import Decimal
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._operators.failures import shown
@@ -14,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_FRACTIONS = {"float": "binary fraction", "Decimal": "decimal fraction"}  # 1.1 does not equal Decimal("1.1").
+_BINARY, _DECIMAL = "binary fraction", "decimal fraction"
 
 _known: set[tuple[str | None, ...]] = set()
 
@@ -22,8 +23,8 @@ _known: set[tuple[str | None, ...]] = set()
 def note_right(join: str, keys: list[Any]) -> None:
     """Tells the other workers which kinds of key the right side has."""
     examples = dict(zip(map(type, keys), keys))
-    for key in examples.values() if examples.keys() <= {str, int, float} else keys:
-        for kind in _kind_of(key, False), _FRACTIONS.get(type(key).__name__):
+    for key in examples.values() if examples.keys() <= {str, int} else keys:
+        for kind in _kind_of(key, False), _fraction_in(key):
             if kind is not None and (join, kind) not in _known:
                 _known.add((join, kind))
                 agreed_on_all({f"job join {join}": shown(key), f"job join {join} {kind}": ""})
@@ -31,13 +32,13 @@ def note_right(join: str, keys: list[Any]) -> None:
 
 def check_unmatched(join: str, key: Any) -> None:
     """For a left key, once the right side has been read."""
-    kind, name = _kind_of(key, True), type(key).__name__
+    kind, fraction = _kind_of(key, True), _fraction_in(key)
     if kind is not None:
         _require(join, key, kind)
     elif isinstance(key, str) and key:
         _require(join, key, "text", "bytes")
-    if kind is not None and name in _FRACTIONS and math.isfinite(key) and key != int(key):
-        _require(join, key, _FRACTIONS[name], _FRACTIONS["Decimal" if name == "float" else "float"])
+    if fraction is not None:
+        _require(join, key, fraction, _DECIMAL if fraction == _BINARY else _BINARY)
 
 
 def _require(join: str, key: Any, kind: str, rival: str | None = None) -> None:
@@ -71,6 +72,15 @@ def _kind_of(key: Any, may_be_a_gap: bool) -> str | None:
     if isinstance(key, (bytes, bytearray, memoryview)):
         return "bytes"
     return type(key).__name__ if type(key).__name__ in ("date", "UUID") else None if _is_missing(key) else "other"
+
+
+def _fraction_in(key: Any) -> str | None:
+    """1.1 does not equal Decimal("1.1")."""
+    if isinstance(key, (tuple, list)):
+        return next(filter(None, map(_fraction_in, key)), None)
+    if isinstance(key, float):
+        return _BINARY if math.isfinite(key) and not key.is_integer() else None
+    return _DECIMAL if isinstance(key, Decimal) and key.is_finite() and key != key.to_integral_value() else None
 
 
 def _is_missing(key: Any) -> bool:

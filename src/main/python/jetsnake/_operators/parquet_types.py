@@ -8,6 +8,7 @@ from __future__ import annotations
 import array
 import base64
 import contextlib
+import datetime
 from typing import Any, Mapping
 
 from jetsnake._codec.columns import from_arrow
@@ -16,6 +17,7 @@ from jetsnake._operators.negotiation import agreed, agreed_on_all
 from jetsnake._operators.parquet_files import pyarrow
 
 _MISFITS = (pyarrow.ArrowException, TypeError, ValueError, OverflowError)
+_FINE_TIME = "time64[ns]"
 _noted: set[str] = set()
 
 
@@ -43,7 +45,7 @@ def column_of(values: Any, kind: Any) -> Any:
     with contextlib.suppress(*_MISFITS):
         if pyarrow.types.is_nested(kind) or isinstance(kind, pyarrow.BaseExtensionType) or kind == pyarrow.uint64():
             listed = list(values)
-            column = pyarrow.array(listed, kind)
+            column = array_of(listed, kind)
             return column if repr(list(from_arrow(column))) == repr(listed) else None
         column = plain_column(values)
         if column.type == kind or column.type == pyarrow.null():
@@ -51,11 +53,8 @@ def column_of(values: Any, kind: Any) -> Any:
         plain = kind.value_type if pyarrow.types.is_dictionary(kind) else kind
         if _family(column.type) != _family(plain):
             return None
-        if plain == pyarrow.time64("ns"):
-            extra = pyarrow.array([getattr(value, "nanosecond", 0) for value in values])
-            return pyarrow.compute.add(column.cast(plain).cast("int64"), extra).cast(plain)
         if pyarrow.types.is_temporal(plain) and getattr(plain, "unit", None) == "ns":
-            return pyarrow.array(values, plain)  # By itself, pyarrow would stop at microseconds.
+            return array_of(values, plain)  # By itself, pyarrow would stop at microseconds.
         narrow = column.cast(plain)
         if is_same(narrow.cast(column.type), column) and not any(
             map(_has_nanos, values if hasattr(plain, "unit") else ())
@@ -65,6 +64,26 @@ def column_of(values: Any, kind: Any) -> Any:
                 narrow if plain == kind else narrow.dictionary_encode().cast(pyarrow.dictionary(kind.index_type, plain))
             )
     return None
+
+
+def array_of(values: Any, kind: Any) -> Any:
+    """As ``pyarrow.array``, which would end a time of day at its microseconds."""
+    return pyarrow.array([_counted(value, kind) for value in values] if _FINE_TIME in str(kind) else values, kind)
+
+
+def _counted(value: Any, kind: Any) -> Any:
+    types = pyarrow.types
+    if _FINE_TIME not in str(kind):
+        return value
+    if isinstance(value, datetime.time) and types.is_time(kind):
+        seconds = (value.hour * 60 + value.minute) * 60 + value.second
+        return (seconds * 10**6 + value.microsecond) * 1000 + getattr(value, "nanosecond", 0)
+    if isinstance(value, dict) and types.is_map(kind):
+        return [(_counted(key, kind.key_type), _counted(item, kind.item_type)) for key, item in value.items()]
+    if isinstance(value, dict) and types.is_struct(kind):
+        return {field.name: _counted(value.get(field.name), field.type) for field in kind}
+    is_list = isinstance(value, (list, tuple)) and hasattr(kind, "value_type")
+    return [_counted(each, kind.value_type) for each in value] if is_list else value
 
 
 def widened(kind: Any) -> Any:

@@ -91,8 +91,7 @@ class ParquetWriter:
                 column = parquet_types.column_of(values, self._as_read[name])
             with contextlib.suppress(TypeError):
                 if column is not None:
-                    is_exact = type(values) is not list or column.type == pyarrow.time64("ns")
-                    _check_nothing_is_lost([] if is_exact else values, column.type)
+                    _check_nothing_is_lost(values if type(values) is list else [], column.type)
                     return column
             self._as_read[name] = None  # A step has changed it.
         if isinstance(values, (array.array, Texts)):
@@ -114,7 +113,7 @@ class ParquetWriter:
 
     def _converted(self, name: str, values: list[Any]) -> Any:
         if self._given is not None and not is_number(self._types[name]):
-            return pyarrow.array(values, self._types[name])
+            return parquet_types.array_of(values, self._types[name])
         if self._types[name] == pyarrow.uint64() and set(map(type, values)) <= {int, type(None)}:
             return pyarrow.array(values, pyarrow.uint64())  # By itself it would try int64.
         column = pyarrow.array(values)
@@ -124,7 +123,7 @@ class ParquetWriter:
         both = [pyarrow.schema({name: each}) for each in (kind, column.type)]
         if pyarrow.unify_schemas(both, promote_options="permissive") != both[0]:
             raise TypeError(f"earlier rows have made it {kind}, and these need {column.type}")
-        return pyarrow.array(values, kind)
+        return parquet_types.array_of(values, kind)
 
 
 def _check_nothing_is_lost(values: list[Any], kind: Any) -> None:
@@ -159,7 +158,7 @@ def _misfit_test(kind: Any, classes: set[type]) -> Callable[[Any], bool] | None:
                 or (kind.unit != "ns" and getattr(value, "nanosecond", 0) > 0)
             )
         )
-    if types.is_time(kind):
+    if types.is_time(kind) and kind.unit != "ns":
         return lambda value: getattr(value, "nanosecond", 0) > 0
     if is_number(kind) and bool in classes:
         return lambda value: type(value) is bool

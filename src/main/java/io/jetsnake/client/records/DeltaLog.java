@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -43,7 +44,12 @@ final class DeltaLog {
             }
             Path table = log.resolveSibling("");
             Set<Path> added = addedFiles(log, table);
-            committed.removeIf(file -> file.startsWith(table) && !added.contains(file.normalize()));
+            for (Iterator<Path> each = committed.iterator(); each.hasNext(); ) {
+                Path file = each.next();
+                if (file.startsWith(table) && !added.contains(file.toRealPath())) {
+                    each.remove();
+                }
+            }
         }
         return committed;
     }
@@ -54,8 +60,18 @@ final class DeltaLog {
             for (Path commit : commits) {
                 for (String action : Files.readAllLines(commit)) {
                     String uri = Json.MAPPER.readTree(action).at("/add/path").asText();
+                    if (uri.isEmpty()) {
+                        continue;
+                    }
                     String path = URLDecoder.decode(uri.replace("+", "%2B"), UTF_8);
-                    added.add(table.resolve(path.replaceFirst("^file:", "")).normalize());
+                    Path file = table.resolve(path.replaceFirst("^file:", ""));
+                    if (!Files.exists(file) || !file.normalize().startsWith(table)) {
+                        throw new BadInput(
+                                table.toString(),
+                                0,
+                                "it is a Delta Lake table whose file " + path + " is not in its folder");
+                    }
+                    added.add(file.toRealPath());
                 }
             }
         }
