@@ -78,8 +78,9 @@ class Handler:
             repeating(lambda: self.settle(close()))
 
     def _instantiate(self, kind: type, args: Any, kwargs: Any) -> Any:
-        inspect = sys.modules.get("inspect")  # Whoever writes async code has imported it, through asyncio.
-        if inspect is None or not inspect.iscoroutinefunction(kind.__call__):
+        # Whoever writes async code has imported the module, through asyncio. A project may have one of that name too.
+        is_async = getattr(sys.modules.get("inspect"), "iscoroutinefunction", None)
+        if is_async is None or not is_async(kind.__call__):
             return kind(*args, **kwargs)
 
         async def within_the_loop() -> Any:  # Clients such as aiohttp's bind to the loop that is running.
