@@ -3,7 +3,8 @@
     "https://checkstyle.org/dtds/import_control_1_4.dtd">
 <!-- The layers, from the top. A package may import only those that come after it here, and itself. -->
 <import-control pkg="io.jetsnake" strategyOnMismatch="allowed">
-  <disallow pkg="com\.hazelcast\..*\b(impl|internal)" regex="true"/>
+  <!-- Only internal.hazelcast may use these. -->
+    <disallow pkg="com\.hazelcast\..*\b(impl|internal)" regex="true"/>
   <disallow pkg="com.hazelcast.jet.python"/>
   <disallow pkg="io.jetsnake.cli"/>
   <disallow pkg="io.jetsnake.client"/>
@@ -14,17 +15,12 @@
     <allow pkg="io.jetsnake.cli"/>
     <allow pkg="io.jetsnake.client"/>
     <allow pkg="io.jetsnake.internal.spec"/>
-    <disallow pkg="io.jetsnake.internal"/>
-    <file name="JarSubmission"><allow class="com.hazelcast.instance.impl.HazelcastBootstrap"/></file>
-    <file name="UnansweredConnections"><allow pkg="com.hazelcast"/></file>
+    <allow pkg="io.jetsnake.internal.hazelcast"/>
+        <disallow pkg="io.jetsnake.internal"/>
     <subpackage name="tune">
       <disallow pkg="io.jetsnake.cli" exact-match="true"/>
     </subpackage>
     <subpackage name="(options|output)" regex="true">
-      <allow pkg="io.jetsnake.cli.records"/>
-      <disallow pkg="io.jetsnake.cli"/>
-    </subpackage>
-    <subpackage name="records">
       <disallow pkg="io.jetsnake.cli"/>
     </subpackage>
   </subpackage>
@@ -61,8 +57,9 @@
       <allow pkg="com.hazelcast.jet"/>
     </subpackage>
     <subpackage name="dag">
-      <allow pkg="io.jetsnake.internal.(jet|spec)" regex="true"/>
-      <allow pkg="com.hazelcast"/>
+      <allow pkg="io.jetsnake.internal.(jet|hazelcast|spec)" regex="true"/>
+            <disallow pkg="com.hazelcast.jet.impl"/>
+            <allow pkg="com.hazelcast.jet"/>
     </subpackage>
     <subpackage name="jet">
       <disallow pkg="io.jetsnake.internal.dag"/>
@@ -70,10 +67,13 @@
       <disallow pkg="com.hazelcast.jet.impl"/>
       <disallow pkg="com.hazelcast.jet.python"/>
       <allow pkg="com.hazelcast.jet"/>
-      <file name="JetInternals"><allow pkg="com.hazelcast"/></file>
-    </subpackage>
+      </subpackage>
+        <subpackage name="hazelcast">
+            <allow pkg="io.jetsnake.internal.(metrics|process)" regex="true"/>
+            <allow pkg="com.hazelcast"/>
+        </subpackage>
     <subpackage name="versions">
-      <disallow pkg="io.jetsnake.internal.jet"/>
+      <disallow pkg="io.jetsnake.internal.(jet|hazelcast)" regex="true"/>
       <allow pkg="io.jetsnake.internal"/>
     </subpackage>
     <subpackage name="control">
@@ -85,6 +85,7 @@
       <allow class="com.hazelcast.jet.Util"/>
     </subpackage>
     <subpackage name="service">
+            <allow pkg="io.jetsnake.internal.metrics"/>
       <allow pkg="io.jetsnake.internal.runtime"/>
       <allow pkg="io.jetsnake.internal.environment"/>
       <allow pkg="io.jetsnake.internal.worker"/>
@@ -94,12 +95,15 @@
       <allow pkg="io.jetsnake.internal.codec"/>
     </subpackage>
     <subpackage name="state">
+            <allow pkg="io.jetsnake.internal.metrics"/>
       <allow pkg="io.jetsnake.internal.worker"/>
       <allow pkg="io.jetsnake.internal.spec"/>
       <allow pkg="io.jetsnake.internal.codec"/>
       <allow pkg="io.jetsnake.internal.wire"/>
     </subpackage>
     <subpackage name="runtime">
+            <allow pkg="io.jetsnake.internal.state"/>
+            <allow pkg="io.jetsnake.internal.metrics"/>
       <allow pkg="io.jetsnake.internal.environment"/>
       <allow pkg="io.jetsnake.internal.worker"/>
       <allow pkg="io.jetsnake.internal.spec"/>
@@ -114,6 +118,7 @@
       <allow pkg="io.jetsnake.internal.process"/>
     </subpackage>
     <subpackage name="worker">
+            <allow pkg="io.jetsnake.internal.metrics"/>
       <allow pkg="io.jetsnake.internal.spec"/>
       <allow pkg="io.jetsnake.internal.process"/>
       <allow pkg="io.jetsnake.internal.codec"/>

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 
-from jetsnake._operators import accumulators, clock, kafka, parcels
+from jetsnake._operators import accumulators, clock, kafka, serialized
 from jetsnake._operators.step_function import at_once
 from jetsnake._operators.text_formats import JsonEncoder
 
@@ -60,6 +60,6 @@ def test_an_item_of_a_local_class_is_packed_also_behind_plain_ones():
         pass
 
     items = [{"a": 1}, 147, Local(3), "\x93"]
-    opened = [item for _, [item], _ in parcels.unpack_each(parcels.pack_each(items, None))]
+    opened = [item for _, [item], _ in serialized.unpack_each(serialized.pack_each(items, None))]
     assert opened == items
     assert type(opened[2]).__name__ == "Local"

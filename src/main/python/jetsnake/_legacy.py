@@ -1,82 +1,97 @@
-"""Reads what release 0.1.0 stored with a job: pickles that name its private modules, and older files of steps."""
+"""Carries over what the two releases called 0.1.0 stored with a job: their files of steps, and their pickles."""
 
 from __future__ import annotations
 
 import functools
-import io
+import inspect
 import pickle
-from collections.abc import Mapping
-from typing import Any, Callable, Sequence
+from typing import Any, Callable
 
-from jetsnake._codec.columns import Columns, from_table
-from jetsnake._handler.tables import calls, whole
+from jetsnake._codec import classes
+from jetsnake._codec.errors import UsageError
+from jetsnake._handler.batches import arrow_batch, numpy_batch, pandas_batch
+from jetsnake._handler.items import per_item
 
-_NAMES = {
-    "jetsnake._batches": ("to_pandas", "_to_arrow", "_to_numpy", "_returned"),
-    "jetsnake._items": ("_bind",),
-}
-_MODULES = {
-    "jetsnake._batches": "jetsnake",
-    "jetsnake._context": "jetsnake",
+_MOVED = {
+    **dict.fromkeys([f"jetsnake._{name}" for name in ("batches", "context", "hooks", "items", "metrics")], "jetsnake"),
     "jetsnake._from_java": "jetsnake._codec.from_java",
-    "jetsnake._hooks": "jetsnake",
-    "jetsnake._items": "jetsnake",
-    "jetsnake._metrics": "jetsnake",
 }
-
-
-def module_of(module: str, name: str) -> str:
-    """Where a name is today."""
-    if name in _NAMES.get(module, ()):
-        return __name__
-    if (module, name) == ("jetsnake._context", "keeps_failures"):
-        return "jetsnake._handler.context"
-    return _MODULES.get(module, module)
-
-
-def upgraded_parameter(pickled: bytes) -> bytes:
-    class Unpickler(pickle.Unpickler):
-        def find_class(self, module: str, name: str) -> Any:
-            return super().find_class(module_of(module, name), name)
-
-    return pickle.dumps(Unpickler(io.BytesIO(pickled)).load(), 4)
+_RENAMED = {
+    "keeps_tags": "keeps_metadata",
+    "parcel_size": "inputs_per_envelope",
+    "max_parcel_bytes": "max_envelope_bytes",
+}
+TOO_OLD = "the program has an earlier Jetsnake than this member can serve. Upgrade the program's"
 
 
 def upgraded_steps(stored: dict[str, Any], version: int) -> dict[str, Any]:
     """From format 1 or 5. No release has written the ones between."""
-    if version > 1:
-        return {name: value for name, value in stored.items() if name != "package"}
-    takes = "parcels 1" if stored["takes"] == "parcels" else stored["takes"]
-    order = {"keeps_positions": True, "restores_order": True, "keeps_tags": False}
-    return {**stored, **order, "takes": takes, "head": None}
+    fields = {
+        _RENAMED.get(name, name): value for name, value in stored.items() if name not in ("package", "max_failures")
+    }
+    fields.update({name: "batches" for name in ("takes", "gives") if fields[name] == "parcels"})
+    for step in fields["steps"]:
+        if step.get("builtin") == "write_csv":
+            raise UsageError(TOO_OLD)
+        if step["kind"] == "source":
+            step["options"] = {"heartbeats": step["options"]["ticks"], "may_wait": True}
+    if version == 1:
+        fields.update(
+            keeps_positions=True, restores_order=fields["gives"] != "batches", keeps_metadata=False, head=None
+        )
+    return fields
 
 
-# The wrappers that the decorators made were pickled with their code, which calls these.
+def upgraded_parameter(pickled: bytes) -> bytes:
+    return pickle.dumps(loads(pickled), 4)
 
 
-def _bind(function: Callable[..., Any], arguments: Sequence[Any]) -> tuple[Callable[..., Any], Any]:
-    return functools.partial(function, *arguments[:-1]), arguments[-1]
+def loads(pickled: bytes) -> Any:
+    return _Unpickler(pickled).load()
 
 
-def to_pandas(batch: Any) -> Any:
-    return whole.to_pandas(
-        batch if all(isinstance(item, Mapping) for item in batch) else [{"value": item} for item in batch]
-    )
+class _Unpickler(classes.Unpickler):
+    """The first release's decorators were pickled with their code. Today's take their place."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if _MOVED.get(module) == "jetsnake" and (name.startswith("_") or name in ("to_pandas", "keeps_failures")):
+            return name  # Only that code has used it.
+        found = super().find_class(_MOVED.get(module, module), name)
+        hook: Any = {"_make_function": _make, "_function_setstate": _fill}.get(name)
+        return functools.partial(hook, found) if hook and module.startswith("cloudpickle") else found
 
 
-def _to_arrow(batch: Any) -> Any:
-    import pyarrow
+def _make(make: Callable[..., Any], code: Any, *rest: Any) -> Any:
+    if not (code.co_filename.endswith(("jetsnake/_batches.py", "jetsnake/_items.py")) and "handler" in code.co_name):
+        return make(code, *rest)
 
-    tables = list(calls.Calls("arrow", {"types": {}}, batch))
-    return tables[0] if len(tables) == 1 else pyarrow.concat_tables(tables, promote_options="permissive")
+    def plain(*arguments: Any) -> Any:
+        return forward.today(*arguments)
+
+    async def later(*arguments: Any) -> Any:
+        return await forward.today(*arguments)
+
+    forward: Any = later if code.co_flags & inspect.CO_COROUTINE else plain
+    forward.variables = code.co_freevars
+    return forward
 
 
-def _to_numpy(batch: Any, fields: Sequence[str] | None, dtype: Any) -> Any:
-    import numpy
+def _fill(fill: Callable[..., Any], function: Any, state: Any) -> Any:
+    if not hasattr(function, "variables"):
+        return fill(function, state)
+    variables = _contents(function.variables, state[1]["__closure__"])
+    decorator: Any = per_item
+    if "concurrency" in variables:
+        decorator = per_item(concurrency=variables["concurrency"])
+    elif "call" in variables:
+        convert = _contents(variables["call"].__code__.co_freevars, variables["call"].__closure__)["convert"]
+        decorator = {"to_pandas": pandas_batch, "_to_arrow": arrow_batch}.get(convert)
+        decorator = decorator or numpy_batch(**_contents(convert.__code__.co_freevars, convert.__closure__))
+    today = decorator(state[0]["__wrapped__"])
+    functools.update_wrapper(function, today)
+    function.today = today
+    return function
 
-    return numpy.concatenate(list(calls.Calls("numpy", {"fields": fields, "dtype": dtype}, batch)))
 
-
-def _returned(result: Any, batch: Any) -> Any:
-    table = from_table(result)
-    return result if table is None else table if isinstance(batch, Columns) else list(table)
+def _contents(names: tuple[str, ...], cells: Any) -> dict[str, Any]:
+    return {name: cell.cell_contents for name, cell in zip(names, cells)}

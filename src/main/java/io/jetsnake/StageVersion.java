@@ -1,7 +1,7 @@
 package io.jetsnake;
 
+import io.jetsnake.internal.metrics.Meter;
 import io.jetsnake.internal.versions.VersionStatus;
-import io.jetsnake.internal.worker.NamedMeter;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -65,8 +65,8 @@ public record StageVersion(
                 status.name,
                 Role.valueOf(status.role.name()),
                 status.share,
-                metrics.getOrDefault(NamedMeter.ITEMS, 0L),
-                metrics.getOrDefault(NamedMeter.FAILURES, 0L),
+                metrics.getOrDefault(Meter.ITEMS, 0L),
+                metrics.getOrDefault(Meter.FAILURES, 0L),
                 status.calls.percentile(0.5),
                 status.calls.percentile(0.99),
                 status.role == VersionStatus.Role.SHADOW

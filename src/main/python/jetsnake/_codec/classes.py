@@ -8,27 +8,26 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Mapping
+    from typing import Any, Mapping
 
 
 class NotInMainError(AttributeError):
     """The program has offered nothing of that name."""
 
 
-class _Unpickler(pickle.Unpickler):
+class Unpickler(pickle.Unpickler):
     """cloudpickle finds a class that this process already has, but then overwrites it with the copy in the pickle.
 
     The copy's methods have globals of their own, and its attributes are as they were when it was pickled.
     """
 
-    def __init__(self, data: bytes, module_of: Callable[[str, str], str] | None) -> None:
+    def __init__(self, data: bytes) -> None:
         super().__init__(io.BytesIO(data))
-        self._module_of = module_of
         self._known: list[type] = []
 
     def find_class(self, module: str, name: str) -> Any:
         try:
-            found = super().find_class(module if self._module_of is None else self._module_of(module, name), name)
+            found = super().find_class(module, name)
         except AttributeError as error:
             if module == "__main__":
                 raise NotInMainError(*error.args) from None
@@ -51,9 +50,8 @@ class _Unpickler(pickle.Unpickler):
         return {"_make_skeleton_class": make, "_make_skeleton_enum": make, "_class_setstate": fill}.get(name, found)
 
 
-def loads(data: bytes, module_of: Callable[[str, str], str] | None = None) -> Any:
-    """``module_of`` tells where a module's name has moved to."""
-    return pickle.loads(data) if module_of is None and _is_plain(data) else _Unpickler(data, module_of).load()
+def loads(data: bytes) -> Any:
+    return pickle.loads(data) if _is_plain(data) else Unpickler(data).load()
 
 
 def loads_each(pickles: list[bytes]) -> list[Any]:

@@ -13,7 +13,7 @@ TYPE_CHECKING = False  # Importing typing would add milliseconds to every start.
 if TYPE_CHECKING:
     from typing import Any, Callable, Mapping, Sequence
 
-MESSAGE, READY, BATCH, RESULTS, ERROR, RETIRING, STOP, METRICS, SHARED, OUTPUTS, PAUSE = range(1, 12)
+MESSAGE, READY, BATCH, RESULTS, ERROR, RETIRING, STOP, METRICS, SHARED, OUTPUTS, PAUSE, FAILURES = range(1, 13)
 
 HEADER = struct.Struct("<IB")
 

@@ -5,12 +5,12 @@ A job stores its parameters as such pickles, so the name of this module and thos
 
 from __future__ import annotations
 
-import json
 from array import array
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from uuid import UUID
 
+from jetsnake._codec import json_values
 from jetsnake._codec.columns import Columns, Maps, Stack
 from jetsnake._codec.times import with_nanos
 
@@ -82,7 +82,7 @@ def zoned(moment: datetime, zone: str) -> Any:
 
 def parsed(text: str) -> Any:
     try:
-        return json.loads(text)
+        return json_values.of_text(text)
     except (ValueError, RecursionError) as error:
         return Unreadable(ValueError(f"a HazelcastJsonValue does not hold valid JSON: {error}"))
 

@@ -12,7 +12,7 @@ from jetsnake._driver import progress
 from jetsnake._driver.errors import JobError
 from jetsnake._driver.planning import Plan
 from jetsnake._driver.transfer import Transfer
-from jetsnake._operators import parcels
+from jetsnake._operators import serialized
 
 if TYPE_CHECKING:
     from jetsnake._driver.gateway import Gateway
@@ -37,13 +37,13 @@ class Action(Generic[R]):
     gets_counts: bool = False
     """Whether what comes back are numbers of items."""
 
-    def parcels(self, snapshot: bool) -> Iterator[tuple[int, bytes]]:
+    def batches(self, snapshot: bool) -> Iterator[tuple[int, bytes]]:
         """Made as the job takes them. A snapshot, for a program that goes on, has the items as they are now."""
         packed = self._packed()
         if snapshot:
             packed = _spooled(packed)
             next(packed)
-        return ((index, self._within_limit(index, parcel)) for index, parcel in packed)
+        return ((index, self._within_limit(index, batch)) for index, batch in packed)
 
     def begin(self) -> Transfer:
         with tempfile.TemporaryDirectory(prefix="jetsnake-steps-") as scratch:
@@ -63,7 +63,7 @@ class Action(Generic[R]):
     def run(self) -> R:
         items: list[Any] = []
         total = len(self.plan.items) if self.plan.items else self.limit
-        with progress.bar(self.shows_progress, total) as bar, self._running(self.parcels(snapshot=False)) as transfer:
+        with progress.bar(self.shows_progress, total) as bar, self._running(self.batches(snapshot=False)) as transfer:
             while not self.is_complete(transfer, items):
                 before = len(items)
                 if bar is None or transfer.has_news_within(_REFRESH_SECONDS):
@@ -76,7 +76,7 @@ class Action(Generic[R]):
         return self.result(transfer, items)
 
     def iterate(self) -> Generator[Any, None, None]:
-        with self._running(self.parcels(snapshot=True)) as transfer:
+        with self._running(self.batches(snapshot=True)) as transfer:
             while transfer.outcome is None:
                 yield from transfer.receive()
         self.result(transfer, [])
@@ -93,17 +93,19 @@ class Action(Generic[R]):
 
     def _packed(self) -> Iterator[tuple[int, bytes]]:
         try:
-            yield from parcels.split(self.plan.items or [], self.plan.parcel_size, self.plan.max_parcel_bytes)
+            yield from serialized.split(
+                self.plan.items or [], self.plan.inputs_per_envelope, self.plan.max_envelope_bytes
+            )
         except (TypeError, pickle.PicklingError) as error:
             raise TypeError(f"an item cannot be sent to the workers: {error}") from None
 
-    def _within_limit(self, index: int, parcel: bytes) -> bytes:
-        if len(parcel) > self.plan.max_item_size:
+    def _within_limit(self, index: int, batch: bytes) -> bytes:
+        if len(batch) > self.plan.max_item_size:
             raise JobError(
-                f"the item at index {index} has {len(parcel)} bytes when pickled, over the limit of "
+                f"the item at index {index} has {len(batch)} bytes when pickled, over the limit of "
                 f"{self.plan.max_item_size} bytes for one item. Raise the limit with max_item_size=, up to 1 GiB"
             )
-        return parcel
+        return batch
 
 
 def _spooled(values: Iterator[Any]) -> Iterator[Any]:

@@ -66,12 +66,15 @@ def to_a_streams_lines(directory: PathLike) -> End:
 
 def to_csv(directory: PathLike, mode: Mode, given: CsvOptions) -> End:
     arguments.known(given, CsvOptions, "write_csv()")
-    options = {
-        "columns": None if given.get("columns") is None else arguments.texts(given["columns"], "a column's name"),
-        "delimiter": arguments.delimiter(given.get("delimiter", ",")),
+    folder = _folder(directory, mode)
+    delimiter = arguments.delimiter(given.get("delimiter", ","))
+    fields = {
+        "columns": [] if given.get("columns") is None else arguments.texts(given["columns"], "a column's name"),
+        "delimiter": delimiter,
         "formula_guard": bool(given.get("formula_guard", True)),
+        "extension": (".tsv" if delimiter == "\t" else ".csv") + ".gz" * folder[0].lower().endswith(".gz"),
     }
-    return _in_files(Step("foreach", "write_csv", builtin="write_csv", options=options), directory, mode)
+    return End("rows", "write_csv", fields, step=Step("map", "write_csv", builtin="csv_cells"), folder=folder)
 
 
 def to_json(directory: PathLike, mode: Mode) -> End:
@@ -100,11 +103,11 @@ def to_kafka(topic: str, servers: str | Sequence[str], given: KafkaOptions) -> E
     if arguments.choice("partitioner", given.get("partitioner", "murmur2"), "murmur2", "crc32") == "crc32":
         properties["partitioner.class"] = "io.jetsnake.kafka.Crc32Partitioner"
     fields = {
-        "notes": "",
+        "metadata_key": "",
         "topics": [arguments.text(topic, "the topic")],
         "properties": properties,
         "from_oldest": False,
-        "ticks": False,
+        "heartbeats": False,
     }
     return End(
         "records",

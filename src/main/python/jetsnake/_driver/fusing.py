@@ -17,7 +17,7 @@ from jetsnake._operators.specs import StageSpec
 # nor the times that it has seen would survive.
 REPLACING_SETTINGS = ("max_retries", "updatable", "workers", "worker_memory_limit")
 _IDLE_TIMEOUT = 10_000
-_FILE_WRITERS = ("write_csv", "write_json", "write_parquet")
+_FILE_WRITERS = ("write_json", "write_parquet")
 
 
 @dataclass(eq=False)
@@ -93,14 +93,14 @@ class Layout:
         self._groups = _watermark_groups(end)
         self._ids: set[str] = set()
         self._folders: list[str] = []
-        self._asides: dict[int, list[tuple[str, PythonStage]]] = {}
+        self._side_inputs: dict[int, list[tuple[str, PythonStage]]] = {}
         self._prefix = f"part-{time.time_ns() // 1_000_000}-{os.urandom(4).hex()}-"
         self._write(
             self._lay_out(end.inputs[0], _wants_order(end.operation), not self.is_stream), end.operation, end.id
         )
-        while self._asides:  # A sink's own step may have another.
-            number = min(self._asides)
-            self._write_aside(self.sides[number - 1], self._asides.pop(number))
+        while self._side_inputs:  # A sink's own step may have another.
+            number = min(self._side_inputs)
+            self._write_side_output(self.sides[number - 1], self._side_inputs.pop(number))
 
     def side_of(self, choice: str | End) -> str | int:
         """The number of a sink for bad or late items. Equal ones are one."""
@@ -144,17 +144,17 @@ class Layout:
         assert isinstance(source, Source)
         if source.kind == "items" and self.items is None and may_stream_items:
             self.items = source.items
-            return _Flow(self._add(node.id, "items"), "parcels", node.traits, True, rows=source, from_program=True)
+            return _Flow(self._add(node.id, "items"), "batches", node.traits, True, rows=source, from_program=True)
         if source.kind in ("items", "generate", "generate_stream"):
             return self._generate(node, source, times)
         if source.kind == "read_files":
             return self._read_files(node, source)
         if source.kind == "read_kafka":
             assert source.step is not None
-            notes = f"jetsnake.kafka.1.{node.id}"
+            key = f"jetsnake.kafka.1.{node.id}"
             more: dict[str, Any] = {} if source.step.options["records"] else {"values_only": True}
-            added = self._add(node.id, source.kind, **source.arguments, notes=notes, ticks=is_timed, **more)
-            return self._step(_Flow(added, "kafka", node.traits, clock=notes), source.step)
+            added = self._add(node.id, source.kind, **source.arguments, metadata_key=key, heartbeats=is_timed, **more)
+            return self._step(_Flow(added, "kafka", node.traits, clock=key), source.step)
         added = self._add(node.id, source.kind, **source.arguments)
         if source.kind == "read_journal" and is_timed:
             return _Flow(self._add(added, "with_partitions", [added]), "journal", node.traits, clock="journal")
@@ -167,7 +167,7 @@ class Layout:
         stage.settings = step.settings
         if node.traits.is_stream:
             may_wait = times is not None and times.idle_timeout is not None
-            stage.steps.append(replace(step, options={"ticks": times is not None, "ticks_while_waiting": may_wait}))
+            stage.steps.append(replace(step, options={"heartbeats": times is not None, "may_wait": may_wait}))
             return flow
         stage.head, stage.items, stage.spec.keeps_positions = step, source.items, True
         return self._spread(self._close(replace(flow, has_positions=True, rows=source)))
@@ -213,7 +213,7 @@ class Layout:
             for index, each in enumerate(closed)
         ]
         merged = self._add(node.id, "union", [each.node for each in distinct])
-        return _Flow(merged, "parcels", node.traits, upstream=distinct[0].upstream)
+        return _Flow(merged, "batches", node.traits, upstream=distinct[0].upstream)
 
     def _timed(self, flow: _Flow, times: Timestamps, group: str, is_keyed_next: bool) -> _Flow:
         """If it can, the stage goes on as far as the shuffle. Then each item crosses to Java once, or within a part."""
@@ -252,8 +252,8 @@ class Layout:
             end = self._within_folder(end, directory)
         flow, stage = self._open(flow if end.step is None else self._step(flow, end.step))
         stage.is_last, stage.stands_in = True, stage.spec.takes == "keyed"
-        restores = flow.has_positions and end.name.startswith("write_")  # The program restores it for its results.
-        flow = self._close(flow, end.gives, restores_order=restores, map=end.map_options, keeps_tags=False)
+        restores = flow.has_positions and _wants_order(end)
+        flow = self._close(flow, end.gives, restores_order=restores, map=end.map_options, keeps_metadata=False)
         flow = self._through(flow, "restore_order") if restores else flow
         self._add(node_id, end.name, [flow.node], **end.arguments)
 
@@ -268,7 +268,7 @@ class Layout:
         step = end.step
         if step is None or step.builtin not in _FILE_WRITERS:
             hidden = posixpath.join(directory, "." + self._prefix)
-            return replace(end, arguments={"directory": hidden, "prefix": self._prefix})
+            return replace(end, arguments={**end.arguments, "directory": hidden, "prefix": self._prefix})
         if not self.is_stream:
             place = {"directory": directory, "prefix": self._prefix}
             return replace(end, step=replace(step, options={**step.options, **place}))
@@ -277,12 +277,12 @@ class Layout:
         lines = replace(step, kind="map", builtin="json_lines")
         return End("lines", "write_files", {"directory": directory, "prefix": ""}, step=lines)
 
-    def _write_aside(self, end: End, inputs: Sequence[tuple[str, PythonStage]]) -> None:
+    def _write_side_output(self, end: End, inputs: Sequence[tuple[str, PythonStage]]) -> None:
         nodes = [node for node, _ in inputs]
         node = nodes[0] if len(nodes) == 1 else self._add(nodes[0], "union", nodes)
         if end.step is not None and end.step.builtin in ("write_json", "to_kafka"):
             end = replace(end, step=replace(end.step, options={**end.step.options, "lenient": True}))
-        self._write(_Flow(node, "parcels", Traits(self.is_stream), upstream=inputs[0][1]), end, node)
+        self._write(_Flow(node, "batches", Traits(self.is_stream), upstream=inputs[0][1]), end, node)
 
     def _step(self, flow: _Flow, step: Step) -> _Flow:
         if flow.stage is not None and not flow.stage.accepts(step):
@@ -313,22 +313,24 @@ class Layout:
         stage = PythonStage(self._unique(f"{flow.node[:16]}/python"), flow.node, spec, flow.upstream)
         return replace(flow, stage=stage, from_program=False), stage
 
-    def _close(self, flow: _Flow, gives: str = "parcels", **fields: Any) -> _Flow:
+    def _close(self, flow: _Flow, gives: str = "batches", **fields: Any) -> _Flow:
         """Ends the stage. The fields are those of its ``StageSpec`` that depend on what follows."""
-        if flow.stage is None and (flow.takes, gives, flow.from_program) == ("parcels", "parcels", False):
+        if flow.stage is None and (flow.takes, gives, flow.from_program) == ("batches", "batches", False):
             return flow
         flow, stage = self._open(flow)
-        stage.spec = replace(stage.spec, gives="timed" if flow.watermarks and gives == "parcels" else gives, **fields)
+        stage.spec = replace(stage.spec, gives="timed" if flow.watermarks and gives == "batches" else gives, **fields)
         if stage.spec.timed_after == len(stage.steps):  # No step has followed after all.
             stage.spec.timed_after = None
         self.stages[stage.id] = stage
         self.nodes.append({"id": stage.id, "kind": "steps", "inputs": [stage.input]})
-        flow = replace(flow, node=stage.id, takes="parcels", stage=None, upstream=stage)
+        flow = replace(flow, node=stage.id, takes="batches", stage=None, upstream=stage)
         choices = [self.side_of(step.on_error) for step in stage.steps]
         choices += [step.options["window"]["late"] for step in stage.steps if step.kind == "window"]
         numbers = sorted({choice for choice in choices if isinstance(choice, int)})
         for number in numbers:
-            self._asides.setdefault(number, []).append((self._add(stage.id, "side", [stage.id], side=number), stage))
+            self._side_inputs.setdefault(number, []).append(
+                (self._add(stage.id, "side", [stage.id], side=number), stage)
+            )
         flow = self._through(flow, "side", side=0) if numbers else flow
         if flow.watermarks:
             return replace(self._through(flow, "timestamps", **flow.watermarks), watermarks=None)
@@ -371,7 +373,7 @@ def _own_inputs(node: Node) -> Sequence[Node]:
 
 
 def _wants_order(end: End) -> bool:
-    return end.gives not in ("count", "nothing")
+    return end.gives not in ("count", "nothing", "rows")
 
 
 def _needs_order(operation: object, is_wanted_after: bool) -> bool:

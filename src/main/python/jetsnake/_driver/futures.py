@@ -30,7 +30,7 @@ class _JobFuture(Future[Any]):
 class _Task:
     def __init__(self, action: Action[Any]) -> None:
         self.action = action
-        self.parcels = action.parcels(snapshot=True)
+        self.batches = action.batches(snapshot=True)
         self.future = _JobFuture()
         self.items: list[Any] = []
         self.transfer: Transfer | None = None
@@ -57,7 +57,7 @@ class _Task:
 
     def stop(self, settle: Callable[[], None] = lambda: None) -> None:
         self.settle = self.settle or settle
-        self.parcels, self.items = iter(()), []
+        self.batches, self.items = iter(()), []
         if self.transfer is not None:
             self.transfer.cancel()
 
@@ -152,7 +152,7 @@ class Scheduler:
             task.fail(error)
             self._retire(task)
         else:
-            task.advance(lambda transfer: transfer.send(task.parcels))
+            task.advance(lambda transfer: transfer.send(task.batches))
         return True
 
     def _read(self, task: _Task, selector: selectors.BaseSelector) -> None:

@@ -15,11 +15,11 @@ from jetsnake._driver.graph import Node, Source, Step
 from jetsnake._driver.own_modules import is_the_programs
 from jetsnake._driver.pickling import main_definitions, pickled, zip_cloudpickle
 from jetsnake._handler.tables.layout import describe_all
-from jetsnake._operators import description, parcels
+from jetsnake._operators import description, serialized
 from jetsnake._operators.specs import StageSpec, StepSpec
 
-FORMAT = 2
-# Java counts and times what it is handed, so for these to hold for items, each item needs a parcel of its own.
+FORMAT = 3
+# Java counts and times what it is handed, so for these to hold for items, each item needs a batch of its own.
 _PER_ITEM = {"max_batch_size", "call_timeout", "latency_target"}
 # A stage with only our own steps takes all other settings from its neighbour, whose classes the items may have.
 _NOT_INHERITED = {
@@ -45,10 +45,10 @@ class Plan:
         self._parallelism = max(each["parallelism"] for each in own or [frozen(defaults)])
         self._settings = {stage: stage.settings or self._inherited(stage, frozen(defaults)) for stage in stages}
         self._exact = any(_PER_ITEM & each.keys() or each.get("updatable") for each in own)
-        self.parcel_size = 1 if self._exact else parcels.MAX_ITEMS
+        self.inputs_per_envelope = 1 if self._exact else serialized.MAX_ITEMS
         limits = {stage: step_settings.value_of("max_item_size", self._settings[stage]) for stage in stages}
         self.max_item_size = min(limits[stage] for stage in stages if stage.spec.from_program or not self.items)
-        self.max_parcel_bytes = min(parcels.MAX_BYTES, *limits.values())
+        self.max_envelope_bytes = min(serialized.MAX_BYTES, *limits.values())
 
     def document(self, scratch: str) -> bytes:
         """It names files in the directory, which have to stay until Java has compiled it."""
@@ -59,13 +59,13 @@ class Plan:
             if node["kind"] == "steps":
                 more = self._of_a_stage(layout.stages[node["id"]], os.path.join(scratch, str(index)), library)
             elif node["kind"] == "read_files":
-                max_rows = 1 if node["file_format"] == "PARQUET" else self.parcel_size
-                more = {"max_rows": max_rows, "max_bytes": min(_CHUNK_BYTES, self.max_parcel_bytes // 2)}
+                max_rows = 1 if node["file_format"] == "PARQUET" else self.inputs_per_envelope
+                more = {"max_rows": max_rows, "max_bytes": min(_CHUNK_BYTES, self.max_envelope_bytes // 2)}
             else:
                 more = {} if node["inputs"] else {"parallelism": self._parallelism}
             nodes.append({**node, **more})
-        has_parcels = not layout.is_stream or any(node["kind"] == "results" for node in nodes)
-        return _document(nodes=nodes, has_parcels=has_parcels, is_stream=layout.is_stream, is_ordered=layout.is_ordered)
+        has_batches = not layout.is_stream or any(node["kind"] == "results" for node in nodes)
+        return _document(nodes=nodes, has_batches=has_batches, is_stream=layout.is_stream, is_ordered=layout.is_ordered)
 
     def _inherited(self, stage: PythonStage, defaults: dict[str, Any]) -> dict[str, Any]:
         stages, neighbour = list(self._layout.stages.values()), stage.upstream
@@ -85,8 +85,8 @@ class Plan:
         make_project(empty, own)
         files: dict[str, list[Any]] = {description.FILE: [description.stored_form(self._spec(stage))]}
         if stage.items is not None:
-            packed = parcels.split(stage.items, parcels.MAX_ITEMS, parcels.MAX_BYTES)
-            files[description.ITEMS_FILE] = [*(parcel for _, parcel in packed), None]
+            packed = serialized.split(stage.items, serialized.MAX_ITEMS, serialized.MAX_BYTES)
+            files[description.ITEMS_FILE] = [*(batch for _, batch in packed), None]
         for name, values in files.items():
             with open(os.path.join(directory, name), "wb") as output:
                 for value in values:
@@ -122,12 +122,11 @@ class Plan:
             sys_path=[] if is_a_project else self._sys_path or [],
             parameters=settings["parameters"],
             max_batch_size=settings.get("max_batch_size", spec.max_batch_size),
-            max_failures=step_settings.value_of("max_consecutive_failures", settings),
-            # Before another stage, parcels stay as small as they came, or its workers could not share them evenly.
-            parcel_size=self.parcel_size if stage.is_last else 1,
+            # Before another stage, batches stay as small as they came, or its workers could not share them evenly.
+            inputs_per_envelope=self.inputs_per_envelope if stage.is_last else 1,
             # Between the stages of a stream, each of Jet's items is one of the user's, with its own time and count.
             alone=spec.alone or (not stage.is_last and (self._exact or spec.is_stream)),
-            max_parcel_bytes=self.max_parcel_bytes,
+            max_envelope_bytes=self.max_envelope_bytes,
             may_merge=not (is_pooled or settings.get("updatable")),
             map={**spec.map, "is_source": spec.map.get("name", "") in self._maps_read},
         )

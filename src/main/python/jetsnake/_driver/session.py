@@ -19,7 +19,7 @@ from jetsnake._driver.options import Sink
 from jetsnake._driver.pickling import pickled, pickled_arguments
 from jetsnake._driver.planning import Plan
 from jetsnake._driver.settings import combine
-from jetsnake._operators import strays, writers
+from jetsnake._operators import strays
 
 if TYPE_CHECKING:
     from jetsnake._driver.gateway import Gateway
@@ -29,7 +29,7 @@ R = TypeVar("R")
 _WARNINGS = {
     strays.COUNTER: "a step has written to its working directory, which was deleted when the job ended. "
     "To keep a file, give it an absolute path",
-    writers.GUARDED_CELLS: "write_csv() has put an apostrophe before {} cell(s) that a spreadsheet "
+    "pythonGuardedCells": "write_csv() has put an apostrophe before {} cell(s) that a spreadsheet "
     "would take for a formula. To write them as they are, say formula_guard=False",
 }
 

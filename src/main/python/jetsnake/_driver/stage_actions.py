@@ -284,7 +284,7 @@ class Actions(Generic[T]):
 
     def __iter__(self) -> Generator[T, None, None]:
         """Results as they come. A slow loop holds the job back, and leaving the loop cancels it."""
-        return self._action(End("parcels"), lambda items, _: None).iterate()
+        return self._action(End("batches"), lambda items, _: None).iterate()
 
     def _action(self, end: End, finish: Callable[[list[Any], str], R], **options: Any) -> Action[R]:
         return self._session.action(self._node.then(end), finish, gets_counts=end.gives == "count", **options)
@@ -295,18 +295,18 @@ class Actions(Generic[T]):
         return self._action(end, lambda items, _: finish(items))
 
     def _collect(self) -> Action[list[T]]:
-        return self._whole(End("parcels"), lambda items: items)
+        return self._whole(End("batches"), lambda items: items)
 
     def _take(self, count: int) -> Action[list[T]]:
         if operator.index(count) < 0:
             raise ValueError(f"cannot take {count} items")
-        return self._action(End("parcels"), lambda items, _: items, limit=count)
+        return self._action(End("batches"), lambda items, _: items, limit=count)
 
     def _count(self) -> Action[int]:
         return self._whole(End("count"), sum)
 
     def _to_pandas(self) -> Action[pandas.DataFrame]:
-        return self._whole(End("parcels"), whole.to_pandas)
+        return self._whole(End("batches"), whole.to_pandas)
 
     def _foreach(self, kind: str, function: Any, options: StepOptions) -> Action[None]:
         return self._write(ends.in_workers(self._session.step(kind, function, options)))

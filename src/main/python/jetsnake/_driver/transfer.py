@@ -15,10 +15,10 @@ from typing import Any, Iterator
 
 from jetsnake._driver.errors import GONE, JetError, JobError, from_java
 from jetsnake._driver.java import LOOPBACK
-from jetsnake._driver.ordering import Ordering
+from jetsnake._operators import serialized
 
 _HEADER = struct.Struct(">IB")
-_PARCEL, _DONE, _FAILED, _TAKEN = 1, 2, 3, 4
+_BATCH, _DONE, _FAILED, _TAKEN = 1, 2, 3, 4
 _WINDOW = 2 << 20  # Bytes that the JVM may hold for the job. It reads them at once, so no write of ours waits long.
 _READ_SIZE = 1 << 20
 
@@ -34,12 +34,11 @@ class Transfer:
             raise JetError(GONE) from None
         self._buffer = bytearray()
         self._outgoing: Iterator[tuple[int, bytes]] | None = None
-        self._sent = self._untaken = 0
+        self._untaken = 0
         self._starts: collections.deque[tuple[int, int]] = collections.deque()
-        """Of the parcels that the job has not taken: the index of the first item, and the size."""
+        """Of the batches that the job has not taken: the index of the first item, and the size."""
         self.items_taken = 0
-        """Give or take a parcel."""
-        self._ordering = Ordering()
+        """Give or take a batch."""
         self._failure: Exception | None = None
         self.outcome: str | None = None
         """What the action ended with, once it has."""
@@ -48,7 +47,7 @@ class Transfer:
         return self._socket.fileno()
 
     def send(self, outgoing: Iterator[tuple[int, bytes]]) -> None:
-        """Sends the first parcels. :meth:`receive` sends the others, as the job takes them."""
+        """Sends the first batches. :meth:`receive` sends the others, as the job takes them."""
         self._outgoing = outgoing
         self._send_more()
 
@@ -58,7 +57,7 @@ class Transfer:
             return bool(selector.select(seconds))
 
     def receive(self) -> Iterator[Any]:
-        """Waits for bytes, and yields the items that are next in order, which may be none. Read them all."""
+        """Waits for bytes, and yields the items that have come, which may be none. Read them all."""
         return itertools.chain.from_iterable(self._receive_runs())
 
     def _receive_runs(self) -> Iterator[list[Any]]:
@@ -73,20 +72,13 @@ class Transfer:
             if end > len(self._buffer):
                 break
             payload, start = bytes(self._buffer[end - size : end]), end
-            if kind == _PARCEL:
-                yield self._ordering.add(payload)
-                while self._ordering.has_due:
-                    yield self._ordering.take_due()
+            if kind == _BATCH:
+                yield _items_of(payload)
             elif kind == _TAKEN:
                 self._note_taken(int.from_bytes(payload, "big"))
             elif kind == _FAILED:  # Raised by the next call, so that the items before it are seen.
                 self._failure = from_java(payload.decode(), JobError)
-            elif not self._ordering.is_complete(self._sent):
-                raise JobError("the job has ended, but results are missing. Was a queue in the cluster cleared?")
             else:
-                self._ordering.release_last()
-                while self._ordering.has_due:
-                    yield self._ordering.take_due()
                 self.outcome = payload.decode()
         del self._buffer[:start]
         if self._failure is None and self.outcome is None:
@@ -111,7 +103,6 @@ class Transfer:
 
     def close(self) -> None:
         self._socket.close()
-        self._ordering.close()
 
     def _note_taken(self, size: int) -> None:
         self._untaken -= size
@@ -122,16 +113,15 @@ class Transfer:
     def _send_more(self) -> None:
         pending = bytearray()
         while self._outgoing is not None and self._untaken < _WINDOW:
-            index, parcel = next(self._outgoing, (0, None))
-            if parcel is None:
+            index, batch = next(self._outgoing, (0, None))
+            if batch is None:
                 pending += _HEADER.pack(0, _DONE)
                 self._outgoing = None
             else:
-                pending += _HEADER.pack(len(parcel), _PARCEL)
-                pending += parcel
-                self._sent += 1
-                self._starts.append((index, len(parcel)))
-                self._untaken += len(parcel)
+                pending += _HEADER.pack(len(batch), _BATCH)
+                pending += batch
+                self._starts.append((index, len(batch)))
+                self._untaken += len(batch)
         if pending:
             self._write(pending)
 
@@ -146,3 +136,10 @@ class Transfer:
             self._socket.sendall(data)
         except ConnectionError:
             raise JetError(GONE) from None
+
+
+def _items_of(batch: bytes) -> list[Any]:
+    try:
+        return serialized.unpack(batch)[1]
+    except Exception as error:
+        raise JobError(f"this program cannot unpickle a result: {error!r}. Return plain values") from None

@@ -13,7 +13,7 @@ from jetsnake._driver import own_modules, planning
 from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.pickling import main_definitions, pickled, pickled_arguments
 from jetsnake._driver.settings import combine, for_java, location
-from jetsnake._operators import description, newer_modules, parcels
+from jetsnake._operators import description, newer_modules, serialized
 
 _FIXED = ("parallelism", "lookup_maps", "updatable")
 
@@ -56,7 +56,7 @@ def document(
         "has_function": callable(code),
         "settings": for_java(settings),
         "parameters": {name: pickled(value, name) for name, value in settings.get("parameters", {}).items()},
-        "samples": [parcels.pack(None, [sample]) if runs_steps else sample for sample in samples],
+        "samples": [serialized.pack(None, [sample]) if runs_steps else sample for sample in samples],
     }
     return b"".join(encode(fields, REDUCERS))
 

@@ -95,7 +95,7 @@ def _converting(library: str, options: dict[str, Any], function: Handler) -> Han
     @functools.wraps(function)
     def handler(*arguments: Any) -> Any:
         selves, batch, states = split_arguments(arguments)
-        tables = calls.Calls(library, named, batch)
+        tables = calls.Tables(library, named, batch)
         for table in tables:
             with tables:
                 tables.add(function(*selves, table, *tables.states_of_run(states)))
@@ -104,7 +104,7 @@ def _converting(library: str, options: dict[str, Any], function: Handler) -> Han
     @functools.wraps(function)
     async def async_handler(*arguments: Any) -> Any:
         selves, batch, states = split_arguments(arguments)
-        tables = calls.Calls(library, named, batch)
+        tables = calls.Tables(library, named, batch)
         for table in tables:
             with tables:
                 tables.add(await function(*selves, table, *tables.states_of_run(states)))

@@ -8,6 +8,7 @@ from types import AsyncGeneratorType
 
 from jetsnake._codec.columns import TAKES_BATCHES, WANTS_COLUMNS, Columns, Rows, Stack
 from jetsnake._codec.copies import copied
+from jetsnake._handler.operator import Operator
 from jetsnake._handler.outages import Fatal, repeating
 
 TYPE_CHECKING = False
@@ -22,7 +23,7 @@ loops: list[Any] = []
 """Those on which handlers run, for whoever asks for stacks."""
 
 
-class Handler:
+class Handler(Operator):
     def __init__(
         self,
         target: Any,
@@ -43,7 +44,7 @@ class Handler:
             target = self._instantiate(target, *(arguments or ((), {})))
             self._close = getattr(target, "close", None)
         self.target = target
-        self.has_close: bool = getattr(target, "_jetsnake_has_close", self._close is not None)
+        self.has_close = self._close is not None
         library = getattr(target, WANTS_COLUMNS, getattr(target.__call__, WANTS_COLUMNS, None))
         self.wants_columns = library is not None
         self.wants_stacks = library == "numpy" and sys.version_info >= (3, 8)
@@ -57,12 +58,12 @@ class Handler:
             self._layout = shared_layout(str(step), declared, for_java=step is None)
             self._layout.any_length = any_length
 
-    def __call__(self, batch: Any, *states: Any) -> Any:
-        count = len(batch)
+    def process(self, items: Any, states: Any = None) -> Any:
+        batch, count = items, len(items)
         if self._layout is not None:
             batch = batch if isinstance(batch, (Columns, Rows, Stack)) else Rows(batch)
             batch.layout = self._layout
-        result = self.target(batch, *states)
+        result = self.target(batch) if states is None else self.target(batch, states)
         if isinstance(result, AsyncGeneratorType) and not self._any_length:
             result = _collect(result, count + 1)  # It may never end, and one too many shows that it is wrong.
         return result if type(result) is list else self.settle(result)

@@ -11,7 +11,6 @@ from typing import Any, Callable, List, NamedTuple, Sequence, Tuple
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.naming import public
 from jetsnake._handler.outages import Fatal
-from jetsnake._handler.soundness import Soundness
 
 MAX_TIMERS = 10_000  # for each key
 _MAX_NAME = 256
@@ -60,7 +59,6 @@ class Stage:
     def __init__(self, undo: Callable[[Sequence[State]], None]) -> None:
         self.undo = undo
         self.call: Call | None = None
-        self.soundness: Soundness | None = None
         """In a worker of a stage with dead letters."""
         self.distinct_keys = True
         self.has_timer_function = False

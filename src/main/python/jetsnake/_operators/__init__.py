@@ -1,1 +1,1 @@
-"""The handlers that run a Python program's steps."""
+"""The operators that run a Python program's steps."""

@@ -10,7 +10,7 @@ from typing import Any, Callable, Sequence
 from jetsnake._codec import classes
 from jetsnake._codec.copies import copied
 from jetsnake._codec.errors import UsageError
-from jetsnake._operators import parcels, sums
+from jetsnake._operators import serialized, sums
 from jetsnake._operators.builtins import selected, selector
 
 _COMBINE: dict[str, Callable[[list[Any]], Any]] = {
@@ -53,7 +53,7 @@ class Aggregates:
                 column[:] = [self._checked(index, value) for value in column]
         return list(zip(items, zip(*columns)))
 
-    def start(self, lifted: list[Any], tags: list[Any]) -> list[tuple[int, Any]]:
+    def start(self, lifted: list[Any], metadata: list[Any]) -> list[tuple[int, Any]]:
         started = []
         for kind, column in zip(self._kinds, zip(*[values for _, values in lifted])):
             present = [value for value in column if value is not None]
@@ -102,7 +102,7 @@ def _finished(kind: str, count: int, value: Any) -> Any:
 
 
 class Fold:
-    """A window's items, each with its tag. They are folded in the order of their times when the window closes."""
+    """A window's items, each with its metadata. They are folded in the order of their times when the window closes."""
 
     merges = False  # Items of the same time keep their order.
 
@@ -112,13 +112,13 @@ class Fold:
         self.function: Callable[[Any, Any], Any] = given[1] if given else lambda value, item: value
 
     def __call__(self, item: Any) -> tuple[Any, bytes]:
-        return item, parcels.dumps(item)
+        return item, serialized.dumps(item)
 
     def initial(self) -> Any:
         return self._initial() if callable(self._initial) else copied(self._initial)
 
-    def start(self, lifted: list[Any], tags: list[Any]) -> list[Any]:
-        return [(tag, pickled) for tag, (_, pickled) in zip(tags, lifted)]
+    def start(self, lifted: list[Any], metadata: list[Any]) -> list[Any]:
+        return [(meta, pickled) for meta, (_, pickled) in zip(metadata, lifted)]
 
     def merge(self, one: list[Any], other: list[Any]) -> list[Any]:
         one += other  # A copy for each part would take quadratic time.
@@ -131,13 +131,13 @@ class Fold:
         add = checked or (lambda value, item, is_first: self.function(value, classes.loads(item[2])))
         value, saved = self.initial(), None
         since: list[tuple[int, int, bytes]] = []
-        for index, (tag, pickled) in enumerate(sorted(gathered, key=lambda each: each[0][2])):
-            item = index, tag[2], pickled
+        for index, (meta, pickled) in enumerate(sorted(gathered, key=lambda each: each[0][2])):
+            item = index, meta[2], pickled
             try:
                 value = add(value, item, saved is None and not since)
                 since.append(item)
             except Exception as error:
-                on_error(error, classes.loads(pickled), tag)
+                on_error(error, classes.loads(pickled), meta)
                 value = self.initial() if saved is None else classes.loads(saved)
                 for earlier in since:
                     value = add(value, earlier, False)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "rows": ("text_formats", "row_checker"),
     "json_lines": ("text_formats", "JsonEncoder"),
-    "write_csv": ("writers", "CsvWriter"),
+    "csv_cells": ("text_formats", "CsvCells"),
     "write_json": ("writers", "JsonWriter"),
     "write_parquet": ("parquet_writer", "ParquetWriter"),
     "row_groups": ("parquet", "splitter"),
@@ -36,7 +36,7 @@ def make(name: str, given: Any, options: Mapping[str, Any]) -> Any:
     """
     if name == "field":
         return selector(options["field"])
-    if name == "record_times":  # They are in the items' tags already.
+    if name == "record_times":  # They are in the items' metadata already.
         return selector(id)
     module, maker = _HOMES[name]
     with Imports.current.standard_library_first():

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import pickle
 import platform
@@ -28,7 +29,7 @@ UPDATE_FILE = "jetsnake-update.pickle"
 """A new function for the first step, from ``_driver/updates.py``."""
 UPDATE_FORMAT = 2
 ITEMS_FILE = "jetsnake-items.pickle"
-"""Parcels of a program's items, for a source that the job's one transport does not serve."""
+"""Serialized batches of a program's items, for a source that the job's one transport does not serve."""
 
 
 def interpreter() -> str:
@@ -39,7 +40,8 @@ def interpreter() -> str:
 def stored_form(stage: StageSpec) -> dict[str, Any]:
     """It has plain values only, so that it does not depend on our classes' names."""
     head, steps = stage.head and vars(stage.head), list(map(vars, stage.steps))
-    return {**vars(stage), "format": FORMAT, "head": head, "steps": steps}
+    own = {each.name: getattr(stage, each.name) for each in dataclasses.fields(stage) if each.init}
+    return {**own, "format": FORMAT, "head": head, "steps": steps}
 
 
 def read(here: Context) -> StageSpec:
@@ -53,7 +55,7 @@ def read(here: Context) -> StageSpec:
     _extend_path(stage.sys_path)
     if stage.interpreter == interpreter():
         classes.offer_in_main(stage.main)
-    here.parameters = {**classes.loads(stage.parameters, stage.module_of), **here.parameters}
+    here.parameters = {**_loads(stage.parameters, stage), **here.parameters}
     return stage
 
 
@@ -92,7 +94,7 @@ def load(step: StepSpec, stage: StageSpec) -> Any:
 
 def unpickled(pickled: bytes, name: str, stage: StageSpec) -> Any:
     try:
-        return classes.loads(pickled, stage.module_of)
+        return _loads(pickled, stage)
     except classes.NotInMainError as error:
         raise UsageError(
             f"{name} uses something of the program's own that is pickled by name only, as functions with "
@@ -123,8 +125,16 @@ def _from_stored_form(stored: dict[str, Any]) -> StageSpec:
     from jetsnake import _legacy
 
     stage = _spec_of(**_legacy.upgraded_steps(stored, version))
-    stage.module_of = _legacy.module_of if version == 1 else None
+    stage.stored_format = version
     return stage
+
+
+def _loads(pickled: bytes, stage: StageSpec) -> Any:
+    if stage.stored_format != 1:
+        return classes.loads(pickled)
+    from jetsnake import _legacy
+
+    return _legacy.loads(pickled)
 
 
 def _spec_of(head: dict[str, Any] | None, steps: list[dict[str, Any]], **fields: Any) -> StageSpec:

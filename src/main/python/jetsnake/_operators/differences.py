@@ -1,8 +1,10 @@
-"""Puts a difference that a shadow has found into words. Java's ``Shadow`` has only parcels, which it cannot open."""
+"""Puts a difference that a shadow has found into words. Java's ``Shadow`` has only envelopes, which it cannot open."""
 
 from __future__ import annotations
 
-from jetsnake._operators import inputs, parcels
+import pickle
+
+from jetsnake._operators import envelopes, inputs, serialized
 from jetsnake._operators.failures import shown
 
 TYPE_CHECKING = False
@@ -11,23 +13,21 @@ if TYPE_CHECKING:
 
     from jetsnake._operators.specs import StageSpec
 
-_PARCEL_START = b"\x80\x04"
+_SIGNALS = None, envelopes.HEARTBEAT, envelopes.WATERMARK_REPORT
 
 
 def is_question(given: Any) -> bool:
-    """It has an input, the job's outputs and the shadow's."""
-    return type(given) is dict and "show" in given
+    return envelopes.kind_of(given) == envelopes.COMPARISON
 
 
-def answer_among(given: list[Any], handler: Callable[[list[Any]], list[Any]], stage: StageSpec) -> list[Any]:
-    """The handler gets the other inputs."""
+def answer_among(given: list[Any], process: Callable[[list[Any]], list[Any]], stage: StageSpec) -> list[Any]:
+    """The other inputs are processed as usual."""
     others = [each for each in given if not is_question(each)]
-    results = iter(handler(others) if others else ())
-    return [_described(each["show"], stage) if is_question(each) else next(results) for each in given]
+    results = iter(process(others) if others else ())
+    return [_described(stage, *pickle.loads(each)) if is_question(each) else next(results) for each in given]
 
 
-def _described(parts: list[Any], stage: StageSpec) -> list[str]:
-    given, expected, found = parts
+def _described(stage: StageSpec, given: Any, expected: Any, found: Any) -> list[str]:
     return [_joined(inputs.opened([given], stage).items), _outputs(expected), _outputs(found)]
 
 
@@ -35,16 +35,13 @@ def _outputs(outputs: Any) -> str:
     """They are text already if they are a failure."""
     if type(outputs) is str:
         return outputs
-    if outputs and type(outputs[0]) is dict:
-        return f"failed: {_items_in(outputs[0]['item'])[0]['error']}"
-    return _joined([item for output in outputs for item in _items_in(output) or [output]])
+    if outputs and envelopes.kind_of(outputs[0]) == envelopes.SIDE_OUTPUT:
+        return f"failed: {_items_in(outputs[0])[0]['error']}"
+    return _joined([item for output in outputs for item in _items_in(output)])
 
 
 def _items_in(output: Any) -> list[Any]:
-    """Of the parcel that is this output, or lies within it."""
-    if type(output) is bytes and output.startswith(_PARCEL_START):
-        return parcels.unpack(output)[1]
-    return next(filter(None, map(_items_in, output)), []) if type(output) is list else []
+    return [output] if envelopes.kind_of(output) in _SIGNALS else serialized.unpack(output)[1]
 
 
 def _joined(items: list[Any]) -> str:

@@ -6,7 +6,7 @@ import reprlib
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.current import context
-from jetsnake._handler.outages import outage_in
+from jetsnake._handler.isolation import ErrorPolicy
 from jetsnake._operators.batch import origin_of
 from jetsnake._worker import logs
 from jetsnake._worker.errors import DETAILS, WHERE, describe, masked
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from jetsnake._operators.batch import Tag
+    from jetsnake._operators.batch import Metadata
     from jetsnake._operators.specs import StepSpec
 
 FAILURES = "pythonFailures"
@@ -57,29 +57,30 @@ def shown(item: Any) -> str:
     return _SHORT.repr(item)[:1000]
 
 
-def located(item: Any, tag: Tag) -> str:
-    return shown(item) + ("" if origin_of(tag) is None else f" ({origin_of(tag)})")
+def located(item: Any, meta: Metadata) -> str:
+    return shown(item) + ("" if origin_of(meta) is None else f" ({origin_of(meta)})")
 
 
-class Policy:
+class StepPolicy(ErrorPolicy):
     """Applies a step's ``on_error``."""
 
     runs_samples = False
     """Whether the items are an update's samples, all of which have to succeed."""
 
-    def __init__(self, step: StepSpec, limit: int) -> None:
+    def __init__(self, index: int, step: StepSpec) -> None:
+        super().__init__(step.on_error != "fail")
         self._is_untried = step.builtin is None
         self._first_failure = ""
-        self._name = step.name
-        self._limit = limit
-        self._in_a_row = 0
+        self._index, self._name = index, step.name
+        self._outcomes = bytearray()
+        self._last_failure = ""
+        self._is_failing = self.keeps_failures  # The worker before this one may have been.
         self._has_warned = False
         self.mode = step.on_error
         self.side: int | None = self.mode if isinstance(self.mode, int) else None
 
     def takes(self, error: BaseException) -> bool:
-        """Whether the job goes on after it."""
-        return self.mode != "fail" and isinstance(error, Exception) and outage_in(error) is None
+        return isinstance(error, Exception) and super().takes(error)
 
     def blame(self, error: BaseException, what: str) -> None:
         """For an error that ends the job."""
@@ -87,27 +88,30 @@ class Policy:
             raise UsageError(f"cannot read {what}: {error}. To go on after such records, give on_error=") from None
         error.__dict__[WHERE] = f"in {self._name}, on {what}"
 
-    def blame_item(self, error: BaseException, item: Any, tag: Tag) -> None:
+    def blame_item(self, error: BaseException, item: Any, meta: Metadata) -> None:
         is_record = isinstance(error, BadRecord)
-        self.blame(error, f"the {'record' if is_record else 'item'} {located(_item_of(error, item), tag)}")
+        self.blame(error, f"the {'record' if is_record else 'item'} {located(_item_of(error, item), meta)}")
 
-    def blame_batch(self, error: BaseException, count: int, first: Any, tag: Tag) -> None:
+    def blame_batch(self, error: BaseException, count: int, first: Any, meta: Metadata) -> None:
         if count == 1:
-            self.blame_item(error, first, tag)
+            self.blame_item(error, first, meta)
         else:  # Finding it would repeat the function's side effects.
             self.blame(
                 error,
-                f"one of {count} items, of which the first is {located(first, tag)}. on_error= would single it out",
+                f"one of {count} items, of which the first is {located(first, meta)}. on_error= would single it out",
             )
 
     def succeeded(self) -> None:
-        self._in_a_row = 0
-        self._is_untried = False
+        if self._is_failing:
+            self._outcomes.append(0)
+        self._is_failing = self._is_untried = False
 
-    def expect(self, lost: int) -> None:
-        """So many workers before this one have had nothing but failures, and all but the first have reported one."""
-        if self._is_untried or self._in_a_row:
-            self._in_a_row = max(self._in_a_row, lost - 1)
+    def take_failures(self) -> list[Any]:
+        """For the member, which keeps the budget."""
+        if not self._outcomes:
+            return []
+        outcomes, self._outcomes = bytes(self._outcomes), bytearray()
+        return [[self._index, self._name, outcomes, self._last_failure]]
 
     def report_if_untried(self) -> None:
         """The member withdraws a new version whose first items all fail. It cannot see our dead letters."""
@@ -115,18 +119,15 @@ class Policy:
             self._is_untried = False
             context()._call("doubt", self._first_failure)
 
-    def letter(self, error: BaseException, item: Any, tag: Tag) -> dict[str, Any]:
+    def letter(self, error: BaseException, item: Any, meta: Metadata) -> dict[str, Any]:
         """Counts a failure that the job goes on after. Users store these, so fields may be added but never changed."""
-        if Policy.runs_samples or (self._is_untried and not self._first_failure):
-            self._first_failure = f"{self._name} failed on {located(_item_of(error, item), tag)}:\n{describe(error)}"
-        if Policy.runs_samples:
-            raise UsageError(self._first_failure)
-        self._in_a_row += 1
-        if self._in_a_row > self._limit:
-            raise UsageError(
-                f"{self._name} has failed on more than {self._limit} items in a row, the last of them "
-                f"{located(_item_of(error, item), tag)}. Mend it, or raise max_consecutive_failures=\n{describe(error)}"
-            )
+        details = describe(error)
+        self._last_failure = f"{self._name} failed on {masked(located(_item_of(error, item), meta))}:\n{details}"
+        if StepPolicy.runs_samples:
+            raise UsageError(self._last_failure)
+        self._first_failure = self._first_failure or self._last_failure
+        self._outcomes.append(1)
+        self._is_failing = True
         is_ours = isinstance(error, UsageError)
         message = masked(str(error)) if is_ours else f"{type(error).__name__}: {masked(str(error))[:2000]}"
         kind = "unreadable" if isinstance(error, BadRecord) else "invalid_value" if is_ours else "exception"
@@ -135,15 +136,15 @@ class Policy:
         if not self._has_warned and self.mode != "keep":
             self._has_warned = True
             logs.report(
-                f"{self._name} has set {located(_item_of(error, item), tag)} aside: {message}. "
+                f"{self._name} has set {located(_item_of(error, item), meta)} aside: {message}. "
                 f"The metric {FAILURES} counts all such items"
             )
         return {
             "item": _item_of(error, item),
             "error": message,
             "step": self._name,
-            "origin": origin_of(tag),
-            "details": "" if is_ours else describe(error),
+            "origin": origin_of(meta),
+            "details": "" if is_ours else details,
         }
 
 

@@ -13,7 +13,7 @@ from jetsnake._codec.copies import copied, copies
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.results import type_name
 from jetsnake._handler.weights import weight_of_each
-from jetsnake._operators import parcels
+from jetsnake._operators import serialized
 
 _RUN_BYTES = 1 << 20
 _MAX_RUN = 1024
@@ -25,8 +25,8 @@ Reader = Callable[[Any], Iterator[Any]]
 def items_reader(_: None, file: str) -> Reader:
     def runs(_: None) -> Iterator[Any]:
         with open(file, "rb") as stored:
-            for parcel in iter(lambda: pickle.load(stored), None):
-                yield copies(parcels.unpack(parcel)[1]), None
+            for batch in iter(lambda: pickle.load(stored), None):
+                yield copies(serialized.unpack(batch)[1]), None
 
     return runs
 

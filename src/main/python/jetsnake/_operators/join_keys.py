@@ -22,8 +22,10 @@ _known: set[tuple[str | None, ...]] = set()
 
 def note_right(join: str, keys: list[Any]) -> None:
     """Tells the other workers which kinds of key the right side has."""
-    examples = dict(zip(map(type, keys), keys))
-    for key in examples.values() if examples.keys() <= {str, int} else keys:
+    examples: dict[Any, Any] = dict(zip(map(type, keys), keys))
+    if float in examples:
+        examples.update({(key == key, key % 1 > 0): key for key in keys if type(key) is float})
+    for key in examples.values() if set(map(type, keys)) <= {str, int, float} else keys:
         for kind in _kind_of(key, False), _fraction_in(key):
             if kind is not None and (join, kind) not in _known:
                 _known.add((join, kind))

@@ -6,16 +6,16 @@ import json
 from collections.abc import Mapping
 from typing import Any, Callable
 
+from jetsnake._codec import json_values
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.results import type_name
 from jetsnake._operators import clock
 from jetsnake._operators.builtins import selected, selector
 from jetsnake._operators.failures import BadRecord
 from jetsnake._operators.records import KafkaRecord
-from jetsnake._operators.text_formats import JsonEncoder, json_values
+from jetsnake._operators.text_formats import JsonEncoder
 
-_DECODERS: dict[str, Callable[[bytes], Any]] = {"json": json.loads, "text": bytes.decode, "bytes": bytes}
-_MAX_DEPTH = 90  # as in files
+_DECODERS: dict[str, Callable[[bytes], Any]] = {"json": json_values.of_record, "text": bytes.decode, "bytes": bytes}
 _LARGE_LETTER = 4096  # bytes, from which a topic may refuse it
 _KEPT_CHARACTERS = 500  # of each of its fields
 
@@ -29,10 +29,7 @@ class Decoder:
 
     def of_all(self, records: list[Any]) -> list[Any] | None:
         if self._format == "json":
-            documents = [record[4] for record in records]
-            if max(map(len, documents)) > 2 * _MAX_DEPTH and any(map(_may_be_deep, documents)):
-                return None
-            values = json_values(documents)
+            values = json_values.of_records([record[4] for record in records])
         else:
             values = [_DECODERS[self._format](record[4]) for record in records]
         return list(map(self._item, records, values)) if values and self._records else values
@@ -47,28 +44,10 @@ class Decoder:
 
 def _decoded(part: str, data: bytes | None, form: str) -> Any:
     try:
-        value = None if data is None else _DECODERS[form](data)
-        if form == "json" and data is not None and _may_be_deep(data) and _is_too_deep(value):
-            raise ValueError(f"it is nested more than {_MAX_DEPTH} levels deep")
-        return value
+        return None if data is None else _DECODERS[form](data)
     except (ValueError, RecursionError) as error:
         problem = f"its {part} is not {'JSON' if form == 'json' else 'UTF-8 text'} ({error})"
         raise BadRecord(problem, (data or b"").decode(errors="backslashreplace")) from None
-
-
-def _may_be_deep(document: bytes) -> bool:
-    return document.count(b"[") + document.count(b"{") > _MAX_DEPTH
-
-
-def _is_too_deep(value: Any) -> bool:
-    """json reads what is too deep to be copied or pickled, which would fail the job whatever ``on_error`` says."""
-    level = [value]
-    for _ in range(_MAX_DEPTH):
-        if not level:
-            break
-        containers = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
-        level = [part for each in containers for part in each]
-    return any(type(each) in (dict, list) for each in level)
 
 
 def _shortened(encoded: bytes) -> bytes:

@@ -3,32 +3,31 @@
 from __future__ import annotations
 
 import pickle
-from itertools import chain
+from itertools import chain, repeat
 from operator import countOf
 
 from jetsnake._codec import map_entries
 from jetsnake._codec.errors import UsageError
-from jetsnake._operators import join_keys, parcels, shuffle
+from jetsnake._operators import envelopes, join_keys, serialized, shuffle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from jetsnake._operators.batch import Batch
-    from jetsnake._operators.parcels import Position
+    from jetsnake._operators.serialized import Position
     from jetsnake._operators.specs import StageSpec
     from jetsnake._operators.windows import Combiner
 
-_PARCEL_BYTES = 1 << 20
+_ENVELOPE_BYTES = 1 << 20
 
 
 def output_of(stage: StageSpec) -> Output:
     return _OUTPUTS[stage.gives](stage)
 
 
-def aside(side: int, item: Any) -> dict[str, Any]:
-    """For Java's ``Sides``."""
-    return {"side": side, "item": parcels.pack(None, [item])}
+def side_output(sink: int, item: Any) -> bytes:
+    return envelopes.wrap(envelopes.SIDE_OUTPUT, serialized.pack(None, [item]), time=sink)
 
 
 class Output:
@@ -47,99 +46,102 @@ class Output:
         if self.needs_items:
             batch.unfold()
         try:
-            outputs = self._of_inputs(batch, 1 if self._stage.alone else max(1, _PARCEL_BYTES // weight))
-            for index, side, item in batch.asides:
-                outputs[index].append(aside(side, item))
+            outputs = self._of_inputs(batch, 1 if self._stage.alone else max(1, _ENVELOPE_BYTES // weight))
+            for index, side, item in batch.side_outputs:
+                outputs[index].append(side_output(side, item))
         except (TypeError, pickle.PicklingError) as error:
             raise UsageError(f"a step returned something that cannot leave its worker: {error}") from None
-        outputs[-1] += [[partition or "", time, None] for partition, time in batch.latest.items()]
-        for index, tick in batch.ticks.items():
-            outputs[-1 if batch.latest else index].append(tick)
+        outputs[-1] += [envelopes.wrap(envelopes.WATERMARK_REPORT, b"", *reached) for reached in batch.latest.items()]
+        for index, heartbeat in batch.heartbeats.items():
+            outputs[-1 if batch.latest else index].append(heartbeat)
         if batch.is_merged:  # Inputs without outputs are answered together with the one before, so none is run twice.
             return [list(chain.from_iterable(outputs)), *[[]] * (len(outputs) - 1)]
         return outputs
 
-    def encode(self, batch: Batch, position: Position, start: int, end: int, per_parcel: int) -> list[Any]:
+    def encode(self, batch: Batch, position: Position, start: int, end: int, per_envelope: int) -> list[Any]:
         """The outputs for these items, which stand at that position."""
         raise NotImplementedError
 
-    def has_an_output_each(self, batch: Batch, per_parcel: int) -> bool:
+    def has_an_output_each(self, batch: Batch, per_envelope: int) -> bool:
         """Whether each item makes one output, so that all can be encoded together, whichever input they are from."""
         return self.needs_items
 
-    def _of_inputs(self, batch: Batch, per_parcel: int) -> list[list[Any]]:
-        ends, size, may_merge = batch.ends, self._stage.parcel_size, self._stage.may_merge
+    def _of_inputs(self, batch: Batch, per_envelope: int) -> list[list[Any]]:
+        ends, size, may_merge = batch.ends, self._stage.inputs_per_envelope, self._stage.may_merge
         if self.merges_inputs and may_merge:
             ends, batch.is_merged = [ends[-1]] * len(ends), True
-        elif countOf(batch.positions, None) == len(ends) and self.has_an_output_each(batch, per_parcel):
+        elif countOf(batch.positions, None) == len(ends) and self.has_an_output_each(batch, per_envelope):
             each = self.encode(batch, None, 0, ends[-1], 1)
             return [each[start:end] for start, end in zip([0, *ends], ends)]
-        elif batch.positions[0] is None and size > 1 and may_merge and not batch.ticks:
-            # Without an order to keep, neighbours can share a parcel.
+        elif batch.positions[0] is None and size > 1 and may_merge and not batch.heartbeats:
+            # Without an order to keep, neighbours can share an envelope.
             ends = [ends[min(index - index % size + size, len(ends)) - 1] for index in range(len(ends))]
-            batch.is_merged |= bool(batch.asides)
+            batch.is_merged |= bool(batch.side_outputs)
         return [
-            self.encode(batch, position, start, end, per_parcel) if end > start or position is not None else []
+            self.encode(batch, position, start, end, per_envelope) if end > start or position is not None else []
             for position, start, end in zip(batch.positions, [0, *ends], ends)
         ]
 
-    def _tags(self, batch: Batch, start: int, end: int) -> list[Any] | None:
-        return batch.tags[start:end] if batch.tags and self._stage.keeps_tags else None
+    def _metadata(self, batch: Batch, start: int, end: int) -> list[Any] | None:
+        return batch.metadata[start:end] if batch.metadata and self._stage.keeps_metadata else None
 
 
 class _Nothing(Output):
     needs_items = False
 
-    def encode(self, batch: Batch, position: Position, start: int, end: int, per_parcel: int) -> list[Any]:
+    def encode(self, batch: Batch, position: Position, start: int, end: int, per_envelope: int) -> list[Any]:
         return []
 
 
 class _Count(Output):
     needs_items = False
 
-    def encode(self, batch: Batch, position: Position, start: int, end: int, per_parcel: int) -> list[Any]:
-        return [parcels.pack(position, [end - start])]
+    def encode(self, batch: Batch, position: Position, start: int, end: int, per_envelope: int) -> list[Any]:
+        return [serialized.pack(position, [end - start])]
 
 
-class _Parcels(Output):
-    def encode(self, batch: Batch, position: Position, start: int, end: int, per_parcel: int) -> list[Any]:
-        items, tags = batch.items[start:end], self._tags(batch, start, end)
-        if position is None and per_parcel == 1:
-            return parcels.pack_each(items, tags)
+class _Batches(Output):
+    def encode(self, batch: Batch, position: Position, start: int, end: int, per_envelope: int) -> list[Any]:
+        items, metadata = batch.items[start:end], self._metadata(batch, start, end)
+        if position is None and per_envelope == 1:
+            return serialized.pack_each(items, metadata)
         outputs: list[Any] = []
-        for own, part in _pieces(position, len(items), per_parcel):
-            outputs += parcels.pack_within(own, items[part], tags and tags[part], self._stage.max_parcel_bytes)
+        for own, part in _pieces(position, len(items), per_envelope):
+            packed = serialized.pack_within(
+                own, items[part], metadata and metadata[part], self._stage.max_envelope_bytes
+            )
+            outputs += packed if own is None or not self._stage.restores_order else [[own, packed]]
         return outputs
 
-    def has_an_output_each(self, batch: Batch, per_parcel: int) -> bool:
-        return per_parcel == 1 or (self._stage.parcel_size == 1 and batch.ends == list(range(1, len(batch.ends) + 1)))
+    def has_an_output_each(self, batch: Batch, per_envelope: int) -> bool:
+        return per_envelope == 1 or (
+            self._stage.inputs_per_envelope == 1 and batch.ends == list(range(1, len(batch.ends) + 1))
+        )
 
 
 class _Timed(Output):
-    """For Java's ``Watermarks``: each item's partition, time and parcel."""
+    """For Java's ``Watermarks``."""
 
-    def encode(self, batch: Batch, position: Position, start: int, end: int, per_parcel: int) -> list[Any]:
-        tags = self._tags(batch, start, end)
-        packed = parcels.pack_each(batch.items[start:end], tags)
-        return [[tag[0] or "", tag[2], parcel] for tag, parcel in zip(tags or (), packed)]
+    def encode(self, batch: Batch, position: Position, start: int, end: int, per_envelope: int) -> list[Any]:
+        metadata = self._metadata(batch, start, end)
+        packed = serialized.pack_each(batch.items[start:end], metadata)
+        return [envelopes.wrap(envelopes.TIMED, each, meta[0], meta[2]) for meta, each in zip(metadata or (), packed)]
 
 
 class _Rebalanced(Output):
-    """Each item's parcel, after the bytes that Java partitions by."""
-
-    def encode(self, batch: Batch, position: Position, start: int, end: int, per_parcel: int) -> list[Any]:
-        packed = parcels.pack_each(batch.items[start:end], self._tags(batch, start, end))
-        return [[shuffle.spread_key(key), parcel] for key, parcel in zip((batch.keys or [])[start:end], packed)]
+    def encode(self, batch: Batch, position: Position, start: int, end: int, per_envelope: int) -> list[Any]:
+        packed = serialized.pack_each(batch.items[start:end], self._metadata(batch, start, end))
+        return envelopes.keyed(packed, map(shuffle.spread_key, (batch.keys or [])[start:end]), repeat(b""))
 
 
 class _Values(Output):
-    """Values that Java reads. Where it is to restore their order, they come in runs, each after its position."""
+    """Values that Java reads. Where it is to restore their order, they come in segments for ``InOrder``."""
 
-    def encode(self, batch: Batch, position: Position, start: int, end: int, per_parcel: int) -> list[Any]:
+    def encode(self, batch: Batch, position: Position, start: int, end: int, per_envelope: int) -> list[Any]:
         values = self.values(batch, position, start, end)
         if position is None or not self._stage.restores_order:
             return values
-        return [[own, values[part]] for own, part in _pieces(position, len(values), per_parcel)]
+        return [[own, values[part]] for own, part in _pieces(position, len(values), per_envelope)]
 
     def values(self, batch: Batch, position: Position, start: int, end: int) -> list[Any]:
         return batch.items[start:end]
@@ -160,21 +162,22 @@ class _Keyed(_Values):
 
     def values(self, batch: Batch, position: Position, start: int, end: int) -> list[Any]:
         encoded = shuffle.exact_keys(batch, start, end, False)
-        own = parcels.divide_into(position if self._stage.passes_positions else None, end - start or 1)
+        own = serialized.divide_into(position if self._stage.passes_positions else None, end - start or 1)
         if start == end:
-            return [] if own[0] is None else [[shuffle.canonical(""), parcels.pack(own[0], []), b""]]
-        keys, tags = (batch.keys or [])[start:end], batch.tags and batch.tags[start:end]
-        packed = parcels.pack_each(self.to_send(batch.items[start:end], keys), tags, own)
-        return self._with_keys(keys, encoded, packed, tags)
+            return (
+                [] if own[0] is None else envelopes.keyed([serialized.pack(own[0], [])], [shuffle.canonical("")], [b""])
+            )
+        keys, metadata = (batch.keys or [])[start:end], batch.metadata and batch.metadata[start:end]
+        packed = serialized.pack_each(self.to_send(batch.items[start:end], keys), metadata, own)
+        return self._with_keys(keys, encoded, packed, metadata)
 
     def to_send(self, items: list[Any], keys: list[Any]) -> list[Any]:
         return items
 
-    def _with_keys(self, keys: list[Any], encoded: list[bytes], packed: list[bytes], tags: Any) -> list[Any]:
-        keyed = list(map(list, zip(encoded, packed, shuffle.key_pickles(keys))))
+    def _with_keys(self, keys: list[Any], encoded: list[bytes], packed: list[bytes], metadata: Any) -> list[Any]:
         if self._stage.timed_after is None:
-            return keyed
-        return [[tag[0] or "", tag[2], each, False] for tag, each in zip(tags, keyed)]  # For Java's ``Watermarks``.
+            return envelopes.keyed(packed, encoded, shuffle.key_pickles(keys))
+        return envelopes.unordered(packed, encoded, shuffle.key_pickles(keys), metadata)
 
 
 class _LeftOfJoin(_Keyed):
@@ -198,20 +201,21 @@ class Combined(_Keyed):
         self.merges_inputs = combiner.merges
 
     def values(self, batch: Batch, position: Position, start: int, end: int) -> list[Any]:
-        keys, encoded, parts, tags = self._combiner(batch, start, shuffle.exact_keys(batch, start, end, True))
-        return self._with_keys(keys, encoded, parcels.pack_each(parts, None), tags)
+        keys, encoded, parts, metadata = self._combiner(batch, start, shuffle.exact_keys(batch, start, end, True))
+        return self._with_keys(keys, encoded, serialized.pack_each(parts, None), metadata)
 
-    def has_an_output_each(self, batch: Batch, per_parcel: int) -> bool:
+    def has_an_output_each(self, batch: Batch, per_envelope: int) -> bool:
         return False
 
 
 _OUTPUTS: dict[str, type[Output]] = {
     "nothing": _Nothing,
     "count": _Count,
-    "parcels": _Parcels,
+    "batches": _Batches,
     "timed": _Timed,
     "keyed": _Rebalanced,
     "records": _Values,
+    "rows": _Values,
     "entries": _Entries,
     "lines": _Lines,
     "state": _Keyed,
@@ -222,7 +226,7 @@ _OUTPUTS: dict[str, type[Output]] = {
 
 def _pieces(position: Position, count: int, size: int) -> list[tuple[Position, slice]]:
     starts = range(0, count or 1, size)
-    return list(zip(parcels.divide_into(position, len(starts)), [slice(start, start + size) for start in starts]))
+    return list(zip(serialized.divide_into(position, len(starts)), [slice(start, start + size) for start in starts]))
 
 
 def _line(item: Any) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from jetsnake._codec import keys
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler import results
-from jetsnake._operators import parcels
+from jetsnake._operators import serialized
 from jetsnake._operators.failures import located
 from jetsnake._worker import logs
 
@@ -42,7 +42,7 @@ def _exact_key(batch: Batch, index: int, is_lifted: bool) -> bytes:
         return canonical((batch.keys or [])[index])
     except ValueError as error:
         item = batch.items[index][0] if is_lifted else batch.items[index]
-        raise UsageError(f"the item {located(item, batch.tag(index))} has no valid key: {error}") from None
+        raise UsageError(f"the item {located(item, batch.metadata_of(index))} has no valid key: {error}") from None
 
 
 def canonical(key: Any) -> bytes:
@@ -61,7 +61,7 @@ def canonical(key: Any) -> bytes:
 
 def key_pickles(given: list[Any]) -> list[bytes]:
     """A simple key needs none, since its canonical bytes can be read back."""
-    return [b"" if type(key) in _SIMPLE else parcels.dumps(key) for key in given]
+    return [b"" if type(key) in _SIMPLE else serialized.dumps(key) for key in given]
 
 
 def _refuse(part: Any) -> bytes:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Callable, Mapping
+from typing import Any, Mapping
 
 
 @dataclass
@@ -31,7 +31,7 @@ class StageSpec:
 
     takes: str
     """One of the forms that ``inputs`` opens, or "state" for a keyed stage."""
-    gives: str = "parcels"
+    gives: str = "batches"
     """One of the forms that ``outputs`` makes."""
     is_stream: bool = False
     is_timed: bool = False
@@ -46,7 +46,7 @@ class StageSpec:
     """Whether each item takes its position through a shuffle."""
     restores_order: bool = False
     """Whether Java sorts the outputs by their positions."""
-    keeps_tags: bool = True
+    keeps_metadata: bool = True
     """Whether a later stage needs the items' origins and times."""
 
     timed_after: int | None = None
@@ -71,17 +71,15 @@ class StageSpec:
     parameters: bytes = b""
 
     max_batch_size: int = 2**31
-    max_failures: int = 0
-    """The most dead letters in a row."""
-    parcel_size: int = 1
-    """The most inputs whose outputs share a parcel."""
-    max_parcel_bytes: int = 4 << 20
+    inputs_per_envelope: int = 1
+    """The most inputs whose outputs share an envelope."""
+    max_envelope_bytes: int = 4 << 20
     alone: bool = False
-    """Whether each output has a parcel of its own."""
+    """Whether each output has an envelope of its own."""
     may_merge: bool = True
     """Whether the inputs of a call are neighbours, so that their outputs may be mixed."""
 
     items_file: str | None = field(default=None, init=False)
     """Set in the worker: the file that the head reads the program's items from."""
-    module_of: Callable[[str, str], str] | None = field(default=None, init=False)
-    """Set in the worker: where a name in an earlier release's pickles is today."""
+    stored_format: int | None = field(default=None, init=False)
+    """Set in the worker, if an earlier release has stored the stage."""

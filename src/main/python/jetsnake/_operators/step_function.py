@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from functools import partial
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from types import AsyncGeneratorType, GeneratorType
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from jetsnake._handler.soundness import Soundness
 from jetsnake._handler.weights import drain, drain_async
 from jetsnake._operators import builtins, description
 from jetsnake._operators.batch import Batch
-from jetsnake._operators.failures import Policy, Rejected
+from jetsnake._operators.failures import Rejected, StepPolicy
 from jetsnake._worker import logs
 from jetsnake._worker.imports import Imports
 
@@ -67,14 +67,13 @@ class StepFunction:
         self.has_close = self.handler.has_close
         if self._is_builtin and hasattr(target, "close"):
             self._close, self.has_close = target.close, True
-        self.policy = Policy(step, stage.max_failures)
+        self.policy = StepPolicy(index, step)
         # That way does the work in another order, and may repeat it, which the user's code must not see.
         self._of_all = getattr(target, "of_all", None) if self._is_builtin and step.function is None else None
         self.takes_batches = signature.takes_batches or step.handler is not None or self.handler.takes_batches
         self.takes_columns = hasattr(target, "takes_columns")
-        self._soundness: Soundness | None = None
         if self.policy.mode != "fail" and (not self._is_builtin or step.function is not None):
-            self._soundness = Soundness(self._probe, f"{os.environ.get(WORKER_VARIABLE)}.doubts.{index}")
+            self.policy.soundness = Soundness(self._probe, f"{os.environ.get(WORKER_VARIABLE)}.doubts.{index}")
         self._part = index, stage
         self._understudy: Any = None
         self._is_broken = False
@@ -103,7 +102,7 @@ class StepFunction:
 
     def values_here(self, batch: Batch) -> tuple[list[Any], bool]:
         """The same in this process, and whether the failures are known to be their items' own."""
-        soundness = self._soundness
+        soundness = self.policy.soundness
         if soundness is None:
             return self._of_batches(batch) if self.takes_batches else self._of_each(batch), True
         soundness.begin()
@@ -111,7 +110,8 @@ class StepFunction:
             values = self._of_batches(batch)
         else:
             values = self._of_each(batch)
-            self._note(values)
+            if not self._review(values) and values:
+                soundness.succeeded()
         if soundness.wants_example and not self._is_sink:  # That would have its effect again.
             for item in islice(compress(batch.items, (type(value) is not Rejected for value in values)), 1):
                 soundness.keep_example(item)
@@ -129,7 +129,7 @@ class StepFunction:
                     outputs.append(value if type(value) is Rejected else function(value))
             except Exception as error:
                 if not self.policy.takes(error):
-                    self.policy.blame_item(error, batch.items[len(outputs)], batch.tag(len(outputs)))
+                    self.policy.blame_item(error, batch.items[len(outputs)], batch.metadata_of(len(outputs)))
                     raise
                 outputs.append(Rejected(error))
         return outputs
@@ -141,11 +141,12 @@ class StepFunction:
             self._understudy = Understudy(*self._part)
         return self._understudy.values_of(items)  # type: ignore[no-any-return]
 
-    def _note(self, values: list[Any]) -> None:
-        if self._soundness is not None and Rejected in set(map(type, values)):
-            self._soundness.review([value.error if type(value) is Rejected else None for value in values])
-        elif self._soundness is not None and values:
-            self._soundness.succeeded()
+    def _review(self, values: list[Any]) -> bool:
+        """Has the failures among them noted, and returns whether there are any."""
+        if self.policy.soundness is None or Rejected not in set(map(type, values)):
+            return False
+        self.policy.soundness.review([value.error if type(value) is Rejected else None for value in values])
+        return True
 
     def _probe(self, item: Any) -> None:
         alone = Batch.of(None, [item], None)
@@ -163,36 +164,29 @@ class StepFunction:
         return batch.runs(self._may_merge) if mixes_outputs else [range(len(batch.items))]
 
     def _of_batches(self, batch: Batch) -> list[Any]:
-        if isinstance(batch.items, Columns) and 0 < len(batch.items) <= self._max_batch_size:
-            return self._isolating(batch, 0, len(batch.items))
-        values: list[Any] = []
-        for run in self._runs(batch):
-            for start in run[:: self._max_batch_size]:
-                values += self._isolating(batch, start, min(start + self._max_batch_size, run.stop))
-        return values
+        pieces: list[Any] = []
 
-    def _isolating(self, batch: Batch, start: int, end: int) -> list[Any]:
-        """Halves a batch that raises, unless that fails the job."""
-        try:
-            values = repeating(partial(self._of_batch, batch, start, end))
-            self._note(values)
-            return values
-        except BaseException as error:
-            if not self.policy.takes(error):
-                if CULPRIT not in error.__dict__:
-                    self.policy.blame_batch(error, end - start, batch.items[start], batch.tag(start))
+        def attempt(part: range) -> None:
+            try:
+                pieces.append(repeating(partial(self._of_batch, batch, part.start, part.stop)))
+            except BaseException as error:
+                if not self.policy.takes(error) and CULPRIT not in error.__dict__:
+                    self.policy.blame_batch(error, len(part), batch.items[part.start], batch.metadata_of(part.start))
                 raise
-            self._note([Rejected(error)])
-            if end - start == 1:
-                return [Rejected(error)]
-        middle = (start + end) // 2
-        return self._isolating(batch, start, middle) + self._isolating(batch, middle, end)
+            self._review(pieces[-1])
+
+        is_one_table = isinstance(batch.items, Columns) and len(batch.items) <= self._max_batch_size
+        for run in [range(len(batch.items))] if is_one_table else self._runs(batch):
+            for start in run[:: self._max_batch_size]:
+                part = range(start, min(start + self._max_batch_size, run.stop))
+                self.policy.isolate(part, attempt, lambda _, error: pieces.append([Rejected(error)]))
+        return pieces[0] if is_one_table and len(pieces) == 1 else list(chain.from_iterable(pieces))
 
     def _of_batch(self, batch: Batch, start: int, end: int) -> list[Any]:
         items, count = batch.items[start:end], end - start
         given = items if self.policy.mode == "fail" else copies(items)
         try:
-            returned = self.handler(given)
+            returned = self.handler.process(given)
             if self._any_length and self._is_sink:
                 self._refuse_generators([returned])
             if self._any_length:

@@ -11,6 +11,7 @@ import re
 from collections.abc import Mapping, Set
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import chain
 from pathlib import PurePath
 from typing import Any, Callable
 from uuid import UUID
@@ -23,6 +24,8 @@ _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0
 _MARK = os.urandom(12).hex()  # Around a Decimal's digits, which json can write only as a string.
 _MARKED = re.compile(f'"{_MARK}([^"]*)"')
 _BORDER = os.urandom(12).hex()
+_PLAIN_CELLS = {str, int, float, bool, type(None)}
+_SPECIAL_CELLS = "null", "NaN", "Infinity", "-Infinity"
 
 
 def row_checker(types: Mapping[str, Callable[[str], Any]] | None) -> Callable[[Any], Any]:
@@ -52,10 +55,28 @@ def parser_of(kind: Callable[[str], Any]) -> Callable[[str], Any]:
     return _PARSERS.get(kind, kind)
 
 
-def json_values(documents: list[bytes]) -> list[Any] | None:
-    """What ``json.loads`` makes of each, in one call. A document that is not one whole value would shift a border."""
-    spaced = json.loads((b"[%s]" % f',"{_BORDER}",'.encode().join(documents)).decode())
-    return spaced[::2] if len(spaced) == 2 * len(documents) - 1 and {*spaced[1::2]} <= {_BORDER} else None
+class CsvCells:
+    """Makes a row of an item, with only such cells as Java's ``TableWriter`` takes: text, numbers and gaps."""
+
+    def __init__(self, _: None) -> None:
+        self._encode = JsonEncoder()
+
+    def __call__(self, item: Any) -> dict[str, Any]:
+        return {str(name): self._cell(value) for name, value in record_of(item).items()}
+
+    def of_all(self, items: list[Any]) -> list[Any] | None:
+        are_plain = (
+            {dict}.issuperset(map(type, items))
+            and {str}.issuperset(map(type, chain.from_iterable(items)))
+            and _PLAIN_CELLS.issuperset(map(type, chain.from_iterable(map(dict.values, items))))
+        )
+        return items if are_plain else None
+
+    def _cell(self, value: Any) -> Any:
+        if isinstance(value, str) or type(value) in _PLAIN_CELLS:
+            return str.__str__(value) if isinstance(value, str) else value
+        text = self._encode(value)
+        return json.loads(text) if text.startswith('"') or text in _SPECIAL_CELLS else text
 
 
 class JsonEncoder:

@@ -17,7 +17,7 @@ from typing import Any
 from jetsnake._codec import classes
 from jetsnake._handler.current import context
 from jetsnake._handler.outages import Fatal
-from jetsnake._operators import parcels
+from jetsnake._operators import serialized
 from jetsnake._operators.failures import Rejected, error_of
 from jetsnake._operators.specs import StageSpec
 from jetsnake._worker import logs
@@ -65,7 +65,7 @@ class Understudy:
     def _ask(self, items: list[Any] | None) -> Any:
         connection = self._connection or self._start()
         try:
-            connection.send_bytes(parcels.dumps(items))
+            connection.send_bytes(serialized.dumps(items))
             fault, answer, (increments, gauges) = classes.loads(connection.recv_bytes())
         except (EOFError, ConnectionError):
             logs.report("the process that runs a step for this worker has died")

@@ -12,7 +12,7 @@ from typing import Any
 from jetsnake._codec import classes
 from jetsnake._handler.current import context
 from jetsnake._handler.outages import Backoff
-from jetsnake._operators import description, parcels
+from jetsnake._operators import description, serialized
 from jetsnake._operators.batch import Batch
 from jetsnake._operators.failures import Rejected, plain_error
 from jetsnake._operators.operators import operator_of
@@ -38,9 +38,9 @@ def main() -> None:
             else:
                 values, are_sure = step.values_here(Batch.of(None, items, None))
                 answer = list(map(_plain, values if are_sure else takewhile(_is_good, values)))
-            reply = parcels.dumps((fault, answer, metrics.take_changes() or ({}, {})))
+            reply = serialized.dumps((fault, answer, metrics.take_changes() or ({}, {})))
         except Exception as error:
-            reply = parcels.dumps((explain(error, own.name, None), None, ({}, {})))
+            reply = serialized.dumps((explain(error, own.name, None), None, ({}, {})))
         connection.send_bytes(reply)
         if items is None:
             return

@@ -13,10 +13,10 @@ from itertools import count, repeat
 from typing import Any, Iterator, List, Mapping, NamedTuple
 
 from jetsnake._operators import clock, shuffle
-from jetsnake._operators.batch import NO_TAG, Batch
+from jetsnake._operators.batch import NO_METADATA, Batch
 
 
-class Part(NamedTuple):
+class Partial(NamedTuple):
     """Some items of one key. It travels and is stored as a plain tuple."""
 
     start: int
@@ -25,7 +25,7 @@ class Part(NamedTuple):
     gathered: Any
     size: int = 0
     first: Any = None
-    """The first item and its tag, if a late one has to be shown."""
+    """The first item and its metadata, if a late one has to be shown."""
     pieces: Any = None
     """The times and values of its items, in a stream's session. There each is late or not by itself."""
 
@@ -34,7 +34,7 @@ Windows = List[Any]
 """A key's open windows in their order, as tuples of a part's first four fields."""
 
 
-def bounds_of(window: Mapping[str, Any], part: Part) -> Iterator[tuple[int, int]]:
+def bounds_of(window: Mapping[str, Any], part: Partial) -> Iterator[tuple[int, int]]:
     """Of the windows that the part lies in."""
     if window["kind"] != "sliding":
         yield part.start, part.end
@@ -61,22 +61,22 @@ class Combiner:
         self.merges = accumulator.merges and not self._one_by_one
 
     def __call__(self, batch: Batch, first: int, encoded: list[bytes]) -> tuple[list[Any], ...]:
-        """The keys, their canonical bytes, their parts, and the tag of each part's first item."""
+        """The keys, their canonical bytes, their parts, and the metadata of each part's first item."""
         end, is_fixed = first + len(encoded), self._kind in ("tumbling", "sliding")
-        tags: list[Any] = batch.tags[first:end] if batch.tags else [NO_TAG] * len(encoded)
+        metadata: list[Any] = batch.metadata[first:end] if batch.metadata else [NO_METADATA] * len(encoded)
         items, own_keys = batch.items[first:end], (batch.keys or [])[first:end]
-        panes = count() if self._one_by_one else [tag[2] // self._pane for tag in tags] if is_fixed else repeat(0)
-        partitions = [tag[0] for tag in tags] if self._by_partition else repeat(None)
+        panes = count() if self._one_by_one else [meta[2] // self._pane for meta in metadata] if is_fixed else repeat(0)
+        partitions = [meta[0] for meta in metadata] if self._by_partition else repeat(None)
         groups: dict[Any, list[int]] = defaultdict(list)
         for index, group in enumerate(zip(encoded, panes, partitions)):
             groups[group].append(index)
         keys, exact, parts, firsts = [], [], [], []
         for (own_bytes, _, _), indexes in groups.items():
             key = own_keys[indexes[0]]
-            for run in self._sessions(tags, indexes) if self._kind == "session" else [indexes]:
-                part = self._part([items[index] for index in run], [tags[index] for index in run])
+            for run in self._sessions(metadata, indexes) if self._kind == "session" else [indexes]:
+                part = self._part([items[index] for index in run], [metadata[index] for index in run])
                 if is_fixed and not self._window["is_stream"]:  # All windows stay open, so each is a key of its own.
-                    for bounds in bounds_of(self._window, Part(*part)):
+                    for bounds in bounds_of(self._window, Partial(*part)):
                         keys.append((key, bounds[0]))
                         exact.append(shuffle.canonical(keys[-1]))
                         parts.append((*bounds, *part[2:]))
@@ -84,49 +84,51 @@ class Combiner:
                     keys.append(key)
                     exact.append(own_bytes)
                     parts.append(part)
-                    firsts.append(tags[run[0]])
+                    firsts.append(metadata[run[0]])
         return keys, exact, parts, firsts
 
-    def _sessions(self, tags: list[Any], indexes: list[int]) -> list[list[int]]:
+    def _sessions(self, metadata: list[Any], indexes: list[int]) -> list[list[int]]:
         runs: list[list[int]] = []
         before, gap = -math.inf, self._window["size"]
-        for time, index in sorted([(tags[index][2], index) for index in indexes]):
+        for time, index in sorted([(metadata[index][2], index) for index in indexes]):
             if time - before >= gap:
                 runs.append([])
             runs[-1].append(index)
             before = time
         return runs
 
-    def _part(self, lifted: list[Any], tags: list[Any]) -> tuple[Any, ...]:
-        _, _, time, form = tags[0]
-        is_shown = self._keeps_late or (self._window["late"] == "fail" and tags[0][1] is None)  # It has no origin.
-        first = (lifted[0][0] if is_shown else None), tags[0]
-        rest = form, self._accumulator.start(lifted, tags), len(lifted), first
+    def _part(self, lifted: list[Any], metadata: list[Any]) -> tuple[Any, ...]:
+        _, _, time, form = metadata[0]
+        is_shown = self._keeps_late or (self._window["late"] == "fail" and metadata[0][1] is None)  # It has no origin.
+        first = (lifted[0][0] if is_shown else None), metadata[0]
+        rest = form, self._accumulator.start(lifted, metadata), len(lifted), first
         if self._kind == "all":
             return (0, 0, *rest)
         if self._kind != "session":
             start = time // self._pane * self._pane
             return (start, start + self._pane, *rest)
         splits = self._may_split and len(lifted) > 1
-        pieces = ([tag[2] for tag in tags], [values for _, values in lifted]) if splits else None
-        return (time, tags[-1][2] + self._window["size"], *rest, pieces)
+        pieces = ([meta[2] for meta in metadata], [values for _, values in lifted]) if splits else None
+        return (time, metadata[-1][2] + self._window["size"], *rest, pieces)
 
 
-def singles(window: Mapping[str, Any], part: Part, accumulator: Any) -> Iterator[Part]:
+def singles(window: Mapping[str, Any], part: Partial, accumulator: Any) -> Iterator[Partial]:
     """A part for each of its pieces."""
     for time, values in zip(*part.pieces):
-        tag = (None, None, time, part.form)
-        yield Part(time, time + window["size"], part.form, accumulator.start([(None, values)], [tag]), 1, (None, tag))
+        meta = (None, None, time, part.form)
+        yield Partial(
+            time, time + window["size"], part.form, accumulator.start([(None, values)], [meta]), 1, (None, meta)
+        )
 
 
-def is_late(window: Mapping[str, Any], part: Part, watermark: float) -> bool:
+def is_late(window: Mapping[str, Any], part: Partial, watermark: float) -> bool:
     """Whether a window that it belongs to may have closed. Then it goes into none."""
     if window["kind"] == "session":
         return part.start < watermark
     return window["kind"] != "all" and next(bounds_of(window, part))[1] <= watermark
 
 
-def add(window: Mapping[str, Any], windows: Windows, part: Part, accumulator: Any) -> None:
+def add(window: Mapping[str, Any], windows: Windows, part: Partial, accumulator: Any) -> None:
     is_session = window["kind"] == "session"
     for start, end in bounds_of(window, part) if window["is_stream"] else [(part.start, part.end)]:
         low = high = bisect_left(windows, (start,))
@@ -142,7 +144,7 @@ def add(window: Mapping[str, Any], windows: Windows, part: Part, accumulator: An
 
 
 def row_of(window: Mapping[str, Any], key: Any, closed: tuple[Any, ...], values: dict[str, Any]) -> tuple[Any, Any]:
-    """With its tag. A row's time is the last within its window."""
+    """With its metadata. A row's time is the last within its window."""
     start, end, form, _ = closed
     if window["kind"] == "all":
         return {"key": key, **values}, (None, None, None, None)

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import math
-import traceback
 from typing import Any, Callable, NamedTuple, Sequence
 
 from jetsnake._codec import from_java
 from jetsnake._codec.frames import Disconnected
-from jetsnake._handler.outages import Backoff, Fatal, outage_in
+from jetsnake._handler.isolation import ErrorPolicy
+from jetsnake._handler.operator import KeyedOperator
+from jetsnake._handler.outages import Fatal, repeating
 from jetsnake._handler.results import raise_outage_among
 from jetsnake._handler.soundness import raise_failure_among
 from jetsnake._handler.state import Call, KeysRepeat, Moment, State, States, Timer
 from jetsnake._state.entries import END, Entries
-from jetsnake._state.functions import Functions
 from jetsnake._state.store import Store
 
 
@@ -24,136 +24,126 @@ class Firing(NamedTuple):
 
 
 class Outlet:
-    """Where results go."""
+    """Where results go. Each belongs to the entry that is its owner, and with firings to a timer."""
 
-    keeps_failures = False
+    policy: ErrorPolicy
 
-    def prepare(self, results: Any, name: str) -> Any:
+    def prepare(self, owners: Sequence[int], firings: Sequence[Firing] | None, results: Any) -> Any:
         """Copies them. It raises if one is unfit."""
         raise NotImplementedError
 
-    def failure(self, error: BaseException, context: str) -> Any:
-        """What stands in a result's place."""
+    def put(self, owners: Sequence[int], firings: Sequence[Firing] | None, prepared: Any) -> None:
+        """The call counts."""
         raise NotImplementedError
 
-    def put(self, owners: Sequence[int], firings: Sequence[Firing] | None, prepared: Any) -> None:
-        """The call counts. Each result belongs to an entry, and with firings to a timer."""
+    def blame(self, error: BaseException, owners: Sequence[int], is_of_timers: bool) -> None:
+        """The operator itself has failed, on one of these."""
+
+    def failure(self, error: BaseException, context: str) -> Any:
+        """What stands in a result's place."""
         raise NotImplementedError
 
     def undone(self) -> None:
         """A call has failed, and another begins."""
 
 
-class Calls:
-    def __init__(self, functions: Functions, store: Store, outlet: Outlet, entries: Entries) -> None:
-        self._functions = functions
+class KeyedCalls:
+    """The calls for one batch of entries."""
+
+    def __init__(self, operator: KeyedOperator, store: Store, outlet: Outlet, entries: Entries) -> None:
+        self._operator = operator
         self._store = store
         self._outlet = outlet
+        self._policy = outlet.policy
         self._entries = entries
-        self._was_flawless = False
-        """Whether the latest call has had no failure among its results."""
+        self._has_undone = False
+        self._before: Any = None
+        """The stored value that the first key of the latest call has had."""
 
-    def on_items(self, indexes: Sequence[int], again: bool = False) -> None:
-        """In one call, if the handler can take several items of a key."""
-        entries, functions, stage = self._entries, self._functions, self._store.stage
-        is_all = len(indexes) == len(entries.states)
-        states = entries.states if is_all else [entries.states[index] for index in indexes]
-        keys = entries.keys if is_all else list(dict.fromkeys(states))
-        if len(keys) < len(states) and stage.distinct_keys:
-            for part in _rounds(indexes, states):
-                self.on_items(part, again)
-            return
-
-        def invoke(call: Call, is_repeat: bool) -> Any:
-            items = entries.items(indexes, again or is_repeat)
-            if from_java.Unreadable.seen:
-                from_java.raise_if_unreadable(items)
-            results = self._review(functions.on_items(items, States(call)), call, None)
-            return self._outlet.prepare(results, functions.name)
-
-        before = states[0]._saved
-        prepared, error = self._attempt(states, keys, lambda position: entries.moment(indexes[position]), invoke)
-        if error is None:
-            if stage.soundness is not None and stage.soundness.wants_example and self._was_flawless:
-                moment = tuple(entries.moment(indexes[0]))
-                stage.soundness.keep_example((entries.items(indexes[:1], True), states[0].key, before, moment))
-            self._outlet.put(indexes, None, prepared)
-        elif isinstance(error, KeysRepeat):
-            self.on_items(indexes, again=True)
-        elif len(indexes) == 1:
-            self._outlet.put(indexes, None, self._prepare_failure(error, ""))
-        else:
-            for half in _halves(indexes):
-                self.on_items(half, again=True)
+    def on_items(self, indexes: Sequence[int]) -> None:
+        """In one call, if the operator can take several items of a key."""
+        self._policy.isolate(indexes, self._process, self._reject, self._undone, self._example)
 
     def on_timers(self, firings: Sequence[Firing]) -> None:
         """They are of distinct keys, and have been taken from their states."""
-        states = [self._entries.states[firing.entry] for firing in firings]
-
-        def invoke(call: Call, is_repeat: bool) -> Any:
-            results = self._functions.on_timers([firing.timer for firing in firings], States(call))
-            return self._outlet.prepare(self._review(results, call, firings), self._functions.timer_name)
-
-        prepared, error = self._attempt(states, states, lambda position: self._moment(firings[position]), invoke)
-        if error is None:
-            self._outlet.put([firing.entry for firing in firings], firings, prepared)
-        elif len(firings) == 1:
-            self.fail(firings[0], error)
-        else:
-            for half in _halves(firings):
-                self.on_timers(half)
+        self._policy.isolate(firings, self._fire, self._reject, self._undone)
 
     def fail(self, firing: Firing, error: BaseException) -> None:
-        self._outlet.put([firing.entry], [firing], self._prepare_failure(error, self._describe(firing)))
+        self._put([firing.entry], [firing], [self._outlet.failure(error, self._describe(firing))])
 
-    def _attempt(
+    def _process(self, indexes: Sequence[int]) -> None:
+        entries = self._entries
+        is_all = len(indexes) == len(entries.states)
+        states = entries.states if is_all else [entries.states[index] for index in indexes]
+        keys = entries.keys if is_all else list(dict.fromkeys(states))
+        self._before = states[0]._saved
+
+        def invoke(given: States) -> Any:
+            items = entries.items(indexes, self._has_undone)
+            if from_java.Unreadable.seen:
+                from_java.raise_if_unreadable(items)
+            return self._operator.process(items, given)
+
+        needs_rounds = len(keys) < len(states) and self._store.stage.distinct_keys
+        if needs_rounds or not self._call(indexes, None, states, keys, lambda at: entries.moment(indexes[at]), invoke):
+            for part in _rounds(indexes, states):
+                self.on_items(part)
+
+    def _fire(self, firings: Sequence[Firing]) -> None:
+        owners, timers = [firing.entry for firing in firings], [firing.timer for firing in firings]
+        states = [self._entries.states[owner] for owner in owners]
+        fire = self._operator.fire
+        self._call(
+            owners, firings, states, states, lambda at: self._moment(firings[at]), lambda given: fire(timers, given)
+        )
+
+    def _call(
         self,
+        owners: Sequence[int],
+        firings: Sequence[Firing] | None,
         states: list[State],
         keys: list[State],
         moment: Callable[[int], Moment],
-        invoke: Callable[[Call, bool], Any],
-    ) -> tuple[Any, BaseException | None]:
-        """The prepared results, or with all undone, an error that smaller calls can narrow down."""
-        stage, backoff, is_repeat = self._store.stage, Backoff(), False
-        soundness = stage.soundness
-        events = 0 if soundness is None else soundness.events
-        while True:
+        invoke: Callable[[States], Any],
+    ) -> bool:
+        """All is undone if it raises, and if it returns False because the call has needed distinct keys."""
+        stage = self._store.stage
+
+        def once() -> Any:
             stage.call = call = Call(stage, states, moment, len(keys) < len(states))
             try:
-                prepared = invoke(call, is_repeat)
+                try:
+                    results = invoke(States(call))
+                except Exception as error:
+                    at = call.position
+                    self._outlet.blame(error, owners if at is None else owners[at : at + 1], firings is not None)
+                    raise
                 if call.is_void:
                     raise KeysRepeat
+                prepared = self._outlet.prepare(owners, firings, self._review(results, call, owners, firings))
                 self._store.save(keys)
-                self._was_flawless = soundness is not None and soundness.events == events
-                if soundness is not None and self._was_flawless:
-                    soundness.succeeded()
-                return prepared, None
+                return prepared
             except BaseException as error:
-                if isinstance(error, Disconnected):
-                    raise
                 self._store.undo(keys)
-                if call.is_void and not isinstance(error, Fatal):
-                    self._outlet.undone()
-                    return None, KeysRepeat()
-                if outage_in(error) is None and self._outlet.keeps_failures:
-                    if soundness is not None:
-                        soundness.failed(error)
-                    traceback.clear_frames(error.__traceback__)  # The halves may need the memory that they hold.
-                    self._outlet.undone()
-                    if soundness is not None and len(states) == 1:
-                        soundness.insist()
-                    return None, error
-                backoff.wait(error)
-                is_repeat = True
+                self._has_undone = True
+                if not call.is_void or isinstance(error, (Fatal, Disconnected)):
+                    raise
+                self._outlet.undone()
+                return None
             finally:
                 stage.call = None
 
-    def _review(self, results: Any, call: Call, firings: Sequence[Firing] | None) -> Any:
+        prepared = repeating(once)
+        if prepared is not None:
+            self._outlet.put(owners, firings, prepared)
+        return prepared is not None
+
+    def _review(self, results: Any, call: Call, owners: Sequence[int], firings: Sequence[Firing] | None) -> Any:
         """An exception in a result's place fails its item or timer alone."""
         if type(results) is not list or not any(issubclass(kind, BaseException) for kind in set(map(type, results))):
             return results
         raise_outage_among(results)
-        soundness = call.stage.soundness
+        soundness = self._policy.soundness
         if soundness is not None:
             call.require_distinct_keys()
             soundness.review(results)
@@ -161,14 +151,32 @@ class Calls:
         results = list(results)
         for position, result in enumerate(results):
             if isinstance(result, BaseException):
-                if not self._outlet.keeps_failures:
+                self._outlet.blame(result, [owners[position]], firings is not None)
+                if not self._policy.takes(result):
                     raise result
                 call.undo(position)
                 results[position] = self._outlet.failure(result, self._describe(firings[position]) if firings else "")
         return results
 
-    def _prepare_failure(self, error: BaseException, context: str) -> Any:
-        return self._outlet.prepare([self._outlet.failure(error, context)], self._functions.name)
+    def _reject(self, failed: int | Firing, error: BaseException) -> None:
+        self._outlet.undone()
+        if self._policy.soundness is not None:
+            self._policy.soundness.insist()
+        if isinstance(failed, Firing):
+            self.fail(failed, error)
+        else:
+            self._put([failed], None, [self._outlet.failure(error, "")])
+
+    def _undone(self, part: Sequence[Any]) -> Sequence[Any]:
+        self._outlet.undone()
+        return part
+
+    def _example(self, indexes: Sequence[int]) -> Any:
+        entries, first = self._entries, indexes[0]
+        return entries.items([first], True), entries.states[first].key, self._before, tuple(entries.moment(first))
+
+    def _put(self, owners: Sequence[int], firings: Sequence[Firing] | None, results: list[Any]) -> None:
+        self._outlet.put(owners, firings, self._outlet.prepare(owners, firings, results))
 
     def _moment(self, firing: Firing) -> Moment:
         """An event-time timer sees the same whether the watermark has come in small steps or in one."""
@@ -183,20 +191,16 @@ class Calls:
         return f"the timer{name} at {timer.time} of the key {self._entries.states[firing.entry].key!r:.200}"
 
 
-def probe(functions: Functions, store: Store, example: Any) -> None:
+def probe(operator: KeyedOperator, store: Store, example: Any) -> None:
     """Runs an item again on a copy of the state that it had, and raises if that fails."""
     items, key, saved, moment = example
-    stage, state = store.stage, store.load(key, saved, functions.version, None)
+    stage, state = store.stage, store.load(key, saved, operator.version, None)
     interrupted, stage.call = stage.call, Call(stage, [state], lambda _: Moment(*moment), False)
     try:
-        results = functions.on_items(items, States(stage.call))
+        results = operator.process(items, States(stage.call))
         raise_failure_among(results if type(results) is list else ())
     finally:
         stage.call = interrupted
-
-
-def _halves(values: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
-    return values[: len(values) // 2], values[len(values) // 2 :]
 
 
 def _rounds(indexes: Sequence[int], states: Sequence[State]) -> list[list[int]]:

@@ -6,11 +6,11 @@ from collections import deque
 from time import perf_counter
 
 from jetsnake._codec.errors import UsageError
+from jetsnake._handler.operator import KeyedOperator
 from jetsnake._handler.outages import Fatal
 from jetsnake._handler.state import MAX_TIMERS, State, Timer
-from jetsnake._state.calls import Calls, Firing, Outlet
+from jetsnake._state.calls import Firing, KeyedCalls, Outlet
 from jetsnake._state.entries import END, EXPIRE, FIRE, ITEM, SKIP, STEP, Entries
-from jetsnake._state.functions import Functions
 from jetsnake._state.store import Store
 
 _ROUNDS = 16  # After so many timers of one FIRE, the rest are left for a later batch, so that an answer stays small.
@@ -19,8 +19,8 @@ _MAX_AT_END = 10 * MAX_TIMERS
 
 
 class Engine:
-    def __init__(self, functions: Functions, store: Store, outlet: Outlet, call_timeout: float | None) -> None:
-        self._functions = functions
+    def __init__(self, operator: KeyedOperator, store: Store, outlet: Outlet, call_timeout: float | None) -> None:
+        self._operator = operator
         self._store = store
         self._outlet = outlet
         self._call_timeout = call_timeout
@@ -30,8 +30,8 @@ class Engine:
 
     def run(self, entries: Entries) -> None:
         self.timer_seconds = 0.0
-        calls = Calls(self._functions, self._store, self._outlet, entries)
-        if entries.kinds is None and not self._functions.has_timers:
+        calls = KeyedCalls(self._operator, self._store, self._outlet, entries)
+        if entries.kinds is None and not self._operator.has_timers:
             calls.on_items(range(len(entries.states)))
             return
         kinds = entries.kinds or bytes(len(entries.states))
@@ -109,7 +109,7 @@ class Engine:
         state._saved_timers = event, processing
         return Firing(index, Timer(time, name or None, is_event), due)
 
-    def _fire(self, calls: Calls, firings: list[Firing]) -> None:
+    def _fire(self, calls: KeyedCalls, firings: list[Firing]) -> None:
         """Batches are sized by the cost of items, which does not tell how many timers fit into a call's timeout."""
         if self._call_timeout is None:
             calls.on_timers(firings)

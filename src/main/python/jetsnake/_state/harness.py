@@ -16,11 +16,12 @@ from jetsnake._codec import keys
 from jetsnake._codec.copies import copies
 from jetsnake._handler.calling import Handler
 from jetsnake._handler.current import context
+from jetsnake._handler.isolation import ErrorPolicy
 from jetsnake._handler.state import Timer
 from jetsnake._state.calls import Firing, Outlet
 from jetsnake._state.engine import Engine
 from jetsnake._state.entries import END, EXPIRE, FIRE, ITEM, NO_TIME, Entries
-from jetsnake._state.functions import Functions
+from jetsnake._state.handler import StatefulHandler
 from jetsnake._state.store import UNCHANGED, Store
 
 
@@ -54,12 +55,12 @@ class _Step(NamedTuple):
 
 class _Collector(Outlet):
     def __init__(self, keeps_failures: bool, flat: bool) -> None:
-        self.keeps_failures = keeps_failures
+        self.policy = ErrorPolicy(keeps_failures)
         self._flat = flat
         self.results: list[tuple[int, bool, Any]] = []
         """For each: its entry, whether it is a timer's, and its outputs or its exception."""
 
-    def prepare(self, results: Any, name: str) -> list[Any]:
+    def prepare(self, owners: Sequence[int], firings: Sequence[Firing] | None, results: Any) -> list[Any]:
         return copies(results)
 
     def failure(self, error: BaseException, context: str) -> BaseException:
@@ -172,8 +173,10 @@ class StatefulStage:
         self._target, self._handler = target, Handler(target)
         name = getattr(target, "__name__", "the handler")
         module = sys.modules.get(target.__module__)
-        self._functions = Functions(self._handler, module, name, self._flat, _takes_one_state(self._handler.target))
-        self._store = Store(self._functions, self._max_state_size, has_event_time=True)
+        self._operator = StatefulHandler(
+            self._handler, module, name, self._flat, _takes_one_state(self._handler.target)
+        )
+        self._store = Store(self._operator, self._max_state_size, has_event_time=True)
 
     def _find(self, key: Any) -> _Stored:
         if key is None:
@@ -211,7 +214,7 @@ class StatefulStage:
         collector, here = _Collector(self._keeps_failures, self._flat), context()
         earlier, here._keeps_failures = here._keeps_failures, self._keeps_failures
         try:
-            Engine(self._functions, self._store, collector, None).run(entries)
+            Engine(self._operator, self._store, collector, None).run(entries)
         finally:
             here._keeps_failures = earlier
         self._commit(list(states), entries)
@@ -225,7 +228,7 @@ class StatefulStage:
 
     def _commit(self, owners: list[_Stored], entries: Entries) -> None:
         for stored, value in zip(owners, self._store.take_values(entries.keys)):
-            stored.value, stored.version = stored.value if value is UNCHANGED else value, self._functions.version
+            stored.value, stored.version = stored.value if value is UNCHANGED else value, self._operator.version
         for index, form, _, event, processing in self._store.take_timers(entries.keys):
             owners[index].timers = form
             owners[index].next_event = math.inf if event is None else event

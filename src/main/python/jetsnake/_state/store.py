@@ -11,9 +11,9 @@ from functools import partial
 from typing import Any, Callable, Sequence
 
 from jetsnake._codec.errors import UsageError
+from jetsnake._handler.operator import KeyedOperator
 from jetsnake._handler.outages import Fatal, repeating
 from jetsnake._handler.state import Stage, State
-from jetsnake._state.functions import Functions
 
 UNCHANGED = True
 _PROTOCOL = 4  # Every supported Python reads it.
@@ -22,12 +22,12 @@ _FRESH_START = "or start the job without its snapshot"
 
 
 class Store:
-    def __init__(self, functions: Functions, max_size: int, has_event_time: bool) -> None:
+    def __init__(self, operator: KeyedOperator, max_size: int, has_event_time: bool) -> None:
         self.stage = Stage(self.undo)
-        self.stage.distinct_keys = functions.distinct_keys
-        self.stage.has_timer_function = functions.has_timers
+        self.stage.distinct_keys = operator.distinct_keys
+        self.stage.has_timer_function = operator.has_timers
         self.stage.has_event_time = has_event_time
-        self._functions = functions
+        self._operator = operator
         self._max_size = max_size
         self._loadable: set[type] = set()
         self.dumps: Callable[[Any], bytes] = partial(pickle.dumps, protocol=_PROTOCOL)
@@ -38,10 +38,10 @@ class Store:
         if value is not None:
             state._saved = value
             state.value = self._decode(state)
-            if version != self._functions.version:
+            if version != self._operator.version:
                 self._migrate(state, version)
         if timers is not None:
-            if not self._functions.has_timers:
+            if not self._operator.has_timers:
                 raise Fatal(f"the key {key!r:.200} has timers, but there is no on_timer. Define one, {_FRESH_START}")
             state._saved_timers = state._event, state._processing = pickle.loads(timers)
             self.stage.has_processing_timers |= bool(state._processing)
@@ -104,7 +104,7 @@ class Store:
         except Exception as error:
             raise UsageError(
                 f"the state of the key {state.key!r:.200} cannot be pickled and loaded again: {error!r:.500}. Keep "
-                "only data in it, with classes and functions from the top level of a module"
+                "only data in it, with classes and operator from the top level of a module"
             ) from None
         if len(form) > self._max_size:
             raise UsageError(
@@ -125,16 +125,16 @@ class Store:
             ) from error
 
     def _migrate(self, state: State, version: int) -> None:
-        functions = self._functions
-        migrate = functions.migrate
+        operator = self._operator
+        migrate = operator.migrate
         problem = f"the state of the key {state.key!r:.200} has version {version}, and STATE_VERSION is"
-        problem += f" {functions.version}"
-        if version > functions.version:
+        problem += f" {operator.version}"
+        if version > operator.version:
             raise Fatal(f"{problem}. Run the later code that wrote it, {_FRESH_START}")
         if migrate is None:
             raise Fatal(f"{problem}. Define migrate(value, version), {_FRESH_START}")
         try:
-            state.value = repeating(lambda: functions.settle(migrate(self._decode(state), version)))
+            state.value = repeating(lambda: migrate(self._decode(state), version))
             if state.value is not None:
                 self.save([state])
         except Exception as error:

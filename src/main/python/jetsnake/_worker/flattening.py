@@ -25,13 +25,6 @@ _SAMPLE = 16  # outputs; most items have fewer, and are not measured
 _MAX_RUN = 4096  # outputs that are taken from an iterator before their size is known
 
 
-class Flowing:
-    """An item's outputs in runs, of which each is sent before the next is made. So the item cannot be retried."""
-
-    def __init__(self, runs: Iterator[list[Any]]) -> None:
-        self.runs = runs
-
-
 class FlatMapRunner(ValueRunner):
     def answer(self, payload: bytes) -> None:
         super().answer(bytes(payload))  # A Retry needs it again, when results may have taken its place.
@@ -39,10 +32,6 @@ class FlatMapRunner(ValueRunner):
     def reply(self, values: Any) -> None:
         if countOf(map(type, values), list) == len(values):
             self._send_lists(list(values))
-            return
-        if type(values[0]) is Flowing:
-            for value in values:
-                self._send_runs(value.runs)
             return
         # Generators may share state, so each runs to its end before the next begins.
         ready: list[Any] = []
@@ -61,16 +50,6 @@ class FlatMapRunner(ValueRunner):
                     self._send_lists(ready)
                 ready.append(self.blame(error))
         self._send_lists(ready)
-
-    def _send_runs(self, runs: Iterator[list[Any]]) -> None:
-        started = perf_counter_ns()
-        for run in runs:
-            self.worked += perf_counter_ns() - started
-            self.report_metrics()
-            self.channel.send(OUTPUTS, encode([]))  # Each run has the whole call timeout.
-            self._send_outputs(iter(run), lazy=False)
-            started = perf_counter_ns()
-        self.send_results(1, encode([[]]))
 
     def _begin(self, value: Any, index: int) -> tuple[Any, Iterator[Any] | None]:
         """An item's outputs, or if they are too many for one frame, the first ones and the rest."""
@@ -135,8 +114,7 @@ class FlatMapRunner(ValueRunner):
         return size
 
     def _check(self, size: int, lazy: bool) -> None:
-        # Steps limit each item in a parcel.
-        limits = {} if self.settings["runs_steps"] else {"setMaxItemSize": self.settings["max_item_size"]}
+        limits = {"setMaxItemSize": self.settings["max_item_size"]}
         if lazy and self.settings["memory_limit"]:
             limits["setWorkerMemoryLimit"] = self.settings["memory_limit"]
         for setter, limit in limits.items():

@@ -78,11 +78,11 @@ class Imports:
             self._hidden.update(_take_modules({name.partition(".")[0] for name in [*absent, *self._hidden]}))
             sys.modules.update(projects)
 
-    def load_steps(self, name: str, confined: bool) -> Any:
-        """Our handler of a program's steps. Neither it nor cloudpickle takes a project's module for a standard one."""
+    def load_program(self, confined: bool) -> Any:
+        """What loads a program's steps. Neither it nor cloudpickle takes a project's module for a standard one."""
         libraries = sys.path[1:]
         with self.standard_library_first():
-            steps = self.load("jetsnake._operators.steps", name, confined)
+            steps = self.load("jetsnake._operators.program", "load", confined)
             if self._shadowing:
                 sys.path[:] = libraries
                 importlib.import_module("cloudpickle")

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import pickle
-import traceback
+from functools import lru_cache, partial
 
 from jetsnake._codec.columns import Columns, Matrix
 from jetsnake._codec.errors import Failed, UsageError
-from jetsnake._codec.frames import METRICS, Disconnected, encode
+from jetsnake._codec.frames import METRICS, encode
 from jetsnake._handler import results
+from jetsnake._handler.isolation import ErrorPolicy
 from jetsnake._handler.outages import outage_in
 from jetsnake._handler.soundness import Soundness, raise_failure_among
 from jetsnake._worker.errors import describe, masked
@@ -17,24 +18,32 @@ from jetsnake._worker.typed import ValueRunner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterator
-
-    from jetsnake._handler.calling import Handler
+    from typing import Any, Callable, Iterator
 
 _LOOK_AHEAD = 8
 
 
 class IsolatingRunner(ValueRunner):
-    """Halves a batch that raises until the items that do so stand alone."""
-
-    def prepare(self, handler: Handler, module: object) -> dict[str, Any]:
-        self._soundness = Soundness(self._probe, self.settings["context_file"] + ".doubts")
-        return {}
+    def prepare(self) -> dict[str, Any]:
+        self._policy = ErrorPolicy(keeps_failures=True)
+        self._policy.soundness = self._soundness = Soundness(self._probe, self.settings["context_file"] + ".doubts")
+        return super().prepare()
 
     def answer(self, payload: bytes) -> None:
         self._soundness.begin()
-        self._batch = bytes(payload)  # Results may take its place before it is needed again.
-        self._isolate(self._batch, 0)
+        super().answer(bytes(payload))  # Results may take its place before it is needed again.
+
+    def answer_items(self, items: Any, reload: Callable[[], Any]) -> None:
+        self._untouched, self._count = lru_cache(1)(reload), len(items)
+        unused, answer = [items], super().answer_items
+
+        def attempt(indexes: range) -> None:
+            self._first, again = indexes.start, partial(self._copies, indexes)
+            answer(unused.pop() if unused else again(), again)
+
+        self._policy.isolate(
+            range(self._count), attempt, self._reject, self._undone, lambda part: self._copies(part[:1])
+        )
 
     def review(self, values: Any) -> Any:
         if isinstance(values, (Columns, Matrix)) or not any(
@@ -44,52 +53,10 @@ class IsolatingRunner(ValueRunner):
         reviewed = super().review(values)
         self._soundness.review(values)
         good = next((index for index, value in enumerate(reviewed) if type(value) is not Failed), None)
-        if good is not None and not hasattr(values[good], "__next__"):
-            self._keep_example(self._first + self.answered + good)
+        if good is not None and not hasattr(values[good], "__next__") and self._soundness.wants_example:
+            self._soundness.keep_example(next(self._items_from(self._first + self.answered + good)))
         self._soundness.insist(self._items_from(self._first + self.size))
         return reviewed
-
-    def _isolate(self, payload: bytes, first: int) -> None:
-        """``first`` is the place of these items in the batch."""
-        self._first, events = first, self._soundness.events
-        try:
-            super().answer(payload)
-            if self._soundness.events == events:
-                self._soundness.succeeded()
-                self._keep_example(first)
-            return
-        except BaseException as error:
-            if isinstance(error, Disconnected) or outage_in(error) is not None:
-                raise
-            self._soundness.failed(error)
-            failures = [self.failure_of(error)] if self.size == 1 else []
-            traceback.clear_frames(error.__traceback__)  # The halves may need the memory that they hold.
-        if failures:
-            self._soundness.insist(self._items_from(first + 1))
-        # With nothing to say, the frame still tells the member that a new call begins.
-        self.send_results(len(failures), encode(failures, self.reducers))
-        if not failures:
-            first += self.answered
-            items = pickle.loads(payload)[self.answered :]  # The handler may have changed the ones that it got.
-            middle = len(items) // 2
-            for start, half in ((0, items[:middle]), (middle, items[middle:])):
-                if len(half):
-                    self._isolate(pickle.dumps(half, 4), first + start)
-
-    def _keep_example(self, index: int) -> None:
-        if self._soundness.wants_example:
-            self._soundness.keep_example(pickle.loads(self._batch)[index : index + 1])
-
-    def _items_from(self, start: int) -> Iterator[Any]:
-        """The batch's next few, each as a batch of its own."""
-        items = pickle.loads(self._batch)
-        for index in range(start, min(start + _LOOK_AHEAD, len(items))):
-            yield items[index : index + 1]
-
-    def _probe(self, items: Any) -> None:
-        self.channel.send_value(METRICS, [{}, {}])  # Any frame gives the next call the whole timeout.
-        values = results.as_list(results.as_sequence(self.handler(items)), len(items), self.name)
-        raise_failure_among(() if isinstance(values, (Columns, Matrix)) else values)
 
     def encode_alone(self, values: Any, start: int) -> list[bytes]:
         if type(values[start]) is Failed:  # Whatever the limit on a result is.
@@ -114,6 +81,27 @@ class IsolatingRunner(ValueRunner):
 
     def failure_of(self, error: BaseException) -> Failed:
         return Failed(None, str(error), str(error)) if isinstance(error, UsageError) else self.on_exception(error)
+
+    def _reject(self, index: int, error: BaseException) -> None:
+        failure = self.failure_of(error)
+        self._soundness.insist(self._items_from(index + 1))
+        self.send_results(1, encode([failure], self.reducers))
+
+    def _undone(self, indexes: range) -> range:
+        self.send_results(0, encode([]))  # The frame tells the member that a new call begins.
+        return indexes[self.answered :]
+
+    def _copies(self, indexes: range) -> Any:
+        return pickle.loads(pickle.dumps(self._untouched()[indexes.start : indexes.stop], 4))
+
+    def _items_from(self, start: int) -> Iterator[Any]:
+        """The batch's next few, each as a batch of its own."""
+        return (self._copies(range(index, index + 1)) for index in range(start, self._count)[:_LOOK_AHEAD])
+
+    def _probe(self, items: Any) -> None:
+        self.channel.send_value(METRICS, [{}, {}])  # Any frame gives the next call the whole timeout.
+        values = results.as_list(results.as_sequence(self.operator.process(items)), len(items), self.name)
+        raise_failure_among(() if isinstance(values, (Columns, Matrix)) else values)
 
 
 class IsolatingFlatMapRunner(IsolatingRunner, FlatMapRunner):

@@ -6,50 +6,61 @@ import pickle
 import struct
 from functools import partial
 from time import perf_counter_ns
-from typing import Any, Callable, NoReturn
+from typing import Any, Callable
 
-from jetsnake._codec import classes, from_java, keys
+from jetsnake._codec import from_java, keys
 from jetsnake._handler.calling import Handler
+from jetsnake._handler.isolation import ErrorPolicy
+from jetsnake._handler.operator import KeyedOperator, Operator
 from jetsnake._handler.soundness import Soundness
 from jetsnake._handler.state import State
 from jetsnake._state.calls import probe
 from jetsnake._state.engine import Engine
 from jetsnake._state.entries import Entries
-from jetsnake._state.functions import Functions
+from jetsnake._state.handler import StatefulHandler
 from jetsnake._state.store import Store
+from jetsnake._worker.answers import AnswerWriter
 from jetsnake._worker.isolating import IsolatingRunner
-from jetsnake._worker.parts import Parts
 
 _HEAD = struct.Struct("<ii??6x")  # Java's EntryWriter draws the layout.
 
 
 class KeyedRunner(IsolatingRunner):
-    def prepare(self, handler: Handler, module: object) -> dict[str, Any]:
-        settings = self.settings
-        functions = Functions(handler, module, self.name, settings["flat"])
-        functions.call = self.handler
-        self._store = Store(functions, settings["max_state_size"], settings["has_event_time"])
-        self._parts = Parts(self.channel, settings, self.failure_of)
-        self._loads: Callable[[bytes], Any] = pickle.loads
-        if settings["runs_steps"]:  # They make their own dead letters, and may have classes that no module holds.
-            self._parts = Parts(self.channel, {**settings, "keeps_failures": handler.target._jetsnake_isolates}, _raise)
-            self._loads = self._store.loads = classes.loads
-            self._store.dumps = classes.dumps
-        self._engine = Engine(functions, self._store, self._parts, settings["call_timeout_millis"] / 1000 or None)
+    operator: KeyedOperator
+
+    @staticmethod
+    def operator_of(target: Any, module: object, settings: dict[str, Any]) -> Operator:
+        return StatefulHandler(Handler(target), module, settings["name"], settings["flat"])
+
+    def prepare(self) -> dict[str, Any]:
+        settings, operator, traits = self.settings, self.operator, super().prepare()
+        self._store = Store(operator, settings["max_state_size"], settings["has_event_time"])
+        self._answers = self.new_writer()
+        self._engine = Engine(operator, self._store, self._answers, settings["call_timeout_millis"] / 1000 or None)
         self._states: dict[int, State] = {}
-        self._soundness = Soundness(partial(probe, functions, self._store), settings["context_file"] + ".doubts")
-        self._store.stage.soundness = self._soundness if self._parts.keeps_failures else None
+        self._soundness = Soundness(partial(probe, operator, self._store), settings["context_file"] + ".doubts")
+        self._answers.policy.soundness = self._soundness if self._answers.policy.keeps_failures else None
         self._has_answered = False
         return {
-            "state_version": functions.version,
-            "has_migrate": functions.migrate is not None,
+            **traits,
+            "state_version": operator.version,
+            "has_migrate": operator.migrate is not None,
             "wants_stacks": False,  # A call takes any few of a batch's items.
-            "has_timers": functions.has_timers,
+            "has_timers": operator.has_timers,
         }
+
+    def new_writer(self) -> AnswerWriter:
+        policy = ErrorPolicy(self.settings["keeps_failures"])
+        return AnswerWriter(self.channel, self.operator, policy, self.settings["max_item_size"], self.failure_of)
+
+    def entries_of(
+        self, states: list[State], kinds: bytes | None, clocks: Any, load_items: Callable[[], Any]
+    ) -> Entries:
+        return Entries(states, kinds, clocks, load_items)
 
     def answer(self, payload: bytes) -> None:
         self._busy_since = perf_counter_ns()
-        self._parts.begin()
+        self._answers.begin()
         entries = self._read(memoryview(payload))
         self.size, self.answered = len(entries.states), 0
         self._soundness.begin()
@@ -61,7 +72,7 @@ class KeyedRunner(IsolatingRunner):
         values, timers = self._store.take_values(entries.keys), self._store.take_timers(entries.keys)
         timer_nanos = int(self._engine.timer_seconds * 1e9)
         self.leave_out(min(timer_nanos, perf_counter_ns() - self._busy_since))
-        self.send_results(self.size, [struct.pack("<q", timer_nanos), *self._parts.end(values, timers)])
+        self.send_results(self.size, [struct.pack("<q", timer_nanos), *self._answers.end(values, timers)])
 
     def _read(self, payload: memoryview) -> Entries:
         count, changes_size, has_kinds, has_timestamps = _HEAD.unpack_from(payload)
@@ -79,7 +90,9 @@ class KeyedRunner(IsolatingRunner):
         self._change(*pickle.loads(take(changes_size)))
         items = payload[end:]
         states = list(map(self._states.__getitem__, slots))
-        return Entries(states, kinds, (timestamps, watermarks, nows), lambda: pickle.loads(items) if items else [])
+        return self.entries_of(
+            states, kinds, (timestamps, watermarks, nows), lambda: pickle.loads(items) if items else []
+        )
 
     def _change(self, drops_all: bool, drops: list[int], loads: list[Any]) -> None:
         if drops_all:
@@ -87,11 +100,7 @@ class KeyedRunner(IsolatingRunner):
         for slot in drops:
             del self._states[slot]
         for slot, canonical, pickled, value, version, timers in loads:
-            key = keys.simple_key(canonical) if pickled is None else self._loads(pickled)
+            key = keys.simple_key(canonical) if pickled is None else self._store.loads(pickled)
             if from_java.Unreadable.seen:
                 from_java.raise_if_unreadable([key])
             self._states[slot] = self._store.load(key, value, version, timers)
-
-
-def _raise(error: BaseException) -> NoReturn:
-    raise error

@@ -7,11 +7,11 @@ import faulthandler
 import gc
 import os
 import signal
+from functools import partial
 from time import perf_counter_ns
 
 from jetsnake._codec.frames import BATCH, ERROR, READY, RETIRING, STOP, Channel, Disconnected, connect
 from jetsnake._handler import contexts, hooks
-from jetsnake._handler.calling import Handler
 from jetsnake._handler.outages import Backoff, Broken
 from jetsnake._worker import logs
 from jetsnake._worker.errors import describe, explain
@@ -24,8 +24,9 @@ from jetsnake._worker.watching import watch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
+    from jetsnake._handler.operator import Operator
     from jetsnake._worker.profiling import Profiler
 
 
@@ -46,9 +47,9 @@ class Worker:
         self._forking = _forking(settings)
         self._imports = Imports(os.getcwd(), search_path + settings["sources"], modules_at_start)
         self._memory = ResidentMemory(settings["memory_limit"])
-        self._handler: Handler | None = None
+        self._operator: Operator | None = None
         self._runner: BatchRunner | None = None
-        self._activity = "loading the step" if settings["runs_steps"] else "importing {module!r}".format(**settings)
+        self._activity = "importing {module!r}".format(**settings)
 
     def run(self) -> bool:
         """Returns whether the work ended in order, rather than in a fault."""
@@ -70,8 +71,8 @@ class Worker:
         """For every end but the orderly one, at which the member no longer listens."""
         Backoff.uninstall()
         try:
-            if self._handler is not None:
-                self._handler.close()
+            if self._operator is not None:
+                self._operator.close()
         except BaseException as error:
             logs.report(f"closing the handler failed:\n{describe(error)}")
 
@@ -79,10 +80,7 @@ class Worker:
         settings = self._settings
         if self._forking is not None:
             self._forking.check_platform()
-        if settings["runs_steps"]:  # A driving program's steps are what it imports.
-            target = self._imports.load_steps(settings["function"], settings["confined"])._jetsnake_load()
-        else:
-            target = self._imports.load(settings["module"], settings["function"], settings["confined"])
+        runner_type, make_operator = self._load()
         # Full collections would go through all that was imported, again and again, and in a forked worker copy it too.
         gc.freeze()
         keep_freed_memory()
@@ -92,24 +90,24 @@ class Worker:
         while hooks.pending:
             hooks.pending.pop(0)()
         self._activity = "creating " + settings["name"]
-        self._handler = handler = Handler(target)
+        self._operator = operator = make_operator()
         self._memory.check_room_to_work()
-        call = handler if self._profiler is None else self._profiler.around(handler)
-        runner = self._runner_type(
-            self._channel, self._shared, settings, call, self._imports, self._memory, self._context._metrics
+        if self._profiler is not None:
+            self._profiler.watch(operator)
+        runner = runner_type(
+            self._channel, self._shared, settings, operator, self._imports, self._memory, self._context._metrics
         )
-        traits = runner.prepare(handler, self._imports.loaded)
-        self._channel.send_value(
-            READY,
-            {
-                "wants_columns": handler.wants_columns,
-                "wants_stacks": handler.wants_stacks,
-                "has_close": handler.has_close,
-                "remembers_input": getattr(handler.target, "_jetsnake_remembers_input", False) is True,
-                **traits,
-            },
-        )
+        self._channel.send_value(READY, runner.prepare())
         return runner
+
+    def _load(self) -> tuple[type[BatchRunner], Callable[[], Operator]]:
+        """Does what counts as the import, and so happens before a fork."""
+        settings, imports = self._settings, self._imports
+        if self._runner_type is None:
+            self._activity = "loading the step"
+            return imports.load_program(settings["confined"])()  # type: ignore[no-any-return]
+        target = imports.load(settings["module"], settings["function"], settings["confined"])
+        return self._runner_type, partial(self._runner_type.operator_of, target, imports.loaded, settings)
 
     def _await_fork(self) -> None:
         """The fork server stays in here to its end. Each worker comes out, and takes on its own identity."""
@@ -142,8 +140,7 @@ class Worker:
                 self._channel.send(RETIRING, [])
                 break
         self._activity, runner.size = "closing " + runner.name, 0
-        assert self._handler is not None
-        self._handler.close()
+        runner.operator.close()
         if self._profiler is not None:
             self._profiler.report()
         if self._callbacks is not None:
@@ -188,8 +185,11 @@ def _forking(settings: dict[str, Any]) -> Any:
     return forking
 
 
-def _runner_type(settings: dict[str, Any]) -> type[BatchRunner]:
-    if settings["strings"]:
+def _runner_type(settings: dict[str, Any]) -> type[BatchRunner] | None:
+    """A Python program's steps choose their own."""
+    if settings["codec"] == "ENVELOPES":
+        return None
+    if settings["codec"] == "STRINGS":
         return BatchRunner
     if "max_state_size" in settings:
         from jetsnake._worker.keyed import KeyedRunner

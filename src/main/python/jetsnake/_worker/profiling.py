@@ -5,9 +5,9 @@ from __future__ import annotations
 import cProfile
 import logging
 import os
-from typing import Any, Callable
 
 from jetsnake._handler.current import context
+from jetsnake._handler.operator import Operator
 
 _OUR_DIRECTORY = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _ROWS = 100
@@ -19,8 +19,9 @@ class Profiler:
         self._destination = destination
         self._profile = cProfile.Profile()
 
-    def around(self, handler: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda *arguments: self._profile.runcall(handler, *arguments)
+    def watch(self, operator: Operator) -> None:
+        process = operator.process
+        vars(operator)["process"] = lambda *arguments: self._profile.runcall(process, *arguments)
 
     def report(self) -> None:
         """A row is a function, its calls, the seconds in it, and the seconds in it and what it called."""

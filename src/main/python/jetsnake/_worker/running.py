@@ -6,8 +6,9 @@ import struct
 from pickle import loads
 from time import perf_counter_ns, sleep
 
-from jetsnake._codec.frames import METRICS, PAUSE
+from jetsnake._codec.frames import FAILURES, METRICS, PAUSE
 from jetsnake._handler import results
+from jetsnake._handler.calling import Handler
 from jetsnake._handler.outages import Backoff
 from jetsnake._worker.encoding import Encoder
 
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
     from typing import Any, Callable, Mapping
 
     from jetsnake._codec.frames import Channel
-    from jetsnake._handler.calling import Handler
     from jetsnake._handler.metrics import Registry
+    from jetsnake._handler.operator import Operator
     from jetsnake._worker.imports import Imports
     from jetsnake._worker.memory import ResidentMemory
     from jetsnake._worker.sharing import SharedMemory
@@ -35,12 +36,12 @@ class BatchRunner:
         channel: Channel,
         shared: SharedMemory,
         settings: dict[str, Any],
-        handler: Callable[..., Any],
+        operator: Operator,
         imports: Imports,
         memory: ResidentMemory,
         metrics: Registry,
     ) -> None:
-        self.handler = handler
+        self.operator = operator
         self.imports = imports
         self.settings = settings
         self.channel = channel
@@ -57,13 +58,22 @@ class BatchRunner:
         self._busy_since = 0
         Backoff.install(self._pause)
 
-    def prepare(self, handler: Handler, module: object) -> dict[str, Any]:
-        """Returns what else the member has to know about the handler."""
-        return {}
+    @staticmethod
+    def operator_of(target: Any, module: object, settings: dict[str, Any]) -> Operator:
+        """For a user's handler, and the module that it is from."""
+        return Handler(target)
+
+    def prepare(self) -> dict[str, Any]:
+        """Returns what the member has to know about the operator."""
+        names = "wants_columns", "wants_stacks", "has_close", "remembers_input"
+        return {name: getattr(self.operator, name) for name in names}
 
     def answer(self, payload: bytes) -> None:
         self._busy_since = perf_counter_ns()
-        items = loads(payload)
+        self.answer_items(loads(payload), lambda: loads(payload))
+
+    def answer_items(self, items: Any, reload: Callable[[], Any]) -> None:
+        """``reload`` gives them as they came, since the handler may change the ones that it gets."""
         self.size, self.answered = len(items), 0
         backoff = Backoff()
         while True:
@@ -74,11 +84,11 @@ class BatchRunner:
             except Exception as error:
                 backoff = backoff if self.answered == before else Backoff()
                 backoff.wait(error)
-            items = loads(payload)[self.answered :]  # The handler may have changed the ones that it got.
+            items = reload()[self.answered :]
 
     def compute(self, items: Any) -> Any:
         count = len(items)
-        strings = results.as_strings(results.as_list(self.handler(items), count, self.name), self.name)
+        strings = results.as_strings(results.as_list(self.operator.process(items), count, self.name), self.name)
         return results.with_long_text_as_utf16(strings, self.settings["max_item_size"])
 
     def reply(self, values: Any) -> None:
@@ -105,15 +115,16 @@ class BatchRunner:
         changes = self._metrics.take_changes()
         if changes is not None:
             self.channel.send_value(METRICS, changes)
+        for report in self.operator.take_failures():
+            self.channel.send_value(FAILURES, report)
 
     def forget_unanswered(self) -> None:
         """Another worker will get those items, and count them."""
         self._metrics.take_changes()
+        self.operator.take_failures()
 
     def describe_batch(self) -> str | None:
         """For a message. None unless it may have several items."""
-        if self.settings["runs_steps"] and self.size:  # What Java counts there may be parcels.
-            return "a batch"
         return f"{self.size} items" if self.size > 1 else None
 
     def leave_out(self, nanos: int) -> None:

@@ -19,7 +19,7 @@ class ValueRunner(BatchRunner):
         if from_java.Unreadable.seen:
             from_java.raise_if_unreadable(items)
         count = len(items)
-        values = results.as_list(results.as_sequence(self.handler(items)), count, self.name)
+        values = results.as_list(results.as_sequence(self.operator.process(items)), count, self.name)
         return self.review(values)
 
     def review(self, values: Any) -> Any:

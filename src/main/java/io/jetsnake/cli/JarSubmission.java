@@ -1,7 +1,6 @@
 package io.jetsnake.cli;
 
 import com.hazelcast.core.HazelcastInstance;
-import com.hazelcast.instance.impl.HazelcastBootstrap;
 import com.hazelcast.jet.JobAlreadyExistsException;
 import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.client.ClusterChoice;
@@ -12,6 +11,7 @@ import io.jetsnake.client.Resources;
 import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.UsageException;
+import io.jetsnake.internal.hazelcast.JarRunner;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
@@ -76,10 +76,9 @@ record JarSubmission(
         }
     }
 
-    /** Hazelcast's own way to run a job's main; there is no public one. It ships exactly one jar. */
     private void runMain(HazelcastInstance instance, Path bundle, String main) throws IOException {
         try {
-            HazelcastBootstrap.executeJarOnCLI(() -> instance, bundle.toString(), null, name, main, arguments);
+            JarRunner.run(instance, bundle, name, main, arguments);
         } catch (ClassNotFoundException | IllegalAccessException e) {
             throw new UsageException("cannot call the main method of " + main + ": " + e);
         } catch (InvocationTargetException e) {

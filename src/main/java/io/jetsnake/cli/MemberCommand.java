@@ -16,6 +16,8 @@ import io.jetsnake.client.Loopback;
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.UsageException;
+import io.jetsnake.internal.hazelcast.OffloadPool;
+import io.jetsnake.internal.hazelcast.UnansweredConnections;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -85,6 +87,7 @@ final class MemberCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         Session.checkPlatform();
         Config config = config();
+        OffloadPool.enlarge(config);
         Logging.full();
         UnansweredConnections.keepWritesGoing();
         try (Resources resources = new Resources()) {

@@ -6,7 +6,7 @@ import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.JobSuspensionCause;
 import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.jet.JobNotes;
+import io.jetsnake.internal.jet.JobMetadata;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -44,7 +44,7 @@ public final class JobLifecycle {
     /** With {@code force}, the job goes on although its output may then lack or repeat records. */
     public static void resume(HazelcastInstance hazelcast, Job job, boolean force) {
         if (activeStatusOf(job) == JobStatus.SUSPENDED) {
-            JobNotes.setForced(hazelcast, job, force);
+            JobMetadata.setForced(hazelcast, job, force);
             job.resume();
         }
         awaitRunning(job, () -> false);

@@ -6,7 +6,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.JobNotFoundException;
 import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.jet.JobTimes;
+import io.jetsnake.internal.hazelcast.JobStorage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ public record JobSummary(
     /** In the order of their submission. */
     public static List<JobSummary> of(HazelcastInstance client, boolean withEnded) {
         List<Job> jobs = client.getJet().getJobs();
-        Map<Long, Long> ends = JobTimes.completions(client);
+        Map<Long, Long> ends = JobStorage.completionTimes(client);
         List<JobSummary> summaries = new ArrayList<>();
         for (Job job : jobs) {
             try {

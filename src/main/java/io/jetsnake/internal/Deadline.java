@@ -78,6 +78,15 @@ public final class Deadline {
         }
     }
 
+    /** The same, but it throws what the future has failed with. */
+    public static boolean hasSucceededWithin(Future<?> future, Duration patience) {
+        boolean done = isDoneWithin(future, patience);
+        if (done) {
+            resultOf(future);
+        }
+        return done;
+    }
+
     /** The value of a future that is done, or its exception without a wrapper. */
     public static <T> T resultOf(Future<T> done) {
         try {

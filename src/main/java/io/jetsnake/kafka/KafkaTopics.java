@@ -62,7 +62,7 @@ public final class KafkaTopics {
                 null,
                 start.equals("earliest"),
                 (partition, record) -> projectionFn.apply((ConsumerRecord<K, V>) record),
-                false);
+                null);
         return Sources.streamFromProcessorWithWatermarks(
                 "kafka", true, policy -> ProcessorMetaSupplier.of(2, new SourceSupplier(options, policy)));
     }

@@ -31,7 +31,7 @@ def check_types(types: Mapping[str, type]) -> None:
             raise TypeError(f"the type of {name!r} must be bool, int, float, str, bytes, datetime.date or object")
 
 
-class Calls:
+class Tables:
     """Iterate over it for the tables, and give it the result of each within ``with``."""
 
     def __init__(self, library: str, options: Mapping[str, Any], batch: Sequence[Any]) -> None:

@@ -3,7 +3,6 @@ package io.jetsnake.support;
 import com.hazelcast.logging.Logger;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.codec.Conversions;
-import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.project.FileLocation;
@@ -16,7 +15,6 @@ import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.CallbackServer;
 import io.jetsnake.internal.worker.Callbacks;
-import io.jetsnake.internal.worker.Meter;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -76,34 +74,5 @@ public final class Pools {
 
         @Override
         public void close() {}
-    }
-
-    /** Keeps the gauges. */
-    public static final class Gauges implements Meter {
-        private final Map<String, Long> values = new HashMap<>();
-
-        public long get(String name) {
-            return values.get(name);
-        }
-
-        @Override
-        public void answered(int items, int batches, long handlerNanos, long waitingNanos, long residentBytes) {}
-
-        @Override
-        public void workerReplaced() {}
-
-        @Override
-        public void callRepeated() {}
-
-        @Override
-        public void itemFailed(ItemFailure.Kind kind) {}
-
-        @Override
-        public void incrementCounter(String name, long amount) {}
-
-        @Override
-        public void setGauge(String name, long value) {
-            values.put(name, value);
-        }
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.ProcessorSupplier;
-import io.jetsnake.internal.jet.JobNotes;
+import io.jetsnake.internal.jet.JobMetadata;
 import java.io.Serial;
 import java.util.Collection;
 import java.util.Map;
@@ -30,7 +30,7 @@ final class Kafka$End implements ProcessorSupplier {
     public void init(Context context) throws ReflectiveOperationException {
         var connector = (Kafka$Connector) Kafka.load("io.jetsnake.client.kafka.KafkaConnector", context);
         Map<String, Long> found =
-                JobNotes.computeIfAbsent(context, topics.notes(), () -> connector.survey(topics, writes));
+                JobMetadata.computeIfAbsent(context, topics.notes(), () -> connector.survey(topics, writes));
         processors = () -> writes ? connector.writer(topics, found) : connector.reader(topics, found);
     }
 

@@ -10,7 +10,7 @@ import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.Sources;
-import io.jetsnake.client.member.Outboxes;
+import io.jetsnake.internal.hazelcast.OutboxQueues;
 import java.util.List;
 import java.util.function.IntSupplier;
 import java.util.stream.Stream;
@@ -76,7 +76,7 @@ final class Load {
                 return true;
             }
             if (queued == null) {
-                queued = Outboxes.queuedItems(getOutbox());
+                queued = OutboxQueues.queuedItems(getOutbox());
                 next = index * load.records.size() / load.workers.size();
             }
             for (due = due > 0 ? due : load.workers.get(index).takeDue(queued.getAsInt());

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.metrics.JobMetrics;
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.cli.records.Stages;
+import io.jetsnake.cli.options.Stages;
 import io.jetsnake.client.JobControl;
 import io.jetsnake.client.Session;
 import java.io.IOException;

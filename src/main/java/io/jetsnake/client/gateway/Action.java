@@ -23,7 +23,7 @@ import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One action of a Python program, from its connection to the end of its job. One thread runs the job, and moves parcels
+ * One action of a Python program, from its connection to the end of its job. One thread runs the job, and moves batches
  * between the socket and the {@link Transport}. Another reads the socket, and so sees at once when Python cancels by closing
  * its side. Python sends only a little more than has been passed on.
  */
@@ -31,7 +31,7 @@ final class Action {
     private static final long POLL_MILLIS = 10;
     /** For Python to read the last frame. Closing with unread input would reset the connection and lose it. */
     private static final Duration LINGER = Duration.ofSeconds(30);
-    /** Stands in the queue for the end of the items. No parcel is empty. */
+    /** Stands in the queue for the end of the items. No batch is empty. */
     private static final byte[] END = {};
 
     private final PlanRun run;
@@ -150,8 +150,8 @@ final class Action {
     private void read(DataSocket python) {
         try {
             try {
-                for (byte[] parcel; (parcel = python.receive()) != null; ) {
-                    received.add(parcel);
+                for (byte[] batch; (batch = python.receive()) != null; ) {
+                    received.add(batch);
                 }
                 received.add(END);
             } catch (OutOfMemoryError e) {

@@ -19,16 +19,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connection that carries one action's parcels, past Py4J. Python sends the gateway's secret and then frames, as
+ * The connection that carries one action's batches, past Py4J. Python sends the gateway's secret and then frames, as
  * {@code transfer.py} has them: a big-endian length of four bytes, a type byte, and the payload.
  */
 final class DataSocket implements AutoCloseable {
-    private static final int PARCEL = 1;
+    private static final int BATCH = 1;
     /** From Python: there are no more items. To it: the action has succeeded, with this text. */
     private static final int DONE = 2;
 
     private static final int FAILED = 3;
-    /** To Python: so many bytes of its parcels have been passed on. */
+    /** To Python: so many bytes of its batches have been passed on. */
     private static final int TAKEN = 4;
 
     private static final int ACCEPT_MILLIS = 60_000;
@@ -72,7 +72,7 @@ final class DataSocket implements AutoCloseable {
         byte[] payload = new byte[in.readInt()];
         int type = in.readByte();
         in.readFully(payload);
-        return type == PARCEL ? payload : null;
+        return type == BATCH ? payload : null;
     }
 
     /** Returns once either side has closed. */
@@ -80,9 +80,9 @@ final class DataSocket implements AutoCloseable {
         in.transferTo(OutputStream.nullOutputStream());
     }
 
-    void send(List<Object> parcels) throws IOException {
-        for (Object parcel : parcels) {
-            write(PARCEL, (byte[]) parcel);
+    void send(List<Object> batches) throws IOException {
+        for (Object batch : batches) {
+            write(BATCH, (byte[]) batch);
         }
         out.flush();
     }

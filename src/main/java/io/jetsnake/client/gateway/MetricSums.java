@@ -8,7 +8,7 @@ import com.hazelcast.jet.core.metrics.MetricNames;
 import com.hazelcast.jet.core.metrics.MetricTags;
 import io.jetsnake.client.JobControl;
 import io.jetsnake.client.plan.PlanRun;
-import io.jetsnake.internal.worker.NamedMeter;
+import io.jetsnake.internal.metrics.Meter;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
@@ -16,7 +16,7 @@ import java.util.TreeMap;
 
 /** A job's metrics as JSON, added up for a Python program. */
 final class MetricSums {
-    /** Those that count parcels, where a job has them. */
+    /** Those that count batches, where a job has them. */
     private static final Set<String> ITEM_COUNTS = Set.of(
             MetricNames.RECEIVED_COUNT,
             MetricNames.EMITTED_COUNT,
@@ -32,13 +32,13 @@ final class MetricSums {
     /** For each stage, each metric over its processors. */
     static String byStage(Job job) throws IOException {
         JobMetrics metrics = JobControl.metricsOf(job);
-        Set<String> misleading = PlanRun.hasParcels(job) ? ITEM_COUNTS : Set.of();
+        Set<String> misleading = PlanRun.hasBatches(job) ? ITEM_COUNTS : Set.of();
         Map<String, Map<String, Long>> stages = new TreeMap<>();
         for (String name : metrics.metrics()) {
             for (Measurement measurement : metrics.get(name)) {
                 String stage = measurement.tag(MetricTags.VERTEX);
-                if (stage != null && !misleading.contains(name) && !name.equals(NamedMeter.PID)) {
-                    NamedMeter.merge(stages.computeIfAbsent(stage, key -> new TreeMap<>()), name, measurement.value());
+                if (stage != null && !misleading.contains(name) && !name.equals(Meter.PID)) {
+                    Meter.merge(stages.computeIfAbsent(stage, key -> new TreeMap<>()), name, measurement.value());
                 }
             }
         }
@@ -67,8 +67,8 @@ final class MetricSums {
     private static Map<String, Number> withFractions(Map<String, Long> sums) {
         Map<String, Number> values = new TreeMap<>();
         sums.keySet().stream()
-                .filter(name -> !name.endsWith(NamedMeter.BILLIONTHS))
-                .forEach(name -> values.put(name, NamedMeter.valueOf(sums, name)));
+                .filter(name -> !name.endsWith(Meter.BILLIONTHS))
+                .forEach(name -> values.put(name, Meter.valueOf(sums, name)));
         return values;
     }
 }

@@ -43,7 +43,7 @@ public final class PythonConnector implements BiFunction<Kafka.Topics, Boolean, 
                         topics.notes(),
                         topics.fromOldest(),
                         topics.valuesOnly() ? PythonConnector::valueOf : PythonConnector::partsOf,
-                        topics.ticks()),
+                        topics.ticks() ? Kafka::heartbeat : null),
                 EventTimePolicy.noEventTime());
     }
 

@@ -21,20 +21,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes lists of a position and a run of outputs, and emits the runs in order. A position is a list of two marks, and one
- * run's end is the next one's start. Runs at the mark "last" follow all others.
+ * Takes lists of a position and a segment of outputs, and emits the segments in order. A position is a list of two marks, and one
+ * segment's end is the next one's start. Segments at the mark "last" follow all others.
  */
 public final class InOrder extends AbstractProcessor {
     private static final String LAST = "last";
 
-    private final Map<Object, Run> early = new HashMap<>();
+    private final Map<Object, Segment> early = new HashMap<>();
     private Traverser<?> due = Traversers.empty();
     private @Nullable QueuedBytes queued;
     private @Nullable Spill spill;
     private Object next = 0L;
-    private long lastRuns;
+    private long lastSegments;
 
-    private record Run(Object end, long bytes, Supplier<List<?>> outputs) {}
+    private record Segment(Object end, long bytes, Supplier<List<?>> outputs) {}
 
     /** Has one processor in the cluster get all of the stage's outputs. */
     public static BatchStage<Object> after(BatchStage<Object> stage) {
@@ -63,11 +63,11 @@ public final class InOrder extends AbstractProcessor {
             if (requireNonNull(queued).isFull()) {
                 break;
             }
-            Run run = early.remove(next);
-            List<?> outputs = run.outputs.get();
-            queued.add(outputs.size(), run.bytes);
+            Segment segment = early.remove(next);
+            List<?> outputs = segment.outputs.get();
+            queued.add(outputs.size(), segment.bytes);
             due = Traversers.traverseIterable(outputs);
-            next = run.end;
+            next = segment.end;
         }
         return false;
     }
@@ -78,15 +78,15 @@ public final class InOrder extends AbstractProcessor {
             List<?> pair = (List<?>) inbox.poll();
             List<?> position = (List<?>) pair.get(0);
             if (position.get(0).equals(LAST)) {
-                position = List.of(LAST + lastRuns, LAST + (lastRuns + 1));
-                lastRuns++;
+                position = List.of(LAST + lastSegments, LAST + (lastSegments + 1));
+                lastSegments++;
             }
             List<?> outputs = (List<?>) pair.get(1);
             long bytes = Chunks.bytesOf(outputs);
             Supplier<List<?>> kept = position.get(0).equals(next)
                     ? () -> outputs
                     : requireNonNull(spill).keep(outputs, bytes);
-            early.put(position.get(0), new Run(position.get(1), bytes, kept));
+            early.put(position.get(0), new Segment(position.get(1), bytes, kept));
         }
     }
 

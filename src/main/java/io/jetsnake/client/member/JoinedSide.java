@@ -15,7 +15,7 @@ final class JoinedSide implements FunctionEx<Object, Object> {
     private static final long serialVersionUID = 1L;
 
     /** For its key, and its places in Jet's tables. */
-    private static final int BYTES_AROUND_A_PARCEL = 200;
+    private static final int BYTES_AROUND_A_BATCH = 200;
 
     private transient @Nullable HeapGuard heap;
     private transient long bytes;
@@ -23,9 +23,9 @@ final class JoinedSide implements FunctionEx<Object, Object> {
     /** A member's processors share this object. */
     @Override
     public synchronized Object applyEx(Object item) {
-        Object value = item instanceof Map.Entry<?, ?> group ? group.getValue() : ((List<?>) item).get(1);
-        for (Object parcel : value instanceof List<?> parcels ? parcels : List.of(value)) {
-            bytes += ((byte[]) parcel).length + BYTES_AROUND_A_PARCEL;
+        Object value = item instanceof Map.Entry<?, ?> group ? group.getValue() : item;
+        for (Object batch : value instanceof List<?> batches ? batches : List.of(value)) {
+            bytes += ((byte[]) batch).length + BYTES_AROUND_A_BATCH;
         }
         if (heap == null) {
             heap = new HeapGuard(

@@ -10,6 +10,7 @@ import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.Sources;
 import com.hazelcast.jet.pipeline.StreamStage;
+import io.jetsnake.internal.wire.Envelope;
 import java.io.Serial;
 import java.io.Serializable;
 import java.util.Collection;
@@ -31,8 +32,8 @@ public final class Kafka {
     /**
      * Topics to read, or one to write.
      *
-     * @param notes the key under which the job keeps where it began to read
-     * @param ticks whether a source sends them to {@link Watermarks}
+     * @param notes the key under which the job's metadata has where it began to read
+     * @param ticks whether a source sends heartbeats to {@link Watermarks}
      * @param valuesOnly whether a source may leave out what only a {@code KafkaRecord} has
      */
     public record Topics(
@@ -55,6 +56,11 @@ public final class Kafka {
     public static void write(GeneralStage<Object> records, Topics topics) {
         records.writeTo(Sinks.fromProcessor("to kafka", ProcessorMetaSupplier.of(1, new Vertex(topics, true))))
                 .setLocalParallelism(1);
+    }
+
+    /** For the connector. Without a time, it only says that the partition exists. */
+    public static Object heartbeat(String partition, @Nullable Long clockMillis) {
+        return Envelope.heartbeat(partition, clockMillis == null ? Envelope.NO_TIME : clockMillis);
     }
 
     /** A new instance of a class in the job's jars. */

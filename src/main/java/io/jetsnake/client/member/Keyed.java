@@ -10,27 +10,28 @@ import com.hazelcast.jet.pipeline.StreamStage;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.PythonTransforms;
 import io.jetsnake.internal.codec.PythonKey;
+import io.jetsnake.internal.wire.Envelope;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** For items that Python has given a key: lists of its canonical bytes, a parcel, and the key's pickle. */
+/** The stages that take envelopes by their keys. */
 public final class Keyed {
     private Keyed() {}
 
-    /** Adds a stateful stage. Anything else than such a list, as a sample or a source's first item is, has one fixed key. */
+    /** Adds a stateful stage. What has no key, as a sample or a source's first item, gets one fixed key. */
     public static GeneralStage<Object> stateful(GeneralStage<Object> input, PythonServiceConfig config) {
         // A program's plan keeps the order itself, and has no guarantee only if the user has said so.
-        config.setInputFn(new Parcel()).setKeepOrder(false).setAllowStateLoss(true);
+        config.setKeepOrder(false).setAllowStateLoss(true);
         return input instanceof StreamStage<Object> stream
                 ? stream.apply(PythonTransforms.flatMapStatefulUsingPython(new StateKey(), config, Object.class))
                 : ((BatchStage<Object>) input)
                         .apply(PythonTransforms.flatMapStatefulUsingPythonBatch(new StateKey(), config, Object.class));
     }
 
-    /** Makes one list of each left parcel and all the right ones that have its key, so that it keeps its place in the order. */
+    /** Makes one list of each left envelope and all the right ones that have its key, so that it keeps its place in the order. */
     @SuppressWarnings("unchecked")
     public static GeneralStage<Object> join(GeneralStage<Object> left, BatchStage<Object> right) {
         BatchStage<Map.Entry<String, List<Object>>> groups = right.groupingKey(new JoinKey())
@@ -43,37 +44,26 @@ public final class Keyed {
                 new Matches());
     }
 
-    private static boolean hasKey(Object item) {
-        return item instanceof List<?> parts && parts.size() == 3 && parts.get(0) instanceof byte[];
-    }
-
     private record StateKey() implements FunctionEx<Object, Object> {
         @Override
         public Object applyEx(Object item) {
-            return hasKey(item)
-                    ? new PythonKey((byte[]) ((List<?>) item).get(0), (byte[]) ((List<?>) item).get(2))
+            return item instanceof byte[] envelope && Envelope.kindOf(envelope) != Envelope.Kind.SAMPLE
+                    ? new PythonKey(Envelope.keyOf(envelope), Envelope.keyPickleOf(envelope))
                     : "";
-        }
-    }
-
-    private record Parcel() implements FunctionEx<Object, Object> {
-        @Override
-        public Object applyEx(Object item) {
-            return hasKey(item) ? ((List<?>) item).get(1) : Map.of("sample", item);
         }
     }
 
     private record JoinKey() implements FunctionEx<Object, String> {
         @Override
         public String applyEx(Object item) {
-            return new String((byte[]) ((List<?>) item).get(0), StandardCharsets.ISO_8859_1);
+            return new String(Envelope.keyOf((byte[]) item), StandardCharsets.ISO_8859_1);
         }
     }
 
     private record Matches() implements BiFunctionEx<Object, List<Object>, Object> {
         @Override
         public Object applyEx(Object left, @Nullable List<Object> right) {
-            return Arrays.asList(((List<?>) left).get(1), right == null ? List.of() : right);
+            return Arrays.asList(left, right == null ? List.of() : right);
         }
     }
 }

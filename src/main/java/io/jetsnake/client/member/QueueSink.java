@@ -6,7 +6,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Processor;
-import io.jetsnake.internal.jet.Timestamps;
+import io.jetsnake.internal.jet.KeyedItem;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,7 @@ public final class QueueSink extends QueueProcessor {
     public void process(int ordinal, Inbox inbox) {
         while (!inbox.isEmpty() && !Chunks.isFull(pending.size(), pendingBytes)) {
             // The process still has the inputs, so they need not travel back.
-            Object outcome = Surrogates.outcomeOf(Timestamps.unwrapped(inbox.poll()));
+            Object outcome = Surrogates.outcomeOf(KeyedItem.payloadOf(inbox.poll()));
             pending.add(outcome);
             pendingBytes += Chunks.bytesOf(outcome);
         }

@@ -42,7 +42,7 @@ final class StreamFile extends AbstractProcessor {
     private boolean hasStarted;
     private long lastMillis;
     private @Nullable Open open;
-    private @Nullable ConnectorContext notes;
+    private @Nullable ConnectorContext connector;
 
     private record Open(String name, FileChannel channel, Writer lines) {}
 
@@ -65,28 +65,28 @@ final class StreamFile extends AbstractProcessor {
         job = "-" + Long.toUnsignedString(context.jobId()) + "-";
         execution = job + Long.toUnsignedString(context.executionId()) + "-";
         index = context.globalProcessorIndex();
-        notes = new ConnectorContext(context);
+        connector = new ConnectorContext(context);
         isTransactional = context.processingGuarantee() == ProcessingGuarantee.EXACTLY_ONCE;
     }
 
-    /** A reader may have taken a committed file away, so a note tells that from one that is lost. */
+    /** A reader may have taken a committed file away, so the job's metadata tells that from one that is lost. */
     @Override
     protected void restoreFromSnapshot(Object key, Object names) {
-        ConnectorContext job = requireNonNull(notes);
+        ConnectorContext job = requireNonNull(connector);
         for (Object each : index == 0 ? (List<?>) names : List.of()) {
             String name = (String) each;
             Path uncommitted = Path.of(directory, name + UNCOMMITTED);
             if (!Files.notExists(uncommitted)) {
                 pending.add(name);
             } else if (!Files.exists(Path.of(directory, name))
-                    && !(job.note(noteOf(name)) instanceof List<?> committed && committed.contains(name))) {
+                    && !(job.metadata(keyOf(name)) instanceof List<?> committed && committed.contains(name))) {
                 if (!job.isForced()) {
                     throw new JetException(
                             "the file " + uncommitted + " is gone, with output that was yet to be committed. Put it"
                                     + " back and resume the job, or go on without it with 'jetsnake resume --force'");
                 }
                 job.warn("Going on without the output in " + uncommitted);
-                job.setNote(noteOf(name), new ArrayList<>((List<?>) names));
+                job.setMetadata(keyOf(name), new ArrayList<>((List<?>) names));
             }
         }
     }
@@ -159,14 +159,14 @@ final class StreamFile extends AbstractProcessor {
                     Path.of(directory, name + UNCOMMITTED), Path.of(directory, name), StandardCopyOption.ATOMIC_MOVE);
         }
         pending.stream()
-                .map(this::noteOf)
+                .map(this::keyOf)
                 .distinct()
-                .forEach(note -> requireNonNull(notes).setNote(note, new ArrayList<>(pending)));
+                .forEach(key -> requireNonNull(connector).setMetadata(key, new ArrayList<>(pending)));
         pending.clear();
     }
 
     /** There is one for each processor's number. */
-    private String noteOf(String name) {
+    private String keyOf(String name) {
         return LAST_COMMIT + directory + name.substring(name.lastIndexOf('-'));
     }
 

@@ -10,12 +10,13 @@ import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.Watermark;
 import com.hazelcast.jet.pipeline.StreamStage;
 import com.hazelcast.partition.PartitionService;
-import io.jetsnake.internal.jet.JobNotes;
+import io.jetsnake.internal.hazelcast.JetEvents;
+import io.jetsnake.internal.hazelcast.Pipelines;
+import io.jetsnake.internal.jet.JobMetadata;
 import io.jetsnake.internal.jet.SharedMaximum;
-import io.jetsnake.internal.jet.Timestamps;
+import io.jetsnake.internal.wire.Envelope;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -30,18 +31,14 @@ import org.jspecify.annotations.Nullable;
  * Gives a stream the timestamps that Python has worked out, and a watermark that waits for the slowest of the source's
  * partitions. Jet can do that only within a source.
  *
- * <p>An item is a list of its partition's name, its time and a parcel. One without a parcel is a tick: at that time on its own
- * clock, the source knew that the partition held nothing more. A tick without a time only says that the partition exists.
+ * <p>Each {@link Envelope} names its partition, and its kind says what it does to that partition's watermark.
  *
  * <p>A quiet partition is never left out, as Jet's idle ones are. It follows the watermark that the fastest partition had reached
- * before its last tick. So whatever stops its ticks, such as an outage or an open transaction, also stops the watermark.
- *
- * <p>If the stage before has gone on to gather items for their keys, what it gives is out of order. Such a list has a fourth
- * part, and moves no watermark. One with a null for its parcel follows, and only does that.
+ * before its last heartbeat. So whatever stops its heartbeats, such as an outage or an open transaction, also stops the watermark.
  */
 public final class Watermarks extends AbstractProcessor {
     private static final long NONE = Long.MIN_VALUE;
-    /** Ticks are under way for a while, and a producer's burst reaches its partitions one after another. */
+    /** Heartbeats are under way for a while, and a producer's burst reaches its partitions one after another. */
     private static final long FOLLOWING_MILLIS = 400;
 
     private final Factory settings;
@@ -55,7 +52,7 @@ public final class Watermarks extends AbstractProcessor {
     /**
      * How the watermark moves. The times are in milliseconds.
      *
-     * @param source "journal", "python", or the key of a Kafka source's notes.
+     * @param source "journal", "python", or the key of a Kafka source's metadata.
      * @param group the same for all sources whose items meet in a keyed step. Null in a job that has only one.
      */
     public record Factory(
@@ -75,8 +72,8 @@ public final class Watermarks extends AbstractProcessor {
 
     /** Each partition has one processor, which so knows the ones to wait for. */
     public static StreamStage<Object> after(StreamStage<Object> stage, Factory settings, int parallelism) {
-        return Timestamps.asStream(
-                stage.groupingKey(new KeyOfPair())
+        return Pipelines.asStream(
+                stage.groupingKey(new RoutingKey())
                         .customTransform("timestamps", settings)
                         .setLocalParallelism(parallelism),
                 true);
@@ -96,7 +93,8 @@ public final class Watermarks extends AbstractProcessor {
         Stream<String> names = switch (settings.source) {
             case "journal" -> IntStream.range(0, service.getPartitions().size()).mapToObj(Integer::toString);
             case "python" -> Stream.of("");
-            default -> JobNotes.computeIfAbsent(context, settings.source, TreeMap<String, Long>::new).keySet().stream();
+            default ->
+                JobMetadata.computeIfAbsent(context, settings.source, TreeMap<String, Long>::new).keySet().stream();
         };
         names.filter(name -> own.contains(service.getPartition(name).getPartitionId()))
                 .forEach(this::partition);
@@ -104,19 +102,20 @@ public final class Watermarks extends AbstractProcessor {
 
     @Override
     protected boolean tryProcess(int ordinal, Object item) {
-        List<?> parts = (List<?>) item;
-        Partition partition = partition((String) parts.get(0));
-        if (parts.size() == 2) {
-            if (parts.get(1) instanceof Long clock) {
-                partition.tick(clock);
+        byte[] envelope = (byte[]) item;
+        Envelope.Kind kind = Envelope.kindOf(envelope);
+        Partition partition = partition(Envelope.partitionOf(envelope));
+        long time = Envelope.timeOf(envelope);
+        if (kind == Envelope.Kind.HEARTBEAT) {
+            if (time != Envelope.NO_TIME) {
+                partition.heartbeat(time);
             }
             return true;
         }
-        long time = (Long) parts.get(1);
-        if (parts.get(2) != null && !tryEmit(Timestamps.wrapped(parts.get(2), time))) {
+        if (kind != Envelope.Kind.WATERMARK_REPORT && !tryEmit(JetEvents.withTimestamp(envelope, time))) {
             return false;
         }
-        partition.latest = parts.size() == 3 ? Math.max(partition.latest, time) : partition.latest;
+        partition.latest = kind == Envelope.Kind.UNORDERED ? partition.latest : Math.max(partition.latest, time);
         partition.quietSince = NONE;
         return true;
     }
@@ -153,7 +152,7 @@ public final class Watermarks extends AbstractProcessor {
         if (partitions.isEmpty()) {
             boolean isNews = !isIdle;
             isIdle = true;
-            return isNews ? Timestamps.idleMessage() : null;
+            return isNews ? JetEvents.idleMessage() : null;
         }
         long reached = Long.MAX_VALUE;
         for (Partition partition : partitions.values()) {
@@ -179,17 +178,17 @@ public final class Watermarks extends AbstractProcessor {
         long latest = NONE;
         long quietSince = NONE;
         long followed = NONE;
-        /** The fastest partition's watermark at an earlier tick, and the time of that on the source's clock and on ours. */
+        /** The fastest partition's watermark at an earlier heartbeat, and the time of that on the source's clock and on ours. */
         long seen = NONE;
 
         long seenClock;
         long seenNanos;
 
-        void tick(long clock) {
+        void heartbeat(long clock) {
             long now = System.nanoTime();
             boolean isFirst = quietSince == NONE;
             quietSince = isFirst ? clock : quietSince;
-            // Both clocks count, since ticks that were held up arrive all at once.
+            // Both clocks count, since heartbeats that were held up arrive all at once.
             boolean isDue =
                     Math.min(clock - seenClock, TimeUnit.NANOSECONDS.toMillis(now - seenNanos)) >= FOLLOWING_MILLIS;
             if (!isFirst && isDue && clock - quietSince >= settings.idleTimeout) {

@@ -4,6 +4,7 @@ import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.client.member.Kafka;
 import io.jetsnake.client.member.OutputFolder;
 import io.jetsnake.client.member.Watermarks;
+import io.jetsnake.client.records.CsvFile;
 import io.jetsnake.client.records.FileChunks;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ public sealed interface Node {
     /** Makes lists of a journal's entries, with their partitions. */
     record WithPartitions(String id, String input) implements Node {}
 
-    /** Spreads items over all members. By key, they are lists that start with that. */
+    /** Spreads items over all members. By key, they are envelopes. */
     record Rebalance(String id, String input, boolean byKey) implements Node {}
 
     /** The steps of a Python program that share a worker. */
@@ -71,6 +72,9 @@ public sealed interface Node {
 
     /** Takes lines of text. The names of a bounded job's files have the prefix. */
     record WriteFiles(String id, String input, String directory, String prefix) implements Node {}
+
+    /** Takes maps of cells. */
+    record WriteCsv(String id, String input, CsvFile.Factory files) implements Node {}
 
     /** Takes Kafka's records. */
     record WriteKafka(String id, String input, Kafka.Topics topic) implements Node {}

@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  * A job as a graph.
  *
  * @param nodes each after the ones that it reads
- * @param hasParcels whether one of Jet's items may hold several of the user's
+ * @param hasBatches whether one of Jet's items may hold several of the user's
  * @param isOrdered whether one key's items keep their order in a stream. Then no stage has more processors than the one before.
  */
-public record Plan(List<Node> nodes, boolean hasParcels, boolean isStream, boolean isOrdered) {
+public record Plan(List<Node> nodes, boolean hasBatches, boolean isStream, boolean isOrdered) {
     boolean has(Class<? extends Node> kind) {
         return nodes.stream().anyMatch(kind::isInstance);
     }

@@ -15,16 +15,16 @@ import io.jetsnake.PythonTransforms;
 import io.jetsnake.client.Transport;
 import io.jetsnake.client.member.EachMember;
 import io.jetsnake.client.member.InOrder;
-import io.jetsnake.client.member.JournalTicks;
+import io.jetsnake.client.member.JournalHeartbeats;
 import io.jetsnake.client.member.Kafka;
-import io.jetsnake.client.member.KeyOfPair;
 import io.jetsnake.client.member.Keyed;
 import io.jetsnake.client.member.MapEntries;
 import io.jetsnake.client.member.Outcomes;
 import io.jetsnake.client.member.OutputFolder;
 import io.jetsnake.client.member.PartFile;
+import io.jetsnake.client.member.RoutingKey;
 import io.jetsnake.client.member.Seed;
-import io.jetsnake.client.member.Sides;
+import io.jetsnake.client.member.SideOutputs;
 import io.jetsnake.client.member.StreamFolder;
 import io.jetsnake.client.member.Watermarks;
 import io.jetsnake.internal.dag.DagHook;
@@ -102,11 +102,11 @@ final class PlanCompiler {
             Output input = output(spread.input());
             put(
                     node,
-                    spread.byKey() ? input.stage.rebalance(new KeyOfPair()) : input.stage.rebalance(),
+                    spread.byKey() ? input.stage.rebalance(new RoutingKey()) : input.stage.rebalance(),
                     input.parallelism);
         } else if (node instanceof Node.WithPartitions entries) {
             Output input = output(entries.input());
-            put(node, JournalTicks.after(input.stage, input.parallelism), input.parallelism);
+            put(node, JournalHeartbeats.after(input.stage, input.parallelism), input.parallelism);
         } else if (node instanceof Node.Steps steps) {
             addSteps(steps);
         } else if (node instanceof Node.MapValues values) {
@@ -118,8 +118,8 @@ final class PlanCompiler {
             put(
                     node,
                     side.side() == 0
-                            ? Sides.without(input.stage, input.parallelism)
-                            : Sides.only(input.stage, side.side(), input.parallelism, isStream),
+                            ? SideOutputs.without(input.stage, input.parallelism)
+                            : SideOutputs.only(input.stage, side.side(), input.parallelism, isStream),
                     input.parallelism);
         } else if (node instanceof Node.Timestamps times) {
             Output input = output(times.input());
@@ -152,6 +152,11 @@ final class PlanCompiler {
             MapEntries.writeTo(tied(input.stage), write.map(), input.parallelism);
         } else if (node instanceof Node.WriteKafka write) {
             Kafka.write(tied(output(write.input()).stage), write.topic());
+        } else if (node instanceof Node.WriteCsv write) {
+            Output input = output(write.input());
+            tied(input.stage)
+                    .writeTo(Sinks.fromProcessor("csv", ProcessorMetaSupplier.of(input.parallelism, write.files())))
+                    .setLocalParallelism(input.parallelism);
         } else if (node instanceof Node.Discard discard) {
             output(discard.input()).stage.writeTo(Sinks.noop());
         } else if (node instanceof Node.Folder output) {

@@ -9,6 +9,7 @@ import io.jetsnake.client.member.Kafka;
 import io.jetsnake.client.member.MapEntries;
 import io.jetsnake.client.member.OutputFolder;
 import io.jetsnake.client.member.Watermarks;
+import io.jetsnake.client.records.CsvFile;
 import io.jetsnake.client.records.FileChunks;
 import io.jetsnake.internal.codec.Binder;
 import io.jetsnake.internal.codec.PickleReader;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads what {@code planning.py} sends: a pickle of plain values. */
 public final class PlanDocument {
     /** A program under {@code jetsnake submit} may import another release than the command's. */
-    private static final long FORMAT = 2;
+    private static final long FORMAT = 3;
 
     private final Map<?, ?> fields;
 
@@ -38,7 +39,7 @@ public final class PlanDocument {
         return new Plan(
                 ((List<?>) document.get("nodes"))
                         .stream().map(node -> new PlanDocument(node).node()).toList(),
-                document.flag("has_parcels"),
+                document.flag("has_batches"),
                 document.flag("is_stream"),
                 document.flag("is_ordered"));
     }
@@ -106,6 +107,17 @@ public final class PlanDocument {
             case "results" -> new Node.Results(id, input());
             case "write_map" -> new Node.WriteMap(id, input(), text("map"));
             case "write_files" -> new Node.WriteFiles(id, input(), text("directory"), text("prefix"));
+            case "write_csv" ->
+                new Node.WriteCsv(
+                        id,
+                        input(),
+                        new CsvFile.Factory(
+                                text("directory"),
+                                text("prefix"),
+                                text("extension"),
+                                texts("columns"),
+                                text("delimiter").charAt(0),
+                                flag("formula_guard")));
             case "write_kafka" -> new Node.WriteKafka(id, input(), topics());
             case "discard" -> new Node.Discard(id, input());
             case "folder" -> new Node.Folder(id, new OutputFolder(text("directory"), text("mode"), text("prefix")));
@@ -132,11 +144,11 @@ public final class PlanDocument {
         Map<String, String> properties = new TreeMap<>();
         ((Map<?, ?>) get("properties")).forEach((name, value) -> properties.put((String) name, (String) value));
         return new Kafka.Topics(
-                text("notes"),
+                text("metadata_key"),
                 texts("topics"),
                 properties,
                 flag("from_oldest"),
-                flag("ticks"),
+                flag("heartbeats"),
                 fields.containsKey("values_only"));
     }
 

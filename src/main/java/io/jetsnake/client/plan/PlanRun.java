@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 
 /** Runs one {@link Plan}, as a job that ends with this or as one that stays. */
 public final class PlanRun {
-    private static final String PARCELS = "jetsnake.parcels";
+    private static final String BATCHES = "jetsnake.parcels"; // Jobs store this name.
     private static final Duration TICK = Duration.ofMillis(10);
 
     private final Session session;
@@ -47,8 +47,8 @@ public final class PlanRun {
     }
 
     /** Whether Jet's own counts of the job's items are not those of the user's. */
-    public static boolean hasParcels(Job job) {
-        return !job.isLightJob() && Boolean.TRUE.equals(job.getConfig().getArgument(PARCELS));
+    public static boolean hasBatches(Job job) {
+        return !job.isLightJob() && Boolean.TRUE.equals(job.getConfig().getArgument(BATCHES));
     }
 
     public Transport transport() {
@@ -113,7 +113,7 @@ public final class PlanRun {
     /** What the job needs besides the library. */
     private List<Path> jars() throws IOException {
         List<Path> jars = new ArrayList<>();
-        if (plan.has(Node.ReadFiles.class) && session.isRemote()) {
+        if ((plan.has(Node.ReadFiles.class) || plan.has(Node.WriteCsv.class)) && session.isRemote()) {
             jars.add(Session.library().resolveSibling("jetsnake-cli.jar"));
         }
         if (plan.has(Node.ReadKafka.class) || plan.has(Node.WriteKafka.class)) {
@@ -141,7 +141,7 @@ public final class PlanRun {
                 pipeline,
                 jars,
                 () -> JobControl.tiedToClient()
-                        .setArgument(PARCELS, plan.hasParcels())
+                        .setArgument(BATCHES, plan.hasBatches())
                         .setStoreMetricsAfterJobCompletion(true));
         jobs.add(job);
         return job;

@@ -32,18 +32,22 @@ final class DeltaLog {
                 .flatMap(file -> Stream.iterate(file.getParent(), Objects::nonNull, Path::getParent))
                 .distinct()
                 .map(folder -> folder.resolve(FOLDER))
-                .filter(DeltaLog::hasCommits)
+                .filter(Files::isDirectory)
                 .toList();
         for (Path log : logs) {
-            if (mayHaveChanges(log)) {
+            Path table = log.resolveSibling("");
+            List<String> actions = actionsIn(log);
+            if (actions.isEmpty()) {
+                continue;
+            }
+            if (!Files.exists(log.resolve(FIRST_COMMIT)) || actions.stream().anyMatch(CHANGE.asPredicate())) {
                 throw new BadInput(
                         String.valueOf(log.getParent()),
                         0,
                         "it is a Delta Lake table whose files may hold rows that have"
                                 + " been changed or deleted. Export it with a reader of that format, such as the deltalake package");
             }
-            Path table = log.resolveSibling("");
-            Set<Path> added = addedFiles(log, table);
+            Set<Path> added = addedFiles(actions, table);
             for (Iterator<Path> each = committed.iterator(); each.hasNext(); ) {
                 Path file = each.next();
                 if (file.startsWith(table) && !added.contains(file.toRealPath())) {
@@ -54,43 +58,31 @@ final class DeltaLog {
         return committed;
     }
 
-    private static Set<Path> addedFiles(Path log, Path table) throws IOException {
-        Set<Path> added = new HashSet<>();
+    private static List<String> actionsIn(Path log) throws IOException {
+        List<String> actions = new ArrayList<>();
         try (DirectoryStream<Path> commits = Files.newDirectoryStream(log, "*.json")) {
             for (Path commit : commits) {
-                for (String action : Files.readAllLines(commit)) {
-                    String uri = Json.MAPPER.readTree(action).at("/add/path").asText();
-                    if (uri.isEmpty()) {
-                        continue;
-                    }
-                    String path = URLDecoder.decode(uri.replace("+", "%2B"), UTF_8);
-                    Path file = table.resolve(path.replaceFirst("^file:", ""));
-                    if (!Files.exists(file) || !file.normalize().startsWith(table)) {
-                        throw new BadInput(
-                                table.toString(),
-                                0,
-                                "it is a Delta Lake table whose file " + path + " is not in its folder");
-                    }
-                    added.add(file.toRealPath());
-                }
+                actions.addAll(Files.readAllLines(commit));
             }
+        }
+        return actions;
+    }
+
+    private static Set<Path> addedFiles(List<String> actions, Path table) throws IOException {
+        Set<Path> added = new HashSet<>();
+        for (String action : actions) {
+            String uri = Json.MAPPER.readTree(action).at("/add/path").asText();
+            if (uri.isEmpty()) {
+                continue;
+            }
+            String path = URLDecoder.decode(uri.replace("+", "%2B"), UTF_8);
+            Path file = table.resolve(path.replaceFirst("^file:", ""));
+            if (!Files.exists(file) || !file.normalize().startsWith(table)) {
+                throw new BadInput(
+                        table.toString(), 0, "it is a Delta Lake table whose file " + path + " is not in its folder");
+            }
+            added.add(file.toRealPath());
         }
         return added;
-    }
-
-    private static boolean hasCommits(Path log) {
-        String[] names = log.toFile().list((folder, name) -> name.endsWith(".json"));
-        return names != null && names.length > 0;
-    }
-
-    private static boolean mayHaveChanges(Path log) throws IOException {
-        try (DirectoryStream<Path> commits = Files.newDirectoryStream(log, "*.json")) {
-            for (Path commit : commits) {
-                if (CHANGE.matcher(Files.readString(commit)).find()) {
-                    return true;
-                }
-            }
-        }
-        return !Files.exists(log.resolve(FIRST_COMMIT));
     }
 }

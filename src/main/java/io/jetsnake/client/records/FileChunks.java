@@ -2,6 +2,7 @@ package io.jetsnake.client.records;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.AbstractProcessor;
@@ -19,7 +20,6 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,17 +29,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads files on a member, and emits their rows in chunks for {@code inputs.py}: lists of the file, the chunk's number, the
- * rows' lines, their values, and pairs of an index and the problem of a row that cannot be read. Workers read Parquet
- * themselves, so there a row is a file and the columns that its folders stand for.
+ * rows' lines, their values, pairs of an index and the problem of a row that cannot be read, whether the values are JSON's
+ * text, and the columns that the file's folders stand for. Workers read Parquet themselves, so there a row is a file and those
+ * columns.
  */
 public final class FileChunks extends AbstractProcessor {
     public static final String PARQUET = "PARQUET";
 
     /** A chunk is at most this fraction of what came before it, so that a short input reaches all workers. */
     private static final int SHARE = 64;
-
-    /** Python is handed values up to a depth of 100, and the chunk takes a few of those levels. */
-    private static final int MAX_DEPTH = 90;
 
     private final Factory source;
     private final Deque<Path> parquetFiles = new ArrayDeque<>();
@@ -180,8 +178,6 @@ public final class FileChunks extends AbstractProcessor {
         List<Object> values = new ArrayList<>();
         List<Object> problems = new ArrayList<>();
         long[] lines = new long[(int) Math.max(1, Math.min(source.maxRows, rowsRead / SHARE))];
-        Map<String, @Nullable Object> columns =
-                source.hasFolderColumns ? requireNonNull(folders).of(Path.of(file)) : Map.of();
         long bytes = 0;
         for (;
                 row != null
@@ -189,48 +185,25 @@ public final class FileChunks extends AbstractProcessor {
                         && values.size() < lines.length
                         && (values.isEmpty() || bytes + row.size() <= source.maxBytes);
                 row = nextRow()) {
-            boolean isTooDeep = row.size() > 2 * MAX_DEPTH && isDeeperThan(MAX_DEPTH, row.value());
-            String problem = isTooDeep ? "it is nested more than " + MAX_DEPTH + " levels deep" : row.problem();
-            if (problem != null) {
-                problems.add(Arrays.asList(values.size(), inPython(problem)));
+            if (row.problem() != null) {
+                problems.add(Arrays.asList(values.size(), inPython(row.problem())));
             }
             lines[values.size()] = row.line();
-            values.add(isTooDeep ? Json.MAPPER.writeValueAsString(row.value()) : withColumns(row.value(), columns));
+            values.add(row.value() instanceof HazelcastJsonValue json ? json.getValue() : row.value());
             bytes += row.size();
         }
         held = row;
         rowsRead += values.size();
         requireNonNull(queued).add(1, bytes);
-        return Arrays.asList(file, chunks++, Arrays.copyOf(lines, values.size()), values, problems);
-    }
-
-    /** A row's own field of that name stands. */
-    private Object withColumns(Object value, Map<String, @Nullable Object> columns) {
-        if (columns.isEmpty() || !(value instanceof Map<?, ?> fields)) {
-            return value;
+        Map<String, @Nullable Object> columns = new LinkedHashMap<>();
+        if (source.hasFolderColumns && rows != null) {
+            boolean isTable = source.format.equals(Format.CSV.name());
+            requireNonNull(folders)
+                    .of(Path.of(file))
+                    .forEach((name, cell) -> columns.put(name, cell == null && isTable ? "" : cell));
         }
-        Map<Object, @Nullable Object> row = new LinkedHashMap<>(fields);
-        boolean isTable = source.format.equals(Format.CSV.name());
-        columns.forEach((name, cell) -> {
-            if (!row.containsKey(name)) {
-                row.put(name, cell == null && isTable ? "" : cell);
-            }
-        });
-        return row;
-    }
-
-    private static boolean isDeeperThan(int depth, @Nullable Object value) {
-        Collection<?> parts =
-                value instanceof Map<?, ?> map ? map.values() : value instanceof List<?> list ? list : null;
-        if (parts == null || depth == 0) {
-            return parts != null;
-        }
-        for (Object part : parts) {
-            if (isDeeperThan(depth - 1, part)) {
-                return true;
-            }
-        }
-        return false;
+        boolean isJson = rows != null && Format.valueOf(source.format).isLike(Format.JSON);
+        return Arrays.asList(file, chunks++, Arrays.copyOf(lines, values.size()), values, problems, isJson, columns);
     }
 
     private @Nullable Row nextRow() throws IOException {

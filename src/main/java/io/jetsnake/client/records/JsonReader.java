@@ -3,8 +3,6 @@ package io.jetsnake.client.records;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectReader;
 import io.jetsnake.client.member.Surrogates;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -18,8 +16,6 @@ final class JsonReader implements RowReader {
 
     private final InputText text;
     private final JsonParser parser;
-    private final ObjectReader values =
-            Json.MAPPER.readerFor(Object.class).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     private final int linesBefore;
     private final boolean isArray;
     private boolean ended;
@@ -83,25 +79,19 @@ final class JsonReader implements RowReader {
 
     private Row read() throws IOException {
         long line = line();
-        long offset = parser.currentTokenLocation().getCharOffset();
         text.startRecord(line);
-        Object value = values.readValue(parser);
-        int size = (int) (parser.currentLocation().getCharOffset() - offset);
-        if (value == null) {
-            return new Row(line, "null", size, "null is not a record");
-        }
-        String problem =
-                Surrogates.hasUnpaired(value) ? "it " + Surrogates.PROBLEM : text.encodingProblem(value.toString());
-        return new Row(line, problem == null ? value : Json.MAPPER.writeValueAsString(value), size, problem);
+        String value = Json.textOf(parser);
+        String problem = Surrogates.hasUnpaired(value) ? "it " + Surrogates.PROBLEM : text.encodingProblem(value);
+        return problem == null ? Json.rowOf(line, value) : new Row(line, value, value.length(), problem);
     }
 
     private long line() {
         return linesBefore + (long) parser.currentTokenLocation().getLineNr();
     }
 
-    private static boolean isWhole(String line) {
+    private static boolean isWhole(String line) throws IOException {
         try {
-            Json.MAPPER.readTree(line);
+            Json.rowOf(0, line);
             return true;
         } catch (JsonProcessingException e) {
             return false;

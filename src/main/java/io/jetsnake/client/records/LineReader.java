@@ -1,7 +1,6 @@
 package io.jetsnake.client.records;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.jetsnake.client.member.Surrogates;
 import java.io.BufferedReader;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -45,13 +44,7 @@ final class LineReader implements RowReader {
         String problem = text.encodingProblem(line);
         if (json && problem == null) {
             try {
-                Object value = Json.MAPPER.readValue(line, Object.class);
-                // Only an escape can make one.
-                boolean broken = line.contains("\\u") && Surrogates.hasUnpaired(value);
-                if (value != null && !broken) {
-                    return new Row(number, value, line.length(), null);
-                }
-                problem = broken ? "it " + Surrogates.PROBLEM : "null is not a record";
+                return Json.rowOf(number, line);
             } catch (JsonProcessingException e) {
                 problem = "it is not one whole JSON value, as each line must be (" + Json.reasonOf(e) + ")";
             }

@@ -237,7 +237,7 @@ final class Assembler {
                 .filter(annotation ->
                         annotation.annotationType().getSimpleName().equals(name))
                 .findFirst()
-                .map(annotation -> Calls.get(annotation, "value"))
+                .map(annotation -> ReflectiveCalls.get(annotation, "value"))
                 .orElse(null);
     }
 }

@@ -34,16 +34,16 @@ final class AvroRecords {
             "FIXED",
             byte[].class);
 
-    private final Calls calls = new Calls();
+    private final ReflectiveCalls calls = new ReflectiveCalls();
 
     static boolean covers(Class<?> type) {
-        return Calls.ancestor(type, RECORD) != null;
+        return ReflectiveCalls.ancestor(type, RECORD) != null;
     }
 
     /** A generic record's enum symbol, or a fixed number of bytes. */
     static boolean coversPart(Class<?> type) {
-        return Calls.ancestor(type, "avro.generic.GenericEnumSymbol") != null
-                || Calls.ancestor(type, "avro.generic.GenericFixed") != null;
+        return ReflectiveCalls.ancestor(type, "avro.generic.GenericEnumSymbol") != null
+                || ReflectiveCalls.ancestor(type, "avro.generic.GenericFixed") != null;
     }
 
     Object readPart(Object part) {
@@ -68,9 +68,9 @@ final class AvroRecords {
 
     /** A generated class has its own schema. Any other record gets that of the input. */
     Object build(Map<?, ?> dict, Class<?> type, @Nullable Object input, Binder binder, int depth) {
-        if (Calls.ancestor(type, "avro.specific.SpecificRecordBase") != null
+        if (ReflectiveCalls.ancestor(type, "avro.specific.SpecificRecordBase") != null
                 && !Modifier.isAbstract(type.getModifiers())) {
-            Object record = Calls.create(type);
+            Object record = ReflectiveCalls.create(type);
             return fill(record, dict, new Building(calls.value(record, "getSpecificData"), binder), depth);
         }
         if (input == null || !covers(input.getClass())) {
@@ -78,7 +78,8 @@ final class AvroRecords {
                     "a generic Avro record takes its schema from the stage's input, which is no Avro record. "
                             + "Declare a generated class as the result");
         }
-        Object data = calls.value(Calls.sibling(requireNonNull(Calls.ancestor(type, RECORD)), "GenericData"), "get");
+        Object data = calls.value(
+                ReflectiveCalls.sibling(requireNonNull(ReflectiveCalls.ancestor(type, RECORD)), "GenericData"), "get");
         return fill(calls.value(data, "newRecord", null, schemaOf(input)), dict, new Building(data, binder), depth);
     }
 
@@ -168,7 +169,7 @@ final class AvroRecords {
 
     /** A record holds any value of the Java class, and would round or refuse it only when it is serialized. */
     private Object storable(Object value, Object schema, Object logical, Object conversion) {
-        Class<?> conversions = Calls.sibling(schema.getClass(), "Conversions");
+        Class<?> conversions = ReflectiveCalls.sibling(schema.getClass(), "Conversions");
         Object raw = calls.value(conversions, "convertToRawType", value, schema, logical, conversion);
         Object back = calls.value(conversions, "convertToLogicalType", raw, schema, logical, conversion);
         if (value instanceof BigDecimal decimal ? decimal.compareTo((BigDecimal) back) != 0 : !value.equals(back)) {
@@ -200,7 +201,7 @@ final class AvroRecords {
     private Object text(String text, Object schema) {
         return "String".equals(calls.call(schema, "getProp", "avro.java.string"))
                 ? text
-                : Calls.create(Calls.sibling(schema.getClass(), "util.Utf8"), text);
+                : ReflectiveCalls.create(ReflectiveCalls.sibling(schema.getClass(), "util.Utf8"), text);
     }
 
     /** The first branch that takes the value, but one of the value's own kind before one that would convert it. */

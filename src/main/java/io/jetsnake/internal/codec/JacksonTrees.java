@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 final class JacksonTrees {
     private static final String NODE = "jackson.databind.JsonNode";
 
-    private final Calls calls = new Calls();
+    private final ReflectiveCalls calls = new ReflectiveCalls();
     private final Map<Class<?>, Object> mappers = new HashMap<>();
     private final Map<Class<?>, Class<?>> roots = new HashMap<>();
 
     static boolean covers(Class<?> type) {
-        return Calls.ancestor(type, NODE) != null;
+        return ReflectiveCalls.ancestor(type, NODE) != null;
     }
 
     /** As maps, lists and plain values. */
@@ -73,7 +73,7 @@ final class JacksonTrees {
             return calls.value(factory, "nullNode");
         }
         if (plain instanceof BigDecimal) { // The factory may strip its zeros.
-            return calls.value(Calls.sibling(rootOf(type), "node.DecimalNode"), "valueOf", plain);
+            return calls.value(ReflectiveCalls.sibling(rootOf(type), "node.DecimalNode"), "valueOf", plain);
         }
         if (plain instanceof Number) { // Jackson's parser makes an int of what fits one.
             return calls.value(
@@ -88,10 +88,11 @@ final class JacksonTrees {
     }
 
     private Object mapperFor(Class<?> type) {
-        return mappers.computeIfAbsent(rootOf(type), root -> Calls.create(Calls.sibling(root, "ObjectMapper")));
+        return mappers.computeIfAbsent(
+                rootOf(type), root -> ReflectiveCalls.create(ReflectiveCalls.sibling(root, "ObjectMapper")));
     }
 
     private Class<?> rootOf(Class<?> type) {
-        return roots.computeIfAbsent(type, key -> requireNonNull(Calls.ancestor(key, NODE)));
+        return roots.computeIfAbsent(type, key -> requireNonNull(ReflectiveCalls.ancestor(key, NODE)));
     }
 }

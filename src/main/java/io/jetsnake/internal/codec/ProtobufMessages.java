@@ -31,10 +31,10 @@ final class ProtobufMessages {
             "BYTE_STRING",
             byte[].class);
 
-    private final Calls calls = new Calls();
+    private final ReflectiveCalls calls = new ReflectiveCalls();
 
     static boolean covers(Class<?> type) {
-        return Calls.ancestor(type, MESSAGE) != null;
+        return ReflectiveCalls.ancestor(type, MESSAGE) != null;
     }
 
     /** Throws if the message holds more than its descriptor's own fields. */
@@ -68,7 +68,8 @@ final class ProtobufMessages {
     /** A generated class has its own descriptor. Any other message gets that of the input. */
     Object build(Map<?, ?> dict, Class<?> type, @Nullable Object input, Binder binder, int depth) {
         boolean generated = !type.getPackageName()
-                        .equals(requireNonNull(Calls.ancestor(type, MESSAGE)).getPackageName())
+                        .equals(requireNonNull(ReflectiveCalls.ancestor(type, MESSAGE))
+                                .getPackageName())
                 || !(Modifier.isAbstract(type.getModifiers())
                         || type.getSimpleName().equals("DynamicMessage"));
         Object forkServer = generated ? calls.value(type, "getDefaultInstance") : input;
@@ -189,7 +190,7 @@ final class ProtobufMessages {
         }
         Object bound = requireNonNull(binder.bind(value, JavaType.of(requireNonNull(PRIMITIVES.get(kind))), depth));
         if (bound instanceof byte[]) {
-            return calls.value(Calls.sibling(field.getClass(), "ByteString"), "copyFrom", bound);
+            return calls.value(ReflectiveCalls.sibling(field.getClass(), "ByteString"), "copyFrom", bound);
         }
         return bound;
     }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class ClusterCallbacks implements Callbacks {
     private final StageSettings settings;
     private final ProcessorSupplier.Context context;
-    private final Supplier<IMap<String, Object>> jobResources;
+    private final Supplier<IMap<String, Object>> metadata;
     private final @Nullable PluginClient plugin;
     private final MissedLookups misses;
     private final Scope scope;
@@ -50,18 +50,18 @@ public final class ClusterCallbacks implements Callbacks {
         public static final Scope SUBMITTED = new Scope("jetsnake.agreed.1.", false, report -> {});
     }
 
-    /** @param jobResources a map that lasts as long as the job */
+    /** @param metadata a map that lasts as long as the job */
     public ClusterCallbacks(
             StageSettings settings,
             ProcessorSupplier.Context context,
-            Supplier<IMap<String, Object>> jobResources,
+            Supplier<IMap<String, Object>> metadata,
             @Nullable PluginClient plugin,
             Logs logs,
             Scope scope) {
         this.scope = scope;
         this.settings = settings;
         this.context = context;
-        this.jobResources = jobResources;
+        this.metadata = metadata;
         this.plugin = plugin;
         this.misses = new MissedLookups(logs);
     }
@@ -101,9 +101,7 @@ public final class ClusterCallbacks implements Callbacks {
         boolean isForAllStages = topic.toString().startsWith("job ");
         String key = scope.prefix + (isForAllStages ? topic : List.of(context.vertexName(), topic));
         try {
-            return proposal == null
-                    ? jobResources.get().get(key)
-                    : jobResources.get().putIfAbsent(key, proposal);
+            return proposal == null ? metadata.get().get(key) : metadata.get().putIfAbsent(key, proposal);
         } catch (RuntimeException e) {
             throw new CallbackServer.Unreachable("cannot fix the stage's columns: " + e);
         }

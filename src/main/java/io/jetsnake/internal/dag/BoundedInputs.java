@@ -5,7 +5,7 @@ import com.hazelcast.jet.core.Edge;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.Vertex;
-import com.hazelcast.jet.impl.processor.ProcessorWrapper;
+import io.jetsnake.internal.hazelcast.Wrapper;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +16,7 @@ import java.util.Set;
  * <p>The vertex at which they meet reads the bounded input first. Jet takes no snapshot while it does, so every snapshot holds
  * all of that input, and an execution that starts from one drops it.
  */
-final class BoundedInputs extends ProcessorWrapper {
+final class BoundedInputs extends Wrapper {
     private final List<Integer> ordinals;
     private boolean isRestored;
 
@@ -36,7 +36,7 @@ final class BoundedInputs extends ProcessorWrapper {
             if (endless.contains(vertex) && !dag.streamSources().contains(vertex) && !bounded.isEmpty()) {
                 refuseDeadlock(dag, vertex, bounded, endless);
                 bounded.forEach(edge -> edge.priority(-1));
-                Wrappers.add(
+                Wrapper.add(
                         vertex,
                         new Wrap(bounded.stream().map(Edge::getDestOrdinal).toList()));
             }

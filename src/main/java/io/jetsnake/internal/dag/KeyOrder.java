@@ -33,12 +33,12 @@ final class KeyOrder {
     void keep() {
         List<Vertex> stateful = dag.vertices().stream().filter(this::needsOrder).toList();
         for (Vertex stage : stateful) {
-            Set<Vertex> before = dag.upstream(List.of(stage), edge -> !dag.gathers(edge.getSource()));
+            Set<Vertex> before = dag.upstream(List.of(stage), edge -> !dag.plan.gathers(edge.getSource()));
             before.forEach(vertex -> refuseDisorder(vertex, "the stateful stage '" + stage.getName() + "'"));
             ordered.addAll(before);
             orderOutputs(stage);
         }
-        dag.downstream(stateful, edge -> true).stream().filter(dag::isSink).forEach(OrderedWrites::guard);
+        dag.downstream(stateful, edge -> true).stream().filter(dag.plan::isSink).forEach(OrderedWrites::guard);
         dag.vertices().forEach(this::arrange);
     }
 
@@ -51,11 +51,11 @@ final class KeyOrder {
 
     /** A sink that is partitioned, as a map's is, keeps each key's last value. For others, a rebalance is the user's choice. */
     private void orderOutputs(Vertex stage) {
-        Set<Vertex> after = dag.downstream(List.of(stage), edge -> !dag.gathers(edge.getDestination()));
+        Set<Vertex> after = dag.downstream(List.of(stage), edge -> !dag.plan.gathers(edge.getDestination()));
         ordered.addAll(
                 dag.downstream(List.of(stage), edge -> after.contains(edge.getDestination()) && !isDealtOut(edge)));
         for (Vertex sink : after) {
-            if (dag.isSink(sink) && dag.inputs(sink).stream().anyMatch(KeyOrder::isPartitioned)) {
+            if (dag.plan.isSink(sink) && dag.inputs(sink).stream().anyMatch(KeyOrder::isPartitioned)) {
                 dag.upstream(List.of(sink), edge -> after.contains(edge.getSource()))
                         .forEach(vertex -> refuseDisorder(
                                 vertex, "the sink '" + sink.getName() + "' after '" + stage.getName() + "'"));
@@ -69,7 +69,7 @@ final class KeyOrder {
                     "The rebalance() before '" + vertex.getName() + "' would reorder a key's items for " + reader
                             + ". Use rebalance(keyFn) with that key, or leave it out." + OPT_OUT);
         }
-        if (dag.emitsAsCallsEnd(vertex)) {
+        if (dag.pythonStage(vertex) == null && dag.plan.emitsAsCallsEnd(vertex)) {
             throw new IllegalArgumentException("The stage '" + vertex.getName() + "' would reorder a key's items for "
                     + reader + ". Give it true for preserveOrder." + OPT_OUT);
         }
@@ -77,7 +77,7 @@ final class KeyOrder {
 
     /** For after the vertices that it reads. */
     private void arrange(Vertex vertex) {
-        int asked = dag.askedParallelism(vertex);
+        int asked = dag.plan.askedParallelism(vertex);
         StageMetaSupplier stage = dag.pythonStage(vertex);
         boolean isUsersOwn = stage != null
                 && (stage.settings().isKeyed() || !stage.settings().runsSteps());

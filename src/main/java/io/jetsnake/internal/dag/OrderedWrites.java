@@ -4,18 +4,17 @@ import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.Vertex;
-import com.hazelcast.jet.impl.connector.AsyncHazelcastWriterP;
-import com.hazelcast.jet.impl.processor.ProcessorWrapper;
+import io.jetsnake.internal.hazelcast.Wrapper;
 
 /** Has a sink into a map finish each write before the next. Jet makes several at a time, and a later one can overtake. */
-final class OrderedWrites extends ProcessorWrapper {
+final class OrderedWrites extends Wrapper {
     private OrderedWrites(Processor sink) {
         super(sink);
     }
 
     /** Other sinks stay as they are. */
     static void guard(Vertex sink) {
-        Wrappers.add(sink, new Wrap());
+        Wrapper.add(sink, new Wrap());
     }
 
     @Override
@@ -29,7 +28,7 @@ final class OrderedWrites extends ProcessorWrapper {
     private record Wrap() implements FunctionEx<Processor, Processor> {
         @Override
         public Processor applyEx(Processor sink) {
-            return Wrappers.innermost(sink) instanceof AsyncHazelcastWriterP ? new OrderedWrites(sink) : sink;
+            return writesAsynchronously(sink) ? new OrderedWrites(sink) : sink;
         }
     }
 }

@@ -2,17 +2,13 @@ package io.jetsnake.internal.dag;
 
 import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.JetException;
-import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Outbox;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.Vertex;
-import com.hazelcast.jet.impl.connector.StreamEventJournalP;
-import com.hazelcast.jet.impl.processor.ProcessorWrapper;
-import com.hazelcast.jet.pipeline.JournalInitialPosition;
 import com.hazelcast.logging.AbstractLogger;
 import com.hazelcast.logging.ILogger;
 import com.hazelcast.logging.LogEvent;
-import io.jetsnake.internal.Reflection;
+import io.jetsnake.internal.hazelcast.Wrapper;
 import io.jetsnake.internal.jet.ConnectorContext;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,10 +18,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Stops a job whose journal has overwritten events that it has yet to read. Jet's source only logs that, so this reads its log. */
-final class WholeJournal extends ProcessorWrapper {
+final class WholeJournal extends Wrapper {
     private static final Pattern LOSS = Pattern.compile("(\\d+) events lost for partition (\\d+) .*prevSeq=(\\d+)");
 
-    private final Processor source;
     /** By partition, where this execution has begun to read. */
     private final Map<Integer, Long> starts = new HashMap<>();
 
@@ -35,19 +30,18 @@ final class WholeJournal extends ProcessorWrapper {
 
     private WholeJournal(Processor wrapped) {
         super(wrapped);
-        this.source = Wrappers.innermost(wrapped);
     }
 
     /** Other sources stay as they are. */
     static void guard(Vertex source) {
-        Wrappers.add(source, new Wrap());
+        Wrapper.add(source, new Wrap());
     }
 
     @Override
     protected void initWrapper(Outbox outbox, Context context) {
         isForced = new ConnectorContext(context).isForced();
         hasSnapshots = context.snapshottingEnabled();
-        Reflection.set(source, AbstractProcessor.class, "logger", new Listener(context.logger()));
+        replaceLogger(new Listener(context.logger()));
     }
 
     @Override
@@ -59,23 +53,15 @@ final class WholeJournal extends ProcessorWrapper {
     @Override
     public boolean complete() {
         if (starts.isEmpty()) {
-            int[] partitions = (int[]) field("partitionIds");
-            long[] offsets = (long[]) field("readOffsets");
-            for (int i = 0; i < partitions.length; i++) {
-                starts.put(partitions[i], offsets[i]);
-            }
+            starts.putAll(journalOffsets());
         }
         return super.complete();
     }
 
     /** The oldest event may be another by the time that it is read, and a forced resumption covers what was lost by then. */
     private boolean isAccepted(int partition, Long offset) {
-        boolean isFromOldest = !isRestored && field("initialPos") == JournalInitialPosition.START_FROM_OLDEST;
+        boolean isFromOldest = !isRestored && readsJournalFromOldest();
         return (isForced || isFromOldest) && offset.equals(starts.get(partition));
-    }
-
-    private Object field(String name) {
-        return Reflection.get(source, StreamEventJournalP.class, name);
     }
 
     private final class Listener extends AbstractLogger {
@@ -123,7 +109,7 @@ final class WholeJournal extends ProcessorWrapper {
     private record Wrap() implements FunctionEx<Processor, Processor> {
         @Override
         public Processor applyEx(Processor source) {
-            return Wrappers.innermost(source) instanceof StreamEventJournalP ? new WholeJournal(source) : source;
+            return readsJournal(source) ? new WholeJournal(source) : source;
         }
     }
 }

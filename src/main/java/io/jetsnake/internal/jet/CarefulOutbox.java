@@ -1,6 +1,7 @@
 package io.jetsnake.internal.jet;
 
 import com.hazelcast.jet.core.Outbox;
+import io.jetsnake.internal.hazelcast.OutboxQueues;
 import java.util.function.IntSupplier;
 
 /**
@@ -17,7 +18,7 @@ final class CarefulOutbox {
 
     CarefulOutbox(Outbox outbox) {
         this.outbox = outbox;
-        this.freePlaces = JetInternals.freePlaces(outbox);
+        this.freePlaces = OutboxQueues.freePlaces(outbox);
     }
 
     boolean offer(Object item) {

@@ -24,22 +24,22 @@ public final class ConnectorContext {
     public ConnectorContext(ProcessorSupplier.Context context) {
         this.context = context;
         this.events = new JobEvents(context, context.vertexName());
-        this.isForced = JobGuard.isGuaranteed(context) && JobNotes.isForced(context);
+        this.isForced = JobGuard.isGuaranteed(context) && JobMetadata.isForced(context);
     }
 
     /** Values of the JDK's types that last as long as the job. The first proposal stands. */
-    public <T> T computeNoteIfAbsent(String key, Supplier<T> proposal) {
-        return context.isLightJob() ? proposal.get() : JobNotes.computeIfAbsent(context, key, proposal);
+    public <T> T computeMetadataIfAbsent(String key, Supplier<T> proposal) {
+        return context.isLightJob() ? proposal.get() : JobMetadata.computeIfAbsent(context, key, proposal);
     }
 
     /** For a job with a processing guarantee. */
-    public @Nullable Object note(String key) {
-        return JobNotes.of(context).get(key);
+    public @Nullable Object metadata(String key) {
+        return JobMetadata.of(context).get(key);
     }
 
     /** For a job with a processing guarantee. */
-    public void setNote(String key, Object value) {
-        JobNotes.of(context).set(key, value);
+    public void setMetadata(String key, Object value) {
+        JobMetadata.of(context).set(key, value);
     }
 
     /** Whether the user has resumed this execution in spite of lost records. */

@@ -10,6 +10,9 @@ import com.hazelcast.spi.properties.ClusterProperty;
 import com.hazelcast.spi.properties.HazelcastProperties;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.control.JobEvents;
+import io.jetsnake.internal.hazelcast.Executions;
+import io.jetsnake.internal.hazelcast.JobStorage;
+import io.jetsnake.internal.hazelcast.OffloadPool;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +51,7 @@ final class JobGuard {
         this.member = context.hazelcastInstance();
         this.memory = JobMemory.of(context);
         this.members = member.getCluster().getMembers();
-        this.firstSnapshot = JetInternals.lastSnapshot(member, context.jobId());
+        this.firstSnapshot = JobStorage.lastSnapshot(member, context.jobId());
     }
 
     static boolean isGuaranteed(ProcessorMetaSupplier.Context context) {
@@ -72,7 +75,7 @@ final class JobGuard {
                     "giving up after " + MAX_RESTARTS_IN_A_ROW + " restarts in a row: " + memory.get(LAST_FAULT));
         }
         if (restarts > 1) {
-            JetInternals.block(member, () -> backOff(Duration.ofMillis(250L << restarts)));
+            OffloadPool.block(member, () -> backOff(Duration.ofMillis(250L << restarts)));
         }
         Optional<String> refusal = SplitBrainGuard.refusal(context);
         if (refusal.isPresent()) {
@@ -86,15 +89,15 @@ final class JobGuard {
         if (error == null || !member.getLifecycleService().isRunning()) {
             return;
         }
-        if (!member.getCluster().getMembers().containsAll(members) || JetInternals.isAboutMembers(error)) {
-            JetInternals.block(member, this::awaitSnapshotAttempt);
+        if (!member.getCluster().getMembers().containsAll(members) || Executions.isAboutMembers(error)) {
+            OffloadPool.block(member, this::awaitSnapshotAttempt);
         }
         boolean wasHealthy = System.nanoTime() - started > HEALTHY_LIFE.toNanos()
-                && JetInternals.lastSnapshot(member, context.jobId()) > firstSnapshot;
-        if (wasHealthy || JetInternals.isRequested(error)) {
+                && JobStorage.lastSnapshot(member, context.jobId()) > firstSnapshot;
+        if (wasHealthy || Executions.isRequested(error)) {
             memory.remove(RESTARTS);
         }
-        if (!JetInternals.isRequested(error)) {
+        if (!Executions.isRequested(error)) {
             report(error);
         }
     }
@@ -105,7 +108,7 @@ final class JobGuard {
         Throwable root = causes.get(causes.size() - 1);
         String fault = Objects.requireNonNullElseGet(root.getMessage(), root::toString);
 
-        if (!JetInternals.isRestartable(error) || !context.jobConfig().isAutoScaling()) {
+        if (!Executions.isRestartable(error) || !context.jobConfig().isAutoScaling()) {
             memory.remove(RESTARTS);
             post(Level.SEVERE, "The job has stopped: " + fault);
             return;
@@ -134,7 +137,7 @@ final class JobGuard {
         long backupMillis =
                 new HazelcastProperties(member.getConfig()).getMillis(ClusterProperty.OPERATION_BACKUP_TIMEOUT_MILLIS);
         long end = System.nanoTime() + Duration.ofMillis(2 * backupMillis).toNanos();
-        while (JetInternals.mayBeTakingSnapshot(member, context.jobId()) && System.nanoTime() - end < 0) {
+        while (Executions.mayBeTakingSnapshot(member, context.jobId()) && System.nanoTime() - end < 0) {
             LockSupport.parkNanos(Duration.ofMillis(Deadline.TICK_MILLIS).toNanos());
         }
     }

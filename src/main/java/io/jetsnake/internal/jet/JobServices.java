@@ -6,6 +6,8 @@ import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.control.ClusterCallbacks;
 import io.jetsnake.internal.control.DiagnosticsReporter;
+import io.jetsnake.internal.hazelcast.Executions;
+import io.jetsnake.internal.hazelcast.OffloadPool;
 import io.jetsnake.internal.runtime.Placement;
 import io.jetsnake.internal.service.Responder;
 import io.jetsnake.internal.service.Service;
@@ -26,6 +28,7 @@ public final class JobServices {
             StageSettings given, ProcessorSupplier.Context context, Function<String, Service.Errors> errors) {
         StageSettings settings =
                 Service.forCalls(given.inJob(JobGuard.isGuaranteed(context)), context.localParallelism());
+        JobMetadata.migrate(settings, context);
         DiagnosticsReporter reporter = Placements.reporterOf(context);
         Placement placement = Placements.of(settings, context, reporter.activity());
         StartNotice notice = new StartNotice(context);
@@ -39,10 +42,10 @@ public final class JobServices {
         reporter.open();
         HazelcastInstance member = context.hazelcastInstance();
         try {
-            JetInternals.block(
+            OffloadPool.block(
                     member,
                     () -> service.awaitStart(() -> {
-                        if (!JetInternals.isExecuting(member, context.executionId())) {
+                        if (!Executions.isExecuting(member, context.executionId())) {
                             throw new CancellationException();
                         }
                         notice.throwIfPosted();
@@ -60,13 +63,13 @@ public final class JobServices {
 
     /** Calls are left only if the job has failed or was cancelled, so they are not waited for. */
     public static void close(Responder service, HazelcastInstance member) {
-        JetInternals.block(member, () -> service.close(false));
+        OffloadPool.block(member, () -> service.close(false));
     }
 
     /** Jet may end an execution during {@code init}, and never closes a service that it is given after that. */
     private static void closeAfterExecution(Service service, ProcessorSupplier.Context context) {
         while (!Deadline.isDoneWithin(service.closed(), GUARD_INTERVAL)) {
-            if (!JetInternals.isExecuting(context.hazelcastInstance(), context.executionId())) {
+            if (!Executions.isExecuting(context.hazelcastInstance(), context.executionId())) {
                 service.close(false);
             }
         }

@@ -9,19 +9,16 @@ import com.hazelcast.jet.core.Watermark;
 import com.hazelcast.partition.PartitionService;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.HeapGuard;
+import io.jetsnake.internal.hazelcast.JetEvents;
+import io.jetsnake.internal.metrics.Meter;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.Setting.TimeMode;
-import io.jetsnake.internal.state.KeyedCode;
 import io.jetsnake.internal.state.KeyedOperator;
 import io.jetsnake.internal.state.KeyedOperator.Firing;
 import io.jetsnake.internal.state.Snapshots;
-import io.jetsnake.internal.versions.RolloutParticipant;
-import io.jetsnake.internal.worker.WorkerSlot;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The processor of a stateful stage. It ties a {@link KeyedOperator} to Jet's calls. */
@@ -37,7 +34,6 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     private final HeapGuard heap = new HeapGuard("the state", MORE_HEAP);
     private final HeapGuard snapshotHeap = new HeapGuard("the state", MORE_HEAP);
     private final KeyedOperator flow;
-    private final @Nullable RolloutParticipant participant;
     private final boolean timestamped;
     private final boolean restores;
     private final BitSet partitions = new BitSet();
@@ -48,37 +44,19 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     private boolean inputWaiting;
     private boolean completed;
 
-    /**
-     * With a worker of its own.
-     *
-     * @param restores false if the input starts over, whatever the snapshot has
-     */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    KeyedProcessor(Stage stage, PluginReporter plugin, WorkerSlot slot, boolean restores) {
-        super(stage, plugin, slot::warn, slot::cancel);
+    /** @param restores false if the input starts over, whatever the snapshot has */
+    KeyedProcessor(Stage stage, int index, boolean restores) {
+        super(stage, index);
         this.timestamped = stage.settings().get(Setting.TIME_MODE) == TimeMode.EVENT;
         this.restores = restores;
-        this.participant = null;
-        this.flow = flowFrom(new KeyedCode.Fixed(slot, meter), stage);
-    }
-
-    /** In an updatable stage. */
-    KeyedProcessor(
-            Stage stage,
-            PluginReporter plugin,
-            Consumer<String> warn,
-            RolloutParticipant participant,
-            boolean restores) {
-        super(stage, plugin, warn, () -> {});
-        this.timestamped = stage.settings().get(Setting.TIME_MODE) == TimeMode.EVENT;
-        this.restores = restores;
-        this.participant = participant;
-        this.flow = flowFrom(participant.code(), stage);
-    }
-
-    @Override
-    boolean start() {
-        return explaining(flow::start);
+        this.flow = new KeyedOperator(
+                stage.settings(),
+                state -> stage.workers().channel(index, state),
+                new Meter(registry),
+                this,
+                inputOf(stage.settings()),
+                this::isOurs,
+                System::currentTimeMillis);
     }
 
     @Override
@@ -95,15 +73,14 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
             for (Object item;
                     (item = inbox.peek()) != null
                             && flow.offer(
-                                    JetInternals.payloadOf(item),
-                                    JetInternals.timestampOf(item, KeyedOperator.NO_TIME)); ) {
+                                    KeyedItem.payloadOf(item), JetEvents.timestampOf(item, KeyedOperator.NO_TIME)); ) {
                 inbox.remove();
                 flow.fire(Firing.ALL);
             }
             inputWaiting = !inbox.isEmpty();
             track();
         } catch (Failure e) {
-            throw explained(e);
+            throw stage.explained(e);
         }
     }
 
@@ -130,13 +107,13 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
 
     @Override
     public boolean complete() {
-        plugin.publish(meter);
-        // A rollout's workers are not ours to poll once we have left it, while our own closes only if it is polled.
-        completed = (completed && participant != null) || explaining(flow::complete);
+        boolean wasCompleted = completed;
+        completed = explaining(flow::complete); // The worker closes only while it is polled.
         track();
-        return completed
-                && explaining(participant == null ? flow::finish : participant::finish)
-                && plugin.finish(meter);
+        if (completed && !wasCompleted && flow.timers() > 0) {
+            stage.logs().warning("The input has ended, so " + flow.timers() + " processing-time timers will not fire.");
+        }
+        return completed && explaining(flow::finish) && finishPlugin();
     }
 
     @Override
@@ -160,7 +137,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
                 }
             }
         } catch (Failure e) {
-            throw explained(e);
+            throw stage.explained(e);
         }
     }
 
@@ -172,10 +149,10 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
 
     @Override
     public boolean offer(@Nullable Object input, Object output, long timestamp) {
-        Object result = wrapped(input, output, flow.code().name());
+        Object result = wrapped(input, output, flow.version());
         byte[] key = carriesKeys ? flow.emittingKey() : null;
         result = key == null ? result : new KeyedItem(key, result);
-        return requireNonNull(outbox).offer(timestamped ? JetInternals.withTimestamp(result, timestamp) : result);
+        return requireNonNull(outbox).offer(timestamped ? JetEvents.withTimestamp(result, timestamp) : result);
     }
 
     @Override
@@ -207,15 +184,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
         }
     }
 
-    private KeyedOperator flowFrom(KeyedCode code, Stage stage) {
-        return new KeyedOperator(code, meter, this, inputOf(stage.settings()), this::isOurs, System::currentTimeMillis);
-    }
-
     private boolean advance(Firing firing, boolean flush) {
-        plugin.publish(meter);
-        if (participant != null) {
-            participant.attend(flow);
-        }
         boolean allTaken = flow.advance(firing, flush);
         heap.holds(flow.heapBytes());
         track();
@@ -227,18 +196,10 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     }
 
     private void track() {
-        meter.track(flow.acceptedItems(), flow.emittedItems());
+        track(flow.acceptedItems(), flow.emittedItems());
     }
 
     private boolean isOurs(byte[] key) {
         return partitions.get(requireNonNull(partitionService).getPartition(key).getPartitionId());
-    }
-
-    private boolean explaining(BooleanSupplier step) {
-        try {
-            return step.getAsBoolean();
-        } catch (Failure e) {
-            throw explained(e);
-        }
     }
 }

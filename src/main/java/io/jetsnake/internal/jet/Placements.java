@@ -10,6 +10,7 @@ import io.jetsnake.internal.control.ClusterCallbacks;
 import io.jetsnake.internal.control.DiagnosticsReporter;
 import io.jetsnake.internal.control.PluginClient;
 import io.jetsnake.internal.environment.MemberSettings;
+import io.jetsnake.internal.hazelcast.JobStorage;
 import io.jetsnake.internal.process.Activity;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.runtime.Placement;
@@ -63,7 +64,7 @@ final class Placements {
                         config::getProperty,
                         System.getenv(),
                         config.getJetConfig().isResourceUploadEnabled()),
-                id -> JetInternals.openAttachment(member, context.jobId(), id),
+                id -> JobStorage.openAttachment(member, context.jobId(), id),
                 new Logs(
                         logging.getLogger(Logs.STAGE_CATEGORY),
                         logging.getLogger(Logs.SUBPROCESS_CATEGORY),
@@ -86,13 +87,7 @@ final class Placements {
             @Nullable PluginClient plugin,
             Logs logs,
             ClusterCallbacks.Scope scope) {
-        return new ClusterCallbacks(
-                settings,
-                context,
-                () -> JetInternals.resourcesOf(context.hazelcastInstance(), context.jobId()),
-                plugin,
-                logs,
-                scope);
+        return new ClusterCallbacks(settings, context, () -> JobMetadata.of(context), plugin, logs, scope);
     }
 
     @SuppressWarnings("unchecked")

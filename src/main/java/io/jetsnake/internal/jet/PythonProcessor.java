@@ -6,16 +6,12 @@ import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Outbox;
 import com.hazelcast.jet.core.Watermark;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.hazelcast.JetEvents;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Dispatcher;
-import io.jetsnake.internal.worker.Meter;
 import io.jetsnake.internal.worker.WorkerChannel;
-import io.jetsnake.internal.worker.WorkerSlot;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The processor of a stateless stage. Everything in flight is answered and emitted before a snapshot barrier passes. */
@@ -43,28 +39,10 @@ final class PythonProcessor extends WorkerProcessor {
     private long accepted;
     private long emitted;
 
-    /** With a worker of its own. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    PythonProcessor(Stage stage, PluginReporter plugin, WorkerSlot slot) {
-        super(stage, plugin, slot::warn, slot::cancel);
-        this.channel = new Dispatcher(slot, inputOf(stage.settings()), meter);
+    PythonProcessor(Stage stage, int index) {
+        super(stage, index);
+        this.channel = stage.workers().channel(index, null);
         this.flat = stage.settings().isFlat();
-    }
-
-    /** With workers that it shares, and that outlast it. */
-    PythonProcessor(Stage stage, PluginReporter plugin, Consumer<String> warn, Function<Meter, WorkerChannel> channel) {
-        super(stage, plugin, warn, () -> {});
-        this.channel = channel.apply(meter);
-        this.flat = stage.settings().isFlat();
-    }
-
-    @Override
-    boolean start() {
-        try {
-            return channel.start();
-        } catch (Failure e) {
-            throw explained(e);
-        }
     }
 
     @Override
@@ -76,20 +54,20 @@ final class PythonProcessor extends WorkerProcessor {
     @Override
     @SuppressWarnings("ThreadPriorityCheck") // The worker may need this core to answer.
     public void process(int ordinal, Inbox inbox) {
-        timestamped = JetInternals.hasTimestamp(inbox.peek());
+        timestamped = JetEvents.hasTimestamp(inbox.peek());
         idleGuard.observe(timestamped, emitted);
         try {
             // Input first, so that Python works while we emit.
             accept(inbox);
-            meter.track(accepted, emitted);
+            track(accepted, emitted);
             while (emit() && channel.isAboutToAnswer()) {
                 Thread.yield();
             }
             accept(inbox);
-            meter.track(accepted, emitted);
+            track(accepted, emitted);
             inputWaiting = !inbox.isEmpty();
         } catch (Failure e) {
-            throw explained(e);
+            throw stage.explained(e);
         }
     }
 
@@ -117,11 +95,7 @@ final class PythonProcessor extends WorkerProcessor {
 
     @Override
     public boolean complete() {
-        try {
-            return advance(true) && isDrained() && channel.finish() && plugin.finish(meter);
-        } catch (Failure e) {
-            throw explained(e);
-        }
+        return advance(true) && isDrained() && explaining(channel::finish) && finishPlugin();
     }
 
     private void accept(Inbox inbox) {
@@ -136,17 +110,16 @@ final class PythonProcessor extends WorkerProcessor {
     private boolean advance(boolean flush) {
         try {
             boolean allTaken = emit();
-            meter.track(accepted, emitted);
+            track(accepted, emitted);
             channel.send(flush);
             return allTaken;
         } catch (Failure e) {
-            throw explained(e);
+            throw stage.explained(e);
         }
     }
 
     private boolean emit() {
         CarefulOutbox out = requireNonNull(outbox);
-        plugin.publish(meter);
         stallWarning.observe(timestamped && (inputWaiting || !isDrained()), emitted);
         for (int answers = 0; ; ) {
             WaitingWatermark next = watermarks.peek();
@@ -166,7 +139,7 @@ final class PythonProcessor extends WorkerProcessor {
                 answer = polled == null ? Answer.EMPTY : polled;
                 nextInAnswer = 0;
                 if (queued != null && polled != null) {
-                    queued.add(outputsIn(polled), channel.takeResultBytes());
+                    queued.add(outputsIn(polled), polled.bytes());
                 }
                 if (polled == null) {
                     return true;
@@ -200,9 +173,9 @@ final class PythonProcessor extends WorkerProcessor {
     }
 
     private boolean offer(CarefulOutbox out, Object item, Object output) {
-        Object result = wrapped(item, output, channel.version());
-        byte[] key = carriesKeys ? JetInternals.carriedKeyOf(item) : null;
-        return out.offer(JetInternals.inPlaceOf(item, key == null ? result : new KeyedItem(key, result)));
+        Object result = wrapped(item, output, answer.version());
+        byte[] key = carriesKeys ? KeyedItem.carriedKeyOf(item) : null;
+        return out.offer(JetEvents.inPlaceOf(item, key == null ? result : new KeyedItem(key, result)));
     }
 
     private int outputsIn(Answer whole) {

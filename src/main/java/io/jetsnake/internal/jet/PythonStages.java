@@ -7,6 +7,7 @@ import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.StreamStage;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.LibraryVersion;
+import io.jetsnake.internal.hazelcast.Pipelines;
 import io.jetsnake.internal.project.Upload;
 import io.jetsnake.internal.runtime.Uploads;
 import io.jetsnake.internal.spec.Setting;
@@ -27,8 +28,8 @@ public final class PythonStages {
         return upload(
                         settings.isKeyed() ? withInput(upstream, settings) : withRoutingKey(upstream, settings),
                         upload -> attach(upstream.getPipeline(), upload))
-                .with(Setting.SOURCE_IDLE_TIMEOUT, JetInternals.idleTimeoutBefore(upstream))
-                .with(Setting.HAS_STREAM_SOURCE, JetInternals.hasStreamSourceBefore(upstream));
+                .with(Setting.SOURCE_IDLE_TIMEOUT, Pipelines.idleTimeoutBefore(upstream))
+                .with(Setting.HAS_STREAM_SOURCE, Pipelines.hasStreamSourceBefore(upstream));
     }
 
     /** Puts the files to attach into the map, by their ids. */
@@ -42,26 +43,24 @@ public final class PythonStages {
 
     /** For a stateful stage that has just been added. */
     public static <S extends GeneralStage<?>> S routedByKey(S stage) {
-        JetInternals.ignoreRebalance(stage);
+        Pipelines.ignoreRebalance(stage);
         return stage;
     }
 
     private static StageSettings withRoutingKey(GeneralStage<?> upstream, StageSettings settings) {
-        FunctionEx<Object, ?> key = settings.get(Setting.UPDATABLE) ? JetInternals.rebalanceKeyOf(upstream) : null;
+        FunctionEx<Object, ?> key = settings.get(Setting.UPDATABLE) ? Pipelines.rebalanceKeyOf(upstream) : null;
         return key == null ? settings : settings.with(Setting.ROUTING_KEY_FN, key);
     }
 
     private static StageSettings withInput(GeneralStage<?> upstream, StageSettings settings) {
-        TimeMode mode = JetInternals.hasTimestamps(upstream)
+        TimeMode mode = Pipelines.hasTimestamps(upstream)
                 ? TimeMode.EVENT
                 : upstream instanceof StreamStage ? TimeMode.PROCESSING : TimeMode.BATCH;
         // In a stream, the DAG's hook sees to it that bounded inputs count once.
         return settings.with(Setting.TIME_MODE, mode)
                 .with(
                         Setting.BATCH_SOURCES,
-                        JetInternals.hasStreamSourceBefore(upstream)
-                                ? List.of()
-                                : JetInternals.batchSourcesBefore(upstream));
+                        Pipelines.hasStreamSourceBefore(upstream) ? List.of() : Pipelines.batchSourcesBefore(upstream));
     }
 
     private static StageSettings upload(StageSettings settings, Function<Upload, String> attach) {
@@ -74,11 +73,11 @@ public final class PythonStages {
     }
 
     private static String attach(Pipeline pipeline, Upload upload) {
-        String id = JetInternals.attachmentIds(pipeline).stream()
+        String id = Pipelines.attachmentIds(pipeline).stream()
                 .filter(known -> known.startsWith(prefixOf(upload)))
                 .findAny()
                 .orElseGet(() -> newId(upload));
-        JetInternals.attach(pipeline, id, upload.file());
+        Pipelines.attach(pipeline, id, upload.file());
         return id;
     }
 

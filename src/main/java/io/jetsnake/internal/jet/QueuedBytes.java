@@ -2,6 +2,7 @@ package io.jetsnake.internal.jet;
 
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.core.Outbox;
+import io.jetsnake.internal.hazelcast.OutboxQueues;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.IntSupplier;
@@ -16,15 +17,15 @@ public final class QueuedBytes {
     /** The next processor may have as much again in its inbox. */
     private static final long MAX_BYTES = 4 << 20;
 
-    private record Run(int items, long bytes) {}
+    private record Emitted(int items, long bytes) {}
 
     private final IntSupplier queuedItems;
-    private final Deque<Run> latest = new ArrayDeque<>();
+    private final Deque<Emitted> latest = new ArrayDeque<>();
     private long items;
     private long bytes;
 
     public QueuedBytes(Outbox outbox) {
-        this.queuedItems = JetInternals.queuedItems(outbox);
+        this.queuedItems = OutboxQueues.queuedItems(outbox);
     }
 
     /** Has the job's Python stages keep to the bound. */
@@ -39,15 +40,11 @@ public final class QueuedBytes {
     /** These are emitted before the next {@link #isFull}. */
     public void add(int count, long size) {
         // Joined, so that a trickle of small items does not make a long list.
-        Run last = latest.isEmpty() || latest.getLast().bytes >= MAX_BYTES / 64 ? new Run(0, 0) : latest.removeLast();
-        latest.add(new Run(last.items + count, last.bytes + size));
+        Emitted last =
+                latest.isEmpty() || latest.getLast().bytes >= MAX_BYTES / 64 ? new Emitted(0, 0) : latest.removeLast();
+        latest.add(new Emitted(last.items + count, last.bytes + size));
         items += count;
         bytes += size;
-    }
-
-    /** How many items wait now. */
-    public int items() {
-        return queuedItems.getAsInt();
     }
 
     public boolean isFull() {
@@ -56,7 +53,7 @@ public final class QueuedBytes {
         }
         int queued = queuedItems.getAsInt();
         while (!latest.isEmpty() && items - latest.element().items >= queued) {
-            Run taken = latest.remove();
+            Emitted taken = latest.remove();
             items -= taken.items;
             bytes -= taken.bytes;
         }

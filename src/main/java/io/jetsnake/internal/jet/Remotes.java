@@ -11,14 +11,14 @@ public final class Remotes {
     private Remotes() {}
 
     public static Remote of(HazelcastInstance hazelcast, Job job, String stage) {
-        return new Remote(stage, () -> JetInternals.resourcesOf(hazelcast, job.getId()), () -> phaseOf(job));
+        return new Remote(stage, () -> JobMetadata.of(hazelcast, job.getId()), () -> phaseOf(job));
     }
 
     /** None for a job that has ended, or has yet to start. */
     public static List<String> namesIn(HazelcastInstance hazelcast, Job job) {
         return phaseOf(job) == Remote.Phase.ENDED
                 ? List.of()
-                : VersionStore.stagesIn(JetInternals.resourcesOf(hazelcast, job.getId()));
+                : VersionStore.stagesIn(JobMetadata.of(hazelcast, job.getId()));
     }
 
     /** A light job keeps nothing in the cluster, as if it had ended. */

@@ -5,6 +5,7 @@ import com.hazelcast.jet.config.JobConfigArguments;
 import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.core.ProcessorSupplier;
+import io.jetsnake.internal.hazelcast.JobStorage;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import java.util.List;
@@ -37,7 +38,7 @@ final class Replays {
             warnings.accept("the job takes no snapshots, so a restart will lose all state.");
         }
         List<String> batchSources = settings.get(Setting.BATCH_SOURCES);
-        Set<String> saved = batchSources.isEmpty() ? Set.of() : JetInternals.verticesInSnapshot(context);
+        Set<String> saved = batchSources.isEmpty() ? Set.of() : JobStorage.verticesInSnapshot(context);
         List<String> replayed = batchSources.stream()
                 .filter(source ->
                         saved.stream().noneMatch(vertex -> vertex.matches(Pattern.quote(source) + UNIQUE_SUFFIX)))
@@ -48,7 +49,7 @@ final class Replays {
         if (!settings.get(Setting.HAS_STREAM_SOURCE) && replayed.size() == batchSources.size()) {
             return false;
         }
-        if (!JobNotes.isForced(context)) {
+        if (!JobMetadata.isForced(context)) {
             throw new JetException("The batch sources " + replayed + " start over while others go on, so the state of '"
                     + context.vertexName() + "' would count their items twice. Submit the job anew, or accept that with"
                     + " 'jetsnake resume --force'");

@@ -7,14 +7,14 @@ import com.hazelcast.map.IMap;
 public final class SharedMaximum {
     private static final long INTERVAL_NANOS = 200_000_000;
 
-    private final IMap<String, long[]> notes;
+    private final IMap<String, long[]> metadata;
     private final String key;
     private final long execution;
     private long known = Long.MIN_VALUE;
     private long exchanged = System.nanoTime() - INTERVAL_NANOS;
 
     public SharedMaximum(ProcessorMetaSupplier.Context context, String name) {
-        this.notes = JobNotes.of(context);
+        this.metadata = JobMetadata.of(context);
         this.key = "jetsnake.maximum." + name;
         this.execution = context.executionId();
     }
@@ -32,10 +32,10 @@ public final class SharedMaximum {
         if (System.nanoTime() - exchanged < INTERVAL_NANOS) {
             return;
         }
-        long[] stored = notes.get(key);
+        long[] stored = metadata.get(key);
         long shared = stored == null || stored[0] != execution ? Long.MIN_VALUE : stored[1];
         if (known > shared) {
-            notes.set(key, new long[] {execution, known});
+            metadata.set(key, new long[] {execution, known});
         }
         raise(shared);
         exchanged = System.nanoTime();

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.hazelcast.core.HazelcastInstance;
+import io.jetsnake.internal.hazelcast.JobStorage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,7 +38,7 @@ public final class Spill implements Closeable {
             };
         }
         try {
-            return write(JetInternals.serialize(member, value));
+            return write(JobStorage.serialize(member, value));
         } catch (IOException e) {
             throw new UncheckedIOException("results that came early cannot be kept in java.io.tmpdir", e);
         }
@@ -69,7 +70,7 @@ public final class Spill implements Closeable {
             if (--inFile == 0) {
                 open.truncate(0);
             }
-            return (T) JetInternals.deserialize(member, bytes);
+            return (T) JobStorage.deserialize(member, bytes);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
  * <p>Jet's own protection counts members, so it would also stop a cluster that has shrunk in order, or one of two.
  */
 final class SplitBrainGuard {
-    /** The job has a note with this prefix in each partition, so that the loss of any partition shows. */
+    /** The job has an entry with this prefix in each partition, so that the loss of any partition shows. */
     private static final String MARK = "jetsnake.partition.1.";
 
     /** Holds the reason. It stays, since the rest of the cluster may yet be merged into this side, and lose its own data. */
@@ -31,31 +31,31 @@ final class SplitBrainGuard {
 
     /** For the coordinator, before an execution. Returns why the job must not start, if it must not. */
     static Optional<String> refusal(ProcessorMetaSupplier.Context context) {
-        IMap<String, Object> notes = JobNotes.of(context);
+        IMap<String, Object> metadata = JobMetadata.of(context);
         Set<String> keys = keyInEachPartition(context.hazelcastInstance().getPartitionService());
-        Map<String, Object> marks = notes.getAll(keys);
+        Map<String, Object> marks = metadata.getAll(keys);
         boolean wasLeftBehind = PauseDetector.wasLeftBehind(context);
-        if (JobNotes.isForced(context)) {
-            notes.delete(REFUSAL);
-            mark(notes, keys);
+        if (JobMetadata.isForced(context)) {
+            metadata.delete(REFUSAL);
+            mark(metadata, keys);
         } else if (wasLeftBehind) {
-            notes.set(REFUSAL, "this member stood still for so long that the others may have gone on without it.");
+            metadata.set(REFUSAL, "this member stood still for so long that the others may have gone on without it.");
         } else if (!marks.containsValue(true)) {
-            mark(notes, keys);
+            mark(metadata, keys);
         } else if (marks.size() < keys.size()) {
-            notes.set(
+            metadata.set(
                     REFUSAL,
                     "the members have lost a part of the job's data, as happens when several die at once, or"
                             + " these are cut off from the rest.");
         }
-        return Optional.ofNullable(notes.get(REFUSAL))
+        return Optional.ofNullable(metadata.get(REFUSAL))
                 .map(reason -> "The job cannot go on exactly: " + reason + ADVICE);
     }
 
     /** In two rounds, so that one mark of the second shows that all have been there. */
-    private static void mark(IMap<String, Object> notes, Set<String> keys) {
+    private static void mark(IMap<String, Object> metadata, Set<String> keys) {
         for (Object round : List.of(false, true)) {
-            notes.setAll(keys.stream().collect(Collectors.toMap(key -> key, key -> round)));
+            metadata.setAll(keys.stream().collect(Collectors.toMap(key -> key, key -> round)));
         }
     }
 

@@ -50,6 +50,7 @@ public final class StageMetaSupplier implements ProcessorMetaSupplier {
     @Override
     public synchronized void init(Context context) {
         Replays.refuseLossOfState(settings, context);
+        JobMetadata.migrate(settings, context);
         CompletableFuture<Void> end = new CompletableFuture<>();
         ended = end;
         new StartNotice(context).relayTermination(end);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.ProcessorSupplier;
+import io.jetsnake.internal.hazelcast.OffloadPool;
 import io.jetsnake.internal.spec.StageSettings;
 import java.util.Collection;
 import java.util.Map;
@@ -43,7 +44,7 @@ final class StageSupplier implements ProcessorSupplier {
             started = new StageExecution(StageSettings.fromStored(settings), results, context);
             execution = started;
         }
-        JetInternals.block(context.hazelcastInstance(), started::awaitWorkers);
+        OffloadPool.block(context.hazelcastInstance(), started::awaitWorkers);
     }
 
     @Override
@@ -60,7 +61,7 @@ final class StageSupplier implements ProcessorSupplier {
             started = execution;
         }
         if (started != null) {
-            JetInternals.block(requireNonNull(member), () -> started.close(error == null));
+            OffloadPool.block(requireNonNull(member), () -> started.close(error == null));
         }
     }
 }

@@ -3,8 +3,8 @@ package io.jetsnake.internal.jet;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
-import com.hazelcast.map.IMap;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.hazelcast.Executions;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Tells the stages that are setting up, on all members, that this execution will not start.
  *
  * <p>Jet acts on a cancel or on one member's failure only once every supplier's {@code init} has returned. So whoever
- * learns of either posts a notice among the job's resources, which Jet removes with the job, and the others give up.
+ * learns of either posts a notice in the job's metadata, and the others give up.
  */
 final class StartNotice {
     private static final Duration INTERVAL = Duration.ofMillis(100);
@@ -48,8 +48,8 @@ final class StartNotice {
     private void relay(Future<?> ended) {
         HazelcastInstance coordinator = context.hazelcastInstance();
         try {
-            while (!Deadline.isDoneWithin(ended, INTERVAL) && JetInternals.isStarting(coordinator, context.jobId())) {
-                JetInternals.requestedTermination(coordinator, context.jobId())
+            while (!Deadline.isDoneWithin(ended, INTERVAL) && Executions.isStarting(coordinator, context.jobId())) {
+                Executions.requestedTermination(coordinator, context.jobId())
                         .ifPresent(mode -> post(TERMINATION + mode));
             }
         } catch (ReflectiveOperationException | RuntimeException e) {
@@ -65,22 +65,18 @@ final class StartNotice {
         if (!reading.isCompletedExceptionally() && reading.join() instanceof String notice) {
             throw notice.startsWith(FAILURE)
                     ? new JetException(notice.substring(FAILURE.length()))
-                    : JetInternals.termination(notice.substring(TERMINATION.length()));
+                    : Executions.termination(notice.substring(TERMINATION.length()));
         }
-        // Jet itself ends a light job's set-up, and would keep a map of resources for it for hours.
+        // Jet itself ends a light job's set-up, and would keep its metadata for hours.
         if (!context.isLightJob() && System.nanoTime() - lastRead >= INTERVAL.toNanos()) {
             lastRead = System.nanoTime();
-            reading = resources().getAsync(key).toCompletableFuture();
+            reading = JobMetadata.of(context).getAsync(key).toCompletableFuture();
         }
     }
 
     private void post(String notice) {
         if (!context.isLightJob()) {
-            Deadline.isDoneWithin(resources().setAsync(key, notice).toCompletableFuture(), POST_WAIT);
+            Deadline.isDoneWithin(JobMetadata.of(context).setAsync(key, notice).toCompletableFuture(), POST_WAIT);
         }
-    }
-
-    private IMap<String, Object> resources() {
-        return JetInternals.resourcesOf(context.hazelcastInstance(), context.jobId());
     }
 }

@@ -6,13 +6,15 @@ import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.JobConfigArguments;
 import com.hazelcast.jet.pipeline.Pipeline;
+import io.jetsnake.internal.hazelcast.JobStorage;
+import io.jetsnake.internal.hazelcast.Pipelines;
 
 /** The settings with which a stream keeps its state through faults, and what a client needs to know of such a job. */
 public final class StreamJobs {
     private StreamJobs() {}
 
     public static boolean isStream(Pipeline pipeline) {
-        return JetInternals.hasStreamSource(pipeline);
+        return Pipelines.hasStreamSource(pipeline);
     }
 
     /** For a job with a processing guarantee. */
@@ -22,14 +24,14 @@ public final class StreamJobs {
         // a join has read its bounded side. The argument is unknown before Hazelcast 5.7, which also has a setter for
         // it.
         if (config.getArgument(JobConfigArguments.REQUIRE_SNAPSHOT_BEFORE_PROCESSING) == null
-                && !JetInternals.hasBatchSource(pipeline)) {
+                && !Pipelines.hasBatchSource(pipeline)) {
             config.setArgument(JobConfigArguments.REQUIRE_SNAPSHOT_BEFORE_PROCESSING, true);
         }
         return config.setSuspendOnFailure(true);
     }
 
     public static boolean hasSnapshot(HazelcastInstance hazelcast, Job job) {
-        return JetInternals.lastSnapshot(hazelcast, job.getId()) >= 0;
+        return JobStorage.lastSnapshot(hazelcast, job.getId()) >= 0;
     }
 
     /** Whether the cluster has refused a job because it takes no uploads. */

@@ -9,80 +9,105 @@ import com.hazelcast.jet.core.Processor;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.RecoverableFailure;
 import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.control.PluginClient;
+import io.jetsnake.internal.hazelcast.OwnMetrics;
+import io.jetsnake.internal.metrics.Meter;
+import io.jetsnake.internal.metrics.MetricRegistry;
+import io.jetsnake.internal.metrics.RecentTimes;
 import io.jetsnake.internal.process.Activity;
+import io.jetsnake.internal.process.Logs;
+import io.jetsnake.internal.runtime.WorkerGroup;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
-import io.jetsnake.internal.worker.NamedMeter;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A cooperative processor in front of Python. Nothing wakes it, so every callback polls. */
-abstract class WorkerProcessor implements Processor, JetInternals.OwnMetrics {
-
-    final PluginReporter plugin;
+abstract class WorkerProcessor implements Processor, OwnMetrics {
+    final Stage stage;
     final IdleGuard idleGuard;
     final boolean carriesKeys;
     final StallWarning stallWarning;
-    final JetMeter meter = new JetMeter();
-    private final @Nullable ResultFactory results;
-    private final String where;
-    private final Runnable release;
-    private final Activity activity;
-    private volatile boolean publishesPids;
+
+    /** For what the processor measures itself. */
+    final MetricRegistry registry = new MetricRegistry();
+
+    private final int index;
+    private final boolean keepsFailures;
     private final @Nullable String namedVersion;
-    private volatile Supplier<Map<String, Map<String, Long>>> versionMetrics = Map::of;
+    private final RecentTimes latencies = new RecentTimes();
+    private final Deque<Arrival> arrivals = new ArrayDeque<>();
+    private long arrived;
+    private boolean hasFinished;
 
     /** What a stage's processors on one member have in common. The text names the stage and the member. */
-    record Stage(StageSettings settings, ResultFactory results, String where, Activity activity) {}
+    record Stage(
+            StageSettings settings,
+            WorkerGroup workers,
+            @Nullable PluginClient plugin,
+            ResultFactory results,
+            String where,
+            Logs logs) {
 
-    /** @param release is for when Jet closes the processor, and must not wait */
-    WorkerProcessor(Stage stage, PluginReporter plugin, Consumer<String> warn, Runnable release) {
-        this.release = release;
+        /** Only JDK and Hazelcast types, because other members read the exception without the job's class loader. */
+        JetException explained(Failure failure) {
+            String message = where + ": " + failure.getMessage();
+            return failure instanceof RecoverableFailure
+                    ? new RestartableException(message)
+                    : new JetException(message);
+        }
+    }
+
+    /** Items that came together, the last of which has this position. */
+    private record Arrival(long position, long count, long nanos) {}
+
+    WorkerProcessor(Stage stage, int index) {
+        StageSettings settings = stage.settings();
+        this.stage = stage;
+        this.index = index;
         this.idleGuard =
-                new IdleGuard(stage.settings().find(Setting.SOURCE_IDLE_TIMEOUT).orElse(Duration.ZERO));
-        this.carriesKeys = stage.settings().get(Setting.CARRIES_KEYS);
-        this.activity = stage.activity();
-        this.namedVersion = stage.settings().find(Setting.VERSION).orElse(null);
-        this.plugin = plugin;
-        this.where = stage.where();
-        this.results = stage.settings().keepsFailures() ? stage.results() : null;
-        this.stallWarning = new StallWarning(
-                stage.settings().find(Setting.SOURCE_IDLE_TIMEOUT).orElse(null), warn);
+                new IdleGuard(settings.find(Setting.SOURCE_IDLE_TIMEOUT).orElse(Duration.ZERO));
+        this.carriesKeys = settings.get(Setting.CARRIES_KEYS);
+        this.keepsFailures = settings.keepsFailures();
+        this.namedVersion = settings.find(Setting.VERSION).orElse(null);
+        this.stallWarning =
+                new StallWarning(settings.find(Setting.SOURCE_IDLE_TIMEOUT).orElse(null), stage.logs()::warning);
     }
 
-    /** One processor on each member publishes those of an updatable stage. */
-    final void publishByVersion(Supplier<Map<String, Map<String, Long>>> metrics) {
-        versionMetrics = metrics;
-    }
-
-    /** One processor on each member does. */
-    final void publishPids() {
-        publishesPids = true;
-    }
-
+    /** The first processor on each member also publishes the plugin's metrics and the workers' pids. */
     @Override
     public final void report(BiConsumer<Map<String, String>, Map<String, Long>> sink) {
-        sink.accept(Map.of(), meter.values());
-        versionMetrics.get().forEach((version, values) -> sink.accept(Map.of("version", version), values));
-        for (Activity.Running process : publishesPids ? activity.processes() : List.<Activity.Running>of()) {
+        Map<String, Long> untagged = registry.values();
+        latencies.putInto(untagged, Meter.LATENCY_MICROS);
+        stage.workers().report(index, (tags, values) -> {
+            if (tags.isEmpty()) {
+                untagged.putAll(values);
+            } else {
+                sink.accept(tags, values);
+            }
+        });
+        if (index == 0 && stage.plugin() != null) {
+            untagged.putAll(stage.plugin().metrics());
+        }
+        sink.accept(Map.of(), untagged);
+        for (Activity.Running process :
+                index == 0 ? stage.logs().activity().processes() : List.<Activity.Running>of()) {
             Map<String, String> tags =
                     new TreeMap<>(Map.of("worker", process.name().replace("worker ", "")));
             if (!process.version().isEmpty()) {
                 tags.put("version", process.version());
             }
-            process.child().handle().ifPresent(handle -> sink.accept(tags, Map.of(NamedMeter.PID, handle.pid())));
+            process.child().handle().ifPresent(handle -> sink.accept(tags, Map.of(Meter.PID, handle.pid())));
         }
     }
-
-    /** For before Jet has the processor. Returns true once the worker has imported the handler. */
-    abstract boolean start();
 
     @Override
     public final boolean closeIsCooperative() {
@@ -92,16 +117,15 @@ abstract class WorkerProcessor implements Processor, JetInternals.OwnMetrics {
     /** Only signals: Jet closes processors one after another, and the supplier waits for them all at once. */
     @Override
     public final void close() {
-        release.run();
+        stage.workers().release(index);
     }
 
     /** Tells what Python gets to see of an item. */
     static UnaryOperator<Object> inputOf(StageSettings settings) {
         FunctionEx<Object, ?> inputFn = settings.find(Setting.INPUT_FN).orElse(null);
         return inputFn == null
-                ? JetInternals::payloadOf
-                : item ->
-                        requireNonNull(inputFn.apply(JetInternals.payloadOf(item)), "the input function returned null");
+                ? KeyedItem::payloadOf
+                : item -> requireNonNull(inputFn.apply(KeyedItem.payloadOf(item)), "the input function returned null");
     }
 
     /** With timestamps, the next input may be Jet's message that the source is idle, which must not overtake results. */
@@ -109,21 +133,46 @@ abstract class WorkerProcessor implements Processor, JetInternals.OwnMetrics {
         return (allEmitted || !timestamped) && !outbox.hasRefused() && !idleGuard.holdsInput();
     }
 
-    /** The item is null for a timer's output, and the version in a stage that is not updatable. */
-    final Object wrapped(@Nullable Object item, Object result, @Nullable String version) {
-        if (results == null) {
-            return result;
+    /** Takes the time in the stage from how many items the processor has accepted and emitted so far. */
+    final void track(long accepted, long emitted) {
+        if (accepted > arrived) {
+            arrivals.add(new Arrival(accepted, accepted - arrived, System.nanoTime()));
+            arrived = accepted;
         }
-        Object input = item == null ? null : JetInternals.payloadOf(item);
-        String name = version == null ? namedVersion : version;
-        return result instanceof ItemFailure failure
-                ? results.failure(input, failure, name)
-                : results.success(input, result, name);
+        while (!arrivals.isEmpty() && arrivals.element().position <= emitted) {
+            Arrival done = arrivals.remove();
+            long now = System.nanoTime();
+            latencies.add(now - done.nanos, done.count, now);
+        }
     }
 
-    /** Only JDK and Hazelcast types, because other members read the exception without the job's class loader. */
-    final JetException explained(Failure failure) {
-        String message = where + ": " + failure.getMessage();
-        return failure instanceof RecoverableFailure ? new RestartableException(message) : new JetException(message);
+    /** For when the processor's worker is gone. Returns true once the plugin's final metrics are there. */
+    final boolean finishPlugin() {
+        PluginClient plugin = stage.plugin();
+        if (plugin != null && !hasFinished) {
+            hasFinished = true;
+            plugin.workerFinished();
+        }
+        return plugin == null || index > 0 || plugin.hasReported();
+    }
+
+    /** The item is null for a timer's output, and the version in a stage that is not updatable. */
+    final Object wrapped(@Nullable Object item, Object result, @Nullable String version) {
+        if (!keepsFailures) {
+            return result;
+        }
+        Object input = item == null ? null : KeyedItem.payloadOf(item);
+        String name = version == null ? namedVersion : version;
+        return result instanceof ItemFailure failure
+                ? stage.results().failure(input, failure, name)
+                : stage.results().success(input, result, name);
+    }
+
+    final boolean explaining(BooleanSupplier step) {
+        try {
+            return step.getAsBoolean();
+        } catch (Failure e) {
+            throw stage.explained(e);
+        }
     }
 }

@@ -46,7 +46,7 @@ final class Recovery {
     /** Spares a later execution the look at the topic, whose records may be gone by then. */
     void noteCommit(Transaction transaction) {
         try {
-            shared.job().setNote(committedNote(transaction), transaction.id());
+            shared.job().setMetadata(committedKey(transaction), transaction.id());
         } catch (HazelcastException e) {
             // The topic itself still tells.
         }
@@ -54,18 +54,18 @@ final class Recovery {
 
     /** Returns once this processor may write. The others wait for the first, so that a key's records keep their order. */
     void run(TopicAdmin admin, List<Transaction> restored, TopicWriter writer) {
-        String ready = shared.notePrefix() + "recovered";
+        String ready = shared.keyPrefix() + "recovered";
         if (context.globalProcessorIndex() > 0) {
-            while (!Objects.equals(shared.job().note(ready), context.executionId())) {
+            while (!Objects.equals(shared.job().metadata(ready), context.executionId())) {
                 thread.throwIfClosed();
                 LockSupport.parkNanos(POLL.toNanos() / 4);
             }
             return;
         }
-        String writers = shared.notePrefix() + "writers";
+        String writers = shared.keyPrefix() + "writers";
         int most = Math.max(
-                context.totalParallelism(), shared.job().note(writers) instanceof Integer earlier ? earlier : 0);
-        shared.job().setNote(writers, most);
+                context.totalParallelism(), shared.job().metadata(writers) instanceof Integer earlier ? earlier : 0);
+        shared.job().setMetadata(writers, most);
         admin.fence(IntStream.concat(IntStream.range(0, most), restored.stream().mapToInt(Transaction::writer))
                 .distinct()
                 .mapToObj(shared::transactionalId)
@@ -77,16 +77,17 @@ final class Recovery {
             }
             noteCommit(transaction);
         }
-        shared.job().setNote(ready, context.executionId());
+        shared.job().setMetadata(ready, context.executionId());
     }
 
     /** Itself, or the one that an earlier execution has sent in its place. */
     private boolean wasCommitted(Transaction transaction) {
-        if (transaction.id().equals(shared.job().note(committedNote(transaction)))) {
+        if (transaction.id().equals(shared.job().metadata(committedKey(transaction)))) {
             return true;
         }
-        Transaction resent =
-                shared.job().note(resentNote(transaction)) instanceof byte[] stored ? Transaction.read(stored) : null;
+        Transaction resent = shared.job().metadata(resentKey(transaction)) instanceof byte[] stored
+                ? Transaction.read(stored)
+                : null;
         return isVisible(resent != null && resent.id().equals(transaction.id()) ? resent : transaction);
     }
 
@@ -95,12 +96,12 @@ final class Recovery {
         return !read(transaction, "read_committed", record -> false);
     }
 
-    /** The note comes first, so that an execution which follows a fault here knows where to look. */
+    /** The metadata comes first, so that an execution which follows a fault here knows where to look. */
     private void commitInPlaceOf(Transaction aborted, TopicWriter writer) {
         writer.flush();
         Transaction resent = writer.openTransaction(aborted.id(), aborted.writer());
         if (resent != null) {
-            shared.job().setNote(resentNote(aborted), resent.write());
+            shared.job().setMetadata(resentKey(aborted), resent.write());
             writer.commit();
         }
     }
@@ -193,11 +194,11 @@ final class Recovery {
         }
     }
 
-    private String resentNote(Transaction transaction) {
-        return shared.notePrefix() + "resent." + transaction.writer();
+    private String resentKey(Transaction transaction) {
+        return shared.keyPrefix() + "resent." + transaction.writer();
     }
 
-    private String committedNote(Transaction transaction) {
-        return shared.notePrefix() + "committed." + transaction.writer();
+    private String committedKey(Transaction transaction) {
+        return shared.keyPrefix() + "committed." + transaction.writer();
     }
 }

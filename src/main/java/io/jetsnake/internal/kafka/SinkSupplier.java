@@ -36,7 +36,7 @@ public final class SinkSupplier implements ProcessorSupplier {
 
     /**
      * @param idPrefix of the transactional ids, or null without transactions
-     * @param notePrefix of the keys of this sink's notes
+     * @param keyPrefix of the keys of this sink's metadata
      */
     record Shared(
             Map<String, Object> properties,
@@ -46,7 +46,7 @@ public final class SinkSupplier implements ProcessorSupplier {
             Clients clients,
             KafkaErrors errors,
             @Nullable String idPrefix,
-            String notePrefix) {
+            String keyPrefix) {
         /** It is the same for each job of this name, so that a new one ends the transactions which a killed one has left open. */
         @Nullable
         String transactionalId(int writer) {
@@ -97,7 +97,7 @@ public final class SinkSupplier implements ProcessorSupplier {
         if (context.memberIndex() == 0) {
             job.inform("Keys go to the partitions of " + topic + " by " + describePartitioner());
         }
-        job.computeNoteIfAbsent(made.notePrefix + "checked", () -> check(made, context.memberIndex()));
+        job.computeMetadataIfAbsent(made.keyPrefix + "checked", () -> check(made, context.memberIndex()));
     }
 
     @Override

@@ -2,13 +2,13 @@ package io.jetsnake.internal.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.function.BiFunctionEx;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.BroadcastKey;
 import com.hazelcast.jet.core.EventTimePolicy;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -44,6 +44,7 @@ final class SourceProcessor extends AbstractProcessor {
 
     private final SourceSupplier.Shared shared;
     private final EventTimes times;
+    private final @Nullable BiFunctionEx<String, @Nullable Long, Object> heartbeats;
     private final Set<TopicPartition> known = new HashSet<>();
     private final Map<TopicPartition, Partition> partitions = new LinkedHashMap<>();
     private final Deque<Object> unemitted = new ArrayDeque<>();
@@ -79,6 +80,7 @@ final class SourceProcessor extends AbstractProcessor {
     @SuppressWarnings("unchecked")
     SourceProcessor(SourceSupplier.Shared shared, EventTimePolicy<?> eventTime) {
         this.shared = shared;
+        this.heartbeats = shared.options().heartbeats();
         this.times = new EventTimes((EventTimePolicy<Object>) eventTime, unemitted::add);
     }
 
@@ -211,8 +213,8 @@ final class SourceProcessor extends AbstractProcessor {
             if (known.add(id)) {
                 takeIfOurs(id);
                 pausedUntil = System.nanoTime() + TRUST_NANOS;
-                if (shared.options().ticks()) {
-                    unemitted.add(Arrays.asList(SourceSupplier.nameOf(id), null));
+                if (heartbeats != null) {
+                    unemitted.add(heartbeats.apply(SourceSupplier.nameOf(id), null));
                 }
             }
         }
@@ -233,8 +235,8 @@ final class SourceProcessor extends AbstractProcessor {
             partitions.forEach((id, partition) -> {
                 if (nextOffset(id, reader) < latest.offsets().getOrDefault(id, Long.MAX_VALUE)) {
                     times.doubt(partition.clock);
-                } else if (shared.options().ticks()) {
-                    unemitted.add(List.of(partition.name, TimeUnit.NANOSECONDS.toMillis(latest.askedNanos())));
+                } else if (heartbeats != null) {
+                    unemitted.add(heartbeats.apply(partition.name, TimeUnit.NANOSECONDS.toMillis(latest.askedNanos())));
                 } else {
                     times.confirmQuiet(partition.clock, latest.askedNanos());
                 }

@@ -39,17 +39,18 @@ public final class SourceSupplier implements ProcessorSupplier {
     /**
      * What to read, and what to make of it.
      *
-     * @param note the key under which the job keeps the partitions' ends, or null for one made of the vertex's name
+     * @param metadataKey the key under which the job keeps the partitions' ends, or null for one made of the vertex's name
      * @param projection makes an item of a partition's {@linkplain #nameOf name} and a record, or returns null
-     * @param ticks whether to emit, now and then, a list of the name and a clock for each partition that is read to its end
+     * @param heartbeats makes the item that is emitted now and then for each partition that is read to its end, from its name
+     *     and a clock. That is null for a new partition.
      */
     public record Options(
             Map<String, Object> properties,
             List<String> topics,
-            @Nullable String note,
+            @Nullable String metadataKey,
             boolean fromOldest,
             BiFunctionEx<String, ConsumerRecord<?, ?>, @Nullable Object> projection,
-            boolean ticks)
+            @Nullable BiFunctionEx<String, @Nullable Long, Object> heartbeats)
             implements Serializable {}
 
     /** @param ends of the partitions that there were at the job's first start, by their names */
@@ -71,9 +72,9 @@ public final class SourceSupplier implements ProcessorSupplier {
         this.eventTime = eventTime;
     }
 
-    /** Jobs store it, and Python's messages add a record's offset to it. */
+    /** A partition's identity, which jobs store. No topic has a colon in its name. */
     static String nameOf(TopicPartition partition) {
-        return "topic " + partition.topic() + ", partition " + partition.partition() + ", offset";
+        return "kafka:" + partition.topic() + ":" + partition.partition();
     }
 
     @Override
@@ -85,14 +86,14 @@ public final class SourceSupplier implements ProcessorSupplier {
                 "read " + String.join(", ", options.topics) + " on the Kafka brokers " + made.servers(),
                 context.snapshottingEnabled(),
                 job::mask);
-        String note = Objects.requireNonNullElse(options.note, "jetsnake.kafka.1." + context.vertexName());
-        boolean hasEventTime = options.ticks || eventTime.watermarkThrottlingFrameSize() > 0;
+        String key = Objects.requireNonNullElse(options.metadataKey, "jetsnake.kafka.1." + context.vertexName());
+        boolean hasEventTime = options.heartbeats != null || eventTime.watermarkThrottlingFrameSize() > 0;
         shared = new Shared(
                 options,
                 job,
                 made,
                 errors,
-                job.computeNoteIfAbsent(note, () -> ends(made, errors)),
+                job.computeMetadataIfAbsent(key, () -> ends(made, errors)),
                 hasEventTime,
                 new TopicWatch(made, options.topics, hasEventTime));
     }

@@ -43,7 +43,7 @@ final class DemandWindow {
         samples++;
         behind += isBehind ? 1 : 0;
         for (int i = 0; i < loops.size(); i++) {
-            WorkerLoopMeter.Work work = loops.get(i).meter().takeWork();
+            WorkRate.Work work = loops.get(i).meter().takeWork();
             items[i] += work.items();
             nanos[i] += work.nanos();
             batches += work.batches();

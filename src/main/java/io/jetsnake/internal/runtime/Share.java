@@ -3,20 +3,26 @@ package io.jetsnake.internal.runtime;
 import io.jetsnake.internal.worker.Answer;
 import java.util.List;
 
-/** Items that a worker has taken from a {@link Backlog}, and where their answers go. Its worker loop's thread calls it. */
-public interface Share {
-    List<Object> items();
+/** Items that go to one worker together, and where their answers go. The thread that drives that worker calls it. */
+public abstract class Share {
+    /** Those that have yet to be answered in full, oldest first. */
+    protected final List<Object> unanswered;
+
+    /** It keeps the list, and changes it. */
+    protected Share(List<Object> items) {
+        this.unanswered = items;
+    }
 
     /** Asked before each step towards its answers. False holds the worker back. */
-    default boolean wantsAnswers() {
+    protected boolean wantsAnswers() {
         return true;
     }
 
     /** Whether nobody waits for its answers any more. */
-    default boolean isAbandoned() {
+    protected boolean isAbandoned() {
         return false;
     }
 
     /** For its next items, in order. */
-    void deliver(Answer answer, long resultBytes);
+    protected abstract void deliver(Answer answer);
 }

@@ -2,9 +2,10 @@ package io.jetsnake.internal.runtime;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.metrics.Meter;
+import io.jetsnake.internal.metrics.MetricRegistry;
 import io.jetsnake.internal.spec.Range;
 import io.jetsnake.internal.spec.Setting;
-import io.jetsnake.internal.worker.NamedMeter;
 import io.jetsnake.internal.worker.WorkerSlot;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -185,7 +186,7 @@ public final class SharedPool {
         List<WorkerLoop> active = active();
         int ready = (int) active.stream().filter(WorkerLoop::hasStarted).count();
         if (ready != running) {
-            registry.moveGauge(MetricRegistry.WORKERS, (long) ready - running);
+            registry.moveGauge(Meter.WORKERS, (long) ready - running);
             running = ready;
         }
         if (active.size() > wanted) {
@@ -226,7 +227,7 @@ public final class SharedPool {
     }
 
     private void startLoop(WorkerSlot slot) {
-        WorkerLoop loop = new WorkerLoop(slot, backlog, payloadOf, new WorkerLoopMeter(registry));
+        WorkerLoop loop = new WorkerLoop(slot, backlog, payloadOf, new WorkRate(registry));
         pool.background().execute(() -> loop.run(news::release));
         loops.add(loop);
     }
@@ -255,7 +256,7 @@ public final class SharedPool {
                 && !finishing) {
             pause = loop.hasStarted() ? 0 : Math.min(Math.max(2 * pause, FIRST_PAUSE_NANOS), MAX_PAUSE_NANOS);
             pausedUntil = System.nanoTime() + pause;
-            registry.count(NamedMeter.RESTARTS, 1);
+            registry.count(Meter.RESTARTS, 1);
             loop.slot().warn("lost, starting a new one: " + Failure.describe(cause));
         } else {
             fault = cause;

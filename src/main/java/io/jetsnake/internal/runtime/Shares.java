@@ -10,8 +10,6 @@ import java.util.List;
 public final class Shares {
     private final Deque<Share> open = new ArrayDeque<>();
     private final Deque<Object> unsent = new ArrayDeque<>();
-    /** Of the oldest. */
-    private int answered;
 
     public boolean isEmpty() {
         return open.isEmpty();
@@ -29,10 +27,15 @@ public final class Shares {
         return open.element();
     }
 
-    /** The items that it has now are yet to be sent. The caller offers any that it gains later. */
+    /** The channel has taken its items, and the caller offers any that it gains later. */
+    public void addSent(Share share) {
+        open.add(share);
+    }
+
+    /** Its items are yet to be sent. */
     public void add(Share share) {
         open.add(share);
-        unsent.addAll(share.items());
+        unsent.addAll(share.unanswered);
     }
 
     /** Returns whether the channel has taken any. */
@@ -44,22 +47,16 @@ public final class Shares {
         return unsent.size() < before;
     }
 
-    public void deliver(Answer answer, long bytes) {
-        int size = answer.items().size();
-        for (int from = 0; from < size; ) {
+    public void deliver(Answer answer) {
+        for (int from = 0; from < answer.items().size(); ) {
             Share share = open.element();
-            int to = Math.min(size, from + share.items().size() - answered);
-            boolean unfinished = answer.unfinished() && to == size;
-            share.deliver(
-                    new Answer(
-                            answer.items().subList(from, to), answer.results().subList(from, to), unfinished),
-                    bytes * (to - from) / size);
-            answered += to - from - (unfinished ? 1 : 0);
-            if (answered == share.items().size()) {
+            Answer own = answer.slice(from, Math.min(answer.items().size(), from + share.unanswered.size()));
+            share.unanswered.subList(0, own.completed()).clear();
+            share.deliver(own);
+            if (share.unanswered.isEmpty()) {
                 open.remove();
-                answered = 0;
             }
-            from = to;
+            from += own.items().size();
         }
     }
 }

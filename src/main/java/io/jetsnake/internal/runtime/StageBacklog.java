@@ -2,14 +2,10 @@ package io.jetsnake.internal.runtime;
 
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Meter;
-import io.jetsnake.internal.worker.WorkerChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The backlog of a stage's processors on one member. Each has a {@link Feed}, from which workers take runs of items.
  * Answers wait with their run until the earlier runs of that feed are emitted, within bounds.
  */
-public final class StageBacklog extends Backlog {
+final class StageBacklog extends Backlog {
     /** Results that may wait in one run. About the largest frame that a worker sends for several items. */
     private static final long MAX_RUN_BYTES = 4 << 20;
     /** While more results than this wait in a feed, no worker takes its items. */
@@ -34,16 +30,16 @@ public final class StageBacklog extends Backlog {
     private int turn;
     private int unfinished;
 
-    public StageBacklog(StageSettings settings, int processors) {
+    StageBacklog(StageSettings settings, int processors) {
         super(settings);
         this.feeds = Stream.generate(Feed::new).limit(processors).toList();
         this.exclusive = settings.isFlat() && processors > 1;
         this.unfinished = processors;
     }
 
-    /** For the processor with this index. The pool is the one that serves this backlog, and its figures go to the meter. */
-    public WorkerChannel channel(int index, SharedPool pool, @Nullable Meter meter) {
-        return new PoolChannel(this, feeds.get(index), pool, meter);
+    /** One for each processor. */
+    List<Feed> feeds() {
+        return feeds;
     }
 
     @Override
@@ -84,29 +80,14 @@ public final class StageBacklog extends Backlog {
         return false;
     }
 
-    /** The first feed that is not finished. */
-    @SuppressWarnings("ReferenceEquality")
-    boolean isLeader(Feed feed) {
-        for (Feed each : feeds) {
-            if (each == feed || !each.finished) {
-                return each == feed;
-            }
-        }
-        return false;
-    }
-
-    /** An answer that waits. */
-    record Part(Answer answer, long bytes) {}
-
     /** One processor's items, from their arrival until it has their answers. */
     final class Feed {
         private final Deque<Object> waiting = new ArrayDeque<>();
-        private final Queue<Run> runs = new ConcurrentLinkedQueue<>();
+        private final ReorderBuffer<Run> runs = new ReorderBuffer<>();
         private long heldItems;
         private long heldBytes;
         private boolean flushing;
         private volatile long lastEmitted = System.nanoTime();
-        private volatile boolean finished;
 
         /** Returns how many more items there is room for. */
         int add(List<Object> items, boolean flush) {
@@ -128,31 +109,25 @@ public final class StageBacklog extends Backlog {
 
         /** The next answer in the order of the items, or null. */
         @Nullable
-        Part poll() {
-            Run run = runs.peek();
-            Part part = run == null ? null : run.parts.poll();
-            if (run == null || part == null) {
-                return null;
-            }
-            lastEmitted = System.nanoTime();
-            run.emitted += part.answer.items().size() - (part.answer.unfinished() ? 1 : 0);
-            if (run.emitted == run.items.size()) {
-                runs.remove();
-            }
-            synchronized (StageBacklog.this) {
-                boolean wasHeldUp = isHeldUp();
-                run.hold(-part.answer.items().size(), -part.bytes);
-                if (wasHeldUp) {
-                    wakeWorker();
+        Answer poll() {
+            Run run = runs.first();
+            Answer answer = run == null ? null : runs.poll();
+            if (run != null && answer != null) {
+                lastEmitted = System.nanoTime();
+                synchronized (StageBacklog.this) {
+                    boolean wasHeldUp = isHeldUp();
+                    run.hold(-answer.items().size(), -answer.bytes());
+                    if (wasHeldUp) {
+                        wakeWorker();
+                    }
                 }
             }
-            return part;
+            return answer;
         }
 
         /** Call it once. Returns whether it was the last. */
         boolean finish() {
             synchronized (StageBacklog.this) {
-                finished = true;
                 return --unfinished == 0;
             }
         }
@@ -177,27 +152,19 @@ public final class StageBacklog extends Backlog {
 
         /** Whether it has nothing to emit, and no worker is at its next item. */
         private boolean starves() {
-            Run next = runs.peek();
+            Run next = runs.first();
             return next == null ? !waiting.isEmpty() : !next.begun;
         }
     }
 
-    private final class Run implements Share {
+    private final class Run extends ReorderBuffer.Run {
         private final Feed feed;
-        private final List<Object> items;
-        private final Queue<Part> parts = new ConcurrentLinkedQueue<>();
         private volatile long bytes;
         private volatile boolean begun;
-        private int emitted;
 
         Run(Feed feed, List<Object> items) {
+            super(items);
             this.feed = feed;
-            this.items = items;
-        }
-
-        @Override
-        public List<Object> items() {
-            return items;
         }
 
         /**
@@ -205,7 +172,7 @@ public final class StageBacklog extends Backlog {
          * stalled feed must not keep a worker from one that needs it, even if its results then pile up.
          */
         @Override
-        public boolean wantsAnswers() {
+        protected boolean wantsAnswers() {
             begun = true;
             if (bytes <= MAX_RUN_BYTES) {
                 return true;
@@ -217,12 +184,12 @@ public final class StageBacklog extends Backlog {
         }
 
         @Override
-        public void deliver(Answer answer, long resultBytes) {
+        protected void deliver(Answer answer) {
             begun = true;
             synchronized (StageBacklog.this) {
-                hold(answer.items().size(), resultBytes);
+                hold(answer.items().size(), answer.bytes());
             }
-            parts.add(new Part(answer, resultBytes));
+            super.deliver(answer);
         }
 
         @SuppressWarnings("NonAtomicVolatileUpdate") // Under the backlog's lock.

@@ -30,7 +30,7 @@ final class WorkerLoop {
 
     private final WorkerSlot slot;
     private final Backlog backlog;
-    private final WorkerLoopMeter meter;
+    private final WorkRate meter;
     private final Dispatcher dispatcher;
     /** Held by the thread that moves the items. */
     private final ReentrantLock turn = new ReentrantLock();
@@ -50,7 +50,7 @@ final class WorkerLoop {
     private volatile @Nullable Throwable fault;
 
     /** The function tells what Python gets to see of an item. */
-    WorkerLoop(WorkerSlot slot, Backlog backlog, UnaryOperator<Object> payloadOf, WorkerLoopMeter meter) {
+    WorkerLoop(WorkerSlot slot, Backlog backlog, UnaryOperator<Object> payloadOf, WorkRate meter) {
         this.slot = slot;
         this.backlog = backlog;
         this.meter = meter;
@@ -137,7 +137,7 @@ final class WorkerLoop {
         return slot.index();
     }
 
-    WorkerLoopMeter meter() {
+    WorkRate meter() {
         return meter;
     }
 
@@ -179,8 +179,8 @@ final class WorkerLoop {
     private boolean step(long patienceMillis) throws IOException {
         boolean wanted = shares.isEmpty() || shares.oldest().wantsAnswers();
         Answer answer = wanted ? dispatcher.poll() : null;
-        if (answer != null && !answer.items().isEmpty()) {
-            shares.deliver(answer, dispatcher.takeResultBytes());
+        if (answer != null) {
+            shares.deliver(answer);
         }
         if (meter.isRepeating() && !shares.isEmpty() && shares.oldest().isAbandoned()) {
             throw new Failure("it was repeating a call that nobody waits for any more");

@@ -23,7 +23,7 @@ final class CallQueue extends Backlog {
     private final Service.Errors errors;
     private final Executor callbacks;
     private final Set<Call> waiting = new LinkedHashSet<>();
-    private final Set<Calls> taken = new HashSet<>();
+    private final Set<Taken> taken = new HashSet<>();
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
     private boolean closed;
 
@@ -93,7 +93,7 @@ final class CallQueue extends Backlog {
 
     @Override
     protected List<Share> next(int most) {
-        Calls calls = new Calls(takeWaiting(most));
+        Taken calls = new Taken(takeWaiting(most));
         taken.add(calls);
         return List.of(calls);
     }
@@ -120,7 +120,7 @@ final class CallQueue extends Backlog {
         synchronized (this) {
             lost = takeWaiting(last ? waiting.size() : 0);
         }
-        held.forEach(share -> lost.addAll(((Calls) share).unanswered()));
+        held.forEach(share -> lost.addAll(((Taken) share).open()));
         RuntimeException error = errors.ofService(fault);
         lost.forEach(call -> fail(call, error));
         release(held);
@@ -164,24 +164,18 @@ final class CallQueue extends Backlog {
         }
     }
 
-    private final class Calls implements Share {
+    private final class Taken extends Share {
         private final List<Call> calls;
-        private final List<Object> items;
         private int answered;
 
-        Calls(List<Call> calls) {
+        Taken(List<Call> calls) {
+            super(new ArrayList<>(calls.size()));
             this.calls = calls;
-            this.items = new ArrayList<>(calls.size());
-            calls.forEach(call -> items.add(call.item));
+            calls.forEach(call -> unanswered.add(call.item));
         }
 
         @Override
-        public List<Object> items() {
-            return items;
-        }
-
-        @Override
-        public void deliver(Answer answer, long resultBytes) {
+        protected void deliver(Answer answer) {
             for (Object result : answer.results()) {
                 Call call = calls.get(answered++);
                 if (result instanceof ItemFailure failure) {
@@ -196,11 +190,11 @@ final class CallQueue extends Backlog {
         }
 
         @Override
-        public boolean isAbandoned() {
-            return unanswered().stream().allMatch(call -> call.result.isDone());
+        protected boolean isAbandoned() {
+            return open().stream().allMatch(call -> call.result.isDone());
         }
 
-        List<Call> unanswered() {
+        List<Call> open() {
             return calls.subList(answered, calls.size());
         }
     }

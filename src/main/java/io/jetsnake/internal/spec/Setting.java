@@ -296,13 +296,4 @@ public record Setting<T>(
         ALL.put(name, this);
         return this;
     }
-
-    /** The message with Python's keywords in the place of Java's setters. */
-    public static String inPython(String message) {
-        String text = message;
-        for (Setting<?> setting : offered()) {
-            text = text.replaceAll("\\b" + setting.setter() + "\\b", setting.keyword() + "=");
-        }
-        return text;
-    }
 }

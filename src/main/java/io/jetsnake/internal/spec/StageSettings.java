@@ -169,6 +169,11 @@ public final class StageSettings {
         return runsSteps() ? "the step" : get(Setting.HANDLER_MODULE) + "." + get(Setting.HANDLER_FUNCTION);
     }
 
+    /** For messages: the setting as this stage's author writes it. */
+    public String nameOf(Setting<?> setting) {
+        return runsSteps() ? setting.keyword() + "=" : setting.setter();
+    }
+
     /** Whether a worker may start long after the set-up. */
     public boolean replacesWorkers() {
         return get(Setting.MAX_RETRIES) > 0
@@ -180,7 +185,8 @@ public final class StageSettings {
     }
 
     public Deadline setupDeadline(BooleanSupplier cancelled) {
-        return new Deadline(get(Setting.SETUP_TIMEOUT), "Raise the limit with setSetupTimeout.", cancelled);
+        return new Deadline(
+                get(Setting.SETUP_TIMEOUT), "Raise the limit with " + nameOf(Setting.SETUP_TIMEOUT) + ".", cancelled);
     }
 
     private <T> Object storedValueOf(Setting<T> setting) {

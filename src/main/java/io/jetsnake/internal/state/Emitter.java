@@ -58,7 +58,7 @@ final class Emitter {
                 emittedItems++;
             }
             nextTimer = 0;
-            emitted += entry.kind == Entry.Kind.STEP || entry.kind == Entry.Kind.SKIP ? 0 : 1;
+            emitted += entry.isSubstitute() ? 0 : 1;
             watermark = entry.watermark;
         }
         begin(List.of());

@@ -21,7 +21,7 @@ final class Entry {
         EXPIRE,
         /** Fires one timer, in a batch of its own, to find the one that is at fault. */
         STEP,
-        /** Makes a failure of one timer. */
+        /** Makes a failure of one timer, in a batch of its own too. */
         SKIP,
         /** Does nothing more. It is sent in place of an ITEM that is known to fail. */
         PASS
@@ -70,6 +70,10 @@ final class Entry {
 
     KeyState state() {
         return requireNonNull(state);
+    }
+
+    boolean isSubstitute() {
+        return kind == Kind.STEP || kind == Kind.SKIP;
     }
 
     /** One that deals with a single timer in this one's place. */

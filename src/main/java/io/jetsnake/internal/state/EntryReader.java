@@ -4,16 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.metrics.Meter;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.worker.Answer;
 import io.jetsnake.internal.worker.AnswerReader;
 import io.jetsnake.internal.worker.Batch;
 import io.jetsnake.internal.worker.DeadLetters;
-import io.jetsnake.internal.worker.Meter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,23 +24,15 @@ import org.jspecify.annotations.Nullable;
 final class EntryReader implements AnswerReader {
     private static final int MAX_BOUND_AT_ONCE = 512;
 
-    /** The code whose answers these are. */
-    interface Author {
-        /** From now on the answer counts. Returns the handler's {@code STATE_VERSION}. */
-        int beginCommit();
-
-        /** A lost worker or a result of the wrong type is about to become a dead letter. Throws if the code is to blame. */
-        void suspect(ItemFailure failure);
-    }
-
     private final StateTable table;
     private final OutcomeBinder binder;
     private final DeadLetters deadLetters;
     private final Meter meter;
     private final boolean keepsFailures;
     private final TimerSizer timerSizer;
-    private final Author author;
-    private final List<Part> parts = new ArrayList<>();
+    private final EntryProtocol.Author author;
+    private final IntSupplier stateVersion;
+    private final List<AnswerPart> parts = new ArrayList<>();
 
     /** The keys with an output that does not fit. Their later entries have run on a state that must not be. */
     private final Set<KeyState> spoiled = new HashSet<>();
@@ -56,7 +49,9 @@ final class EntryReader implements AnswerReader {
             Meter meter,
             boolean keepsFailures,
             TimerSizer timers,
-            Author author) {
+            EntryProtocol.Author author,
+            IntSupplier stateVersion) {
+        this.stateVersion = stateVersion;
         this.timerSizer = timers;
         this.author = author;
         this.table = table;
@@ -69,10 +64,10 @@ final class EntryReader implements AnswerReader {
     @Override
     public void readOutputs(Frame frame, Batch batch) {
         while (frame.payload().hasRemaining()) {
-            Part part = new Part(frame.payload());
+            AnswerPart part = new AnswerPart(frame.payload());
             parts.add(part);
             // State and timers have bounds of their own.
-            batch.addCosts(0, part.kind == Part.Kind.RESULTS ? part.pickleSize : 0);
+            batch.addCosts(0, part.kind == AnswerPart.Kind.RESULTS ? part.pickleSize : 0);
         }
     }
 
@@ -87,13 +82,13 @@ final class EntryReader implements AnswerReader {
                         .count(),
                 timerNanos,
                 parts.stream()
-                        .mapToLong(part -> part.kind == Part.Kind.TIMER_OUTPUTS ? part.pickleSize : 0)
+                        .mapToLong(part -> part.kind == AnswerPart.Kind.TIMER_OUTPUTS ? part.pickleSize : 0)
                         .sum());
-        for (Part part : parts) {
+        for (AnswerPart part : parts) {
             for (int i = 0; i < part.values.size(); i++) {
-                if (part.kind == Part.Kind.RESULTS) {
+                if (part.kind == AnswerPart.Kind.RESULTS) {
                     entry(part.index(i)).outcome = part.values.get(i);
-                } else if (part.kind == Part.Kind.TIMER_OUTPUTS) {
+                } else if (part.kind == AnswerPart.Kind.TIMER_OUTPUTS) {
                     addFired(entry(part.index(i)), part.due(i), part.values.get(i));
                 }
             }
@@ -143,7 +138,7 @@ final class EntryReader implements AnswerReader {
         if (redo == null && !spoiled.isEmpty()) {
             redo = new Redo(entries, suspectsATimer ? entries.size() : 0);
         }
-        Answer answer = redo == null ? commit() : forget();
+        Answer answer = redo == null ? commit() : Answer.EMPTY;
         parts.clear();
         spoiled.clear();
         entries = List.of();
@@ -223,16 +218,9 @@ final class EntryReader implements AnswerReader {
         return new Redo(List.of(skip), 0);
     }
 
-    private Answer forget() {
-        for (Object each : entries) {
-            ((Entry) each).fired = null;
-            ((Entry) each).outcome = null;
-        }
-        return Answer.EMPTY;
-    }
-
     private Answer commit() {
-        int version = author.beginCommit();
+        author.beginWriting();
+        int version = stateVersion.getAsInt();
         List<KeyState> keys = new ArrayList<>();
         int items = 0;
         for (Object each : entries) {
@@ -260,18 +248,19 @@ final class EntryReader implements AnswerReader {
                 table.settle(state);
             }
         }
-        meter.incrementCounter(Meter.ITEMS, items);
-        return new Answer(entries, List.of(), false);
+        meter.count(Meter.ITEMS, items);
+        // Each entry holds its own outcome. A substitute's outputs are the first of the entry that it stands in for.
+        return new Answer(entries, entries, entry(0).isSubstitute());
     }
 
-    private void apply(Part part, List<KeyState> keys, int version) {
-        if (part.kind != Part.Kind.VALUES && part.kind != Part.Kind.TIMERS) {
+    private void apply(AnswerPart part, List<KeyState> keys, int version) {
+        if (part.kind != AnswerPart.Kind.VALUES && part.kind != AnswerPart.Kind.TIMERS) {
             return;
         }
         for (int i = 0; i < part.values.size(); i++) {
             KeyState state = keys.get(part.index(i));
             Object value = part.values.get(i);
-            if (part.kind == Part.Kind.TIMERS) {
+            if (part.kind == AnswerPart.Kind.TIMERS) {
                 table.update(state, state.value, state.version, timersOf((List<?>) requireNonNull(value)));
             } else if (!(value instanceof Boolean)) {
                 table.update(state, value, version, state.timers);

@@ -62,8 +62,8 @@ final class EntryWriter implements BatchWriter {
         }
         if (!entries.isEmpty()
                 && (stateBytes >= MAX_STATE_BYTES
-                        || entry.kind == Entry.Kind.STEP
-                        || entries.get(0).kind == Entry.Kind.STEP)) {
+                        || entry.isSubstitute()
+                        || entries.get(0).isSubstitute())) {
             return false;
         }
         if (entry.kindToSend() == Entry.Kind.ITEM && !addItem(entry)) {
@@ -72,6 +72,8 @@ final class EntryWriter implements BatchWriter {
         if (entry.kind == Entry.Kind.FIRE && fires++ >= timers.count() && !entries.isEmpty()) {
             return false;
         }
+        entry.fired = null; // An earlier answer may have come, and not counted.
+        entry.outcome = null;
         entries.add(entry);
         KeyState state = entry.state();
         if (!state.writing) {

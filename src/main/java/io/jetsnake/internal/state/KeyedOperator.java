@@ -3,13 +3,15 @@ package io.jetsnake.internal.state;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.Mismatch;
+import io.jetsnake.internal.metrics.Meter;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.Setting.TimeMode;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Meter;
+import io.jetsnake.internal.worker.WorkerChannel;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -20,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * keys' state for snapshots. One thread calls it again and again; no method waits.
  */
 public final class KeyedOperator {
-    public static final String BYTES = "pythonStateBytes";
     public static final long NO_TIME = Entry.NO_TIME;
     private static final String KEYS = "pythonStateKeys";
     private static final String TIMERS = "pythonTimers";
@@ -50,7 +51,7 @@ public final class KeyedOperator {
     private final boolean dropsLate;
     private final StateTable table;
     private final KeyFinder keys;
-    private final KeyedWorker worker;
+    private final WorkerChannel worker;
     private final Emitter emitter;
     private final Snapshots snapshots;
 
@@ -69,20 +70,21 @@ public final class KeyedOperator {
     private long items;
     private boolean hasInputEnded;
     private boolean isSaving;
-    private boolean hasWarnedOfTimers;
+    private @Nullable String version;
 
     /**
+     * @param channel leads to a worker that has started
      * @param payloadOf tells what Python gets to see of an input
      * @param isOurs tells whether a key's canonical bytes belong to this processor
      */
     public KeyedOperator(
-            KeyedCode code,
+            StageSettings settings,
+            Function<EntryProtocol, WorkerChannel> channel,
             Meter meter,
             Outlet outlet,
             UnaryOperator<Object> payloadOf,
             Predicate<byte[]> isOurs,
             LongSupplier clock) {
-        StageSettings settings = code.slot().settings();
 
         this.meter = meter;
         this.clock = clock;
@@ -96,17 +98,12 @@ public final class KeyedOperator {
         this.keys = new KeyFinder(settings, table, isOurs);
         this.emitter = new Emitter(outlet, settings.isFlat());
         this.snapshots = new Snapshots(table, mode == TimeMode.EVENT, isOurs);
-        this.worker = new KeyedWorker(code, table, payloadOf);
+        this.worker = channel.apply(new EntryProtocol(table, payloadOf));
     }
 
-    /** Returns true once the first worker has imported the handler. */
-    public boolean start() {
-        return worker.start();
-    }
-
-    /** The version that has made the outputs which are being emitted. */
-    public KeyedCode code() {
-        return worker.code();
+    /** That of the code which has made the outputs that are being emitted, if the code may change. */
+    public @Nullable String version() {
+        return version;
     }
 
     /** The canonical bytes of the key whose output the outlet is being offered. Null for an item without a valid key. */
@@ -114,19 +111,14 @@ public final class KeyedOperator {
         return emitter.key();
     }
 
-    /** Has that version take over, between two batches. */
-    public void follow(KeyedCode next) {
-        worker.follow(next);
-    }
-
     /** About how much of the heap the keys take. */
     public long heapBytes() {
         return table.heapBytes();
     }
 
-    /** Gives the check its next few keys. */
-    public void supply(StateCheck check) {
-        check.takeFrom(table);
+    /** Those that have not fired. */
+    public long timers() {
+        return table.timerQueue.count();
     }
 
     /** Returns false if there is no room for the item now. Without event time, the timestamp is {@link #NO_TIME}. */
@@ -177,7 +169,7 @@ public final class KeyedOperator {
         }
         worker.send(flush);
         meter.setGauge(KEYS, table.keys());
-        meter.setGauge(BYTES, table.bytes());
+        meter.setGauge(Meter.STATE_BYTES, table.bytes());
         meter.setGauge(TIMERS, table.timerQueue.count());
         meter.setGauge(LATE, late);
         return allTaken;
@@ -236,17 +228,7 @@ public final class KeyedOperator {
     public boolean complete() {
         hasInputEnded = true;
         watermark = Entry.END;
-        if (!advance(Firing.EVENT_TIME, true) || isBusy()) {
-            return false;
-        }
-        if (table.timerQueue.count() > 0 && !hasWarnedOfTimers) {
-            hasWarnedOfTimers = true;
-            worker.code()
-                    .slot()
-                    .warn("the input has ended, so " + table.timerQueue.count()
-                            + " processing-time timers will not fire.");
-        }
-        return true;
+        return advance(Firing.EVENT_TIME, true) && !isBusy();
     }
 
     /** For after {@link #complete}. Returns true once the handler is closed. */
@@ -329,6 +311,7 @@ public final class KeyedOperator {
             if (answer == null) {
                 return true;
             }
+            version = answer.version();
             emitter.begin(answer.items());
         }
         return false;

@@ -59,7 +59,7 @@ final class OutcomeBinder {
         if (value instanceof ItemFailure) {
             return value;
         }
-        if (value instanceof Part.Unreadable unreadable) {
+        if (value instanceof AnswerPart.Unreadable unreadable) {
             throw unreadable.reason();
         }
         if (!many) {

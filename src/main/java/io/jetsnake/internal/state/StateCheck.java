@@ -1,10 +1,13 @@
 package io.jetsnake.internal.state;
 
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.worker.Answer;
+import io.jetsnake.internal.worker.WorkerChannel;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +19,7 @@ public final class StateCheck {
     private static final int KEYS_AT_ONCE = 4096;
 
     private final StateTable copies = new StateTable(0, Long.MAX_VALUE);
-    private final KeyedWorker worker;
+    private final WorkerChannel worker;
     private final Queue<KeyState> supplied = new ConcurrentLinkedQueue<>();
     private volatile boolean wantsMore = true;
     private volatile boolean hasAll;
@@ -26,8 +29,10 @@ public final class StateCheck {
     private int next;
     private final Deque<Entry> unsent = new ArrayDeque<>();
 
-    public StateCheck(KeyedCode code) {
-        this.worker = new KeyedWorker(code, copies, UnaryOperator.identity());
+    private int unanswered;
+
+    public StateCheck(Function<EntryProtocol, WorkerChannel> channel) {
+        this.worker = channel.apply(new EntryProtocol(copies, UnaryOperator.identity()));
     }
 
     /** Whether the processor has nothing more to do for it. */
@@ -47,9 +52,11 @@ public final class StateCheck {
                 unsent.remove();
             }
             moved = worker.send(true);
-            moved |= worker.poll() != null;
+            Answer answer = worker.poll();
+            unanswered -= answer == null ? 0 : answer.completed();
+            moved |= answer != null;
         }
-        if (!unsent.isEmpty() || !worker.isIdle()) {
+        if (unanswered > 0) {
             return false;
         }
         boolean last = hasAll;
@@ -58,6 +65,7 @@ public final class StateCheck {
             // With no clocks no timer is due, so the entry only loads its key.
             unsent.add(new Entry(Entry.Kind.PASS, state, null, Entry.NO_TIME, Entry.NO_TIME, Entry.NO_TIME));
         }
+        unanswered = unsent.size();
         wantsMore = true;
         return last && unsent.isEmpty();
     }

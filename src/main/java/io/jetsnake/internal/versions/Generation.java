@@ -4,15 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.control.ClusterCallbacks;
 import io.jetsnake.internal.environment.ContentHash;
 import io.jetsnake.internal.environment.MemberSettings;
+import io.jetsnake.internal.metrics.Meter;
 import io.jetsnake.internal.runtime.Placement;
+import io.jetsnake.internal.runtime.Workers;
 import io.jetsnake.internal.spec.Range;
 import io.jetsnake.internal.spec.Revisions;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
-import io.jetsnake.internal.worker.NamedMeter;
+import io.jetsnake.internal.state.EntryProtocol;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -29,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * The life of one {@link Release}'s workers on this member, on a thread of its own: they are set up and checked, serve
  * the processors that enter, and are closed once it is retired and the last has left.
  */
-final class Generation implements Runnable {
+final class Generation implements Runnable, EntryProtocol.Author {
     private enum Trust {
         PROBATION,
         TRUSTED,
@@ -41,7 +44,7 @@ final class Generation implements Runnable {
     final Release release;
     private final Host host;
     private final VersionStore store;
-    private final StageMetrics stageMetrics;
+    private final VersionMetrics metrics;
     private final BiConsumer<Generation, PreflightCheck> preflight;
     private final CompletableFuture<Void> retired = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -49,6 +52,7 @@ final class Generation implements Runnable {
     private final AtomicInteger users = new AtomicInteger();
 
     private volatile @Nullable Workers workers;
+    private volatile @Nullable Shadow shadow;
     private volatile String name = "";
     private volatile Trust trust;
     private volatile String fault = "";
@@ -68,13 +72,13 @@ final class Generation implements Runnable {
             boolean trusted,
             Host host,
             VersionStore store,
-            StageMetrics stageMetrics,
+            VersionMetrics metrics,
             BiConsumer<Generation, PreflightCheck> preflight) {
         this.release = release;
         this.trust = trusted ? Trust.TRUSTED : Trust.PROBATION;
         this.host = host;
         this.store = store;
-        this.stageMetrics = stageMetrics;
+        this.metrics = metrics;
         this.preflight = preflight;
     }
 
@@ -104,6 +108,11 @@ final class Generation implements Runnable {
         return requireNonNull(workers);
     }
 
+    @Nullable
+    Shadow shadow() {
+        return shadow;
+    }
+
     String name() {
         return name;
     }
@@ -127,7 +136,7 @@ final class Generation implements Runnable {
 
     void noteUse() {
         if (!used) {
-            usedSince = System.nanoTime();
+            usedSince = host.nanos();
             used = true;
         }
     }
@@ -138,7 +147,7 @@ final class Generation implements Runnable {
 
     /** For one that was used. */
     long nanosInUse() {
-        return System.nanoTime() - usedSince;
+        return host.nanos() - usedSince;
     }
 
     void noteAnswer() {
@@ -151,8 +160,18 @@ final class Generation implements Runnable {
         return answered;
     }
 
-    /** For before state is changed. It throws if the generation has failed, and from then on that cannot happen. */
-    void beginWriting() {
+    /** A dead letter counts as a change of state, so a generation that is trusted cannot be recalled after this. */
+    @Override
+    public void suspect(ItemFailure failure) {
+        if (hasStandIn()) {
+            throw new Failure(failure.details());
+        }
+        beginWriting();
+    }
+
+    /** It throws if the generation has failed, and from then on that cannot happen. */
+    @Override
+    public void beginWriting() {
         if (!wroteState) {
             synchronized (this) {
                 if (hasFailed()) {
@@ -238,7 +257,7 @@ final class Generation implements Runnable {
             fault = report;
             trust = Trust.FAILED;
             if (ready) {
-                workers().registry.count(NamedMeter.FAILURES, 1);
+                workers().registry().count(Meter.FAILURES, 1);
             }
         }
         return trust == Trust.FAILED;
@@ -272,28 +291,27 @@ final class Generation implements Runnable {
         Placement placement = host.placements().apply(settings);
         name = agreeOnName(settings, placement.member());
         settings = settings.with(Setting.VERSION, name);
-        VersionMetrics versionMetrics = stageMetrics.of(release, name);
+        VersionMetrics.Entry own = metrics.of(release, name);
         UnaryOperator<Object> payloadOf = Samples.orItems(settings, host.payloadOf());
-        Workers started = new Workers(
-                settings,
-                placement.forVersion(name, release.isShadow(), store.attachments(placement.attachments())),
-                host.callbacks()
-                        .apply(
-                                settings,
-                                new ClusterCallbacks.Scope(
-                                        store.negotiationOf(release), release.isShadow(), this::doubt)),
-                host.processors(),
-                payloadOf,
-                release.isShadow() ? new Shadow(settings, payloadOf, versionMetrics, this::noteFault) : null);
+        shadow = release.isShadow() ? new Shadow(settings, payloadOf, own, this::noteFault) : null;
+        Workers started = host.starter()
+                .start(
+                        settings,
+                        placement.forVersion(name, release.isShadow(), store.attachments(placement.attachments())),
+                        new ClusterCallbacks.Scope(store.negotiationOf(release), release.isShadow(), this::doubt),
+                        payloadOf,
+                        shadow);
         workers = started;
         // The set-up and each import have their own limits.
         Deadline cancellable = new Deadline(ChronoUnit.FOREVER.getDuration(), "", retired::isDone);
-        while (!started.start()) {
-            cancellable.sleep(PAUSE, "the start");
+        while (!started.awaitStart(Duration.ofMillis(Deadline.TICK_MILLIS))) {
+            cancellable.check("the start");
         }
         preflight.accept(
-                this, new PreflightCheck(started, host, settings.setupDeadline(() -> retired.isDone() || hasFailed())));
-        started.registry.join(versionMetrics.registry);
+                this,
+                new PreflightCheck(
+                        started, shadow, host, settings.setupDeadline(() -> retired.isDone() || hasFailed())));
+        started.registry().join(own.registry);
         ready = true;
     }
 

@@ -1,12 +1,14 @@
 package io.jetsnake.internal.versions;
 
 import io.jetsnake.internal.control.ClusterCallbacks;
+import io.jetsnake.internal.runtime.Backlog;
 import io.jetsnake.internal.runtime.Placement;
+import io.jetsnake.internal.runtime.Workers;
 import io.jetsnake.internal.spec.StageSettings;
-import io.jetsnake.internal.worker.Callbacks;
-import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One execution of an updatable stage on this member, as its versions see it.
@@ -15,6 +17,8 @@ import java.util.function.UnaryOperator;
  * @param where the member's address, for messages
  * @param placements tells where a version with these settings runs
  * @param payloadOf tells what Python gets to see of an item
+ * @param keyOf gives an item's key, or null if it has none
+ * @param clock counts nanoseconds
  */
 public record Host(
         StageSettings submitted,
@@ -25,5 +29,23 @@ public record Host(
         int members,
         int processors,
         Function<StageSettings, Placement> placements,
-        BiFunction<StageSettings, ClusterCallbacks.Scope, Callbacks> callbacks,
-        UnaryOperator<Object> payloadOf) {}
+        Starter starter,
+        UnaryOperator<Object> payloadOf,
+        Function<Object, byte @Nullable []> keyOf,
+        LongSupplier clock) {
+
+    /** Starts one version's workers, and returns at once. */
+    public interface Starter {
+        /** @param backlog a shadow's; null if the processors feed the workers */
+        Workers start(
+                StageSettings settings,
+                Placement placement,
+                ClusterCallbacks.Scope scope,
+                UnaryOperator<Object> payloadOf,
+                @Nullable Backlog backlog);
+    }
+
+    long nanos() {
+        return clock.getAsLong();
+    }
+}

@@ -1,18 +1,20 @@
 package io.jetsnake.internal.versions;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.runtime.MetricRegistry;
+import io.jetsnake.internal.metrics.Meter;
+import io.jetsnake.internal.metrics.MetricRegistry;
 import io.jetsnake.internal.runtime.Share;
 import io.jetsnake.internal.runtime.Shares;
+import io.jetsnake.internal.runtime.Workers;
 import io.jetsnake.internal.spec.Range;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.Setting.TimeMode;
-import io.jetsnake.internal.state.KeyedCode;
 import io.jetsnake.internal.state.KeyedOperator;
 import io.jetsnake.internal.state.StateCheck;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Meter;
 import io.jetsnake.internal.worker.WorkerChannel;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -20,30 +22,33 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a new version's workers have to show before they get an item of the job's. Its methods wait, and throw a {@link Failure}. */
-record PreflightCheck(Workers workers, Host host, Deadline deadline) {
+record PreflightCheck(Workers workers, @Nullable Shadow shadow, Host host, Deadline deadline) {
     private static final Duration PAUSE = Duration.ofMillis(2);
 
     /** Every worker gets all samples. Those of a pool share as many copies as they are. */
     void runSamples(List<?> samples) {
-        int copies = workers.settings.find(Setting.WORKERS).map(Range::min).orElse(1);
+        Optional<Range> pool = workers.settings().find(Setting.WORKERS);
+        int copies = pool.map(Range::min).orElse(1);
         List<Object> items = Collections.nCopies(copies, samples).stream()
                 .<Object>flatMap(List::stream)
                 .toList();
         try {
-            if (workers.shadow != null) {
-                workers.shadow.warm(items);
-                await(List.of(workers.shadow::isWarm), "running the samples");
+            if (shadow != null) {
+                shadow.warm(items);
+                await(List.of(shadow::isWarm), "running the samples");
             } else if (!items.isEmpty()) {
                 await(
-                        IntStream.range(0, Math.max(1, workers.slots.size()))
-                                .mapToObj(index -> workers.settings.isKeyed()
+                        IntStream.range(0, pool.isPresent() ? 1 : host.processors())
+                                .mapToObj(index -> workers.settings().isKeyed()
                                         ? keyed(index, items)
-                                        : stateless(workers.channels.get(index), items))
+                                        : stateless(workers.channel(index, null), items))
                                 .toList(),
                         "running the samples");
             }
@@ -55,9 +60,9 @@ record PreflightCheck(Workers workers, Host host, Deadline deadline) {
     }
 
     /** The running version goes on writing state, so what it might yet write has to be readable too. */
-    void checkState(Workers running, List<RolloutParticipant> participants) {
-        long from = running.shape().stateVersion();
-        long to = workers.shape().stateVersion();
+    void checkState(Workers running, List<VersionRouter> routers) {
+        long from = shapeOf(running).stateVersion();
+        long to = shapeOf(workers).stateVersion();
         if (to < from) {
             throw new Failure("its STATE_VERSION is " + to + ", so it cannot load the state of version " + from
                     + " that the running code writes. Update to code with version " + from + " or later");
@@ -66,32 +71,33 @@ record PreflightCheck(Workers workers, Host host, Deadline deadline) {
             throw new Failure("its STATE_VERSION is " + to + ", and the running code's is " + from
                     + ". Define migrate(value, version)");
         }
-        if (running.shape().hasTimers() && !workers.shape().hasTimers()) {
+        if (shapeOf(running).hasTimers() && !shapeOf(workers).hasTimers()) {
             throw new Failure(
                     "it has no on_timer for the timers that the running code sets. Define one, even if it returns nothing");
         }
-        List<StateCheck> checks = workers.slots.stream()
-                .map(slot -> new StateCheck(new KeyedCode.Fixed(slot, new MetricRegistry().newMeter())))
+        List<StateCheck> checks = IntStream.range(0, routers.size())
+                .mapToObj(index -> new StateCheck(state -> workers.channel(index, state)))
                 .toList();
         try {
             IntStream.range(0, checks.size())
-                    .forEach(index -> participants.get(index).request(checks.get(index)));
+                    .forEach(index -> routers.get(index).request(checks.get(index)));
             await(checks.stream().<BooleanSupplier>map(check -> check::advance).toList(), "loading the state");
         } finally {
             checks.forEach(StateCheck::end);
         }
     }
 
+    static RolloutState.Shape shapeOf(Workers stateful) {
+        Map<?, ?> traits = stateful.traits();
+        return new RolloutState.Shape(
+                (Long) requireNonNull(traits.get("state_version")), Boolean.TRUE.equals(traits.get("has_timers")));
+    }
+
     private static BooleanSupplier stateless(WorkerChannel channel, List<Object> items) {
         Shares shares = new Shares();
-        shares.add(new Share() {
+        shares.add(new Share(new ArrayList<>(items)) {
             @Override
-            public List<Object> items() {
-                return items;
-            }
-
-            @Override
-            public void deliver(Answer answer, long resultBytes) {
+            protected void deliver(Answer answer) {
                 for (int i = 0; i < answer.results().size(); i++) {
                     try {
                         Samples.check(answer.results().get(i));
@@ -106,7 +112,7 @@ record PreflightCheck(Workers workers, Host host, Deadline deadline) {
             shares.offerTo(channel);
             channel.send(true);
             for (Answer answer; (answer = channel.poll()) != null; ) {
-                shares.deliver(answer, channel.takeResultBytes());
+                shares.deliver(answer);
             }
             return shares.isEmpty();
         };
@@ -114,7 +120,6 @@ record PreflightCheck(Workers workers, Host host, Deadline deadline) {
 
     /** On keys of their own that start empty, and are thrown away. */
     private BooleanSupplier keyed(int index, List<Object> items) {
-        Meter unseen = new MetricRegistry().newMeter();
         KeyedOperator.Outlet checker = new KeyedOperator.Outlet() {
             @Override
             public boolean offer(@Nullable Object input, Object output, long timestamp) {
@@ -128,19 +133,21 @@ record PreflightCheck(Workers workers, Host host, Deadline deadline) {
             }
         };
         KeyedOperator flow = new KeyedOperator(
-                new KeyedCode.Fixed(workers.slots.get(index), unseen),
-                unseen,
+                workers.settings(),
+                state -> workers.channel(index, state),
+                new Meter(new MetricRegistry()),
                 checker,
                 host.payloadOf(),
                 key -> true,
                 System::currentTimeMillis);
-        long time = workers.settings.get(Setting.TIME_MODE) == TimeMode.EVENT
+        long time = workers.settings().get(Setting.TIME_MODE) == TimeMode.EVENT
                 ? System.currentTimeMillis()
                 : KeyedOperator.NO_TIME;
-        Deque<Object> unsent = new ArrayDeque<>(items);
+        Deque<Object> unsent = new ArrayDeque<>(items.stream()
+                .map(Samples.orItems(workers.settings(), item -> item))
+                .toList());
         return () -> {
-            while (!unsent.isEmpty()
-                    && flow.offer(unsent.element() instanceof Samples.Raw raw ? raw.value() : unsent.element(), time)) {
+            while (!unsent.isEmpty() && flow.offer(unsent.element(), time)) {
                 unsent.remove();
             }
             flow.advance(KeyedOperator.Firing.NONE, true);

@@ -14,8 +14,8 @@ record Release(String id, String revision, @Nullable Range workers, boolean isSh
     /** The id and the revision of the version that the job was submitted with. */
     static final String SUBMITTED = "submitted";
 
-    /** Its figures go on when it is resized or brought back, but a shadow's are its own. */
-    String versionMetrics() {
+    /** Its metrics go on when it is resized or brought back, but a shadow's are its own. */
+    String metricsKey() {
         return isShadow ? revision + "/shadow" : revision;
     }
 

@@ -1,6 +1,5 @@
 package io.jetsnake.internal.versions;
 
-import com.hazelcast.map.IMap;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.runtime.Uploads;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -31,15 +31,15 @@ public final class Remote {
     private static final Duration MAX_UPLOAD_TIME = Duration.ofHours(1);
 
     private final String stage;
-    private final Supplier<IMap<String, Object>> resources;
+    private final Supplier<ConcurrentMap<String, Object>> metadata;
     private final Supplier<Phase> phase;
     private final VersionStore store;
 
-    public Remote(String stage, Supplier<IMap<String, Object>> resources, Supplier<Phase> phase) {
+    public Remote(String stage, Supplier<ConcurrentMap<String, Object>> metadata, Supplier<Phase> phase) {
         this.stage = stage;
-        this.resources = resources;
+        this.metadata = metadata;
         this.phase = phase;
-        this.store = new VersionStore(resources, stage);
+        this.store = new VersionStore(metadata, stage);
     }
 
     public List<VersionStatus> versions() {
@@ -173,7 +173,7 @@ public final class Remote {
                 throw new Failure("the job has ended");
             }
             if (now != Phase.STARTING) {
-                List<String> others = VersionStore.stagesIn(resources.get());
+                List<String> others = VersionStore.stagesIn(metadata.get());
                 throw new Failure("the job has no updatable stage called '" + stage + "'. "
                         + (others.isEmpty() ? "A stage opts in with setUpdatable" : "It has " + others));
             }

@@ -7,8 +7,11 @@ import com.hazelcast.core.HazelcastInstanceNotActiveException;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.runtime.Placement;
+import io.jetsnake.internal.runtime.WorkerGroup;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
+import io.jetsnake.internal.state.EntryProtocol;
+import io.jetsnake.internal.worker.WorkerChannel;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -17,9 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * has a thread of its own, so processors only ever read its {@link Routing}.
  */
 @SuppressWarnings("ReferenceEquality")
-public final class Rollout {
+public final class Rollout implements WorkerGroup, VersionRouter.Owner {
     private static final Duration IDLE_INTERVAL = Duration.ofMillis(200);
     private static final Duration BUSY_INTERVAL = Duration.ofMillis(20);
     private static final long REPORT_NANOS = 500_000_000;
@@ -49,8 +53,9 @@ public final class Rollout {
     private final Host host;
     private final VersionStore store;
     private final Placement placement;
-    private final StageMetrics stageMetrics = new StageMetrics();
-    private final List<RolloutParticipant> participants;
+    private final VersionMetrics metrics = new VersionMetrics();
+    private final List<VersionRouter> routers;
+    private final AtomicInteger vacated = new AtomicInteger();
     /** By the ids of their releases. One that was resized in place has two. */
     private final Map<String, Generation> generations = new HashMap<>();
     /** With the time at which each was retired. */
@@ -66,7 +71,7 @@ public final class Rollout {
 
     private boolean joined;
     private long routedSince;
-    private long reported = System.nanoTime();
+    private long reported;
     private byte[] lastReport = new byte[0];
     private List<Set<String>> swept = List.of();
     private boolean warned;
@@ -76,36 +81,40 @@ public final class Rollout {
         this.host = host;
         this.store = store;
         this.placement = host.placements().apply(host.submitted());
-        this.participants = IntStream.range(0, host.processors())
-                .mapToObj(index -> new RolloutParticipant(this, index))
+        this.routers = IntStream.range(0, host.processors())
+                .mapToObj(index -> new VersionRouter(this, index, host.keyOf()))
                 .toList();
+        this.reported = host.nanos();
         startThread(this::run);
     }
 
-    /** Done once the current version's workers have imported the handler, or one has failed to. */
-    public Future<Void> started() {
-        return started;
+    @Override
+    public boolean awaitStart(Duration patience) {
+        return Deadline.hasSucceededWithin(started, patience);
     }
 
-    /** One for each processor. For after the start. */
-    public List<RolloutParticipant> participants() {
-        return participants;
+    @Override
+    public WorkerChannel channel(int processor, @Nullable EntryProtocol state) {
+        return routers.get(processor).with(state);
     }
 
-    /** By the versions' names. */
-    public Map<String, Map<String, Long>> metrics() {
-        return stageMetrics.metrics();
+    /** One processor reports for all, by the versions' names. */
+    @Override
+    public void report(int processor, BiConsumer<Map<String, String>, Map<String, Long>> sink) {
+        if (processor == 0) {
+            metrics.byName().forEach((version, values) -> sink.accept(Map.of("version", version), values));
+        }
     }
 
-    /** Ends the workers that are left in a hurry, and waits until all is removed. */
-    public void close() {
+    @Override
+    public void close(boolean succeeded) {
         closing = true;
         news.release();
         Deadline.isDoneWithin(stopped, MAX_TEAR_DOWN);
     }
 
-    /** Throws if a generation has a fault that must end the job. */
-    Routing routing() {
+    @Override
+    public Routing routing() {
         String report = fault;
         if (report != null) {
             throw new Failure(report);
@@ -113,22 +122,20 @@ public final class Rollout {
         return requireNonNull(routing);
     }
 
-    /** For a processor that has left the rollout. Only the last waits, until all handlers are closed. */
-    boolean isFinished(boolean last) {
-        boolean done = emptied;
-        routing();
-        return !last || done;
+    @Override
+    public boolean vacate() {
+        boolean isLast = vacated.incrementAndGet() == routers.size();
+        news.release();
+        return isLast;
     }
 
-    /** Returns whether it was the last. */
-    synchronized boolean vacate(RolloutParticipant participant) {
-        participant.vacated = true;
-        news.release();
-        return isVacated();
+    @Override
+    public boolean isEmptied() {
+        return emptied;
     }
 
     private boolean isVacated() {
-        return participants.stream().allMatch(participant -> participant.vacated);
+        return vacated.get() == routers.size();
     }
 
     private void run() {
@@ -212,7 +219,7 @@ public final class Rollout {
         if (kind != null && kind.bringsCode() && !rolloutState.committed && !settle(release, rolloutState)) {
             return;
         }
-        Generation generation = new Generation(release, isCurrent, host, store, stageMetrics, (made, preflight) -> {
+        Generation generation = new Generation(release, isCurrent, host, store, metrics, (made, preflight) -> {
             // A version that came while the job was suspended still has its samples at the start.
             if (now == null ? isCurrent : kind != null && kind.bringsCode()) {
                 List<?> samples = store.samples(release.revision());
@@ -224,7 +231,7 @@ public final class Rollout {
                 made.vouchFor();
             }
             if (now != null && rolloutState.isStateful) {
-                preflight.checkState(now.serving().workers(), participants);
+                preflight.checkState(now.serving().workers(), routers);
             }
         });
         generations.put(release.id(), generation);
@@ -269,7 +276,7 @@ public final class Rollout {
             current.workers().resize(rolloutState.current.workers());
         }
         if (before != null && before.current() != current) {
-            routedSince = System.nanoTime();
+            routedSince = host.nanos();
             placement
                     .logs()
                     .info("The version " + current.name() + " takes over from "
@@ -303,7 +310,7 @@ public final class Rollout {
                 generations.remove(id);
                 if (!isAlias) {
                     generation.retire(false);
-                    retiring.put(generation, System.nanoTime());
+                    retiring.put(generation, host.nanos());
                 }
             }
         }
@@ -313,7 +320,7 @@ public final class Rollout {
 
     /** At the job's end the gauges keep their last values, as in any stage. */
     private boolean hasGone(Generation generation, long since, boolean vacated) {
-        if (System.nanoTime() - since > GRACE_NANOS && generation.isEntered()) {
+        if (host.nanos() - since > GRACE_NANOS && generation.isEntered()) {
             generation.giveUp("it had not answered its last items 5 s after it was taken out");
         }
         if (!generation.ended().isDone()) {
@@ -328,7 +335,7 @@ public final class Rollout {
                             + generation.fault());
         }
         if (generation.isReady() && !vacated) {
-            generation.workers().registry.leave();
+            generation.workers().registry().leave();
         }
         return true;
     }
@@ -354,14 +361,14 @@ public final class Rollout {
 
     /** Without a call timeout, nothing else would end a first call that hangs. */
     private static void failIfSilent(Generation generation) {
-        StageSettings settings = generation.workers().settings;
+        StageSettings settings = generation.workers().settings();
         Duration limit = settings.get(Setting.SLOW_CALL_WARNING);
         if (!settings.has(Setting.CALL_TIMEOUT)
                 && generation.wasUsed()
                 && !generation.hasAnswered()
                 && Duration.ofNanos(generation.nanosInUse()).compareTo(limit) > 0) {
             generation.giveUp("it has not answered its first items within " + Deadline.describe(limit)
-                    + ". If it needs longer, raise the limit with setSlowCallWarning");
+                    + ". If it needs longer, raise the limit with " + settings.nameOf(Setting.SLOW_CALL_WARNING));
         }
     }
 
@@ -394,7 +401,7 @@ public final class Rollout {
         for (Release release : rolloutState.isStateful ? rolloutState.wanted() : List.<Release>of()) {
             Generation generation = readyFor(release);
             if (generation != null) {
-                rolloutState.shapes.put(release.revision(), generation.workers().shape());
+                rolloutState.shapes.put(release.revision(), PreflightCheck.shapeOf(generation.workers()));
             }
         }
     }
@@ -409,20 +416,20 @@ public final class Rollout {
     }
 
     private boolean isQuiet(Generation generation) {
-        return !generation.wasUsed() && System.nanoTime() - routedSince > QUIET_PROBATION_NANOS;
+        return !generation.wasUsed() && host.nanos() - routedSince > QUIET_PROBATION_NANOS;
     }
 
     private void tidy(RolloutState rolloutState) {
-        stageMetrics.keepOnly(Stream.of(
+        metrics.keepOnly(Stream.of(
                         rolloutState.known().stream(),
                         generations.values().stream().map(each -> each.release),
                         retiring.keySet().stream().map(each -> each.release))
                 .flatMap(releases -> releases)
-                .map(Release::versionMetrics)
+                .map(Release::metricsKey)
                 .collect(Collectors.toSet()));
-        if (System.nanoTime() - reported > REPORT_NANOS) {
-            reported = System.nanoTime();
-            byte[] report = stageMetrics.report(host.execution());
+        if (host.nanos() - reported > REPORT_NANOS) {
+            reported = host.nanos();
+            byte[] report = metrics.report(host.execution());
             if (!Arrays.equals(report, lastReport)) {
                 store.putReport(host.member(), report);
             }

@@ -27,7 +27,7 @@ record Routing(
 
     @Nullable
     Shadow shadow() {
-        return trial == null || trial.hasFailed() ? null : trial.workers().shadow;
+        return trial == null || trial.hasFailed() ? null : trial.shadow();
     }
 
     boolean has(Generation generation) {

@@ -3,9 +3,9 @@ package io.jetsnake.internal.versions;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.spec.StageSettings;
+import io.jetsnake.internal.worker.ItemCodec;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +32,12 @@ public final class Samples {
                 .toList();
     }
 
-    /** The function tells what Python gets to see of an item. {@code steps.py} knows a raw sample by its dict. */
+    /** The function tells what Python gets to see of an item. */
     static UnaryOperator<Object> orItems(StageSettings settings, UnaryOperator<Object> payloadOf) {
+        ItemCodec codec = ItemCodec.of(settings);
         return item -> item instanceof Raw raw
-                ? (settings.runsSteps() ? Map.of("sample", raw.value) : raw.value)
-                : item instanceof Shadow.Question question ? Map.of("show", question.parts()) : payloadOf.apply(item);
+                ? codec.sample(raw.value)
+                : item instanceof Shadow.Question question ? question.message() : payloadOf.apply(item);
     }
 
     /** A flat stage's result is a list, with a failure as its only element. */

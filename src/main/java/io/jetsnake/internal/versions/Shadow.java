@@ -8,7 +8,9 @@ import io.jetsnake.internal.runtime.Backlog;
 import io.jetsnake.internal.runtime.Share;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Answer;
+import io.jetsnake.internal.worker.ItemCodec;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.ConcurrentModificationException;
 import java.util.Deque;
@@ -41,12 +43,12 @@ final class Shadow extends Backlog {
     /** @param expected null for a sample or a question */
     private record Pair(Object item, @Nullable Object expected, long bytes) {}
 
-    /** Asks a worker of a Python program to put an input and two results into words, since only it can open them. */
-    record Question(List<Object> parts) {}
+    /** @param message from {@link ItemCodec#comparison} */
+    record Question(Object message) {}
 
     private final StageSettings settings;
     private final UnaryOperator<Object> payloadOf;
-    private final VersionMetrics versionMetrics;
+    private final VersionMetrics.Entry metrics;
     private final Consumer<String> giveUp;
     private final Deque<Pair> waiting = new ArrayDeque<>();
     private final AtomicInteger samplesLeft = new AtomicInteger();
@@ -56,20 +58,21 @@ final class Shadow extends Backlog {
     Shadow(
             StageSettings settings,
             UnaryOperator<Object> payloadOf,
-            VersionMetrics versionMetrics,
+            VersionMetrics.Entry metrics,
             Consumer<String> giveUp) {
         super(settings);
         this.settings = settings;
         this.payloadOf = payloadOf;
-        this.versionMetrics = versionMetrics;
+        this.metrics = metrics;
         this.giveUp = giveUp;
     }
 
-    synchronized void offer(Answer answer, long resultBytes) {
+    synchronized void offer(Answer answer) {
         int size = answer.items().size();
         long room = bytes > MAX_BYTES ? 0 : Math.max(MIN_ROOM, 2 * appetite()) - waiting.size();
-        long each =
-                room <= 0 ? 1 : 1 + resultBytes / size + sizeOf(answer.items().get(0));
+        long each = room <= 0
+                ? 1
+                : 1 + answer.bytes() / size + sizeOf(answer.items().get(0));
         int taken = (int) Math.max(0, Math.min(Math.min(size, room), 1 + (MAX_BYTES - bytes) / each));
         noteArrival();
         for (int i = 0; i < taken; i++) {
@@ -77,7 +80,7 @@ final class Shadow extends Backlog {
         }
         bytes += each * taken;
         if (taken < size) {
-            versionMetrics.registry.count(SKIPPED, (long) size - taken);
+            metrics.registry.count(SKIPPED, (long) size - taken);
         }
         wakeWorker();
     }
@@ -123,7 +126,7 @@ final class Shadow extends Backlog {
     private void compare(Pair pair, Object result) {
         if (pair.item instanceof Question) {
             if (result instanceof List<?> texts && Samples.failureIn(result) == null) {
-                versionMetrics.addDifference(texts.stream().map(String::valueOf).toList());
+                metrics.differences.add(texts.stream().map(String::valueOf).toList());
             }
             return;
         }
@@ -137,21 +140,22 @@ final class Shadow extends Backlog {
             throw new Failure(MAX_LOST_WORKERS + " items have cost it a worker. The last: " + failure.details());
         }
         if (failure == null ? !isSame(pair.expected, result) : Samples.failureIn(pair.expected) == null) {
-            if (versionMetrics.wantsDifference()) {
+            if (metrics.wantsDifference()) {
                 note(payloadOf.apply(pair.item), pair.expected, result);
             }
-            versionMetrics.registry.count(DIFFERING, 1);
+            metrics.registry.count(DIFFERING, 1);
         }
-        versionMetrics.registry.count(COMPARED, 1);
+        metrics.registry.count(COMPARED, 1);
     }
 
     private synchronized void note(Object input, Object expected, Object result) {
-        if (settings.runsSteps()) {
-            Object found = Samples.failureIn(result) == null ? result : describe(result);
-            waiting.addFirst(new Pair(new Question(List.of(input, expected, found)), null, 0));
+        Object found = Samples.failureIn(result) == null ? result : describe(result);
+        Object message = ItemCodec.of(settings).comparison(List.of(input, expected, found));
+        if (message != null) {
+            waiting.addFirst(new Pair(new Question(message), null, 0));
             wakeWorker();
         } else {
-            versionMetrics.addDifference(
+            metrics.differences.add(
                     Stream.of(input, expected, result).map(Shadow::describe).toList());
         }
     }
@@ -196,24 +200,18 @@ final class Shadow extends Backlog {
         return wrapped == null ? value : wrapped.substring(1, wrapped.length() - 1);
     }
 
-    private final class Pairs implements Share {
+    private final class Pairs extends Share {
         private final List<Pair> pairs;
-        private final List<Object> items;
         private final WholeItems whole = new WholeItems();
         private int answered;
 
         Pairs(List<Pair> pairs) {
+            super(new ArrayList<>(pairs.stream().map(Pair::item).toList()));
             this.pairs = pairs;
-            this.items = pairs.stream().map(Pair::item).toList();
         }
 
         @Override
-        public List<Object> items() {
-            return items;
-        }
-
-        @Override
-        public void deliver(Answer answer, long resultBytes) {
+        protected void deliver(Answer answer) {
             whole.of(answer).results().forEach(result -> compare(pairs.get(answered++), result));
         }
     }

@@ -4,72 +4,102 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
+import io.jetsnake.internal.runtime.ReorderBuffer;
 import io.jetsnake.internal.runtime.Share;
 import io.jetsnake.internal.runtime.Shares;
+import io.jetsnake.internal.state.EntryProtocol;
+import io.jetsnake.internal.state.StateCheck;
 import io.jetsnake.internal.worker.Answer;
 import io.jetsnake.internal.worker.WorkerChannel;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
+import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One processor's channel in an updatable, stateless stage. It gives each item to the version whose turn it is, and returns
- * the answers in the order of the items. So a new version starts while the old one finishes, and nothing pauses.
+ * One processor's channel in an updatable stage. It gives each item to the version whose turn it is, and returns the answers
+ * in the order of the items. In a stateless stage, a new version starts while the old one finishes, so nothing pauses. In a
+ * stateful one, it starts once the old one has answered all.
  *
  * <p>A version on probation, as a canary always is, cannot fail the job: its unanswered items go to the one that serves.
  */
 @SuppressWarnings("ReferenceEquality")
 final class VersionRouter implements WorkerChannel {
-    private record Part(Answer answer, long bytes, Line line) {}
+    /** What a router needs of its {@link Rollout}. */
+    interface Owner {
+        /** Throws if a generation has a fault that must end the job. */
+        Routing routing();
 
-    private final RolloutParticipant participant;
+        /** The router has left for good. Returns whether it was the last. */
+        boolean vacate();
+
+        /** Whether all have left, and all handlers are closed. */
+        boolean isEmptied();
+    }
+
+    private final Owner owner;
+    private final int processor;
     private final Function<Object, byte @Nullable []> keyOf;
     private final List<Line> lines = new ArrayList<>();
-    private final Deque<Run> runs = new ArrayDeque<>();
-    /** The last run, while it may still grow. */
-    private @Nullable Run open;
+    private final ReorderBuffer<Run> runs = new ReorderBuffer<>();
+    private final Queue<StateCheck> checks = new ConcurrentLinkedQueue<>();
+    private @Nullable EntryProtocol state;
+    private @Nullable Run newest;
+
     /** How much of an item the canary is owed, among those without a key. */
     private double owed;
 
-    private long resultBytes;
-    private String version = "";
+    private volatile boolean vacated;
+    private boolean wasLast;
 
-    VersionRouter(RolloutParticipant participant, Function<Object, byte @Nullable []> keyOf) {
-        this.participant = participant;
+    /** The function gives an item's key, or null if it has none. */
+    VersionRouter(Owner owner, int processor, Function<Object, byte @Nullable []> keyOf) {
+        this.owner = owner;
+        this.processor = processor;
         this.keyOf = keyOf;
     }
 
-    @Override
-    public boolean start() {
-        return true;
+    /** For before it is used. */
+    VersionRouter with(@Nullable EntryProtocol protocol) {
+        state = protocol;
+        return this;
+    }
+
+    /** Has the processor supply the check with its keys. Any thread may call this. */
+    void request(StateCheck check) {
+        checks.add(check);
+        if (vacated) {
+            check.end();
+        }
     }
 
     @Override
     public boolean offer(Object item) {
-        Routing routing = participant.routing();
+        Routing routing = owner.routing();
         Generation canary = routing.canary();
         byte[] key = canary == null ? null : keyOf.apply(item);
         boolean toCanary =
                 canary != null && (key == null ? owed + routing.share() >= 1 : positionOf(key) < routing.share());
-        Line line = lineTo(toCanary ? requireNonNull(canary) : routing.serving());
+        Generation generation = toCanary ? requireNonNull(canary) : routing.serving();
+        Line line = lineTo(generation);
+        generation.noteUse();
         if (line == null || !line.offer(item)) {
             return false;
         }
         if (canary != null && key == null) {
             owed += routing.share() - (toCanary ? 1 : 0);
         }
-        if (open == null || open.line != line) {
-            open = new Run(line);
-            runs.add(open);
-            line.shares.add(open);
-            line.generation.noteUse();
+        if (newest == null || newest.line != line || !newest.append(item)) {
+            newest = new Run(line, item);
+            runs.add(newest);
+            line.shares.addSent(newest);
         }
-        return open.items.add(item);
+        return true;
     }
 
     @Override
@@ -83,50 +113,41 @@ final class VersionRouter implements WorkerChannel {
 
     @Override
     public @Nullable Answer poll() {
-        open = null;
-        Routing routing = participant.routing();
+        Routing routing = owner.routing();
         lineTo(routing.serving()); // So that the death of an idle worker is seen.
+        if (state != null && !checks.isEmpty()) {
+            state.supply(checks.element());
+            checks.removeIf(StateCheck::hasAll);
+        }
         boolean progressed = false;
         for (int i = 0; i < lines.size(); i++) {
             Line line = lines.get(i);
-            Run next = runs.peek();
-            progressed |=
-                    (line.heldParts == 0 || (next != null && next.line == line && next.parts.isEmpty())) && line.poll();
+            progressed |= line.isWanted() && line.poll();
             if ((line.generation.hasFailed() && line.handOver())
                     || (line.shares.isEmpty() && !routing.has(line.generation))) {
                 lines.remove(i--).generation.leave();
             }
         }
-        Part part = runs.isEmpty() ? null : runs.element().take();
-        if (part == null) {
-            return progressed ? Answer.EMPTY : null;
-        }
+        Answer answer = runs.poll();
         Shadow shadow = routing.shadow();
-        if (shadow != null) {
-            shadow.offer(part.answer, part.bytes);
+        if (answer != null && shadow != null) {
+            shadow.offer(answer);
         }
-        resultBytes += part.bytes;
-        version = part.line.generation.name();
-        return part.answer;
+        return answer == null && progressed ? Answer.EMPTY : answer;
     }
 
-    @Override
-    public String version() {
-        return version;
-    }
-
-    @Override
-    public long takeResultBytes() {
-        long taken = resultBytes;
-        resultBytes = 0;
-        return taken;
-    }
-
+    /** Only the last to leave waits, until all handlers are closed. */
     @Override
     public boolean finish() {
-        lines.forEach(line -> line.generation.leave());
-        lines.clear();
-        return participant.finish();
+        if (!vacated) {
+            vacated = true;
+            leave(line -> true);
+            checks.forEach(StateCheck::end);
+            wasLast = owner.vacate();
+        }
+        boolean isDone = !wasLast || owner.isEmptied();
+        owner.routing();
+        return isDone;
     }
 
     /** From 0 to 1, evenly and the same on every member. So a larger share keeps the keys of a smaller one. */
@@ -136,33 +157,47 @@ final class VersionRouter implements WorkerChannel {
         return new SplittableRandom(checksum.getValue()).nextDouble();
     }
 
-    /** Null if the routing is out of date. */
+    /** Null if the routing is out of date, or another version still has keys in hand. */
     private @Nullable Line lineTo(Generation generation) {
         for (int i = 0; i < lines.size(); i++) {
             if (lines.get(i).generation == generation) {
                 return lines.get(i);
             }
         }
-        if (participant.vacated || !generation.enter()) {
+        if (state != null) {
+            leave(line -> line.shares.isEmpty() && !line.generation.hasFailed());
+            if (lines.stream().anyMatch(line -> !line.generation.hasFailed())) {
+                return null;
+            }
+        }
+        if (vacated || generation.hasFailed() || !generation.enter()) {
             return null;
         }
         lines.add(new Line(generation));
         return lines.get(lines.size() - 1);
     }
 
+    private void leave(Predicate<Line> isDone) {
+        List<Line> done = lines.stream().filter(isDone).toList();
+        lines.removeAll(done);
+        done.forEach(line -> line.generation.leave());
+    }
+
     /** This processor's way to one generation. */
     private final class Line {
         final Generation generation;
         final Shares shares = new Shares();
-        /** Its answers that wait for their turn. It is asked for more only if the next one is among those to come. */
-        int heldParts;
+
+        /** The one that has had its latest answer. */
+        @Nullable
+        Run answered;
 
         private final WorkerChannel channel;
         private final WholeItems whole = new WholeItems();
 
         Line(Generation generation) {
             this.generation = generation;
-            this.channel = generation.workers().channels.get(participant.index);
+            this.channel = generation.workers().channel(processor, state == null ? null : state.writtenBy(generation));
         }
 
         boolean offer(Object item) {
@@ -179,31 +214,28 @@ final class VersionRouter implements WorkerChannel {
                     return false;
                 }
                 shares.offerTo(channel);
-                return channel.send(flush
-                        || (generation != participant.routing().serving()
-                                && generation != participant.routing().canary()));
+                Routing routing = owner.routing();
+                return channel.send(flush || (generation != routing.serving() && generation != routing.canary()));
             } catch (RuntimeException e) {
                 return fail(e);
             }
+        }
+
+        /** While its answers wait for their turn, it is asked for more only if the next one is among those to come. */
+        boolean isWanted() {
+            Run next = runs.first();
+            return answered == null
+                    || !answered.holdsAnswers()
+                    || (next != null && next.line == this && !next.holdsAnswers());
         }
 
         /** Returns whether anything has come. */
         boolean poll() {
             try {
                 Answer polled = generation.hasFailed() ? null : channel.poll();
-                Answer answer = polled == null ? Answer.EMPTY : whole.of(polled);
+                Answer answer = polled == null ? Answer.EMPTY : state == null ? judged(whole.of(polled)) : polled;
                 if (!answer.items().isEmpty()) {
-                    if (generation.hasStandIn()) {
-                        answer.results().forEach(this::judge);
-                        ItemFailure failure = Samples.failureIn(answer.results().get(0));
-                        if (failure != null) {
-                            generation.doubt(failure.details());
-                        }
-                    }
-                    if (generation.hasFailed()) { // A worker of a Python program says so before it answers.
-                        return false;
-                    }
-                    shares.deliver(answer, channel.takeResultBytes());
+                    shares.deliver(answer.with(answer.bytes(), generation.name()));
                 }
                 return polled != null;
             } catch (RuntimeException e) {
@@ -213,31 +245,38 @@ final class VersionRouter implements WorkerChannel {
 
         /** Gives its unanswered items to the version that serves. Returns false if that has to be tried again. */
         boolean handOver() {
-            Line standIn = lineTo(participant.routing().serving());
+            Line standIn = lineTo(owner.routing().serving());
             if (standIn == null || standIn == this) {
                 return false;
             }
+            newest = newest != null && newest.line == this ? newest : null; // Only a line's last run may grow.
             for (Share share : shares.all()) {
-                Run run = (Run) share;
-                run.items = new ArrayList<>(run.items.subList(run.answered, run.items.size()));
-                run.answered = 0;
-
-                run.line = standIn;
-                standIn.shares.add(run);
+                ((Run) share).line = standIn;
+                standIn.shares.add(share);
             }
             return true;
         }
 
-        /** In a stage with dead letters: an exception may be the item's fault, but these are taken for the code's. */
-        private void judge(@Nullable Object result) {
-            generation.noteAnswer();
-            ItemFailure failure = Samples.failureIn(result);
-            if (failure == null) {
-                generation.prove();
-            } else if (failure.hasCostAWorker()
-                    || (failure.kind() == ItemFailure.Kind.INVALID_VALUE && !generation.isProven())) {
-                throw new Failure(failure.details());
+        /** In a stage with dead letters, an exception may be the item's fault. Other failures are taken for the code's. */
+        private Answer judged(Answer answer) {
+            if (answer.items().isEmpty() || !generation.hasStandIn()) {
+                return answer;
             }
+            generation.noteAnswer();
+            for (Object result : answer.results()) {
+                ItemFailure failure = Samples.failureIn(result);
+                if (failure == null) {
+                    generation.prove();
+                } else if (failure.hasCostAWorker()
+                        || (failure.kind() == ItemFailure.Kind.INVALID_VALUE && !generation.isProven())) {
+                    throw new Failure(failure.details());
+                }
+            }
+            ItemFailure first = Samples.failureIn(answer.results().get(0));
+            if (first != null) {
+                generation.doubt(first.details());
+            }
+            return generation.hasFailed() ? Answer.EMPTY : answer; // A program's worker says so before it answers.
         }
 
         private boolean fail(RuntimeException fault) {
@@ -248,40 +287,18 @@ final class VersionRouter implements WorkerChannel {
         }
     }
 
-    /** Items that came one after another, and went to one version. */
-    private final class Run implements Share {
-        final Deque<Part> parts = new ArrayDeque<>(2);
-        List<Object> items = new ArrayList<>();
-        int answered;
+    private static final class Run extends ReorderBuffer.Run {
         Line line;
 
-        Run(Line line) {
+        Run(Line line, Object first) {
+            super(new ArrayList<>(List.of(first)));
             this.line = line;
         }
 
         @Override
-        public List<Object> items() {
-            return items;
-        }
-
-        @Override
-        public void deliver(Answer answer, long bytes) {
-            parts.add(new Part(answer, bytes, line));
-            answered += answer.items().size();
-            line.heldParts++;
-        }
-
-        /** For the first run. */
-        @Nullable
-        Part take() {
-            Part part = parts.poll();
-            if (part != null) {
-                part.line.heldParts--;
-            }
-            if (parts.isEmpty() && answered == items.size()) {
-                runs.remove();
-            }
-            return part;
+        protected void deliver(Answer answer) {
+            line.answered = this;
+            super.deliver(answer);
         }
     }
 }

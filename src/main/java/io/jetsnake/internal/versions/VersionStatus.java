@@ -1,7 +1,7 @@
 package io.jetsnake.internal.versions;
 
-import io.jetsnake.internal.runtime.CallTimes;
-import io.jetsnake.internal.worker.NamedMeter;
+import io.jetsnake.internal.metrics.CallTimes;
+import io.jetsnake.internal.metrics.Meter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,11 +31,11 @@ public final class VersionStatus {
     /** Each is an input, the job's result and the shadow's. */
     public final List<List<?>> differences = new ArrayList<>();
 
-    private final String versionMetrics;
+    private final String metricsKey;
 
     private VersionStatus(RolloutState rolloutState, Release release, Role role, double share, String error) {
         this.name = rolloutState.nameOf(release);
-        this.versionMetrics = release.versionMetrics();
+        this.metricsKey = release.metricsKey();
         this.role = role;
         this.share = share;
         this.error = error;
@@ -67,7 +67,7 @@ public final class VersionStatus {
             byte[] stored = store.report(member);
             List<?> report = stored == null ? List.of() : RolloutStateFormat.list(RolloutStateFormat.unpickle(stored));
             if (!report.isEmpty() && report.get(0).equals(rolloutState.execution)) {
-                all.forEach(status -> status.add(((Map<?, ?>) report.get(1)).get(status.versionMetrics)));
+                all.forEach(status -> status.add(((Map<?, ?>) report.get(1)).get(status.metricsKey)));
             }
         }
         return all;
@@ -96,8 +96,7 @@ public final class VersionStatus {
 
     private void add(@Nullable Object report) {
         if (report instanceof List<?> parts) {
-            ((Map<?, ?>) parts.get(0))
-                    .forEach((metric, value) -> NamedMeter.merge(metrics, (String) metric, (Long) value));
+            ((Map<?, ?>) parts.get(0)).forEach((metric, value) -> Meter.merge(metrics, (String) metric, (Long) value));
             calls.addAll(RolloutStateFormat.list(parts.get(1)));
             RolloutStateFormat.list(parts.get(2))
                     .forEach(difference -> differences.add(RolloutStateFormat.list(difference)));

@@ -1,6 +1,5 @@
 package io.jetsnake.internal.versions;
 
-import com.hazelcast.map.IMap;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.Sha256;
 import io.jetsnake.internal.environment.Deployment;
@@ -24,6 +23,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the cluster keeps for one updatable stage. It lies among the job's resources, so it lasts exactly as long as the
+ * What the cluster keeps for one updatable stage. It lies in the job's metadata, so it lasts exactly as long as the
  * job does. After the stage's prefix, the keys are:
  *
  * <ul>
@@ -51,17 +51,17 @@ public final class VersionStore {
     private static final int CHUNK_SIZE = 1 << 20;
     private static final int NAME_LENGTH = 12;
 
-    private final Supplier<IMap<String, Object>> resources;
+    private final Supplier<ConcurrentMap<String, Object>> metadata;
     private final String prefix;
 
-    public VersionStore(Supplier<IMap<String, Object>> resources, String stage) {
-        this.resources = resources;
+    public VersionStore(Supplier<ConcurrentMap<String, Object>> metadata, String stage) {
+        this.metadata = metadata;
         this.prefix = PREFIX + Base64.getUrlEncoder().encodeToString(stage.getBytes(StandardCharsets.UTF_8)) + ".";
     }
 
     /** The names of a job's updatable stages that have started. */
-    public static List<String> stagesIn(IMap<String, Object> resources) {
-        return resources.keySet().stream()
+    public static List<String> stagesIn(ConcurrentMap<String, Object> metadata) {
+        return metadata.keySet().stream()
                 .filter(key -> key.startsWith(PREFIX) && key.endsWith("." + ROLLOUT_STATE))
                 .map(key -> new String(
                         Base64.getUrlDecoder().decode(key.substring(PREFIX.length(), key.lastIndexOf('.'))),
@@ -77,9 +77,9 @@ public final class VersionStore {
 
     /** Does nothing if there is a rollout state already. */
     void create(RolloutState rolloutState, StageSettings submitted) {
-        if (!resources.get().containsKey(prefix + ROLLOUT_STATE)) {
+        if (!metadata.get().containsKey(prefix + ROLLOUT_STATE)) {
             putSettings(Release.SUBMITTED, submitted);
-            resources.get().putIfAbsent(prefix + ROLLOUT_STATE, RolloutStateFormat.write(rolloutState));
+            metadata.get().putIfAbsent(prefix + ROLLOUT_STATE, RolloutStateFormat.write(rolloutState));
         }
     }
 
@@ -92,7 +92,7 @@ public final class VersionStore {
             RolloutState rolloutState = RolloutStateFormat.read(stored);
             change.accept(rolloutState);
             byte[] changed = RolloutStateFormat.write(rolloutState);
-            if (Arrays.equals(changed, stored) || resources.get().replace(prefix + ROLLOUT_STATE, stored, changed)) {
+            if (Arrays.equals(changed, stored) || metadata.get().replace(prefix + ROLLOUT_STATE, stored, changed)) {
                 return rolloutState;
             }
         }
@@ -141,7 +141,7 @@ public final class VersionStore {
 
     /** What the keys of its workers' agreements start with. */
     String negotiationOf(Release release) {
-        return prefix + "agreed." + release.versionMetrics() + ".";
+        return prefix + "agreed." + release.metricsKey() + ".";
     }
 
     List<?> samples(String revision) {
@@ -199,7 +199,7 @@ public final class VersionStore {
     /** Removes what no revision needs any more. */
     void sweep() {
         // The keys come first, so whatever is among them was staged before the rollout state is read.
-        List<String> keys = resources.get().keySet().stream()
+        List<String> keys = metadata.get().keySet().stream()
                 .filter(key -> key.startsWith(prefix))
                 .map(key -> key.substring(prefix.length()))
                 .toList();
@@ -222,7 +222,7 @@ public final class VersionStore {
         }
         keys.stream()
                 .filter(key -> needed.stream().noneMatch(key::startsWith))
-                .forEach(key -> resources.get().delete(prefix + key));
+                .forEach(key -> metadata.get().remove(prefix + key));
     }
 
     private static String stem(String id) {
@@ -230,7 +230,7 @@ public final class VersionStore {
     }
 
     private @Nullable Object get(String key) {
-        return resources.get().get(prefix + key);
+        return metadata.get().get(prefix + key);
     }
 
     private Object required(String key) {
@@ -243,7 +243,7 @@ public final class VersionStore {
     }
 
     private void put(String key, Object value) {
-        resources.get().set(prefix + key, value);
+        metadata.get().put(prefix + key, value);
     }
 
     private final class ChunkOutput extends OutputStream {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Holds an item's outputs until its last has come, so that another version can still answer it instead. */
 final class WholeItems {
     private @Nullable List<Object> held;
+    private long bytes;
 
     /** The items that are complete with this answer, which may be none. */
     Answer of(Answer answer) {
@@ -20,6 +21,8 @@ final class WholeItems {
         }
         List<?> last = answer.unfinished() ? (List<?>) results.remove(results.size() - 1) : null;
         held = last == null ? null : held != null && results.isEmpty() ? held : new ArrayList<>(last);
-        return new Answer(answer.items().subList(0, results.size()), results, false);
+        long all = bytes + answer.bytes();
+        bytes = results.isEmpty() ? all : 0;
+        return new Answer(answer.items().subList(0, results.size()), results, false, all - bytes, null);
     }
 }

@@ -41,7 +41,12 @@ public enum FrameType {
      * stateful stage, this and RESULTS hold parts of an answer in place of the list. */
     OUTPUTS,
     /** From a worker: a pickled pair of milliseconds and a reason. It waits that long, and then repeats its call. */
-    PAUSE;
+    PAUSE,
+    /**
+     * From a worker whose steps set bad items aside themselves: a pickled list of a step's number and name, a byte for
+     * each of its latest items that is 1 for a failure, and the report on the last failure.
+     */
+    FAILURES;
 
     public static final int HEADER_SIZE = 5;
 

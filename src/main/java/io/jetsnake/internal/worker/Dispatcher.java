@@ -9,6 +9,7 @@ import io.jetsnake.internal.codec.BatchWriter;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.codec.PickleWriter;
+import io.jetsnake.internal.metrics.Meter;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.wire.Frame;
@@ -87,7 +88,7 @@ public final class Dispatcher implements WorkerChannel {
         this.retries = new Retries(settings);
     }
 
-    @Override
+    /** Returns true once the first worker has imported the handler. */
     public boolean start() {
         if (state == State.STARTING) {
             adoptWorker();
@@ -128,19 +129,17 @@ public final class Dispatcher implements WorkerChannel {
         if (redo != null) {
             batcher().putBack(redo.items(), redo.suspects());
         }
-        return answer;
+        if (answer.items().isEmpty()) {
+            return answer;
+        }
+        long bytes = resultBytes;
+        resultBytes = 0;
+        return answer.with(bytes, null);
     }
 
     @Override
     public boolean isAboutToAnswer() {
         return !inFlight.isEmpty() && shortWait.lasts();
-    }
-
-    @Override
-    public long takeResultBytes() {
-        long taken = resultBytes;
-        resultBytes = 0;
-        return taken;
     }
 
     @Override
@@ -159,11 +158,6 @@ public final class Dispatcher implements WorkerChannel {
         return state == State.RUNNING
                 && batcher().isEmpty()
                 && (inFlight.isEmpty() || inFlight.hasRoom(batcher().sizer()));
-    }
-
-    /** Whether the worker is running, and all that was offered has been answered and taken. */
-    public boolean isIdle() {
-        return hasRoom() && inFlight.isEmpty() && results.isEmpty();
     }
 
     /** What the worker has said about its handler. For after the start. */
@@ -298,7 +292,7 @@ public final class Dispatcher implements WorkerChannel {
             if (clock.elapsed(now).compareTo(settings.get(Setting.CLEANUP_TIMEOUT)) > 0) {
                 throw new Failure("closing " + settings.handlerName() + " did not finish within "
                         + Deadline.describe(settings.get(Setting.CLEANUP_TIMEOUT))
-                        + ". Raise the limit with setCleanupTimeout.");
+                        + ". Raise the limit with " + settings.nameOf(Setting.CLEANUP_TIMEOUT) + ".");
             }
         } else if (clock.hasTimedOut(now)) {
             String headline = describeCall() + " did not return within the call timeout of "
@@ -307,7 +301,9 @@ public final class Dispatcher implements WorkerChannel {
                     () -> ItemFailure.of(ItemFailure.Kind.TIMEOUT, headline + process.killAndDescribe())));
         } else if (clock.takeWarning(now)) {
             String headline = describeCall() + " has been running for " + Deadline.describe(clock.elapsed(now))
-                    + (!settings.has(Setting.CALL_TIMEOUT) ? ". setCallTimeout would end such a call." : ".");
+                    + (settings.has(Setting.CALL_TIMEOUT)
+                            ? "."
+                            : ". " + settings.nameOf(Setting.CALL_TIMEOUT) + " would end such a call.");
             slot.warnWithStack(headline, process);
         }
     }
@@ -318,6 +314,7 @@ public final class Dispatcher implements WorkerChannel {
             case SHARED -> handleResults(worker().shared().resolve(frame));
             case OUTPUTS -> handleOutputs(frame);
             case METRICS -> meter.applyChanges((List<?>) requireNonNull(PickleReader.read(frame.payload())));
+            case FAILURES -> deadLetters.countOfStep((List<?>) requireNonNull(PickleReader.read(frame.payload())));
             case PAUSE -> handlePause((List<?>) requireNonNull(PickleReader.read(frame.payload())));
             case RETIRING -> {
                 state = state == State.RUNNING ? State.RETIRING : state;
@@ -444,16 +441,12 @@ public final class Dispatcher implements WorkerChannel {
             batcher().putBack(inFlight.takeBack(), suspects);
         }
         slot.replace(pause);
-        meter.workerReplaced();
+        meter.count(Meter.RESTARTS, 1);
         state = State.STARTING;
     }
 
     private String describeCall() {
-        if (settings.runsSteps() && !settings.has(Setting.CALL_TIMEOUT)) { // Only with that is each item alone.
-            return settings.handlerName();
-        }
-        int count = inFlight.oldest().unansweredCount();
-        return settings.handlerName() + " on " + count + (count == 1 ? " item" : " items");
+        return ItemCodec.of(settings).describeCall(settings, inFlight.oldest().unansweredCount());
     }
 
     private Worker worker() {

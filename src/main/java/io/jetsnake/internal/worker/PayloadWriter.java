@@ -11,22 +11,15 @@ import java.util.function.UnaryOperator;
 
 /** Writes what Python gets to see of each item, or throws a {@link Rejection}. */
 public final class PayloadWriter implements BatchWriter {
-    private final boolean runsSteps;
+    private final ItemCodec codec;
     private final UnaryOperator<Object> payloadOf;
     private final BatchWriter writer;
 
     /** @param traits what the worker has said about its handler */
     public PayloadWriter(StageSettings settings, Map<?, ?> traits, UnaryOperator<Object> payloadOf) {
-        this.runsSteps = settings.runsSteps();
+        this.codec = ItemCodec.of(settings);
         this.payloadOf = payloadOf;
-        if (settings.takesStrings()) {
-            this.writer = BatchWriter.ofStrings(settings.maxItemSize());
-        } else if (Boolean.TRUE.equals(traits.get("wants_stacks"))) {
-            this.writer = BatchWriter.forNumPy(settings.maxItemSize(), settings.conversions());
-        } else {
-            this.writer = BatchWriter.ofValues(
-                    settings.maxItemSize(), Boolean.TRUE.equals(traits.get("wants_columns")), settings.conversions());
-        }
+        this.writer = codec.writer(settings, traits);
     }
 
     @Override
@@ -40,12 +33,9 @@ public final class PayloadWriter implements BatchWriter {
         try {
             return writer.add(payload);
         } catch (Mismatch e) {
-            String shown = payload instanceof HazelcastSerializationException || runsSteps
-                    ? ""
-                    : Mismatch.excerpt(payload) + " ";
             throw new Rejection(ItemFailure.of(
                     ItemFailure.Kind.INVALID_INPUT,
-                    "the input " + shown + "cannot cross to Python: " + e.getMessage()));
+                    codec.describeInput(payload) + " cannot cross to Python: " + e.getMessage()));
         }
     }
 

@@ -241,13 +241,6 @@ final class ResultBinder implements AnswerReader {
     }
 
     private String report(Mismatch mismatch) {
-        if (settings
-                .runsSteps()) { // Their other outputs are text and bytes, and their inputs would mean nothing to the
-            // user.
-            return "an entry cannot be stored in the map. Convert what does not fit, or choose another format=: "
-                    + mismatch.withinEntry().getMessage();
-        }
-        return "the result of " + settings.handlerName() + " at index " + (firstIndex + next) + ", for the input "
-                + Mismatch.excerpt(input()) + ", is no " + resultType.getSimpleName() + ": " + mismatch.getMessage();
+        return ItemCodec.of(settings).describeMisfit(settings, input(), firstIndex + next, mismatch);
     }
 }

@@ -165,10 +165,9 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
     private static ByteBuffer introduction(WorkerHost host, String name, int index, StageSettings settings) {
         Map<String, Object> told = new HashMap<>(host.settings());
         told.put("worker_index", index);
-        told.put("strings", settings.takesStrings());
+        told.put("codec", ItemCodec.of(settings).name());
         told.put("flat", settings.isFlat());
         told.put("keeps_failures", settings.keepsFailures());
-        told.put("runs_steps", settings.runsSteps());
         told.put("module", settings.get(Setting.HANDLER_MODULE));
         told.put("name", settings.handlerName());
         told.put("function", settings.get(Setting.HANDLER_FUNCTION));

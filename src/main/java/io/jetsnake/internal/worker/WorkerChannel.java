@@ -8,8 +8,6 @@ import org.jspecify.annotations.Nullable;
  * and again; no method waits. A fault that ends the job is a {@link Failure}.
  */
 public interface WorkerChannel {
-    /** Returns true once the first workers have imported the handler. */
-    boolean start();
 
     /** Returns false if there is no room for the item now. */
     boolean offer(Object item);
@@ -29,14 +27,6 @@ public interface WorkerChannel {
     default boolean isAboutToAnswer() {
         return false;
     }
-
-    /** The version of the code that made the last answer, if that may change. */
-    default @Nullable String version() {
-        return null;
-    }
-
-    /** How many bytes of results have come since the last call. */
-    long takeResultBytes();
 
     /** For when everything is answered. Returns true once the workers that nobody else needs have closed and gone. */
     boolean finish();

@@ -106,8 +106,7 @@ public final class WorkerSlot {
     }
 
     public void warn(String message) {
-        background.execute(() -> logs.warning(
-                "Worker " + index + ": " + (settings().runsSteps() ? Setting.inPython(message) : message)));
+        background.execute(() -> logs.warning("Worker " + index + ": " + message));
     }
 
     void warnWithStack(String message, WorkerProcess process) {

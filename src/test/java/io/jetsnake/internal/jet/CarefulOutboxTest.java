@@ -10,6 +10,7 @@ import com.hazelcast.jet.impl.execution.OutboundCollector;
 import com.hazelcast.jet.impl.execution.OutboxImpl;
 import com.hazelcast.jet.impl.util.ProgressState;
 import com.hazelcast.jet.impl.util.ProgressTracker;
+import io.jetsnake.internal.hazelcast.OutboxQueues;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -25,7 +26,7 @@ class CarefulOutboxTest {
 
         assertThat(IntStream.range(0, 5).mapToObj(outbox::offer)).containsExactly(true, true, true, true, false);
         assertThat(outbox.hasRefused()).isFalse();
-        assertThat(new QueuedBytes(jets).items()).isEqualTo(4);
+        assertThat(OutboxQueues.queuedItems(jets).getAsInt()).isEqualTo(4);
     }
 
     @Test

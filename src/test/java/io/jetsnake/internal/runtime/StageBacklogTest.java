@@ -2,11 +2,11 @@ package io.jetsnake.internal.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jetsnake.internal.metrics.Meter;
 import io.jetsnake.internal.spec.Range;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Answer;
-import io.jetsnake.internal.worker.Meter;
 import io.jetsnake.internal.worker.WorkerChannel;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.Pools;
@@ -20,10 +20,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Drives processors' conveyors by hand, in front of real workers. */
+/** Drives processors' channels by hand, in front of real workers. */
 class StageBacklogTest extends WithProject {
-    private SharedPool pool;
-    private StageBacklog backlog;
+    private Workers pool;
 
     @AfterEach
     void close() {
@@ -78,13 +77,12 @@ class StageBacklogTest extends WithProject {
 
     private List<WorkerChannel> start(StageSettings given, int processors) throws IOException {
         StageSettings settings = Pools.settings(project, given);
-        backlog = new StageBacklog(settings, processors);
-        pool = new SharedPool(
+        pool = Workers.of(
                 Pools.start(settings, settings.get(Setting.WORKERS).max(), temporary.resolve("work")),
-                backlog,
+                processors,
                 item -> item);
         return IntStream.range(0, processors)
-                .mapToObj(index -> backlog.channel(index, pool, new Pools.Gauges()))
+                .mapToObj(index -> pool.channel(index, null))
                 .toList();
     }
 

@@ -3,6 +3,8 @@ package io.jetsnake.internal.runtime;
 import static io.jetsnake.support.Jobs.numbers;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jetsnake.internal.metrics.Meter;
+import io.jetsnake.internal.metrics.MetricRegistry;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Answer;
@@ -61,7 +63,7 @@ class WorkerPoolTest extends WithProject {
     }
 
     private static List<Object> through(WorkerSlot slot, List<String> items) {
-        Dispatcher dispatcher = new Dispatcher(slot, item -> item, new Pools.Gauges());
+        Dispatcher dispatcher = new Dispatcher(slot, item -> item, new Meter(new MetricRegistry()));
         Deque<String> unsent = new ArrayDeque<>(items);
         List<Object> results = new ArrayList<>();
         Waiting.await().until(() -> {

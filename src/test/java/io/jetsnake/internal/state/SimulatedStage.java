@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jetsnake.internal.codec.Conversions;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.KeyWriter;
+import io.jetsnake.internal.metrics.Meter;
+import io.jetsnake.internal.metrics.MetricRegistry;
 import io.jetsnake.internal.runtime.WorkerPool;
-import io.jetsnake.internal.worker.WorkerSlot;
-import io.jetsnake.support.Pools;
+import io.jetsnake.internal.runtime.Workers;
 import io.jetsnake.support.Waiting;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,19 +30,21 @@ final class SimulatedStage implements AutoCloseable {
     private final List<String> outputs;
     private final List<KeyedOperator> flows = new ArrayList<>();
     private final Map<KeyedOperator, Outlet> outlets = new HashMap<>();
-    private final List<Pools.Gauges> gauges = new ArrayList<>();
+    private final MetricRegistry metrics = new MetricRegistry();
 
     SimulatedStage(WorkerPool pool, Random random, LongSupplier clock, List<String> outputs) {
         this.pool = pool;
         this.random = random;
         this.outputs = outputs;
-        for (WorkerSlot slot : pool.slots()) {
+        Workers workers = Workers.of(pool, pool.slots().size(), input -> input);
+        until(() -> workers.awaitStart(Duration.ofMillis(50)));
+        while (flows.size() < pool.slots().size()) {
             int index = flows.size();
-            gauges.add(new Pools.Gauges());
             Outlet outlet = new Outlet();
             flows.add(new KeyedOperator(
-                    new KeyedCode.Fixed(slot, gauges.get(index)),
-                    gauges.get(index),
+                    workers.settings(),
+                    state -> workers.channel(index, state),
+                    new Meter(metrics),
                     outlet,
                     input -> input,
                     key -> ownerOf(key) == index,
@@ -56,7 +59,6 @@ final class SimulatedStage implements AutoCloseable {
             snapshot.clocks.forEach(flow.snapshots()::restoreClocks);
             flow.finishRestore();
         }
-        eachUntil(KeyedOperator::start);
         step();
     }
 
@@ -104,7 +106,7 @@ final class SimulatedStage implements AutoCloseable {
     }
 
     long gauge(String name) {
-        return gauges.stream().mapToLong(each -> each.get(name)).sum();
+        return metrics.values().get(name);
     }
 
     @Override

@@ -1,0 +1,12 @@
+package io.jetsnake.client.member;
+
+import java.io.Serial;
+import java.io.Serializable;
+
+/** The name that release 0.1.0 stored for {@link JournalHeartbeats}. */
+record JournalTicks$Factory() implements Serializable {
+    @Serial
+    private Object readResolve() {
+        return new JournalHeartbeats.Factory();
+    }
+}

@@ -1,0 +1,2 @@
+/** What workers report, and how that adds up over workers and versions. */
+package io.jetsnake.internal.metrics;

@@ -1,0 +1,43 @@
+package io.jetsnake.internal.runtime;
+
+import io.jetsnake.internal.metrics.MetricRegistry;
+import io.jetsnake.internal.spec.Range;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** A group whose workers all run the same code. */
+public interface Workers extends WorkerGroup {
+    /** @param payloadOf tells what Python gets to see of an item */
+    static Workers of(WorkerPool pool, int processors, UnaryOperator<Object> payloadOf) {
+        return pool.settings().has(Setting.WORKERS)
+                ? new PooledWorkers(pool, new StageBacklog(pool.settings(), processors), payloadOf)
+                : new OwnWorkers(pool, payloadOf);
+    }
+
+    /** For workers that no processor has a channel to. */
+    static Workers serving(Backlog backlog, WorkerPool pool, UnaryOperator<Object> payloadOf) {
+        return new PooledWorkers(pool, backlog, payloadOf);
+    }
+
+    StageSettings settings();
+
+    /** Of all its workers. */
+    MetricRegistry registry();
+
+    /** What a stateful stage's workers have said about their handler. For after the start. */
+    default Map<?, ?> traits() {
+        return Map.of();
+    }
+
+    default boolean canResize(Range range) {
+        return false;
+    }
+
+    /** Does nothing unless it can. */
+    default void resize(Range range) {}
+
+    /** For when no processor uses them. Returns true once all handlers are closed. */
+    boolean finish();
+}
