@@ -15,7 +15,6 @@ import pytest
 import jetsnake
 import jetsnake.testing
 from jetsnake import _legacy
-from jetsnake._codec import classes
 from jetsnake._codec.columns import Rows
 from jetsnake._driver.pickling import pickled
 from jetsnake._handler.tables.layout import Layout
@@ -29,7 +28,7 @@ needs_3_11 = pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the fix
 
 
 def old(name):
-    return classes.loads((STORED / "0.1.0" / name).read_bytes(), _legacy.module_of)
+    return _legacy.loads((STORED / "0.1.0" / name).read_bytes())
 
 
 def settled(result):
@@ -115,7 +114,7 @@ def test_columns_that_were_agreed_in_format_1_still_hold():
 
 
 def test_a_function_that_an_update_stored_in_format_1_replaces_the_steps_own():
-    stage = StageSpec("parcels", steps=[StepSpec("map", "old", handler=("old", "one"))])
+    stage = StageSpec("batches", steps=[StepSpec("map", "old", handler=("old", "one"))])
     here = types.SimpleNamespace(_step_handler="", files={description.UPDATE_FILE: STORED / "update-1.bin"})
 
     description.apply_update(stage, here)
@@ -126,7 +125,7 @@ def test_a_function_that_an_update_stored_in_format_1_replaces_the_steps_own():
 
 def test_one_of_format_2_brings_its_module(monkeypatch):
     monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
-    stage = StageSpec("parcels", steps=[StepSpec("map", "old")])
+    stage = StageSpec("batches", steps=[StepSpec("map", "old")])
     here = types.SimpleNamespace(_step_handler="", files={description.UPDATE_FILE: STORED / "update-2.bin"})
     description.apply_update(stage, here)
     assert description.load(stage.steps[0], stage)(9) == 27

@@ -62,7 +62,9 @@ def test_a_bad_item_is_set_aside_as_it_came(jet, tmp_path):
 
 
 def test_a_step_that_fails_on_everything_fails_the_job(jet):
-    with pytest.raises(jetsnake.JobError, match=r"6 items in a row have failed in map\(len\).*max_consecutive_failures="):
+    with pytest.raises(
+        jetsnake.JobError, match=r"6 items in a row have failed in map\(len\).*max_consecutive_failures="
+    ):
         jet.items(NUMBERS).map(len, on_error="skip", max_consecutive_failures=5).collect()
 
 

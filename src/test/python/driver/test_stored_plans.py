@@ -10,7 +10,7 @@ from driving import ROOT
 import jetsnake
 from jetsnake import agg
 from jetsnake._codec.errors import UsageError
-from jetsnake._operators import accumulators, description, inputs, windows
+from jetsnake._operators import accumulators, description, old_vertices, windows
 from jetsnake._operators.specs import StageSpec
 
 STORED = ROOT / "src/test/resources/stored"
@@ -26,8 +26,10 @@ def test_steps_that_were_described_in_format_1_still_run(jet):
 
 
 def test_a_program_whose_items_are_numbered_as_in_format_1_is_refused():
+    stage = StageSpec("batches")
+    stage.stored_format = 1
     with pytest.raises(UsageError, match="Upgrade the program's"):
-        inputs.opened([pickle.dumps((0, ["a"]))], StageSpec("parcels 1"))
+        old_vertices.chain_for(stage)(stage, []).process([pickle.dumps((0, ["a"]))])
 
 
 def sessions_of_a_stream(jet, gap):
@@ -50,7 +52,7 @@ def test_open_windows_that_a_snapshot_holds_in_format_1_still_close():
     fold = accumulators.Fold((0, lambda total, row: 10 * total + row["x"]))
     for name, accumulator, values in ("aggregates", means, {"n": 3, "usual": 3}), ("fold", fold, {"value": 216}):
         gathered = accumulator.start([accumulator({"x": 6})], [(None, None, 9000, 0)])
-        windows.add(window, opened[name], windows.Part(9000, 19_000, 0, gathered), accumulator)
+        windows.add(window, opened[name], windows.Partial(9000, 19_000, 0, gathered), accumulator)
         [closed] = opened[name]
         row, _ = windows.row_of(window, "a", closed, accumulator.finish(closed[3], None))
         assert row == {"key": "a", "start": 1, "end": 19, **values}

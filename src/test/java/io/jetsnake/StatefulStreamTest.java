@@ -239,8 +239,7 @@ class StatefulStreamTest extends WithProject {
         stateful(timestamped(), project.handler(COUNT)).writeTo(Sinks.noop());
 
         assertThat(Stored.ourNamesIn(pipeline))
-                .filteredOn(
-                        name -> !name.contains("support") && !name.contains(".DagHook")) // That ends with the planning.
+                .filteredOn(name -> !name.contains("support") && !name.contains("Hook")) // That ends with the planning.
                 .containsExactly("io.jetsnake.StoredStage");
     }
 

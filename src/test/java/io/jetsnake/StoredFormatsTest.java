@@ -3,7 +3,6 @@ package io.jetsnake;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.function.FunctionEx;
-import com.hazelcast.function.PredicateEx;
 import com.hazelcast.internal.serialization.impl.DefaultSerializationServiceBuilder;
 import com.hazelcast.internal.serialization.impl.HeapData;
 import com.hazelcast.jet.config.JobConfig;
@@ -24,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -163,19 +161,6 @@ class StoredFormatsTest {
                 .containsExactly("2024-02-03 04:05:06+01:00 2024-02-03 04:05:06+02:00 {'a': 1} 1.50 array('d', [1.5])");
     }
 
-    @Test
-    void theLambdasOfAJobBetweenMapsDoWhatTheyDid() throws Exception {
-        List<Object> functions = Stored.fixture("0.1.0/map-to-map-functions.bin");
-        Map.Entry<String, String> entry = Map.entry("key", "value");
-        PythonResult<?, ?> good = new PythonResult<>(entry, "result", null);
-        PythonResult<?, ?> bad =
-                new PythonResult<>(entry, null, new PythonError(PythonError.Kind.CRASH, "", "short", "long"));
-        List<Object> arguments = List.of(entry, bad, bad, good, bad, bad, good);
-
-        assertThat(IntStream.range(0, arguments.size()).mapToObj(i -> call(functions.get(i), arguments.get(i))))
-                .containsExactly("value", true, false, "key", "key", "long", "result");
-    }
-
     static PythonServiceConfig full() {
         return new PythonServiceConfig()
                 .setBaseDir("local:/srv/scorer")
@@ -262,12 +247,5 @@ class StoredFormatsTest {
                 .forEach(setting -> settings.find(setting).ifPresent(value -> values.put(setting.name(), value)));
         values.put(Setting.HANDLER_FUNCTION.name(), settings.get(Setting.HANDLER_FUNCTION));
         return values;
-    }
-
-    @SuppressWarnings("unchecked")
-    private static Object call(Object function, Object argument) {
-        return function instanceof PredicateEx<?>
-                ? ((PredicateEx<Object>) function).test(argument)
-                : ((FunctionEx<Object, ?>) function).apply(argument);
     }
 }

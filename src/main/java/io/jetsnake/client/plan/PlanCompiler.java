@@ -32,14 +32,26 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a {@link Plan} into a pipeline. The files of its stages are packed meanwhile, and may be removed afterwards. */
 final class PlanCompiler {
-    private record Output(GeneralStage<Object> stage, int parallelism) {}
+    private record Output(GeneralStage<Object> stage, int parallelism) {
+        @SuppressWarnings("unchecked")
+        static Output of(GeneralStage<?> stage, int parallelism) {
+            return new Output((GeneralStage<Object>) stage, parallelism);
+        }
+
+        /** For a later stage with the same parallelism. */
+        Output then(BiFunction<GeneralStage<Object>, Integer, GeneralStage<?>> next) {
+            return of(next.apply(stage, parallelism), parallelism);
+        }
+    }
 
     private final Pipeline pipeline = Pipeline.create();
     private final Pipeline checks = Pipeline.create();
-    private final Map<String, Output> outputs = new HashMap<>();
+    private final Map<String, @Nullable Output> outputs = new HashMap<>();
     private final Transport transport;
     private final boolean detached;
     private final boolean isStream;
@@ -51,7 +63,7 @@ final class PlanCompiler {
         this.detached = detached;
         this.isStream = plan.isStream();
         pipeline.setPreserveOrder(plan.isOrdered());
-        plan.nodes().forEach(this::add);
+        plan.nodes().forEach(node -> outputs.put(node.text("id"), add(node)));
     }
 
     Pipeline pipeline() {
@@ -70,100 +82,82 @@ final class PlanCompiler {
         return tasks;
     }
 
-    private void add(Node node) {
-        if (!addSource(node) && !addStage(node)) {
-            addSink(node);
-        }
+    /** Returns what the node gives, or null for a sink. */
+    private @Nullable Output add(PlanDocument node) {
+        List<Output> inputs = node.texts("inputs").stream()
+                .map(id -> requireNonNull(outputs.get(id), id))
+                .toList();
+        return inputs.isEmpty() ? source(node) : stage(node, inputs.get(0), inputs);
     }
 
-    private boolean addSource(Node node) {
-        if (node instanceof Node.Items) {
-            put(node, transport.readInto(pipeline, "items"), 1);
-        } else if (node instanceof Node.ReadFiles read) {
-            put(node, pipeline.readFrom(read.files().asSource()), 1);
-        } else if (node instanceof Node.ReadMap read) {
-            put(node, pipeline.readFrom(Sources.map(read.map())), 1);
-        } else if (node instanceof Node.ReadJournal read) {
-            addJournal(read);
-        } else if (node instanceof Node.ReadKafka read) {
-            put(node, Kafka.read(pipeline, read.topics(), read.parallelism()), read.parallelism());
-        } else if (node instanceof Node.Start start) {
-            put(
-                    node,
-                    start.isStream() ? Seed.stream(pipeline, start.parallelism()) : Seed.batch(pipeline),
-                    start.parallelism());
-        }
-        return outputs.containsKey(node.id());
+    private @Nullable Output source(PlanDocument node) {
+        return switch (node.text("kind")) {
+            case "items" -> Output.of(transport.readInto(pipeline, "items"), 1);
+            case "read_files" -> Output.of(pipeline.readFrom(node.files().asSource()), 1);
+            case "read_map" -> Output.of(pipeline.readFrom(Sources.map(node.text("map"))), 1);
+            case "read_journal" -> journal(node.text("map"), node.flag("from_oldest"), node.count("parallelism"));
+            case "read_kafka" ->
+                Output.of(Kafka.read(pipeline, node.topics(), node.count("parallelism")), node.count("parallelism"));
+            case "start" ->
+                Output.of(
+                        node.flag("is_stream")
+                                ? Seed.stream(pipeline, node.count("parallelism"))
+                                : Seed.batch(pipeline),
+                        node.count("parallelism"));
+            case "folder" -> {
+                OutputFolder folder = new OutputFolder(node.text("directory"), node.text("mode"), node.text("prefix"));
+                folders.add(folder);
+                EachMember.addTask(checks, "folder", folder.task(OutputFolder.Step.CHECK));
+                yield null;
+            }
+            default -> throw new IllegalArgumentException("a plan has no source of the kind " + node.text("kind"));
+        };
     }
 
-    @SuppressWarnings("unchecked")
-    private boolean addStage(Node node) {
-        if (node instanceof Node.Rebalance spread) {
-            Output input = output(spread.input());
-            put(
-                    node,
-                    spread.byKey() ? input.stage.rebalance(new RoutingKey()) : input.stage.rebalance(),
-                    input.parallelism);
-        } else if (node instanceof Node.WithPartitions entries) {
-            Output input = output(entries.input());
-            put(node, JournalHeartbeats.after(input.stage, input.parallelism), input.parallelism);
-        } else if (node instanceof Node.Steps steps) {
-            addSteps(steps);
-        } else if (node instanceof Node.MapValues values) {
-            addMapValues(values);
-        } else if (node instanceof Node.RestoreOrder order) {
-            put(node, InOrder.after((BatchStage<Object>) output(order.input()).stage), 1);
-        } else if (node instanceof Node.Side side) {
-            Output input = output(side.input());
-            put(
-                    node,
-                    side.side() == 0
-                            ? SideOutputs.without(input.stage, input.parallelism)
-                            : SideOutputs.only(input.stage, side.side(), input.parallelism, isStream),
-                    input.parallelism);
-        } else if (node instanceof Node.Timestamps times) {
-            Output input = output(times.input());
-            put(
-                    node,
-                    Watermarks.after((StreamStage<Object>) input.stage, times.watermarks(), input.parallelism),
-                    input.parallelism);
-        } else if (node instanceof Node.Union union) {
-            Output all = union.inputs().stream()
-                    .map(this::output)
-                    .reduce(PlanCompiler::merged)
-                    .orElseThrow();
-            put(node, all.stage, all.parallelism);
-        } else if (node instanceof Node.Join join) {
-            Output left = output(join.left());
-            put(
-                    node,
-                    Keyed.join(left.stage, (BatchStage<Object>) output(join.right()).stage)
-                            .setLocalParallelism(left.parallelism),
-                    left.parallelism);
-        }
-        return outputs.containsKey(node.id());
+    private @Nullable Output stage(PlanDocument node, Output input, List<Output> inputs) {
+        return switch (node.text("kind")) {
+            case "steps" -> steps(node, input.stage);
+            case "map_values" -> mapValues(node, input.stage);
+            case "with_partitions" -> input.then(JournalHeartbeats::after);
+            case "rebalance" ->
+                input.then(
+                        (stage, unused) -> node.flag("by_key") ? stage.rebalance(new RoutingKey()) : stage.rebalance());
+            case "restore_order" -> Output.of(InOrder.after((BatchStage<Object>) input.stage), 1);
+            case "side" ->
+                input.then((stage, parallelism) -> node.count("side") == 0
+                        ? SideOutputs.without(stage, parallelism)
+                        : SideOutputs.only(stage, node.count("side"), parallelism, isStream));
+            case "timestamps" ->
+                input.then((stage, parallelism) ->
+                        Watermarks.after((StreamStage<Object>) stage, node.watermarks(), parallelism));
+            case "union" -> inputs.stream().reduce(PlanCompiler::merged).orElseThrow();
+            case "join" ->
+                input.then((left, parallelism) -> Keyed.join(left, (BatchStage<Object>) inputs.get(1).stage)
+                        .setLocalParallelism(parallelism));
+            default -> {
+                sink(node, input.stage, input.parallelism);
+                yield null;
+            }
+        };
     }
 
-    private void addSink(Node node) {
-        if (node instanceof Node.Results results) {
-            transport.writeFrom(output(results.input()).stage, "results");
-        } else if (node instanceof Node.WriteMap write) {
-            Output input = output(write.input());
-            MapEntries.writeTo(tied(input.stage), write.map(), input.parallelism);
-        } else if (node instanceof Node.WriteKafka write) {
-            Kafka.write(tied(output(write.input()).stage), write.topic());
-        } else if (node instanceof Node.WriteCsv write) {
-            Output input = output(write.input());
-            tied(input.stage)
-                    .writeTo(Sinks.fromProcessor("csv", ProcessorMetaSupplier.of(input.parallelism, write.files())))
-                    .setLocalParallelism(input.parallelism);
-        } else if (node instanceof Node.Discard discard) {
-            output(discard.input()).stage.writeTo(Sinks.noop());
-        } else if (node instanceof Node.Folder output) {
-            folders.add(output.folder());
-            EachMember.addTask(checks, "folder", output.folder().task(OutputFolder.Step.CHECK));
-        } else {
-            addFiles((Node.WriteFiles) node);
+    private void sink(PlanDocument node, GeneralStage<Object> stage, int parallelism) {
+        switch (node.text("kind")) {
+            case "results" -> transport.writeFrom(stage, "results");
+            case "discard" -> stage.writeTo(Sinks.noop());
+            case "write_map" -> MapEntries.writeTo(tied(stage), node.text("map"), parallelism);
+            case "write_kafka" -> Kafka.write(tied(stage), node.topics());
+            case "write_csv" ->
+                tied(stage).writeTo(Sinks.fromProcessor("csv", ProcessorMetaSupplier.of(parallelism, node.csvFiles())));
+            case "write_files" ->
+                tied(stage)
+                        .writeTo(Sinks.fromProcessor(
+                                "files",
+                                stage instanceof StreamStage
+                                        ? new StreamFolder(node.text("directory"))
+                                        : ProcessorMetaSupplier.of(
+                                                1, new PartFile.Factory(node.text("directory"), node.text("prefix")))));
+            default -> throw new IllegalArgumentException("a plan has no node of the kind " + node.text("kind"));
         }
     }
 
@@ -175,51 +169,45 @@ final class PlanCompiler {
         return new Output(both.setLocalParallelism(parallelism), parallelism);
     }
 
-    private void addJournal(Node.ReadJournal read) {
-        JournalInitialPosition start = read.fromOldest()
-                ? JournalInitialPosition.START_FROM_OLDEST
-                : JournalInitialPosition.START_FROM_CURRENT;
-        EachMember.addJournalCheck(checks, read.map());
+    private Output journal(String map, boolean fromOldest, int parallelism) {
+        JournalInitialPosition start =
+                fromOldest ? JournalInitialPosition.START_FROM_OLDEST : JournalInitialPosition.START_FROM_CURRENT;
+        EachMember.addJournalCheck(checks, map);
         DagHook.of(pipeline);
-        put(read, MapEntries.journal(pipeline, read.map(), start, read.parallelism()), read.parallelism());
+        return Output.of(MapEntries.journal(pipeline, map, start, parallelism), parallelism);
     }
 
-    private void addSteps(Node.Steps steps) {
-        GeneralStage<Object> input = output(steps.input()).stage;
-        GeneralStage<Object> stage = steps.isKeyed()
-                ? Keyed.stateful(input, steps.config())
+    /** The steps of a Python program that share a worker. */
+    private Output steps(PlanDocument node, GeneralStage<Object> input) {
+        PythonServiceConfig config = node.stepsConfig();
+        GeneralStage<Object> stage = node.flag("is_keyed")
+                ? Keyed.stateful(input, config)
                 : input instanceof StreamStage<Object> stream
-                        ? stream.apply(PythonTransforms.flatMapUsingPython(steps.config(), Object.class))
+                        ? stream.apply(PythonTransforms.flatMapUsingPython(config, Object.class))
                         : ((BatchStage<Object>) input)
-                                .apply(PythonTransforms.flatMapUsingPythonBatch(steps.config(), Object.class));
-        put(steps, stage.setName(steps.name()).setLocalParallelism(steps.parallelism()), steps.parallelism());
-        if (!steps.isKeyed()) { // The job itself does not start before those have.
-            tryFirst(steps.config(), steps.name());
+                                .apply(PythonTransforms.flatMapUsingPythonBatch(config, Object.class));
+        if (!node.flag("is_keyed")) { // The job itself does not start before those have.
+            tryFirst(config, node.text("name"));
         }
+        int parallelism = node.count("parallelism");
+        return Output.of(stage.setName(node.text("name")).setLocalParallelism(parallelism), parallelism);
     }
 
+    /** Passes the value of each entry through a project's handler. Without a map for errors, a bad record fails the job. */
     @SuppressWarnings("unchecked")
-    private void addMapValues(Node.MapValues values) {
-        PythonServiceConfig config = values.config().setInputFn(new Outcomes.ValueOfEntry());
-        if (values.errorMap() == null) {
+    private Output mapValues(PlanDocument node, GeneralStage<?> entries) {
+        PythonServiceConfig config = ((PythonServiceConfig) node.get("config")).setInputFn(new Outcomes.ValueOfEntry());
+        String errors = node.text("errors").isEmpty() ? null : node.text("errors");
+        if (errors == null) {
             config.setMaxConsecutiveFailures(0);
         }
-        var results = ((StreamStage<Map.Entry<Object, Object>>) (GeneralStage<?>) output(values.input()).stage)
+        int parallelism = node.count("parallelism");
+        var results = ((StreamStage<Map.Entry<Object, Object>>) entries)
                 .apply(PythonTransforms.<Map.Entry<Object, Object>, Object>tryMapUsingPython(config, Object.class))
-                .setName(values.id())
-                .setLocalParallelism(values.parallelism());
-        put(values, Outcomes.split(results, values.errorMap(), values.parallelism()), values.parallelism());
+                .setName(node.text("id"))
+                .setLocalParallelism(parallelism);
         tryFirst(config, "check");
-    }
-
-    private void addFiles(Node.WriteFiles write) {
-        GeneralStage<Object> lines = tied(output(write.input()).stage);
-        lines.writeTo(
-                lines instanceof StreamStage
-                        ? Sinks.fromProcessor("files", new StreamFolder(write.directory()))
-                        : Sinks.fromProcessor(
-                                "files",
-                                ProcessorMetaSupplier.of(1, new PartFile.Factory(write.directory(), write.prefix()))));
+        return Output.of(Outcomes.split(results, errors, parallelism), parallelism);
     }
 
     private GeneralStage<Object> tied(GeneralStage<Object> stage) {
@@ -232,17 +220,6 @@ final class PlanCompiler {
     private void tryFirst(PythonServiceConfig config, String name) {
         if (detached) {
             EachMember.addStart(checks, config, name);
-        }
-    }
-
-    private Output output(String id) {
-        return requireNonNull(outputs.get(id), id);
-    }
-
-    @SuppressWarnings("unchecked")
-    private void put(Node node, GeneralStage<?> stage, int parallelism) {
-        if (outputs.put(node.id(), new Output((GeneralStage<Object>) stage, parallelism)) != null) {
-            throw new IllegalArgumentException("two nodes have the id " + node.id());
         }
     }
 }

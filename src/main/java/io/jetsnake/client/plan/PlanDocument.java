@@ -7,7 +7,6 @@ import io.jetsnake.client.Configs;
 import io.jetsnake.client.UsageException;
 import io.jetsnake.client.member.Kafka;
 import io.jetsnake.client.member.MapEntries;
-import io.jetsnake.client.member.OutputFolder;
 import io.jetsnake.client.member.Watermarks;
 import io.jetsnake.client.records.CsvFile;
 import io.jetsnake.client.records.FileChunks;
@@ -30,7 +29,7 @@ public final class PlanDocument {
 
     private final Map<?, ?> fields;
 
-    private PlanDocument(@Nullable Object fields) {
+    PlanDocument(@Nullable Object fields) {
         this.fields = (Map<?, ?>) requireNonNull(fields);
     }
 
@@ -38,7 +37,7 @@ public final class PlanDocument {
         PlanDocument document = open(pickle);
         return new Plan(
                 ((List<?>) document.get("nodes"))
-                        .stream().map(node -> new PlanDocument(node).node()).toList(),
+                        .stream().map(PlanDocument::new).toList(),
                 document.flag("has_batches"),
                 document.flag("is_stream"),
                 document.flag("is_ordered"));
@@ -82,50 +81,21 @@ public final class PlanDocument {
         return document;
     }
 
-    private Node node() {
-        String id = text("id");
-        return switch (text("kind")) {
-            case "items" -> new Node.Items(id);
-            case "read_files" -> new Node.ReadFiles(id, files());
-            case "read_map" -> new Node.ReadMap(id, text("map"));
-            case "read_journal" -> new Node.ReadJournal(id, text("map"), flag("from_oldest"), parallelism());
-            case "read_kafka" -> new Node.ReadKafka(id, topics(), parallelism());
-            case "start" -> new Node.Start(id, flag("is_stream"), parallelism());
-            case "with_partitions" -> new Node.WithPartitions(id, input());
-            case "rebalance" -> new Node.Rebalance(id, input(), flag("by_key"));
-            case "steps" -> new Node.Steps(id, input(), text("name"), parallelism(), stepsConfig(), flag("is_keyed"));
-            case "side" -> new Node.Side(id, input(), count("side"));
-            case "timestamps" ->
-                new Node.Timestamps(
-                        id,
-                        input(),
-                        new Watermarks.Factory(
-                                text("source"), (Long) get("lag"), (Long) get("idle_timeout"), text("group")));
-            case "union" -> new Node.Union(id, texts("inputs"));
-            case "join" -> new Node.Join(id, input(), texts("inputs").get(1));
-            case "restore_order" -> new Node.RestoreOrder(id, input());
-            case "results" -> new Node.Results(id, input());
-            case "write_map" -> new Node.WriteMap(id, input(), text("map"));
-            case "write_files" -> new Node.WriteFiles(id, input(), text("directory"), text("prefix"));
-            case "write_csv" ->
-                new Node.WriteCsv(
-                        id,
-                        input(),
-                        new CsvFile.Factory(
-                                text("directory"),
-                                text("prefix"),
-                                text("extension"),
-                                texts("columns"),
-                                text("delimiter").charAt(0),
-                                flag("formula_guard")));
-            case "write_kafka" -> new Node.WriteKafka(id, input(), topics());
-            case "discard" -> new Node.Discard(id, input());
-            case "folder" -> new Node.Folder(id, new OutputFolder(text("directory"), text("mode"), text("prefix")));
-            default -> throw new IllegalArgumentException("a plan has no node of the kind " + text("kind"));
-        };
+    Watermarks.Factory watermarks() {
+        return new Watermarks.Factory(text("source"), (Long) get("lag"), (Long) get("idle_timeout"), text("group"));
     }
 
-    private FileChunks.Factory files() {
+    CsvFile.Factory csvFiles() {
+        return new CsvFile.Factory(
+                text("directory"),
+                text("prefix"),
+                text("extension"),
+                texts("columns"),
+                text("delimiter").charAt(0),
+                flag("formula_guard"));
+    }
+
+    FileChunks.Factory files() {
         return new FileChunks.Factory(
                 text("path"),
                 text("glob"),
@@ -140,7 +110,7 @@ public final class PlanDocument {
                 true);
     }
 
-    private Kafka.Topics topics() {
+    Kafka.Topics topics() {
         Map<String, String> properties = new TreeMap<>();
         ((Map<?, ?>) get("properties")).forEach((name, value) -> properties.put((String) name, (String) value));
         return new Kafka.Topics(
@@ -152,7 +122,7 @@ public final class PlanDocument {
                 fields.containsKey("values_only"));
     }
 
-    private PythonServiceConfig stepsConfig() {
+    PythonServiceConfig stepsConfig() {
         PythonServiceConfig config =
                 config().setHandlerModule(StageSettings.STEPS).setHandlerFunction("Steps");
         if (fields.get("time_to_live") instanceof Long millis) {
@@ -180,31 +150,23 @@ public final class PlanDocument {
         return config;
     }
 
-    private String input() {
-        return texts("inputs").get(0);
-    }
-
-    private List<String> texts(String name) {
+    List<String> texts(String name) {
         return ((List<?>) get(name)).stream().map(String.class::cast).toList();
     }
 
-    private int parallelism() {
-        return count("parallelism");
+    int count(String name) {
+        return Math.toIntExact(((Number) get(name)).longValue());
     }
 
-    private int count(String name) {
-        return Math.toIntExact((Long) get(name));
-    }
-
-    private String text(String name) {
+    String text(String name) {
         return (String) get(name);
     }
 
-    private boolean flag(String name) {
+    boolean flag(String name) {
         return (Boolean) get(name);
     }
 
-    private Object get(String name) {
+    Object get(String name) {
         return requireNonNull(fields.get(name), name);
     }
 }

@@ -58,7 +58,7 @@ public final class PlanRun {
     /** Starts the job, after its checks. If the caller gives up meanwhile, this throws. */
     public Job start(BooleanSupplier givenUp) throws IOException {
         check(givenUp);
-        hasHiddenOutput = plan.has(Node.Folder.class);
+        hasHiddenOutput = plan.has("folder");
         return submit(compiled.pipeline(), jars());
     }
 
@@ -113,10 +113,10 @@ public final class PlanRun {
     /** What the job needs besides the library. */
     private List<Path> jars() throws IOException {
         List<Path> jars = new ArrayList<>();
-        if ((plan.has(Node.ReadFiles.class) || plan.has(Node.WriteCsv.class)) && session.isRemote()) {
+        if (plan.has("read_files", "write_csv") && session.isRemote()) {
             jars.add(Session.library().resolveSibling("jetsnake-cli.jar"));
         }
-        if (plan.has(Node.ReadKafka.class) || plan.has(Node.WriteKafka.class)) {
+        if (plan.has("read_kafka", "write_kafka")) {
             try (Stream<Path> files = Files.list(Session.library().resolveSibling("lib/kafka"))) {
                 files.filter(file -> file.toString().endsWith(".jar")).sorted().forEach(jars::add);
             }

@@ -33,7 +33,7 @@ public final class CsvFile extends AbstractProcessor {
     private @Nullable Writer out;
     private @Nullable TableWriter table;
 
-    /** @param columns empty for the fields of the first row that any processor gets */
+    /** With no columns, it takes the fields of the first row that any processor gets. */
     public record Factory(
             String directory,
             String prefix,

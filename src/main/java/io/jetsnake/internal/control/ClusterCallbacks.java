@@ -50,7 +50,7 @@ public final class ClusterCallbacks implements Callbacks {
         public static final Scope SUBMITTED = new Scope("jetsnake.agreed.1.", false, report -> {});
     }
 
-    /** @param metadata a map that lasts as long as the job */
+    /** The metadata is a map that lasts as long as the job. */
     public ClusterCallbacks(
             StageSettings settings,
             ProcessorSupplier.Context context,

@@ -9,7 +9,7 @@ import java.util.function.UnaryOperator;
 
 /** A group whose workers all run the same code. */
 public interface Workers extends WorkerGroup {
-    /** @param payloadOf tells what Python gets to see of an item */
+    /** The function tells what Python gets to see of an item. */
     static Workers of(WorkerPool pool, int processors, UnaryOperator<Object> payloadOf) {
         return pool.settings().has(Setting.WORKERS)
                 ? new PooledWorkers(pool, new StageBacklog(pool.settings(), processors), payloadOf)

@@ -36,7 +36,7 @@ public record Host(
 
     /** Starts one version's workers, and returns at once. */
     public interface Starter {
-        /** @param backlog a shadow's; null if the processors feed the workers */
+        /** Only a shadow has a backlog. The processors feed the workers of other versions. */
         Workers start(
                 StageSettings settings,
                 Placement placement,

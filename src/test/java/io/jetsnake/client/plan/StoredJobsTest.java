@@ -3,15 +3,11 @@ package io.jetsnake.client.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.client.member.Kafka;
-import io.jetsnake.client.member.MapEntries;
-import io.jetsnake.client.member.Watermarks;
-import io.jetsnake.client.records.FileChunks;
 import io.jetsnake.support.Stored;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -19,36 +15,55 @@ import org.junit.jupiter.api.Test;
 class StoredJobsTest {
     static List<Object> pipelines() {
         PythonServiceConfig config = new PythonServiceConfig().setHandlerFile("local:/srv/echo.py");
+        Map<String, Object> fields =
+                new HashMap<>(Map.of("map", "to", "from_oldest", true, "parallelism", 2, "by_key", true));
+        fields.putAll(Map.of(
+                "name",
+                "step",
+                "project",
+                "local:/srv",
+                "settings",
+                Map.of(),
+                "takes_entries",
+                true,
+                "is_keyed",
+                false));
+        fields.putAll(Map.of("directory", "/srv/out", "prefix", "", "is_stream", true, "side", 0, "heartbeats", true));
+        fields.putAll(Map.of("metadata_key", "notes", "topics", List.of("in"), "properties", Map.of("a", "b")));
+        fields.putAll(Map.of("source", "notes", "lag", 5L, "idle_timeout", 10L, "group", "all"));
+        fields.putAll(
+                Map.of("path", "/srv/in", "glob", "*", "file_format", "CSV", "encoding", "utf-8", "delimiter", ""));
+        fields.putAll(
+                Map.of("quotes", true, "skip_lines", 0, "every_member", false, "max_rows", 256, "max_bytes", 1024));
+        Map<String, Object> others = new HashMap<>(fields);
+        others.putAll(Map.of("is_keyed", true, "takes_entries", false, "side", 1));
         Plan stream = new Plan(
                 List.of(
-                        new Node.ReadJournal("a", "from", true, 2),
-                        new Node.Steps("b", "a", "first", 2, config.setInputFn(MapEntries.forPython()), false),
-                        new Node.Rebalance("c", "b", true),
-                        new Node.Steps("d", "c", "second", 2, config, false),
-                        new Node.WriteMap("e", "d", "to"),
-                        new Node.WriteFiles("f", "d", "/srv/out", "")),
+                        Plan.node("a", "read_journal", fields),
+                        Plan.node("b", "steps", fields, "a"),
+                        Plan.node("c", "rebalance", fields, "b"),
+                        Plan.node("d", "steps", fields, "c"),
+                        Plan.node("e", "write_map", fields, "d"),
+                        Plan.node("f", "write_files", fields, "d")),
                 false,
                 true,
                 true);
-        Kafka.Topics topics =
-                new Kafka.Topics("notes", List.of("in"), new TreeMap<>(Map.of("a", "b")), true, true, false);
-        var files = new FileChunks.Factory("/srv/in", "*", "CSV", "utf-8", "", true, 0, false, 256, 1024, true);
         Plan keyed = new Plan(
                 List.of(
-                        new Node.ReadKafka("a", topics, 2),
-                        new Node.ReadJournal("b", "from", true, 2),
-                        new Node.WithPartitions("c", "b"),
-                        new Node.Start("d", true, 2),
-                        new Node.Union("e", List.of("a", "c", "d")),
-                        new Node.Timestamps("f", "e", new Watermarks.Factory("notes", 5, 10, "all")),
-                        new Node.ReadFiles("g", files),
-                        new Node.RestoreOrder("h", "g"),
-                        new Node.Join("i", "f", "h"),
-                        new Node.Steps("j", "i", "third", 2, config, true),
-                        new Node.Side("k", "j", 0),
-                        new Node.Side("l", "j", 1),
-                        new Node.WriteKafka("m", "k", topics),
-                        new Node.Discard("n", "l")),
+                        Plan.node("a", "read_kafka", fields),
+                        Plan.node("b", "read_journal", fields),
+                        Plan.node("c", "with_partitions", fields, "b"),
+                        Plan.node("d", "start", fields),
+                        Plan.node("e", "union", fields, "a", "c", "d"),
+                        Plan.node("f", "timestamps", fields, "e"),
+                        Plan.node("g", "read_files", fields),
+                        Plan.node("h", "restore_order", fields, "g"),
+                        Plan.node("i", "join", fields, "f", "h"),
+                        Plan.node("j", "steps", others, "i"),
+                        Plan.node("k", "side", fields, "j"),
+                        Plan.node("l", "side", others, "j"),
+                        Plan.node("m", "write_kafka", fields, "k"),
+                        Plan.node("n", "discard", fields, "l")),
                 false,
                 true,
                 true);
@@ -64,10 +79,11 @@ class StoredJobsTest {
         stored.addAll(Stored.<List<Object>>fixture("job-functions-3.bin"));
 
         stored.addAll(Stored.<List<Object>>fixture("job-functions-4.bin"));
+        stored.addAll(Stored.<List<Object>>fixture("job-functions-5.bin"));
         assertThat(Stored.ourNamesIn(pipelines()))
                 .hasSizeGreaterThan(5)
                 .allMatch(name -> name.equals("io.jetsnake.StoredStage")
-                        || name.contains(".DagHook") // Jet stores the DAG, in which the hook has no part.
+                        || name.contains("Hook") // Jet stores the DAG, in which the hook has no part.
                         || stored.stream()
                                 .anyMatch(each -> each.getClass().getName().equals(name)));
         assertThat(stored.toString())

@@ -252,6 +252,7 @@ class PythonProcessorTest extends WithProject {
         start(PythonTransforms.mapUsingPythonBatch(config), outboxCapacity);
     }
 
+    @SuppressWarnings("removal") // No other public method makes a DAG.
     private <R> void start(FunctionEx<BatchStage<String>, BatchStage<R>> stage, int outboxCapacity) throws Exception {
         Pipeline pipeline = Pipeline.create();
         pipeline.readFrom(TestSources.items("unused"))
