@@ -188,13 +188,6 @@
     <finalName>jetsnake</finalName>
     <resources>
       <resource>
-        <directory>src/main/python</directory>
-        <targetPath>io/jetsnake/internal/python</targetPath>
-        <includes>
-          <include>**/*.py</include>
-        </includes>
-      </resource>
-      <resource>
         <directory>${project.basedir}</directory>
         <targetPath>META-INF/jetsnake</targetPath>
         <includes>
@@ -266,6 +259,27 @@
           </archive>
         </configuration>
         <executions>
+          <execution>
+            <!-- The Python package, as a resource that members unpack for their workers. -->
+            <id>python</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>python</classifier>
+              <attach>false</attach>
+              <classesDirectory>src/main/python</classesDirectory>
+              <outputDirectory>${project.build.outputDirectory}/io/jetsnake/internal</outputDirectory>
+              <includes>
+                <include>**/*.py</include>
+              </includes>
+              <archive>
+                <compress>false</compress>
+                <addMavenDescriptor>false</addMavenDescriptor>
+              </archive>
+            </configuration>
+          </execution>
           <execution>
             <id>kafka</id>
             <goals><goal>jar</goal></goals>

@@ -4,7 +4,7 @@
 <!-- The layers, from the top. A package may import only those that come after it here, and itself. -->
 <import-control pkg="io.jetsnake" strategyOnMismatch="allowed">
   <!-- Only internal.hazelcast may use these. -->
-    <disallow pkg="com\.hazelcast\..*\b(impl|internal)" regex="true"/>
+  <disallow pkg="com\.hazelcast\..*\b(impl|internal)" regex="true"/>
   <disallow pkg="com.hazelcast.jet.python"/>
   <disallow pkg="io.jetsnake.cli"/>
   <disallow pkg="io.jetsnake.client"/>
@@ -14,9 +14,10 @@
     <allow pkg="picocli"/>
     <allow pkg="io.jetsnake.cli"/>
     <allow pkg="io.jetsnake.client"/>
+    <allow class="io.jetsnake.internal.Threads"/>
     <allow pkg="io.jetsnake.internal.spec"/>
     <allow pkg="io.jetsnake.internal.hazelcast"/>
-        <disallow pkg="io.jetsnake.internal"/>
+    <disallow pkg="io.jetsnake.internal"/>
     <subpackage name="tune">
       <disallow pkg="io.jetsnake.cli" exact-match="true"/>
     </subpackage>
@@ -58,8 +59,8 @@
     </subpackage>
     <subpackage name="dag">
       <allow pkg="io.jetsnake.internal.(jet|hazelcast|spec)" regex="true"/>
-            <disallow pkg="com.hazelcast.jet.impl"/>
-            <allow pkg="com.hazelcast.jet"/>
+      <disallow pkg="com.hazelcast.jet.impl"/>
+      <allow pkg="com.hazelcast.jet"/>
     </subpackage>
     <subpackage name="jet">
       <disallow pkg="io.jetsnake.internal.dag"/>
@@ -67,11 +68,11 @@
       <disallow pkg="com.hazelcast.jet.impl"/>
       <disallow pkg="com.hazelcast.jet.python"/>
       <allow pkg="com.hazelcast.jet"/>
-      </subpackage>
-        <subpackage name="hazelcast">
-            <allow pkg="io.jetsnake.internal.(metrics|process)" regex="true"/>
-            <allow pkg="com.hazelcast"/>
-        </subpackage>
+    </subpackage>
+    <subpackage name="hazelcast">
+      <allow pkg="io.jetsnake.internal.(metrics|process)" regex="true"/>
+      <allow pkg="com.hazelcast"/>
+    </subpackage>
     <subpackage name="versions">
       <disallow pkg="io.jetsnake.internal.(jet|hazelcast)" regex="true"/>
       <allow pkg="io.jetsnake.internal"/>
@@ -85,7 +86,7 @@
       <allow class="com.hazelcast.jet.Util"/>
     </subpackage>
     <subpackage name="service">
-            <allow pkg="io.jetsnake.internal.metrics"/>
+      <allow pkg="io.jetsnake.internal.metrics"/>
       <allow pkg="io.jetsnake.internal.runtime"/>
       <allow pkg="io.jetsnake.internal.environment"/>
       <allow pkg="io.jetsnake.internal.worker"/>
@@ -95,15 +96,15 @@
       <allow pkg="io.jetsnake.internal.codec"/>
     </subpackage>
     <subpackage name="state">
-            <allow pkg="io.jetsnake.internal.metrics"/>
+      <allow pkg="io.jetsnake.internal.metrics"/>
       <allow pkg="io.jetsnake.internal.worker"/>
       <allow pkg="io.jetsnake.internal.spec"/>
       <allow pkg="io.jetsnake.internal.codec"/>
       <allow pkg="io.jetsnake.internal.wire"/>
     </subpackage>
     <subpackage name="runtime">
-            <allow pkg="io.jetsnake.internal.state"/>
-            <allow pkg="io.jetsnake.internal.metrics"/>
+      <allow pkg="io.jetsnake.internal.state"/>
+      <allow pkg="io.jetsnake.internal.metrics"/>
       <allow pkg="io.jetsnake.internal.environment"/>
       <allow pkg="io.jetsnake.internal.worker"/>
       <allow pkg="io.jetsnake.internal.spec"/>
@@ -118,7 +119,7 @@
       <allow pkg="io.jetsnake.internal.process"/>
     </subpackage>
     <subpackage name="worker">
-            <allow pkg="io.jetsnake.internal.metrics"/>
+      <allow pkg="io.jetsnake.internal.metrics"/>
       <allow pkg="io.jetsnake.internal.spec"/>
       <allow pkg="io.jetsnake.internal.process"/>
       <allow pkg="io.jetsnake.internal.codec"/>

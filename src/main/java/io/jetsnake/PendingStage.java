@@ -61,55 +61,21 @@ record PendingStage(
     }
 
     <R> StreamStage<R> addTo(StreamStage<?> upstream) {
-        if (hasStandIn()) {
-            return upstream.<R>flatMap(standIn(config.settings())::outputs).setName(name());
-        }
-        return upstream.customTransform(name(), vertex(upstream));
+        return (StreamStage<R>) this.<R>add(upstream, name());
     }
 
     <R> BatchStage<R> addTo(BatchStage<?> upstream) {
-        if (hasStandIn()) {
-            return upstream.<R>flatMap(standIn(config.settings())::outputs).setName(batchName());
-        }
-        return upstream.customTransform(batchName(), vertex(upstream));
+        return (BatchStage<R>) this.<R>add(upstream, batchName());
     }
 
     <T, R> FunctionEx<StreamStage<T>, StreamStage<R>> statefulStream(FunctionEx<? super T, ?> keyFn) {
         requireNonNull(keyFn, "keyFn must not be null");
-        return upstream -> {
-            StageSettings settings = keyed(keyFn);
-            if (hasStandIn()) {
-                return orderedLike(
-                        settings,
-                        upstream.groupingKey(keyFn)
-                                .<AtomicReference<Object>, R>flatMapStateful(
-                                        AtomicReference::new, standIn(settings)::outputs)
-                                .setName(statefulName()));
-            }
-            return PythonStages.routedByKey(upstream.groupingKey(StoredStage.keyFunction(settings))
-                    .<R>customTransform(statefulName(), vertex(upstream, settings)));
-        };
+        return upstream -> (StreamStage<R>) this.<T, R>addStateful(upstream, keyFn, name());
     }
 
     <T, R> FunctionEx<BatchStage<T>, BatchStage<R>> statefulBatch(FunctionEx<? super T, ?> keyFn) {
         requireNonNull(keyFn, "keyFn must not be null");
-        return upstream -> {
-            StageSettings settings = keyed(keyFn);
-            if (hasStandIn()) {
-                return orderedLike(
-                        settings,
-                        upstream.groupingKey(keyFn)
-                                .<AtomicReference<Object>, R>flatMapStateful(
-                                        AtomicReference::new, standIn(settings)::outputs)
-                                .setName(statefulName() + "Batch"));
-            }
-            return PythonStages.routedByKey(upstream.groupingKey(StoredStage.keyFunction(settings))
-                    .<R>customTransform(statefulName() + "Batch", vertex(upstream, settings)));
-        };
-    }
-
-    ProcessorMetaSupplier vertex(GeneralStage<?> upstream) {
-        return vertex(upstream, config.settings());
+        return upstream -> (BatchStage<R>) this.<T, R>addStateful(upstream, keyFn, batchName());
     }
 
     /** For a stage that is partitioned by this key. */
@@ -127,17 +93,26 @@ record PendingStage(
         return config.settings().hasStandIn();
     }
 
-    private StandIn standIn(StageSettings given) {
-        return new StandIn(settings(given));
+    private <R> GeneralStage<R> add(GeneralStage<?> upstream, String name) {
+        return hasStandIn()
+                ? upstream.<R>flatMap(new StandIn(settings(config.settings()))::outputs)
+                        .setName(name)
+                : upstream.customTransform(name, vertex(upstream, config.settings()));
     }
 
-    private static <S extends GeneralStage<?>> S orderedLike(StageSettings settings, S standIn) {
-        PythonStages.routedByKey(standIn);
+    private <T, R> GeneralStage<R> addStateful(
+            GeneralStage<T> upstream, FunctionEx<? super T, ?> keyFn, String stateless) {
+        StageSettings settings = keyed(keyFn);
+        String name = stateless.replace("Using", "StatefulUsing");
+        if (!hasStandIn()) {
+            return PythonStages.routedByKey(upstream.groupingKey(StoredStage.keyFunction(settings))
+                    .<R>customTransform(name, vertex(upstream, settings)));
+        }
+        GeneralStage<R> standIn = PythonStages.routedByKey(upstream.groupingKey(keyFn)
+                .<AtomicReference<Object>, R>flatMapStateful(
+                        AtomicReference::new, new StandIn(settings(settings))::outputs)
+                .setName(name));
         return settings.get(Setting.KEEP_ORDER) ? DagHook.mark(standIn, DagHook.Role.STATEFUL) : standIn;
-    }
-
-    private String statefulName() {
-        return name().replace("Using", "StatefulUsing");
     }
 
     @SuppressWarnings("unchecked")

@@ -42,7 +42,7 @@ class JobError(JetError):
 
 
 def from_java(explanation: str, failure: type[Exception]) -> Exception:
-    """From what the Java class ``Explanations`` says about an exception."""
+    """From what the Java class ``Failures`` says about an exception."""
     kind, _, message = explanation.partition("\n")
     # The traceback is the user's text. What comes before it is written for Java programs, and quotes the user too.
     ours, mark, theirs = message.partition("Traceback (most recent call last)")

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from itertools import accumulate, chain, compress, repeat
+from typing import Any, Iterable, Iterator, Tuple
 
 from jetsnake._operators.envelopes import partition_of
+from jetsnake._operators.serialized import Position
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Iterable, Iterator, Tuple
-
-    from jetsnake._operators.serialized import Position
-
-    Metadata = Tuple[Any, Any, Any, Any]
-    """An item's file or partition, its line or offset there, its time in milliseconds, and the form of that time."""
+Metadata = Tuple[Any, Any, Any, Any]
+"""An item's file or partition, its line or offset there, its time in milliseconds, and the form of that time."""
 
 NO_METADATA = (None, None, None, None)
 

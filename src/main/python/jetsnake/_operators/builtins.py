@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Mapping
+from typing import Any, Callable
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._worker.imports import Imports
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
 
 _HOMES = {
     "rows": ("text_formats", "row_checker"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from bisect import bisect_right
 from time import perf_counter, perf_counter_ns
+from typing import Any, Callable, Iterator
 
 from jetsnake._codec.frames import OUTPUTS, encode
 from jetsnake._handler.current import context
@@ -14,15 +15,10 @@ from jetsnake._operators import builtins, description, differences, inputs, seri
 from jetsnake._operators.batch import Batch
 from jetsnake._operators.operators import operator_of
 from jetsnake._operators.outputs import Combined, output_of
+from jetsnake._operators.serialized import Position
+from jetsnake._operators.specs import StageSpec
 from jetsnake._operators.strays import Strays
 from jetsnake._worker.flattening import FlatMapRunner
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Iterator
-
-    from jetsnake._operators.serialized import Position
-    from jetsnake._operators.specs import StageSpec
 
 _FIRST_ROOM = 8  # items in one pass through the steps, until their weight is known
 _GROWTH = 16

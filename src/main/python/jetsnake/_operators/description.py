@@ -10,18 +10,14 @@ import os
 import pickle
 import platform
 import sys
+from typing import Any
 
 from jetsnake._codec import classes
 from jetsnake._codec.errors import UsageError
+from jetsnake._handler.context import Context
 from jetsnake._operators import newer_modules
 from jetsnake._operators.specs import StageSpec, StepSpec
 from jetsnake._worker.imports import Imports
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from jetsnake._handler.context import Context
 
 FILE = "jetsnake-steps.pickle"
 FORMAT = 6

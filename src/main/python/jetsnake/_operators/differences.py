@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import pickle
+from typing import Any, Callable
 
 from jetsnake._operators import envelopes, inputs, serialized
 from jetsnake._operators.failures import shown
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
-
-    from jetsnake._operators.specs import StageSpec
+from jetsnake._operators.specs import StageSpec
 
 _SIGNALS = None, envelopes.HEARTBEAT, envelopes.WATERMARK_REPORT
 

@@ -6,10 +6,7 @@ Java's ``Envelope`` draws the layout, and says what each kind means. A bare batc
 from __future__ import annotations
 
 import struct
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Iterable
+from typing import Any, Iterable
 
 BATCH, KEYED, TIMED, UNORDERED, WATERMARK_REPORT, HEARTBEAT, SIDE_OUTPUT, SAMPLE, COMPARISON = b".KTUWHSEC"
 _NO_TIME = -(2**63)

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import reprlib
+from typing import Any
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.current import context
 from jetsnake._handler.isolation import ErrorPolicy
-from jetsnake._operators.batch import origin_of
+from jetsnake._operators.batch import Metadata, origin_of
+from jetsnake._operators.specs import StepSpec
 from jetsnake._worker import logs
 from jetsnake._worker.errors import DETAILS, WHERE, describe, masked
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from jetsnake._operators.batch import Metadata
-    from jetsnake._operators.specs import StepSpec
 
 FAILURES = "pythonFailures"
 

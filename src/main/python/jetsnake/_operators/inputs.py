@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 from itertools import chain, repeat
+from typing import Any, Callable
 
 from jetsnake._codec import json_values, map_entries
 from jetsnake._codec.copies import copies
@@ -11,13 +12,8 @@ from jetsnake._operators import envelopes, join_keys, serialized
 from jetsnake._operators.batch import NO_METADATA, Batch
 from jetsnake._operators.clock import AWARE
 from jetsnake._operators.failures import BadRecord, StepPolicy
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
-
-    from jetsnake._operators.serialized import Opened
-    from jetsnake._operators.specs import StageSpec
+from jetsnake._operators.serialized import Opened
+from jetsnake._operators.specs import StageSpec
 
 
 def opened(inputs: list[Any], stage: StageSpec) -> Batch:

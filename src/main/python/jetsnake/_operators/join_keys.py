@@ -6,14 +6,11 @@ import datetime
 import math
 import numbers
 from decimal import Decimal
+from typing import Any
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._operators.failures import shown
 from jetsnake._operators.negotiation import agreed_on_all
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _BINARY, _DECIMAL = "binary fraction", "decimal fraction"
 

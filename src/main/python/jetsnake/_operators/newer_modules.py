@@ -5,10 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Mapping, Sequence
+from typing import Any, Mapping, Sequence
 
 MARKER = "jetsnake_updated_modules.py"
 """An empty file on the Python path that comes with those modules. What later updates ship comes before it, and wins."""

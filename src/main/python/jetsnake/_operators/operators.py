@@ -4,23 +4,18 @@ from __future__ import annotations
 
 from functools import partial
 from itertools import chain, compress, repeat
+from typing import Any
 
 from jetsnake._codec.copies import copies
 from jetsnake._handler.operator import Operator
 from jetsnake._handler.outages import CULPRIT
 from jetsnake._operators import clock
-from jetsnake._operators.batch import NO_METADATA
+from jetsnake._operators.batch import NO_METADATA, Batch
 from jetsnake._operators.failures import Rejected
 from jetsnake._operators.records import Result
 from jetsnake._operators.shuffle import valid_key
+from jetsnake._operators.specs import StageSpec, StepSpec
 from jetsnake._operators.step_function import Signature, StepFunction, at_once
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from jetsnake._operators.batch import Batch
-    from jetsnake._operators.specs import StageSpec, StepSpec
 
 
 def operator_of(index: int, step: StepSpec, target: Any, stage: StageSpec) -> StepOperator:

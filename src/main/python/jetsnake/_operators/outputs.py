@@ -5,19 +5,15 @@ from __future__ import annotations
 import pickle
 from itertools import chain, repeat
 from operator import countOf
+from typing import Any
 
 from jetsnake._codec import map_entries
 from jetsnake._codec.errors import UsageError
 from jetsnake._operators import envelopes, join_keys, serialized, shuffle
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from jetsnake._operators.batch import Batch
-    from jetsnake._operators.serialized import Position
-    from jetsnake._operators.specs import StageSpec
-    from jetsnake._operators.windows import Combiner
+from jetsnake._operators.batch import Batch
+from jetsnake._operators.serialized import Position
+from jetsnake._operators.specs import StageSpec
+from jetsnake._operators.windows import Combiner
 
 _ENVELOPE_BYTES = 1 << 20
 

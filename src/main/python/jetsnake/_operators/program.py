@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Callable
 
 from jetsnake._handler import contexts
 from jetsnake._handler.current import context
+from jetsnake._handler.operator import Operator
 from jetsnake._operators import description
 from jetsnake._operators.chain import Chain, ChainRunner
 from jetsnake._worker.imports import Imports
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Callable
-
-    from jetsnake._handler.operator import Operator
-    from jetsnake._worker.running import BatchRunner
+from jetsnake._worker.running import BatchRunner
 
 
 def load() -> tuple[type[BatchRunner], Callable[[], Operator]]:

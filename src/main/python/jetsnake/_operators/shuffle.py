@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from jetsnake._codec import keys
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler import results
 from jetsnake._operators import serialized
+from jetsnake._operators.batch import Batch
 from jetsnake._operators.failures import located
 from jetsnake._worker import logs
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from jetsnake._operators.batch import Batch
 
 _MAX_KEY = 64 << 10
 _MAX_KNOWN_KEYS = 50_000

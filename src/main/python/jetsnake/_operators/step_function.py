@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import partial
 from itertools import chain, compress, islice
 from types import AsyncGeneratorType, GeneratorType
-from typing import NamedTuple
+from typing import Any, Callable, NamedTuple
 
 from jetsnake._codec.columns import Columns
 from jetsnake._codec.copies import copied, copies
@@ -23,14 +23,9 @@ from jetsnake._handler.weights import drain, drain_async
 from jetsnake._operators import builtins, description
 from jetsnake._operators.batch import Batch
 from jetsnake._operators.failures import Rejected, StepPolicy
+from jetsnake._operators.specs import StageSpec, StepSpec
 from jetsnake._worker import logs
 from jetsnake._worker.imports import Imports
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
-
-    from jetsnake._operators.specs import StageSpec, StepSpec
 
 
 class Signature(NamedTuple):

@@ -104,7 +104,7 @@ class Store:
         except Exception as error:
             raise UsageError(
                 f"the state of the key {state.key!r:.200} cannot be pickled and loaded again: {error!r:.500}. Keep "
-                "only data in it, with classes and operator from the top level of a module"
+                "only data in it, with classes and functions from the top level of a module"
             ) from None
         if len(form) > self._max_size:
             raise UsageError(

@@ -2,22 +2,19 @@ package io.jetsnake.cli;
 
 import com.hazelcast.config.Config;
 import io.jetsnake.MemberReport;
-import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.cli.options.Units;
 import io.jetsnake.cli.output.Table;
 import io.jetsnake.client.Resources;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "cache",
         description = "Lists or prunes the cache of environments and downloads: this machine's, or each member's.")
-final class CacheCommand implements Callable<Integer> {
+final class CacheCommand extends ClusterCommand {
     enum Action {
         LIST,
         PRUNE
@@ -36,19 +33,14 @@ final class CacheCommand implements Callable<Integer> {
             description = "For prune: spares this much of the most recently used.")
     private long keep;
 
-    @Mixin
-    private ClusterOptions cluster;
-
     @Override
-    public Integer call() throws Exception {
+    int run(Resources resources) throws Exception {
         long limit = action == Action.PRUNE ? keep : Long.MAX_VALUE;
-        try (Resources resources = new Resources()) {
-            Map<String, Object> reports = cluster.isGiven()
-                    ? CheckCommand.reports(cluster.connect(resources), limit)
-                    : Map.of("This machine", MemberReport.afterPruning(new Config(), limit));
-            reports.forEach(CacheCommand::print);
-            return reports.values().stream().allMatch(MemberReport.class::isInstance) ? 0 : ExitCodes.FAILED;
-        }
+        Map<String, Object> reports = cluster.isGiven()
+                ? CheckCommand.reports(cluster.connect(resources), limit)
+                : Map.of("This machine", MemberReport.afterPruning(new Config(), limit));
+        reports.forEach(CacheCommand::print);
+        return reports.values().stream().allMatch(MemberReport.class::isInstance) ? 0 : ExitCodes.FAILED;
     }
 
     private static void print(String where, Object found) {

@@ -4,7 +4,6 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import io.jetsnake.MemberReport;
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.cli.options.HandlerOptions;
 import io.jetsnake.cli.options.Units;
 import io.jetsnake.cli.output.Table;
@@ -16,7 +15,6 @@ import java.io.ObjectInputStream;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,12 +23,9 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "check",
         description = "Shows how each member is set up, and builds and imports a project there, which warms the cache.")
-final class CheckCommand implements Callable<Integer> {
+final class CheckCommand extends ClusterCommand {
     @Parameters(arity = "0..1", paramLabel = "PROJECT_OR_FILE", description = HandlerOptions.PROJECT)
     private @Nullable String project;
-
-    @Mixin
-    private ClusterOptions cluster;
 
     @Mixin
     private HandlerOptions handler;
@@ -48,25 +43,23 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws Exception {
+    int run(Resources resources) throws Exception {
         PythonServiceConfig config = project == null ? null : handler.toConfig(project);
-        try (Resources resources = new Resources()) {
-            Session session = cluster.connectOrEmbed(resources);
-            Map<String, Object> reports = reports(session, Long.MAX_VALUE);
-            reports.forEach(CheckCommand::print);
-            if (config != null) {
-                long started = System.nanoTime();
-                session.run(EachMember.start(config)).join();
-                System.out.printf(
-                        Locale.ROOT,
-                        "%s:%s is built and imported on every member, in %.1f s%n",
-                        config.handlerModule(),
-                        config.handlerFunction(),
-                        (System.nanoTime() - started) / 1e9);
-                return 0;
-            }
-            return reports.values().stream().allMatch(MemberReport.class::isInstance) ? 0 : ExitCodes.FAILED;
+        Session session = cluster.connectOrEmbed(resources);
+        Map<String, Object> reports = reports(session, Long.MAX_VALUE);
+        reports.forEach(CheckCommand::print);
+        if (config != null) {
+            long started = System.nanoTime();
+            session.run(EachMember.start(config)).join();
+            System.out.printf(
+                    Locale.ROOT,
+                    "%s:%s is built and imported on every member, in %.1f s%n",
+                    config.handlerModule(),
+                    config.handlerFunction(),
+                    (System.nanoTime() - started) / 1e9);
+            return 0;
         }
+        return reports.values().stream().allMatch(MemberReport.class::isInstance) ? 0 : ExitCodes.FAILED;
     }
 
     private static void print(String member, Object found) {

@@ -6,7 +6,6 @@ import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.metrics.JobMetrics;
 import io.jetsnake.RunningStage;
-import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.cli.output.Table;
 import io.jetsnake.client.JobControl;
 import io.jetsnake.client.JobSummary;
@@ -20,18 +19,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "jobs",
         description =
                 "Lists a cluster's jobs, with each Python stage's load, and why a job has failed or has yet to start.")
-final class JobsCommand implements Callable<Integer> {
+final class JobsCommand extends ClusterCommand {
     private static final long SAMPLE_MILLIS = 2000;
 
     /** Members may collect metrics only every five seconds. */
@@ -42,9 +39,6 @@ final class JobsCommand implements Callable<Integer> {
 
     @Option(names = "--json", description = "Prints JSON, for scripts.")
     private boolean json;
-
-    @Mixin
-    private ClusterOptions cluster;
 
     /** Its components are the fields of the JSON. */
     record Row(
@@ -57,40 +51,38 @@ final class JobsCommand implements Callable<Integer> {
             List<StageLoad> stages) {}
 
     @Override
-    public Integer call() throws Exception {
-        try (Resources resources = new Resources()) {
-            HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
-            List<JobSummary> jobs = JobSummary.of(hazelcast, all);
-            Map<Long, JobMetrics> before = sample(jobs);
-            Map<Long, JobMetrics> after = before;
-            for (int i = 0; i < MAX_SAMPLES && !hasMovedOn(before, after); i++) {
-                Thread.sleep(SAMPLE_MILLIS);
-                after = sample(jobs);
-            }
-            List<Row> rows = new ArrayList<>();
-            for (JobSummary summary : jobs) {
-                Job job = summary.job();
-                rows.add(new Row(
-                        job.getIdString(),
-                        job.getName(),
-                        summary.status(),
-                        summary.submitted().toString(),
-                        Objects.toString(summary.ended(), null),
-                        summary.note(),
-                        StageLoad.of(
-                                before.getOrDefault(job.getId(), JobMetrics.empty()),
-                                after.getOrDefault(job.getId(), JobMetrics.empty()),
-                                versionsOf(hazelcast, job))));
-            }
-            System.out.print(
-                    json
-                            ? Json.MAPPER
-                                            .writerWithDefaultPrettyPrinter()
-                                            .with(JsonWriteFeature.ESCAPE_NON_ASCII)
-                                            .writeValueAsString(rows)
-                                    + "\n"
-                            : asText(rows));
+    int run(Resources resources) throws Exception {
+        HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
+        List<JobSummary> jobs = JobSummary.of(hazelcast, all);
+        Map<Long, JobMetrics> before = sample(jobs);
+        Map<Long, JobMetrics> after = before;
+        for (int i = 0; i < MAX_SAMPLES && !hasMovedOn(before, after); i++) {
+            Thread.sleep(SAMPLE_MILLIS);
+            after = sample(jobs);
         }
+        List<Row> rows = new ArrayList<>();
+        for (JobSummary summary : jobs) {
+            Job job = summary.job();
+            rows.add(new Row(
+                    job.getIdString(),
+                    job.getName(),
+                    summary.status(),
+                    summary.submitted().toString(),
+                    Objects.toString(summary.ended(), null),
+                    summary.note(),
+                    StageLoad.of(
+                            before.getOrDefault(job.getId(), JobMetrics.empty()),
+                            after.getOrDefault(job.getId(), JobMetrics.empty()),
+                            versionsOf(hazelcast, job))));
+        }
+        System.out.print(
+                json
+                        ? Json.MAPPER
+                                        .writerWithDefaultPrettyPrinter()
+                                        .with(JsonWriteFeature.ESCAPE_NON_ASCII)
+                                        .writeValueAsString(rows)
+                                + "\n"
+                        : asText(rows));
         return 0;
     }
 

@@ -2,34 +2,27 @@ package io.jetsnake.cli;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
-import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.cli.options.JobOptions;
 import io.jetsnake.client.JobControl;
 import io.jetsnake.client.JobLifecycle;
 import io.jetsnake.client.Resources;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command that stops or starts a job in a cluster, and waits until that is done. */
-abstract class LifecycleCommand implements Callable<Integer> {
+abstract class LifecycleCommand extends ClusterCommand {
     private static final String LAST_SNAPSHOT =
             "Waiting for the job's last snapshot. If that takes long, 'jetsnake logs' says why.";
 
     @Mixin
     private JobOptions wanted;
 
-    @Mixin
-    private ClusterOptions cluster;
-
     @Override
-    public final Integer call() throws Exception {
-        try (Resources resources = new Resources()) {
-            HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
-            Job job = wanted.find(hazelcast);
-            System.err.println(change(hazelcast, job) + " " + job.getIdString());
-        }
+    final int run(Resources resources) throws Exception {
+        HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
+        Job job = wanted.find(hazelcast);
+        System.err.println(change(hazelcast, job) + " " + job.getIdString());
         return 0;
     }
 

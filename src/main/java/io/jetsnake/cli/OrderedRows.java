@@ -9,7 +9,7 @@ import io.jetsnake.client.JobControl;
 import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.Transport;
 import io.jetsnake.client.records.Row;
-import java.io.IOException;
+import io.jetsnake.internal.Threads;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -24,15 +24,6 @@ final class OrderedRows {
     private static final int CHUNKS_PER_LANE = 6;
 
     private static final long POLL_MILLIS = 100;
-
-    /** Takes each row in order. */
-    interface Receiver {
-        /** The result is null for a row that could not be read, and a {@code PythonError} for one that failed. */
-        void accept(Row row, @Nullable Object result) throws IOException;
-
-        /** Nothing more comes for the moment. */
-        void flush(int rows) throws IOException;
-    }
 
     /** Says from which lane these rows' results come. One without rows is the end, or why the input broke off. */
     private record Ticket(
@@ -52,10 +43,8 @@ final class OrderedRows {
                 .toList();
     }
 
-    void run(ReadAhead input, Receiver receiver) throws Exception {
-        Thread feeder = new Thread(() -> feed(input), "jetsnake feeder");
-        feeder.setDaemon(true);
-        feeder.start();
+    void run(ReadAhead input, RunOutput receiver) throws Exception {
+        Threads.start("feeder", () -> feed(input));
         while (true) {
             Ticket ticket = tickets.poll(POLL_MILLIS, MILLISECONDS);
             if (ticket == null) {
@@ -76,7 +65,7 @@ final class OrderedRows {
         }
     }
 
-    private Object nextResult(int lane, Receiver receiver) throws InterruptedException, IOException {
+    private Object nextResult(int lane, RunOutput receiver) throws InterruptedException {
         Deque<Object> results = received.get(lane);
         while (results.isEmpty()) {
             receiver.flush(0);

@@ -1,7 +1,6 @@
 package io.jetsnake.cli;
 
 import com.hazelcast.core.HazelcastInstance;
-import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.cli.options.JobOptions;
 import io.jetsnake.cli.output.Profile;
 import io.jetsnake.cli.output.Table;
@@ -13,13 +12,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "profile", description = "Shows where a running job's handlers spend their time.")
-final class ProfileCommand implements Callable<Integer> {
+final class ProfileCommand extends ClusterCommand {
     private static final Duration LONGEST = Duration.ofHours(1);
 
     @Mixin
@@ -28,24 +26,19 @@ final class ProfileCommand implements Callable<Integer> {
     @Option(names = "--for", paramLabel = "TIME", description = "Default: 10s.")
     private Duration length = Duration.ofSeconds(10);
 
-    @Mixin
-    private ClusterOptions cluster;
-
     @Override
-    public Integer call() throws Exception {
+    int run(Resources resources) throws Exception {
         if (length.isZero() || length.isNegative() || length.compareTo(LONGEST) > 0) {
             throw new UsageException("--for has to be more than nothing, and an hour at most");
         }
         Map<String, List<List<?>>> stages = new TreeMap<>();
-        try (Resources resources = new Resources()) {
-            HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
-            for (JobWatch.Answer answer : new JobWatch(hazelcast, wanted.find(hazelcast)).profile(length, resources)) {
-                if (answer.text().isEmpty()) {
-                    stages.computeIfAbsent(answer.stage().name(), unused -> new ArrayList<>())
-                            .addAll(answer.profile());
-                } else {
-                    System.err.println(Table.printable("No profile from " + answer.origin() + ": " + answer.text()));
-                }
+        HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
+        for (JobWatch.Answer answer : new JobWatch(hazelcast, wanted.find(hazelcast)).profile(length, resources)) {
+            if (answer.text().isEmpty()) {
+                stages.computeIfAbsent(answer.stage().name(), unused -> new ArrayList<>())
+                        .addAll(answer.profile());
+            } else {
+                System.err.println(Table.printable("No profile from " + answer.origin() + ": " + answer.text()));
             }
         }
         stages.forEach((stage, rows) -> System.out.println(Table.printable(stage) + "\n"

@@ -2,6 +2,7 @@ package io.jetsnake.cli;
 
 import io.jetsnake.client.records.Row;
 import io.jetsnake.client.records.RowReader;
+import io.jetsnake.internal.Threads;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,10 +21,7 @@ final class ReadAhead {
 
     /** Opening may wait for input too. */
     ReadAhead(Callable<RowReader> opener) {
-        // A daemon, because nothing can interrupt a read of standard input.
-        Thread thread = new Thread(() -> read(opener), "jetsnake input");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start("input", () -> read(opener)); // Nothing can interrupt a read of standard input.
     }
 
     /** All the rows that are there, after waiting for one. Empty at the end. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.hazelcast.jet.pipeline.BatchStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.PythonServiceConfig;
-import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.cli.options.HandlerOptions;
 import io.jetsnake.cli.options.InputOptions;
 import io.jetsnake.cli.options.Stages;
@@ -18,7 +17,6 @@ import io.jetsnake.client.UsageException;
 import io.jetsnake.client.records.Format;
 import java.nio.file.Path;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +27,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "run", description = "Runs a handler over a file or a pipe, or leaves it running between two maps.")
-final class RunCommand implements Callable<Integer> {
+final class RunCommand extends ClusterCommand {
     @Parameters(paramLabel = "PROJECT_OR_FILE", description = HandlerOptions.PROJECT)
     private String project;
 
@@ -66,30 +64,25 @@ final class RunCommand implements Callable<Integer> {
     private boolean profile;
 
     @Mixin
-    private ClusterOptions cluster;
-
-    @Mixin
     private HandlerOptions handler;
 
     @ArgGroup(exclusive = false, heading = "%nA streaming job that stays on the cluster:%n")
     private @Nullable DetachedRun detached;
 
     @Override
-    public Integer call() throws Exception {
+    int run(Resources resources) throws Exception {
         if (parallelism < 1) {
             throw new UsageException("--parallelism must be at least 1");
         }
         PythonServiceConfig config = handler.toConfig(project);
-        try (Resources resources = new Resources()) {
-            if (detached == null) {
-                ClassArchive.provide(resources);
-                stream(config, resources);
-            } else if (!cluster.isGiven() || input.file() != null || output != null || errors != null || profile) {
-                throw new UsageException(
-                        "--detach needs --cluster, and goes with none of --input, --output, --errors and --profile");
-            } else {
-                detached.start(cluster.connect(resources), config, parallelism);
-            }
+        if (detached == null) {
+            ClassArchive.provide(resources);
+            stream(config, resources);
+        } else if (!cluster.isGiven() || input.file() != null || output != null || errors != null || profile) {
+            throw new UsageException(
+                    "--detach needs --cluster, and goes with none of --input, --output, --errors and --profile");
+        } else {
+            detached.start(cluster.connect(resources), config, parallelism);
         }
         return 0;
     }

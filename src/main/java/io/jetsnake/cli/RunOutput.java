@@ -19,7 +19,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each row's outcome to the output or to the file of errors. */
-final class RunOutput implements OrderedRows.Receiver {
+final class RunOutput {
     private final OutputFile output;
     private final RowWriter writer;
     private final @Nullable OutputFile errors;
@@ -57,8 +57,8 @@ final class RunOutput implements OrderedRows.Receiver {
         this.config = config;
     }
 
-    @Override
-    public void accept(Row row, @Nullable Object result) throws IOException {
+    /** The result is null for a row that could not be read, and a {@link PythonError} for one that failed. */
+    void accept(Row row, @Nullable Object result) throws IOException {
         if (result instanceof PythonError error) {
             String details = HandlerFailure.withOwnPaths(error.details(), config);
             reject(new BadRecord(row, error.toString(), error.kind().name().toLowerCase(Locale.ROOT), details));
@@ -77,8 +77,8 @@ final class RunOutput implements OrderedRows.Receiver {
         }
     }
 
-    @Override
-    public void flush(int rows) {
+    /** Nothing more comes for the moment. */
+    void flush(int rows) {
         try {
             output.writer().flush();
         } catch (IOException e) {

@@ -5,12 +5,10 @@ import com.hazelcast.function.ConsumerEx;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.JobStatus;
 import io.jetsnake.RunningStage;
-import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.cli.options.JobOptions;
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.Updates;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -18,26 +16,21 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command on one updatable stage of a job in a cluster. */
-abstract class StageCommand implements Callable<Integer> {
+abstract class StageCommand extends ClusterCommand {
     @Mixin
     private JobOptions job;
 
     @Option(names = "--stage", paramLabel = "NAME", description = "Default: the job's only updatable stage.")
     private @Nullable String stage;
 
-    @Mixin
-    private ClusterOptions cluster;
-
     @Override
-    public final Integer call() throws Exception {
+    final int run(Resources resources) throws Exception {
         ConsumerEx<RunningStage> action = prepare();
-        try (Resources resources = new Resources()) {
-            HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
-            Job found = job.find(hazelcast);
-            action.acceptEx(Updates.stageOf(hazelcast, found, stage, "--stage"));
-            if (found.getStatus() == JobStatus.SUSPENDED) {
-                System.err.println("The job is suspended. 'jetsnake resume' has it go on.");
-            }
+        HazelcastInstance hazelcast = cluster.connect(resources).hazelcast();
+        Job found = job.find(hazelcast);
+        action.acceptEx(Updates.stageOf(hazelcast, found, stage, "--stage"));
+        if (found.getStatus() == JobStatus.SUSPENDED) {
+            System.err.println("The job is suspended. 'jetsnake resume' has it go on.");
         }
         return 0;
     }

@@ -1,6 +1,5 @@
 package io.jetsnake.cli;
 
-import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.UsageException;
 import io.jetsnake.client.gateway.ProgramRunner;
@@ -12,17 +11,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "submit", description = "Runs a Python program or a Java job, with Jetsnake shipped along.")
-final class SubmitCommand implements Callable<Integer> {
+final class SubmitCommand extends ClusterCommand {
     @Parameters(
             index = "0",
             paramLabel = "APP.py|JOB.jar",
@@ -62,9 +59,6 @@ final class SubmitCommand implements Callable<Integer> {
     @Option(names = "--name", paramLabel = "NAME", description = "Of a Java job.")
     private @Nullable String name;
 
-    @Mixin
-    private ClusterOptions cluster;
-
     /** After the program's name, the flags that we do not know are its own. So is --config, which many programs have. */
     static void leaveFlagsToTheProgram(CommandLine submit, List<String> arguments) {
         CommandLine.Model.CommandSpec spec =
@@ -81,17 +75,15 @@ final class SubmitCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws Exception {
-        try (Resources resources = new Resources()) {
-            if (program.toString().endsWith(".py")) {
-                return runner().run(resources);
-            }
-            if (!pyFiles.isEmpty() || python != null || driverPython != null) {
-                throw new UsageException("--py-files, --python and --driver-python are for a .py program");
-            }
-            new JarSubmission(program, others, mainClass, name, arguments).run(cluster, resources);
-            return 0;
+    int run(Resources resources) throws Exception {
+        if (program.toString().endsWith(".py")) {
+            return runner().run(resources);
         }
+        if (!pyFiles.isEmpty() || python != null || driverPython != null) {
+            throw new UsageException("--py-files, --python and --driver-python are for a .py program");
+        }
+        new JarSubmission(program, others, mainClass, name, arguments).run(cluster, resources);
+        return 0;
     }
 
     private ProgramRunner runner() throws IOException {

@@ -64,6 +64,13 @@ public final class Failures {
                 : reason;
     }
 
+    /** For {@code errors.py} to make an exception of: the kind of the failure, a line break, and its message. */
+    public static String forPython(Throwable error) {
+        boolean usage = error instanceof IllegalArgumentException || error instanceof UsageException;
+        boolean unreachable = error instanceof UnreachableException || isClusterLost(error);
+        return (usage ? "usage" : unreachable ? "unreachable" : "failure") + "\n" + describe(error);
+    }
+
     /** For a failure that Jet has kept as the text of a stack trace. Java's frames would tell a user nothing. */
     static String withoutJavaFrames(String report) {
         return report.replaceAll("(?m)^\\t(at |\\.\\.\\. ).*\\R?", "")

@@ -5,10 +5,12 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.Job;
+import io.jetsnake.client.Failures;
 import io.jetsnake.client.JobControl;
 import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.member.Chunks;
 import io.jetsnake.client.plan.PlanRun;
+import io.jetsnake.internal.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ServerSocket;
@@ -51,10 +53,10 @@ final class Action {
 
     /** Returns the port. The work starts once Python has connected, and what it returns goes to Python. */
     int begin(String secret, FunctionEx<Action, String> work, Runnable afterwards) {
-        daemon("jetsnake action", () -> {
+        Threads.start("action", () -> {
             try (DataSocket accepted = DataSocket.accept(server, secret)) {
                 socket = accepted;
-                Thread reader = daemon("jetsnake items", () -> read(accepted));
+                Thread reader = Threads.start("items", () -> read(accepted));
                 perform(work, accepted);
                 reader.join(LINGER.toMillis());
             } catch (IOException | InterruptedException e) {
@@ -119,7 +121,7 @@ final class Action {
             }
             succeeded = true;
         } catch (Exception | LinkageError | OutOfMemoryError e) {
-            outcome = Explanations.of(e);
+            outcome = Failures.forPython(e);
         }
         python.sendEnd(succeeded, outcome);
     }
@@ -163,12 +165,5 @@ final class Action {
         } finally {
             cancelled = true;
         }
-    }
-
-    private static Thread daemon(String name, Runnable task) {
-        Thread thread = new Thread(task, name);
-        thread.setDaemon(true);
-        thread.start();
-        return thread;
     }
 }

@@ -75,7 +75,7 @@ public final class Driver {
     public String failureOf(Job job) {
         return current(job)
                 .getFuture()
-                .handle((done, error) -> Explanations.of(error))
+                .handle((done, error) -> Failures.forPython(error))
                 .join();
     }
 

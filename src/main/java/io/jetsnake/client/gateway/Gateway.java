@@ -3,6 +3,7 @@ package io.jetsnake.client.gateway;
 import com.hazelcast.config.Config;
 import com.hazelcast.function.FunctionEx;
 import io.jetsnake.client.ClusterChoice;
+import io.jetsnake.client.Failures;
 import io.jetsnake.client.Logging;
 import io.jetsnake.client.Loopback;
 import io.jetsnake.client.Resources;
@@ -68,7 +69,7 @@ public final class Gateway {
     }
 
     public String explain(Throwable error) {
-        return Explanations.of(error);
+        return Failures.forPython(error);
     }
 
     public int port() {

@@ -10,12 +10,10 @@ import io.jetsnake.client.member.MapEntries;
 import io.jetsnake.client.member.Watermarks;
 import io.jetsnake.client.records.CsvFile;
 import io.jetsnake.client.records.FileChunks;
-import io.jetsnake.internal.codec.Binder;
-import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.codec.Pickled;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -70,11 +68,11 @@ public final class PlanDocument {
                         : Configs.ofProject(project, document.text("handler"), "handler=");
         ((Map<?, ?>) document.get("parameters"))
                 .forEach((name, value) -> config.setParameter((String) name, new Pickled((byte[]) value)));
-        return new Change(document.applyTo(config), requireNonNull(Binder.elementsOf(document.get("samples"))));
+        return new Change(document.applyTo(config), Pickles.elements(document.get("samples")));
     }
 
     private static PlanDocument open(byte[] pickle) {
-        PlanDocument document = new PlanDocument(PickleReader.read(ByteBuffer.wrap(pickle)));
+        PlanDocument document = new PlanDocument(Pickles.read(pickle));
         if (!document.get("format").equals(FORMAT)) {
             throw new UsageException("the jetsnake package and its jars are from different releases. Install it again");
         }

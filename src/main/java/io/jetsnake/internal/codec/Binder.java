@@ -289,7 +289,7 @@ public final class Binder {
     private Object fromDict(Map<?, ?> dict, JavaType type, @Nullable Object input, int depth) {
         return switch (formOf(type.raw())) {
             case GENERIC ->
-                GenericRecords.build(dict, input instanceof GenericRecord forkServer ? forkServer : null, this, depth);
+                GenericRecords.build(dict, input instanceof GenericRecord template ? template : null, this, depth);
             case AVRO -> avro.build(dict, type.raw(), input, this, depth);
             case PROTOBUF -> protobuf.build(dict, type.raw(), input, this, depth);
             case BY_TAG ->

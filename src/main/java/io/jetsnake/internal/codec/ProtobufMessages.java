@@ -72,13 +72,13 @@ final class ProtobufMessages {
                                 .getPackageName())
                 || !(Modifier.isAbstract(type.getModifiers())
                         || type.getSimpleName().equals("DynamicMessage"));
-        Object forkServer = generated ? calls.value(type, "getDefaultInstance") : input;
-        if (!type.isInstance(forkServer) || forkServer == null) {
+        Object prototype = generated ? calls.value(type, "getDefaultInstance") : input;
+        if (!type.isInstance(prototype) || prototype == null) {
             throw new Mismatch(
                     "a " + type.getSimpleName() + " takes its descriptor from the stage's input, which is none. "
                             + "Declare a generated class as the result");
         }
-        return fill(calls.value(forkServer, "newBuilderForType"), dict, binder, depth);
+        return fill(calls.value(prototype, "newBuilderForType"), dict, binder, depth);
     }
 
     private @Nullable Object read(Object message, Object field) {

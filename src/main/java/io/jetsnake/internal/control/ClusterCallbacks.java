@@ -9,16 +9,14 @@ import com.hazelcast.security.permission.ActionConstants;
 import com.hazelcast.security.permission.MapPermission;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.codec.Binder;
-import io.jetsnake.internal.codec.Conversions;
 import io.jetsnake.internal.codec.Mismatch;
-import io.jetsnake.internal.codec.PickleReader;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.CallbackServer;
 import io.jetsnake.internal.worker.Callbacks;
 import io.jetsnake.internal.worker.SchemaNegotiation;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -81,11 +79,11 @@ public final class ClusterCallbacks implements Callbacks {
     @Override
     public byte[] call(String operation, byte[] argument) {
         return switch (operation) {
-            case "lookup" -> lookUp((List<?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(argument))));
+            case "lookup" -> lookUp(Pickles.list(argument));
             case "agree" -> SchemaNegotiation.answer(argument, this::propose);
             case "doubt" -> {
-                scope.doubts.accept(String.valueOf(PickleReader.read(ByteBuffer.wrap(argument))));
-                yield CallbackServer.success(true, Integer.MAX_VALUE, Conversions.DEFAULT);
+                scope.doubts.accept(String.valueOf(Pickles.read(argument)));
+                yield CallbackServer.success(true);
             }
             default ->
                 scope.isShadow

@@ -1,15 +1,14 @@
 package io.jetsnake.internal.control;
 
-import com.hazelcast.cluster.Address;
 import com.hazelcast.core.HazelcastInstance;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Threads;
 import io.jetsnake.internal.process.Activity;
 import io.jetsnake.internal.process.Logs;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,20 +24,18 @@ public final class DiagnosticsReporter {
     private static final int TICKS_TO_RENEW = 10;
 
     private final Activity activity = new Activity();
-    private final String source = Long.toHexString(ThreadLocalRandom.current().nextLong());
     private final CompletableFuture<Void> closing = new CompletableFuture<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final HazelcastInstance member;
     private final DiagnosticsStore store;
-    private final List<String> header;
+    private final LogWriter log;
     private volatile boolean started;
     private @Nullable String announced;
 
     public DiagnosticsReporter(HazelcastInstance member, String jobId, String stage) {
-        Address address = member.getCluster().getLocalMember().getAddress();
         this.member = member;
         this.store = new DiagnosticsStore(member, jobId);
-        this.header = List.of(address.getHost() + ":" + address.getPort(), stage);
+        this.log = new LogWriter(member, store, stage);
     }
 
     public Activity activity() {
@@ -47,9 +44,7 @@ public final class DiagnosticsReporter {
 
     /** After this, it has to be closed. */
     public void open() {
-        Thread thread = new Thread(this::run, "jetsnake diagnostics");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start("diagnostics", this::run);
     }
 
     /** For when the set-up is over. */
@@ -65,8 +60,7 @@ public final class DiagnosticsReporter {
 
     private void run() {
         try {
-            LogWriter log = new LogWriter(member, store, source, header);
-            Questions questions = new Questions(store, source, activity, closing);
+            Questions questions = new Questions(store, log.source, activity, closing);
             for (long ticks = 0; !Deadline.isDoneWithin(closing, TICK); ticks++) {
                 boolean renews = ticks % TICKS_TO_RENEW == 0;
                 attempt(() -> {
@@ -78,7 +72,7 @@ public final class DiagnosticsReporter {
             attempt(() -> {
                 log.write(activity.takeLines());
                 if (announced != null) {
-                    store.remove(DiagnosticsStore.STAGE + source);
+                    store.remove(DiagnosticsStore.STAGE + log.source);
                 }
             });
         } finally {
@@ -90,7 +84,7 @@ public final class DiagnosticsReporter {
         String step = started ? "" : activity.step();
         if (renews || !step.equals(announced)) {
             announced = step;
-            store.put(DiagnosticsStore.STAGE + source, List.of(header.get(0), header.get(1), step), PRESENCE_LIFE);
+            store.put(DiagnosticsStore.STAGE + log.source, List.of(log.address, log.origin, step), PRESENCE_LIFE);
         }
     }
 

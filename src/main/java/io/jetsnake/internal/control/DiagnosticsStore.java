@@ -51,6 +51,12 @@ public final class DiagnosticsStore {
         this.prefix = jobId + "/";
     }
 
+    /** As users write it. */
+    public static String addressOf(HazelcastInstance member) {
+        var address = member.getCluster().getLocalMember().getAddress();
+        return address.getHost() + ":" + address.getPort();
+    }
+
     public List<String> keysUnder(String start) {
         return map().keySet(Predicates.like("__key", prefix + start + "%")).stream()
                 .map(key -> key.substring(prefix.length()))

@@ -1,6 +1,5 @@
 package io.jetsnake.internal.control;
 
-import com.hazelcast.cluster.Address;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Util;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
@@ -9,7 +8,6 @@ import io.jetsnake.internal.process.Logs;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.logging.Level;
 
 /** Tells clients of a job's faults and restarts, through its log and the list of jobs. The member's own log gets them too. Any thread may use it. */
@@ -30,13 +28,8 @@ public final class JobEvents {
         String jobId = Util.idToString(context.jobId());
         this.member = context.hazelcastInstance();
         this.prefix = "[" + Objects.requireNonNullElse(context.jobConfig().getName(), jobId) + "/" + origin + "] ";
-        Address address = member.getCluster().getLocalMember().getAddress();
         this.store = new DiagnosticsStore(member, jobId);
-        this.log = new LogWriter(
-                member,
-                store,
-                Long.toHexString(ThreadLocalRandom.current().nextLong()),
-                List.of(address.getHost() + ":" + address.getPort(), origin));
+        this.log = new LogWriter(member, store, origin);
     }
 
     /** Waits a few seconds at most, and never throws. */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Puts one source's lines into the {@link DiagnosticsStore} in chunks, and removes old ones. For one thread. */
 final class LogWriter {
@@ -18,9 +19,11 @@ final class LogWriter {
     /** In the member's user context, since a job that brings Jetsnake along has statics of its own. */
     private static final String WRITTEN = "jetsnake.logChunks";
 
+    final String source = Long.toHexString(ThreadLocalRandom.current().nextLong());
+    final String address;
+    final String origin;
+
     private final DiagnosticsStore store;
-    private final String source;
-    private final List<String> header;
 
     /** The stage of each chunk that this member has written, by its key, oldest first. */
     private final Map<String, String> written;
@@ -30,12 +33,12 @@ final class LogWriter {
     private long first;
     private long next = -1;
 
-    /** The header is the member and the stage. */
+    /** The origin is the name of the stage. */
     @SuppressWarnings("unchecked")
-    LogWriter(HazelcastInstance member, DiagnosticsStore store, String source, List<String> header) {
+    LogWriter(HazelcastInstance member, DiagnosticsStore store, String origin) {
         this.store = store;
-        this.source = source;
-        this.header = header;
+        this.address = DiagnosticsStore.addressOf(member);
+        this.origin = origin;
         this.written =
                 (Map<String, String>) member.getUserContext().computeIfAbsent(WRITTEN, unused -> new LinkedHashMap<>());
     }
@@ -48,7 +51,7 @@ final class LogWriter {
                     store();
                 }
                 chunk.clear();
-                chunk.addAll(header);
+                chunk.addAll(List.of(address, origin));
                 characters = 0;
                 first = line.number();
             }
@@ -65,7 +68,7 @@ final class LogWriter {
 
     private void store() {
         String key = DiagnosticsStore.LOG + source + "/" + first;
-        String stage = store.whole(header.get(1));
+        String stage = store.whole(origin);
         String oldest = null;
         synchronized (written) {
             written.remove(store.whole(key));

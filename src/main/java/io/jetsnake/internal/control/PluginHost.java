@@ -5,16 +5,16 @@ import static java.util.Objects.requireNonNull;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.logging.ILogger;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Threads;
 import io.jetsnake.internal.codec.Binder;
 import io.jetsnake.internal.codec.Mismatch;
-import io.jetsnake.internal.codec.PickleReader;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.CallbackServer;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,9 +62,7 @@ public final class PluginHost {
         this.limits = limits;
         this.binder = new Binder(limits.conversions());
         this.logger = context.hazelcastInstance().getLoggingService().getLogger(Logs.STAGE_CATEGORY);
-        thread = new Thread(this::run, "jetsnake plugin");
-        thread.setDaemon(true);
-        thread.setContextClassLoader(context.classLoader());
+        this.thread = Threads.create("plugin", context.classLoader(), this::run);
     }
 
     /** Returns at once. Each call needs its {@link #release()}. */
@@ -197,8 +195,7 @@ public final class PluginHost {
 
     private byte[] receive(byte[] pickled, boolean awaited) {
         try {
-            Object answer =
-                    plugin.receive(binder.bind(PickleReader.read(ByteBuffer.wrap(pickled)), Object.class, null));
+            Object answer = plugin.receive(binder.bind(Pickles.read(pickled), Object.class, null));
             return CallbackServer.success(awaited ? answer : null, limits.maxItemSize(), limits.conversions());
         } catch (Throwable e) {
             String problem = e instanceof Mismatch

@@ -1,10 +1,9 @@
 package io.jetsnake.internal.control;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.jetsnake.internal.Deadline;
-import io.jetsnake.internal.codec.Binder;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.process.Activity;
 import io.jetsnake.internal.process.Child;
 import io.jetsnake.internal.worker.Probe;
@@ -104,10 +103,9 @@ final class Questions {
             if (profile == null) {
                 answer.addAll(List.of(probe.name(), silence, "0"));
             } else {
-                List<?> rows = requireNonNull(Binder.elementsOf(profile));
+                List<?> rows = Pickles.elements(profile);
                 answer.addAll(List.of(probe.name(), "", Integer.toString(rows.size())));
-                rows.forEach(row ->
-                        requireNonNull(Binder.elementsOf(row)).forEach(cell -> answer.add(String.valueOf(cell))));
+                rows.forEach(row -> Pickles.elements(row).forEach(cell -> answer.add(String.valueOf(cell))));
             }
         }
         return answer;

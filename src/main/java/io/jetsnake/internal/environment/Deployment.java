@@ -83,11 +83,11 @@ public final class Deployment implements AutoCloseable {
         }
     }
 
-    private Deployment(Plan plan) throws IOException {
+    private Deployment(Plan plan, Deadline deadline) throws IOException {
         this.plan = plan;
         directory = RunDirectory.create(plan.member.localDirectories(), plan.logs);
         try {
-            supervisor = directory.startSupervisor(plan.python(), plan.logs, plan.background);
+            supervisor = directory.startSupervisor(plan.python(), plan.logs, plan.background, deadline);
         } catch (IOException | RuntimeException e) {
             directory.delete();
             throw e;
@@ -193,7 +193,7 @@ public final class Deployment implements AutoCloseable {
 
     private static Deployment attempt(Plan plan, Deadline deadline) throws IOException {
         deadline.check("set-up");
-        Deployment deployment = new Deployment(plan);
+        Deployment deployment = new Deployment(plan, deadline);
         try {
             deployment.prepare(deadline);
             return deployment;

@@ -3,6 +3,7 @@ package io.jetsnake.internal.environment;
 import com.hazelcast.logging.ILogger;
 import com.hazelcast.logging.Logger;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Threads;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.Supervisor;
 import java.io.IOException;
@@ -31,8 +32,8 @@ public record Inspection(
         Logs logs = new Logs(logger, logger, "inspection");
         Deadline deadline = Deadline.after(TIME_LIMIT);
         RunDirectory directory = RunDirectory.create(member.localDirectories(), logs);
-        try (Supervisor supervisor = directory.startSupervisor(
-                member.python(), logs, task -> new Thread(task, "jetsnake inspection").start())) {
+        try (Supervisor supervisor =
+                directory.startSupervisor(member.python(), logs, task -> Threads.start("inspection", task), deadline)) {
             Interpreter interpreter = Interpreter.await(supervisor, member.python(), deadline);
             Optional<CacheStore> cache = CacheStore.open(member, directory, supervisor, logs, deadline);
             List<Cached> entries = new ArrayList<>();

@@ -9,7 +9,10 @@ import io.jetsnake.internal.Directories;
 import io.jetsnake.internal.PermanentFailure;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.Supervisor;
+import io.jetsnake.internal.project.Archive;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -30,6 +33,9 @@ import java.util.concurrent.Executor;
  */
 record RunDirectory(Path root, Path sockets) {
     private static final String PREFIX = "jetsnake-run-";
+
+    /** Our Python package is one resource, since those of a job jar cannot be listed. */
+    private static final String LIBRARY = "/io/jetsnake/internal/jetsnake-python.jar";
     /** A socket's path may have about 100 bytes, its own name included. */
     private static final int MAX_SOCKET_DIRECTORY = 84;
     /** A directory is unlocked between its creation and its supervisor's start. */
@@ -90,8 +96,13 @@ record RunDirectory(Path root, Path sockets) {
     }
 
     /** Installs our Python package here, and starts the supervisor from it. */
-    Supervisor startSupervisor(String python, Logs logs, Executor background) throws IOException {
-        PythonLibrary.install(library());
+    Supervisor startSupervisor(String python, Logs logs, Executor background, Deadline deadline) throws IOException {
+        try (InputStream packed = RunDirectory.class.getResourceAsStream(LIBRARY)) {
+            if (packed == null) {
+                throw new FileNotFoundException(LIBRARY + " is missing. Ship the whole of jetsnake.jar");
+            }
+            Archive.unpack(packed, library(), deadline);
+        }
         try {
             return Supervisor.start(python, launcher(), root, logs, background);
         } catch (IOException e) {

@@ -55,8 +55,7 @@ public final class ConnectorContext {
         try {
             return Secrets.resolve("the property " + property, value, System.getenv(), this::hide);
         } catch (Failure e) {
-            throw new JetException("on member "
-                    + context.hazelcastInstance().getCluster().getLocalMember().getAddress() + ", " + e.getMessage());
+            throw new JetException("on member " + Placements.memberOf(context) + ", " + e.getMessage());
         }
     }
 

@@ -4,6 +4,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Threads;
 import io.jetsnake.internal.control.ClusterCallbacks;
 import io.jetsnake.internal.control.DiagnosticsReporter;
 import io.jetsnake.internal.hazelcast.Executions;
@@ -55,9 +56,7 @@ public final class JobServices {
             throw e;
         }
         reporter.stageHasStarted();
-        Thread guard = new Thread(() -> closeAfterExecution(service, context), "jetsnake service");
-        guard.setDaemon(true);
-        guard.start();
+        Threads.start("service", () -> closeAfterExecution(service, context));
         return service;
     }
 

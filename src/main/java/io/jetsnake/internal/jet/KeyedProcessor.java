@@ -33,7 +33,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
 
     private final HeapGuard heap = new HeapGuard("the state", MORE_HEAP);
     private final HeapGuard snapshotHeap = new HeapGuard("the state", MORE_HEAP);
-    private final KeyedOperator flow;
+    private final KeyedOperator operator;
     private final boolean timestamped;
     private final boolean restores;
     private final BitSet partitions = new BitSet();
@@ -49,7 +49,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
         super(stage, index);
         this.timestamped = stage.settings().get(Setting.TIME_MODE) == TimeMode.EVENT;
         this.restores = restores;
-        this.flow = new KeyedOperator(
+        this.operator = new KeyedOperator(
                 stage.settings(),
                 state -> stage.workers().channel(index, state),
                 new Meter(registry),
@@ -72,10 +72,10 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
             advance(Firing.NONE, false);
             for (Object item;
                     (item = inbox.peek()) != null
-                            && flow.offer(
+                            && operator.offer(
                                     KeyedItem.payloadOf(item), JetEvents.timestampOf(item, KeyedOperator.NO_TIME)); ) {
                 inbox.remove();
-                flow.fire(Firing.ALL);
+                operator.fire(Firing.ALL);
             }
             inputWaiting = !inbox.isEmpty();
             track();
@@ -94,31 +94,32 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     /** On a quiet stream, Jet's message that it is idle may follow at once, and must not overtake this or its timers. */
     @Override
     public boolean tryProcessWatermark(Watermark watermark) {
-        flow.offerWatermark(watermark.timestamp());
-        boolean isQuiet = !flow.hasItems();
-        return explaining(() -> advance(Firing.EVENT_TIME, isQuiet)) && (!isQuiet || flow.isCaughtUp());
+        operator.offerWatermark(watermark.timestamp());
+        boolean isQuiet = !operator.hasItems();
+        return explaining(() -> advance(Firing.EVENT_TIME, isQuiet)) && (!isQuiet || operator.isCaughtUp());
     }
 
     @Override
     public boolean completeEdge(int ordinal) {
-        flow.endInput();
+        operator.endInput();
         return true;
     }
 
     @Override
     public boolean complete() {
         boolean wasCompleted = completed;
-        completed = explaining(flow::complete); // The worker closes only while it is polled.
+        completed = explaining(operator::complete); // The worker closes only while it is polled.
         track();
-        if (completed && !wasCompleted && flow.timers() > 0) {
-            stage.logs().warning("The input has ended, so " + flow.timers() + " processing-time timers will not fire.");
+        if (completed && !wasCompleted && operator.timers() > 0) {
+            stage.logs()
+                    .warning("The input has ended, so " + operator.timers() + " processing-time timers will not fire.");
         }
-        return completed && explaining(flow::finish) && finishPlugin();
+        return completed && explaining(operator::finish) && finishPlugin();
     }
 
     @Override
     public boolean saveToSnapshot() {
-        boolean saved = completed || explaining(() -> flow.save(this));
+        boolean saved = completed || explaining(() -> operator.save(this));
         if (saved) {
             lastSavedBytes = savedBytes;
             savedBytes = 0;
@@ -133,7 +134,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
             for (Object item; (item = inbox.poll()) != null; ) {
                 if (restores) {
                     restore((Map.Entry<?, ?>) item);
-                    heap.holds(flow.heapBytes());
+                    heap.holds(operator.heapBytes());
                 }
             }
         } catch (Failure e) {
@@ -143,14 +144,14 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
 
     @Override
     public boolean finishSnapshotRestore() {
-        flow.finishRestore();
+        operator.finishRestore();
         return true;
     }
 
     @Override
     public boolean offer(@Nullable Object input, Object output, long timestamp) {
-        Object result = wrapped(input, output, flow.version());
-        byte[] key = carriesKeys ? flow.emittingKey() : null;
+        Object result = wrapped(input, output, operator.version());
+        byte[] key = carriesKeys ? operator.emittingKey() : null;
         result = key == null ? result : new KeyedItem(key, result);
         return requireNonNull(outbox).offer(timestamped ? JetEvents.withTimestamp(result, timestamp) : result);
     }
@@ -175,9 +176,9 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
 
     private void restore(Map.Entry<?, ?> entry) {
         if (entry.getKey() instanceof byte[] key && entry.getValue() instanceof byte[] state) {
-            flow.snapshots().restoreKey(key, state);
+            operator.snapshots().restoreKey(key, state);
         } else if (entry.getKey() instanceof BroadcastKey && entry.getValue() instanceof long[] clocks) {
-            flow.snapshots().restoreClocks(clocks);
+            operator.snapshots().restoreClocks(clocks);
         } else {
             throw new Failure(
                     "the snapshot has another kind of stage under this name. Give this one another with setName");
@@ -185,18 +186,18 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     }
 
     private boolean advance(Firing firing, boolean flush) {
-        boolean allTaken = flow.advance(firing, flush);
-        heap.holds(flow.heapBytes());
+        boolean allTaken = operator.advance(firing, flush);
+        heap.holds(operator.heapBytes());
         track();
         // Timers do not count as progress: the source may go idle while a long run of them is due.
-        boolean busy = timestamped && flow.isBusy();
-        idleGuard.observe(busy, flow.emittedItems());
-        stallWarning.observe(busy || (timestamped && inputWaiting), flow.emitted());
+        boolean busy = timestamped && operator.isBusy();
+        idleGuard.observe(busy, operator.emittedItems());
+        stallWarning.observe(busy || (timestamped && inputWaiting), operator.emitted());
         return allTaken;
     }
 
     private void track() {
-        track(flow.acceptedItems(), flow.emittedItems());
+        track(operator.acceptedItems(), operator.emittedItems());
     }
 
     private boolean isOurs(byte[] key) {

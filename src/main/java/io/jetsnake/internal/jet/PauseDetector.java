@@ -5,6 +5,7 @@ import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.spi.properties.ClusterProperty;
 import com.hazelcast.spi.properties.HazelcastProperties;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -36,9 +37,7 @@ final class PauseDetector {
         this.members = dataMembers(context);
         // The last heartbeat may have gone out well before the pause began.
         this.limitMillis = heartbeatTimeout(context).toMillis() / 2;
-        Thread thread = new Thread(this::run, "jetsnake pauses");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start("pauses", this::run);
     }
 
     /** Whether this member has just woken up, and has since lost half of its cluster or more. It says so only once. */

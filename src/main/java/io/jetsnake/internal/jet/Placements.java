@@ -1,6 +1,5 @@
 package io.jetsnake.internal.jet;
 
-import com.hazelcast.cluster.Address;
 import com.hazelcast.config.Config;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Util;
@@ -8,6 +7,7 @@ import com.hazelcast.jet.core.ProcessorSupplier;
 import com.hazelcast.logging.LoggingService;
 import io.jetsnake.internal.control.ClusterCallbacks;
 import io.jetsnake.internal.control.DiagnosticsReporter;
+import io.jetsnake.internal.control.DiagnosticsStore;
 import io.jetsnake.internal.control.PluginClient;
 import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.hazelcast.JobStorage;
@@ -40,7 +40,6 @@ final class Placements {
         HazelcastInstance member = context.hazelcastInstance();
         Config config = member.getConfig();
         LoggingService logging = member.getLoggingService();
-        Address address = member.getCluster().getLocalMember().getAddress();
         String jobId = Util.idToString(context.jobId());
         String jobName = Objects.requireNonNullElse(context.jobConfig().getName(), jobId);
         int workers = settings.find(Setting.WORKERS).map(Range::max).orElse(context.localParallelism());
@@ -54,7 +53,7 @@ final class Placements {
                         "stage_name",
                         context.vertexName(),
                         "member",
-                        address.getHost() + ":" + address.getPort(),
+                        DiagnosticsStore.addressOf(member),
                         "worker_count",
                         workers * context.memberCount()),
                 context.memberIndex() * workers,
@@ -77,8 +76,12 @@ final class Placements {
 
     /** For messages. */
     static String describe(ProcessorSupplier.Context context) {
-        return "Python stage '" + context.vertexName() + "' on member "
-                + context.hazelcastInstance().getCluster().getLocalMember().getAddress();
+        return "Python stage '" + context.vertexName() + "' on member " + memberOf(context);
+    }
+
+    static String memberOf(ProcessorSupplier.Context context) {
+        return String.valueOf(
+                context.hazelcastInstance().getCluster().getLocalMember().getAddress());
     }
 
     static ClusterCallbacks callbacks(

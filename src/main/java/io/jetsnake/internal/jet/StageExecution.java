@@ -125,11 +125,7 @@ final class StageExecution {
                 new Host(
                         settings,
                         context.vertexName(),
-                        context.hazelcastInstance()
-                                .getCluster()
-                                .getLocalMember()
-                                .getAddress()
-                                .toString(),
+                        Placements.memberOf(context),
                         context.executionId(),
                         context.memberIndex(),
                         context.memberCount(),

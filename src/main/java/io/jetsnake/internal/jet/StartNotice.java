@@ -4,6 +4,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Threads;
 import io.jetsnake.internal.hazelcast.Executions;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -40,9 +41,7 @@ final class StartNotice {
 
     /** Only the coordinator knows of a cancel. There, a thread passes it on, until the job has started or ended. */
     void relayTermination(Future<?> ended) {
-        Thread relay = new Thread(() -> relay(ended), "jetsnake start");
-        relay.setDaemon(true);
-        relay.start();
+        Threads.start("start", () -> relay(ended));
     }
 
     private void relay(Future<?> ended) {

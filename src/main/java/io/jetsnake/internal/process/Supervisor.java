@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.codec.PickleWriter;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.wire.Frame;
 import io.jetsnake.internal.wire.FrameDecoder;
 import io.jetsnake.internal.wire.FrameType;
@@ -199,7 +199,7 @@ public final class Supervisor implements AutoCloseable {
         try (ReadableByteChannel events = Channels.newChannel(process.getInputStream())) {
             while (events.read(decoder.space()) >= 0) {
                 for (Frame frame = decoder.next(); frame != null; frame = decoder.next()) {
-                    handle((List<?>) requireNonNull(PickleReader.read(frame.payload())));
+                    handle(Pickles.list(frame.payload()));
                 }
             }
             if (!facts.isDone()) {

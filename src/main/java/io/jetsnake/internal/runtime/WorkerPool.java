@@ -1,6 +1,7 @@
 package io.jetsnake.internal.runtime;
 
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Threads;
 import io.jetsnake.internal.environment.Deployment;
 import io.jetsnake.internal.environment.GpuDealer;
 import io.jetsnake.internal.process.Logs;
@@ -52,7 +53,7 @@ public final class WorkerPool {
                 .logs()
                 .hidingSecretsIn(
                         settings.get(Setting.VARIABLES), placement.member().variables());
-        background = newThreadPool("jetsnake " + logs.prefix(), placement.classLoader());
+        background = newThreadPool(logs.prefix(), placement.classLoader());
         gpus = new GpuDealer(placement.gpuUsers());
         Deployment.Plan plan = new Deployment.Plan(
                 settings,
@@ -170,12 +171,7 @@ public final class WorkerPool {
                 1,
                 TimeUnit.SECONDS,
                 new SynchronousQueue<>(),
-                task -> {
-                    Thread thread = new Thread(task, name);
-                    thread.setDaemon(true);
-                    thread.setContextClassLoader(classLoader);
-                    return thread;
-                },
+                task -> Threads.create(name, classLoader, task),
                 (task, pool) -> task.run());
     }
 }

@@ -1,15 +1,10 @@
 package io.jetsnake.internal.spec;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jetsnake.internal.Arguments;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.codec.Conversions;
-import io.jetsnake.internal.codec.PickleReader;
-import io.jetsnake.internal.codec.ValueWriter;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.FileSource;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -99,12 +94,11 @@ public final class Revisions {
         plain.replaceAll(
                 (name, value) -> value instanceof Duration time ? (Object) TimeUnit.NANOSECONDS.convert(time) : value);
         plain.put("format", FORMAT);
-        return ValueWriter.pickle(plain, Integer.MAX_VALUE, Conversions.DEFAULT);
+        return Pickles.of(plain);
     }
 
     public static StageSettings read(byte[] pickle) {
-        Map<Object, Object> plain =
-                new HashMap<>((Map<?, ?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(pickle))));
+        Map<Object, Object> plain = new HashMap<>(Pickles.dict(pickle));
         boolean known = Objects.equals(plain.remove("format"), FORMAT);
         StageSettings settings = StageSettings.DEFAULTS;
         for (Setting<?> setting : REPLACEABLE) {

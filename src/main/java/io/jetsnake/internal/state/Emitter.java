@@ -15,7 +15,7 @@ final class Emitter {
     private int nextTimer;
     private int nextOutput;
 
-    /** How many of the flow's own entries are emitted in full, and how many of those are items. */
+    /** How many of the operator's own entries are emitted in full, and how many of those are items. */
     long emitted;
 
     long emittedItems;

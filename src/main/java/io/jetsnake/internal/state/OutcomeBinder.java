@@ -1,11 +1,10 @@
 package io.jetsnake.internal.state;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.Binder;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.Mismatch;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import java.util.ArrayList;
@@ -65,7 +64,7 @@ final class OutcomeBinder {
         if (!many) {
             return binder.output(value, resultType, input);
         }
-        List<?> values = requireNonNull(Binder.elementsOf(value));
+        List<?> values = Pickles.elements(value);
         List<Object> outputs = new ArrayList<>(values.size());
         try {
             for (Object each : values) {

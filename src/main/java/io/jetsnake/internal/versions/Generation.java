@@ -319,9 +319,9 @@ final class Generation implements Runnable, EntryProtocol.Author {
         String known = store.change(unchanged -> {}).nameOf(release);
         String proposal =
                 known.isEmpty() ? ContentHash.of(settings, member, settings.setupDeadline(retired::isDone)) : known;
-        return store.change(rolloutState -> {
-                    if (rolloutState.revisions().contains(release.revision())) {
-                        rolloutState.names.putIfAbsent(release.revision(), proposal);
+        return store.change(state -> {
+                    if (state.revisions().contains(release.revision())) {
+                        state.names.putIfAbsent(release.revision(), proposal);
                     }
                 })
                 .names

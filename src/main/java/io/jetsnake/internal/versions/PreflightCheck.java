@@ -132,7 +132,7 @@ record PreflightCheck(Workers workers, @Nullable Shadow shadow, Host host, Deadl
                 return true;
             }
         };
-        KeyedOperator flow = new KeyedOperator(
+        KeyedOperator operator = new KeyedOperator(
                 workers.settings(),
                 state -> workers.channel(index, state),
                 new Meter(new MetricRegistry()),
@@ -147,11 +147,11 @@ record PreflightCheck(Workers workers, @Nullable Shadow shadow, Host host, Deadl
                 .map(Samples.orItems(workers.settings(), item -> item))
                 .toList());
         return () -> {
-            while (!unsent.isEmpty() && flow.offer(unsent.element(), time)) {
+            while (!unsent.isEmpty() && operator.offer(unsent.element(), time)) {
                 unsent.remove();
             }
-            flow.advance(KeyedOperator.Firing.NONE, true);
-            return unsent.isEmpty() && flow.isDrained();
+            operator.advance(KeyedOperator.Firing.NONE, true);
+            return unsent.isEmpty() && operator.isDrained();
         };
     }
 

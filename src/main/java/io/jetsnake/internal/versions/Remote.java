@@ -2,6 +2,7 @@ package io.jetsnake.internal.versions;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.Threads;
 import io.jetsnake.internal.runtime.Uploads;
 import io.jetsnake.internal.spec.Revisions;
 import io.jetsnake.internal.spec.Setting;
@@ -69,34 +70,30 @@ public final class Remote {
         }
 
         long abandoned = System.currentTimeMillis() + MAX_UPLOAD_TIME.toMillis();
-        store.change(rolloutState -> rolloutState.staged.put(request.id(), abandoned));
+        store.change(state -> state.staged.put(request.id(), abandoned));
         try {
             if (request.kind().bringsCode()) {
                 upload(request.id(), before, given, samples);
             }
-            store.change(rolloutState -> {
-                if (rolloutState.staged.containsKey(request.id())) {
-                    given.find(Setting.VERSION).ifPresent(name -> rolloutState.names.put(request.id(), name));
+            store.change(state -> {
+                if (state.staged.containsKey(request.id())) {
+                    given.find(Setting.VERSION).ifPresent(name -> state.names.put(request.id(), name));
                 }
-                rolloutState.enqueue(request);
+                state.enqueue(request);
             });
             decideIfSuspended();
         } catch (IOException | RuntimeException e) {
-            store.change(rolloutState -> rolloutState.withdraw(request.id()));
+            store.change(state -> state.withdraw(request.id()));
             throw e;
         }
         CompletableFuture<String> outcome = new CompletableFuture<>();
-        Thread watcher = new Thread(
-                () -> {
-                    try {
-                        watch(request.id(), outcome);
-                    } catch (RuntimeException e) {
-                        outcome.completeExceptionally(explain.apply(e));
-                    }
-                },
-                "jetsnake update");
-        watcher.setDaemon(true);
-        watcher.start();
+        Threads.start("update", () -> {
+            try {
+                watch(request.id(), outcome);
+            } catch (RuntimeException e) {
+                outcome.completeExceptionally(explain.apply(e));
+            }
+        });
         return outcome;
     }
 
@@ -118,23 +115,23 @@ public final class Remote {
 
     private void watch(String id, CompletableFuture<String> future) {
         while (!future.isDone()) {
-            RolloutState rolloutState = store.rolloutState();
-            RolloutState.Outcome outcome = rolloutState == null ? null : rolloutState.outcomeOf(id);
+            RolloutState state = store.rolloutState();
+            RolloutState.Outcome outcome = state == null ? null : state.outcomeOf(id);
             if (outcome != null) {
                 if (!outcome.succeeded()) {
                     throw new Failure(outcome.text());
                 }
                 future.complete(outcome.text());
-            } else if (rolloutState == null || phase.get() == Phase.ENDED) {
+            } else if (state == null || phase.get() == Phase.ENDED) {
                 throw new Failure("the job has ended");
-            } else if (!rolloutState.isPending(id)) {
+            } else if (!state.isPending(id)) {
                 throw new Failure("the cluster no longer knows the request. See which version runs, and send it again");
             }
             decideIfSuspended();
             LockSupport.parkNanos(POLL_INTERVAL.toNanos());
         }
         if (future.isCancelled()) {
-            store.change(rolloutState -> rolloutState.withdraw(id));
+            store.change(state -> state.withdraw(id));
         }
     }
 
@@ -145,7 +142,7 @@ public final class Remote {
             long execution = seen.execution;
             Request first = seen.requests.get(0);
             String obstacle = first.kind().bringsCode() && !seen.committed ? prepare(first.id(), seen) : null;
-            store.change(rolloutState -> rolloutState.decideAtOnce(execution, first.id(), obstacle));
+            store.change(state -> state.decideAtOnce(execution, first.id(), obstacle));
         }
     }
 
@@ -157,7 +154,7 @@ public final class Remote {
             return Failure.describe(e);
         }
         String name = store.hashOf(revision);
-        store.change(rolloutState -> rolloutState.names.putIfAbsent(revision, name));
+        store.change(state -> state.names.putIfAbsent(revision, name));
         return null;
     }
 
@@ -165,9 +162,9 @@ public final class Remote {
     private RolloutState rolloutState() {
         while (true) {
             Phase now = phase.get();
-            RolloutState rolloutState = now == Phase.ENDED ? null : store.rolloutState();
-            if (rolloutState != null) {
-                return rolloutState;
+            RolloutState state = now == Phase.ENDED ? null : store.rolloutState();
+            if (state != null) {
+                return state;
             }
             if (now == Phase.ENDED) {
                 throw new Failure("the job has ended");

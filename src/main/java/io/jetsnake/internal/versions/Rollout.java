@@ -6,6 +6,7 @@ import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstanceNotActiveException;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.Threads;
 import io.jetsnake.internal.runtime.Placement;
 import io.jetsnake.internal.runtime.WorkerGroup;
 import io.jetsnake.internal.spec.Setting;
@@ -159,22 +160,20 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
     /** Returns whether a change is under way. The job goes on as it is while the cluster does not answer. */
     private boolean follow() {
         try {
-            RolloutState rolloutState = joined ? store.rolloutState() : join();
+            RolloutState state = joined ? store.rolloutState() : join();
             warned = false;
-            if (rolloutState == null || rolloutState.execution != host.execution()) {
+            if (state == null || state.execution != host.execution()) {
                 return false;
             }
             if (!isVacated()) {
-                rolloutState.wanted().forEach(release -> provide(release, rolloutState));
-                route(rolloutState);
+                state.wanted().forEach(release -> provide(release, state));
+                route(state);
             }
-            retireOthers(rolloutState);
-            reportFaults(rolloutState);
-            vote(rolloutState);
-            tidy(rolloutState);
-            return (rolloutState.target != null && !rolloutState.isAnnounced())
-                    || !started.isDone()
-                    || !retiring.isEmpty();
+            retireOthers(state);
+            reportFaults(state);
+            vote(state);
+            tidy(state);
+            return (state.target != null && !state.isAnnounced()) || !started.isDone() || !retiring.isEmpty();
         } catch (HazelcastException | HazelcastInstanceNotActiveException e) {
             if (!warned && !closing) {
                 placement.logs().warning("Cannot read the stage's versions, and will try again: " + e);
@@ -196,19 +195,19 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
                         false));
         settings.find(Setting.VERSION).ifPresent(name -> first.names.put(Release.SUBMITTED, name));
         store.create(first, settings);
-        RolloutState rolloutState = store.change(found -> found.begin(host.execution(), host.members()));
+        RolloutState state = store.change(found -> found.begin(host.execution(), host.members()));
         joined = true;
-        return rolloutState;
+        return state;
     }
 
-    private void provide(Release release, RolloutState rolloutState) {
+    private void provide(Release release, RolloutState state) {
         Routing now = routing;
-        boolean isCurrent = release.id().equals(rolloutState.current.id());
-        if (generations.containsKey(release.id()) || (now == null && !isCurrent && !isCanary(release, rolloutState))) {
+        boolean isCurrent = release.id().equals(state.current.id());
+        if (generations.containsKey(release.id()) || (now == null && !isCurrent && !isCanary(release, state))) {
             return;
         }
-        Request.Kind kind = Release.hasId(rolloutState.target, release.id())
-                ? rolloutState.requests.get(0).kind()
+        Request.Kind kind = Release.hasId(state.target, release.id())
+                ? state.requests.get(0).kind()
                 : null;
         if (now != null
                 && kind == Request.Kind.RESIZE
@@ -216,7 +215,7 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
             generations.put(release.id(), now.current());
             return;
         }
-        if (kind != null && kind.bringsCode() && !rolloutState.committed && !settle(release, rolloutState)) {
+        if (kind != null && kind.bringsCode() && !state.committed && !settle(release, state)) {
             return;
         }
         Generation generation = new Generation(release, isCurrent, host, store, metrics, (made, preflight) -> {
@@ -230,7 +229,7 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
             } else if (kind == Request.Kind.ROLLBACK || kind == Request.Kind.RESIZE) {
                 made.vouchFor();
             }
-            if (now != null && rolloutState.isStateful) {
+            if (now != null && state.isStateful) {
                 preflight.checkState(now.serving().workers(), routers);
             }
         });
@@ -239,9 +238,9 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
     }
 
     /** Returns false if the release cannot be made. */
-    private boolean settle(Release release, RolloutState rolloutState) {
+    private boolean settle(Release release, RolloutState state) {
         try {
-            store.settle(release.revision(), rolloutState.current.revision());
+            store.settle(release.revision(), state.current.revision());
             return true;
         } catch (Failure | IllegalArgumentException e) { // It may have been withdrawn and removed meanwhile.
             store.change(latest -> latest.fail(host.execution(), release.id(), host.member(), Failure.describe(e)));
@@ -249,31 +248,31 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
         }
     }
 
-    private static boolean isCanary(Release release, RolloutState rolloutState) {
-        return !release.isShadow() && Release.hasId(rolloutState.runningTrial(), release.id());
+    private static boolean isCanary(Release release, RolloutState state) {
+        return !release.isShadow() && Release.hasId(state.runningTrial(), release.id());
     }
 
     /** After a restart, its keys must not go to the current version meanwhile. */
-    private boolean awaitsCanary(RolloutState rolloutState) {
+    private boolean awaitsCanary(RolloutState state) {
         return routing == null
                 && generations.values().stream()
-                        .anyMatch(each -> isCanary(each.release, rolloutState) && !each.isReady() && !each.hasFailed());
+                        .anyMatch(each -> isCanary(each.release, state) && !each.isReady() && !each.hasFailed());
     }
 
-    private void route(RolloutState rolloutState) {
-        Generation current = readyFor(rolloutState.current);
-        if (current == null || awaitsCanary(rolloutState)) {
+    private void route(RolloutState state) {
+        Generation current = readyFor(state.current);
+        if (current == null || awaitsCanary(state)) {
             return;
         }
         Routing before = routing;
         current.takeOver();
         routing = new Routing(
                 current,
-                readyFor(rolloutState.fallback),
-                readyFor(rolloutState.runningTrial()),
-                rolloutState.trial == null ? 0 : rolloutState.trial.share());
-        if (rolloutState.current.workers() != null) {
-            current.workers().resize(rolloutState.current.workers());
+                readyFor(state.fallback),
+                readyFor(state.runningTrial()),
+                state.trial == null ? 0 : state.trial.share());
+        if (state.current.workers() != null) {
+            current.workers().resize(state.current.workers());
         }
         if (before != null && before.current() != current) {
             routedSince = host.nanos();
@@ -283,11 +282,11 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
                             + before.current().name());
         }
         // Nobody has voted on a version that came during a suspension.
-        if (current.hasWrittenState() && !rolloutState.shapes.containsKey(rolloutState.current.revision())) {
+        if (current.hasWrittenState() && !state.shapes.containsKey(state.current.revision())) {
             store.change(this::noteShapes);
         }
-        if (rolloutState.unstarted.equals(rolloutState.current.id())) {
-            store.change(latest -> latest.hasStarted(rolloutState.current.id()));
+        if (state.unstarted.equals(state.current.id())) {
+            store.change(latest -> latest.hasStarted(state.current.id()));
         }
         started.complete(null);
     }
@@ -297,11 +296,10 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
         return generation != null && generation.isReady() ? generation : null;
     }
 
-    private void retireOthers(RolloutState rolloutState) {
+    private void retireOthers(RolloutState state) {
         boolean vacated = isVacated();
-        Set<String> wanted = vacated
-                ? Set.of()
-                : rolloutState.wanted().stream().map(Release::id).collect(Collectors.toSet());
+        Set<String> wanted =
+                vacated ? Set.of() : state.wanted().stream().map(Release::id).collect(Collectors.toSet());
         Routing now = routing;
         for (String id : List.copyOf(generations.keySet())) {
             Generation generation = requireNonNull(generations.get(id));
@@ -340,17 +338,16 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
         return true;
     }
 
-    private void reportFaults(RolloutState rolloutState) {
-        Generation target =
-                rolloutState.committed && rolloutState.fallback != null ? readyFor(rolloutState.target) : null;
+    private void reportFaults(RolloutState state) {
+        Generation target = state.committed && state.fallback != null ? readyFor(state.target) : null;
         if (target != null) {
             failIfSilent(target);
         }
-        if (!rolloutState.doubt.isEmpty() && (target == null || !target.recall(rolloutState.doubt))) {
-            store.change(latest -> latest.insist(host.execution(), rolloutState.current.id()));
+        if (!state.doubt.isEmpty() && (target == null || !target.recall(state.doubt))) {
+            store.change(latest -> latest.insist(host.execution(), state.current.id()));
         }
         generations.forEach((id, generation) -> {
-            if (generation.hasFailed() && (rolloutState.fallback != null || !id.equals(rolloutState.current.id()))) {
+            if (generation.hasFailed() && (state.fallback != null || !id.equals(state.current.id()))) {
                 store.change(latest -> latest.fail(
                         host.execution(), id, host.member(), "on member " + host.where() + ": " + generation.fault()));
             } else if (!generation.fault().isEmpty()) {
@@ -372,46 +369,41 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
         }
     }
 
-    private void vote(RolloutState rolloutState) {
-        if (rolloutState.target == null || rolloutState.votes.contains((long) host.member())) {
+    private void vote(RolloutState state) {
+        if (state.target == null || state.votes.contains((long) host.member())) {
             return;
         }
-        Generation target = readyFor(rolloutState.target);
+        Generation target = readyFor(state.target);
         if (isVacated()
                 || (target != null
                         && !target.hasFailed()
-                        && (!rolloutState.committed
-                                || rolloutState.fallback == null
-                                || vouchesFor(target, rolloutState)))) {
+                        && (!state.committed || state.fallback == null || vouchesFor(target, state)))) {
             store.change(latest -> {
                 noteShapes(latest);
-                latest.vote(host.execution(), rolloutState.requests.get(0).id(), rolloutState.committed, host.member());
+                latest.vote(host.execution(), state.requests.get(0).id(), state.committed, host.member());
             });
             news.release();
-        } else if (target != null
-                && rolloutState.committed
-                && !rolloutState.isStandingBy(host.member())
-                && isQuiet(target)) {
-            store.change(latest -> latest.standBy(
-                    host.execution(), rolloutState.requests.get(0).id(), host.member()));
+        } else if (target != null && state.committed && !state.isStandingBy(host.member()) && isQuiet(target)) {
+            store.change(latest ->
+                    latest.standBy(host.execution(), state.requests.get(0).id(), host.member()));
         }
     }
 
-    private void noteShapes(RolloutState rolloutState) {
-        for (Release release : rolloutState.isStateful ? rolloutState.wanted() : List.<Release>of()) {
+    private void noteShapes(RolloutState state) {
+        for (Release release : state.isStateful ? state.wanted() : List.<Release>of()) {
             Generation generation = readyFor(release);
             if (generation != null) {
-                rolloutState.shapes.put(release.revision(), PreflightCheck.shapeOf(generation.workers()));
+                state.shapes.put(release.revision(), PreflightCheck.shapeOf(generation.workers()));
             }
         }
     }
 
     /** A good result on any member will do, and so does another request that waits for this one. */
-    private boolean vouchesFor(Generation generation, RolloutState rolloutState) {
+    private boolean vouchesFor(Generation generation, RolloutState state) {
         boolean hasServed = generation.wasUsed()
                 ? generation.hasAnswered() && generation.nanosInUse() > MAX_PROBATION_NANOS
                 : isQuiet(generation);
-        boolean isAccepted = !generation.isUntried() || rolloutState.hasVote() || rolloutState.requests.size() > 1;
+        boolean isAccepted = !generation.isUntried() || state.hasVote() || state.requests.size() > 1;
         return (!generation.hasStandIn() || generation.isProven() || (hasServed && isAccepted)) && generation.trust();
     }
 
@@ -419,9 +411,9 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
         return !generation.wasUsed() && host.nanos() - routedSince > QUIET_PROBATION_NANOS;
     }
 
-    private void tidy(RolloutState rolloutState) {
+    private void tidy(RolloutState state) {
         metrics.keepOnly(Stream.of(
-                        rolloutState.known().stream(),
+                        state.known().stream(),
                         generations.values().stream().map(each -> each.release),
                         retiring.keySet().stream().map(each -> each.release))
                 .flatMap(releases -> releases)
@@ -436,23 +428,21 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
             lastReport = report;
         }
         if (host.member() == 0 && routing != null) {
-            sweep(rolloutState);
+            sweep(state);
         }
     }
 
-    private void sweep(RolloutState rolloutState) {
+    private void sweep(RolloutState state) {
         long now = System.currentTimeMillis();
-        rolloutState.staged.forEach((id, abandoned) -> {
+        state.staged.forEach((id, abandoned) -> {
             if (abandoned < now) {
                 store.change(latest -> latest.staged.remove(id));
             }
         });
         List<Set<String>> needed = List.of(
-                rolloutState.revisions(),
-                rolloutState.outcomes.stream()
-                        .map(RolloutState.Outcome::request)
-                        .collect(Collectors.toSet()),
-                Set.of(rolloutState.target == null ? "" : rolloutState.target.id()));
+                state.revisions(),
+                state.outcomes.stream().map(RolloutState.Outcome::request).collect(Collectors.toSet()),
+                Set.of(state.target == null ? "" : state.target.id()));
         if (!needed.equals(swept)) {
             store.sweep();
         }
@@ -465,9 +455,7 @@ public final class Rollout implements WorkerGroup, VersionRouter.Owner {
     }
 
     private void startThread(Runnable task) {
-        Thread thread = new Thread(task, "jetsnake " + placement.logs().prefix() + " versions");
-        thread.setDaemon(true);
-        thread.setContextClassLoader(placement.classLoader());
-        thread.start();
+        Threads.create(placement.logs().prefix() + " versions", placement.classLoader(), task)
+                .start();
     }
 }

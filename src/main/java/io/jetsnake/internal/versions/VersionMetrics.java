@@ -1,5 +1,6 @@
 package io.jetsnake.internal.versions;
 
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.metrics.Meter;
 import io.jetsnake.internal.metrics.MetricRegistry;
 import java.util.LinkedHashMap;
@@ -74,6 +75,6 @@ final class VersionMetrics {
         Map<String, Object> reports = new TreeMap<>();
         entries.forEach((key, entry) -> reports.put(
                 key, List.of(entry.registry.values(), entry.registry.callTimes(), List.copyOf(entry.differences))));
-        return RolloutStateFormat.pickle(List.of(execution, reports));
+        return Pickles.of(List.of(execution, reports));
     }
 }

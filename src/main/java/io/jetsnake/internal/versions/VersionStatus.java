@@ -1,5 +1,6 @@
 package io.jetsnake.internal.versions;
 
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.metrics.CallTimes;
 import io.jetsnake.internal.metrics.Meter;
 import java.util.ArrayList;
@@ -33,40 +34,40 @@ public final class VersionStatus {
 
     private final String metricsKey;
 
-    private VersionStatus(RolloutState rolloutState, Release release, Role role, double share, String error) {
-        this.name = rolloutState.nameOf(release);
+    private VersionStatus(RolloutState state, Release release, Role role, double share, String error) {
+        this.name = state.nameOf(release);
         this.metricsKey = release.metricsKey();
         this.role = role;
         this.share = share;
         this.error = error;
     }
 
-    static List<VersionStatus> of(RolloutState rolloutState, VersionStore store) {
+    static List<VersionStatus> of(RolloutState state, VersionStore store) {
         List<VersionStatus> all = new ArrayList<>();
-        RolloutState.Trial trial = rolloutState.trial;
-        double lent = trial == null || rolloutState.runningTrial() == null ? 0 : trial.share();
-        all.add(new VersionStatus(rolloutState, rolloutState.current, Role.CURRENT, 1 - lent, ""));
+        RolloutState.Trial trial = state.trial;
+        double lent = trial == null || state.runningTrial() == null ? 0 : trial.share();
+        all.add(new VersionStatus(state, state.current, Role.CURRENT, 1 - lent, ""));
         if (trial != null) {
             all.add(new VersionStatus(
-                    rolloutState,
+                    state,
                     trial.release(),
                     trial.release().isShadow() ? Role.SHADOW : Role.CANARY,
                     lent,
                     trial.error()));
         }
-        if (rolloutState.target != null
-                && !rolloutState.committed
-                && rolloutState.requests.get(0).kind().bringsCode()) {
-            all.add(new VersionStatus(rolloutState, rolloutState.target, Role.PENDING, 0, ""));
+        if (state.target != null
+                && !state.committed
+                && state.requests.get(0).kind().bringsCode()) {
+            all.add(new VersionStatus(state, state.target, Role.PENDING, 0, ""));
         }
-        Release previous = rolloutState.isAnnounced() ? rolloutState.fallback : rolloutState.previous;
+        Release previous = state.isAnnounced() ? state.fallback : state.previous;
         if (previous != null) {
-            all.add(new VersionStatus(rolloutState, previous, Role.PREVIOUS, 0, ""));
+            all.add(new VersionStatus(state, previous, Role.PREVIOUS, 0, ""));
         }
-        for (int member = 0; member < rolloutState.members; member++) {
+        for (int member = 0; member < state.members; member++) {
             byte[] stored = store.report(member);
-            List<?> report = stored == null ? List.of() : RolloutStateFormat.list(RolloutStateFormat.unpickle(stored));
-            if (!report.isEmpty() && report.get(0).equals(rolloutState.execution)) {
+            List<?> report = stored == null ? List.of() : Pickles.list(stored);
+            if (!report.isEmpty() && report.get(0).equals(state.execution)) {
                 all.forEach(status -> status.add(((Map<?, ?>) report.get(1)).get(status.metricsKey)));
             }
         }
@@ -97,9 +98,8 @@ public final class VersionStatus {
     private void add(@Nullable Object report) {
         if (report instanceof List<?> parts) {
             ((Map<?, ?>) parts.get(0)).forEach((metric, value) -> Meter.merge(metrics, (String) metric, (Long) value));
-            calls.addAll(RolloutStateFormat.list(parts.get(1)));
-            RolloutStateFormat.list(parts.get(2))
-                    .forEach(difference -> differences.add(RolloutStateFormat.list(difference)));
+            calls.addAll(Pickles.elements(parts.get(1)));
+            Pickles.elements(parts.get(2)).forEach(difference -> differences.add(Pickles.elements(difference)));
         }
     }
 }

@@ -2,6 +2,7 @@ package io.jetsnake.internal.versions;
 
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.Sha256;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.environment.Deployment;
 import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.project.Upload;
@@ -76,10 +77,10 @@ public final class VersionStore {
     }
 
     /** Does nothing if there is a rollout state already. */
-    void create(RolloutState rolloutState, StageSettings submitted) {
+    void create(RolloutState state, StageSettings submitted) {
         if (!metadata.get().containsKey(prefix + ROLLOUT_STATE)) {
             putSettings(Release.SUBMITTED, submitted);
-            metadata.get().putIfAbsent(prefix + ROLLOUT_STATE, RolloutStateFormat.write(rolloutState));
+            metadata.get().putIfAbsent(prefix + ROLLOUT_STATE, RolloutStateFormat.write(state));
         }
     }
 
@@ -89,11 +90,11 @@ public final class VersionStore {
             if (!(get(ROLLOUT_STATE) instanceof byte[] stored)) {
                 throw new Failure("the job has ended");
             }
-            RolloutState rolloutState = RolloutStateFormat.read(stored);
-            change.accept(rolloutState);
-            byte[] changed = RolloutStateFormat.write(rolloutState);
+            RolloutState state = RolloutStateFormat.read(stored);
+            change.accept(state);
+            byte[] changed = RolloutStateFormat.write(state);
             if (Arrays.equals(changed, stored) || metadata.get().replace(prefix + ROLLOUT_STATE, stored, changed)) {
-                return rolloutState;
+                return state;
             }
         }
     }
@@ -108,18 +109,16 @@ public final class VersionStore {
 
     /** The names are those of added files that the change's project has itself. */
     void putChange(String revision, StageSettings given, List<String> inProject) {
-        put("change." + revision, RolloutStateFormat.pickle(List.of(Revisions.write(given), inProject)));
+        put("change." + revision, Pickles.of(List.of(Revisions.write(given), inProject)));
     }
 
     /** Gives a revision its settings: those of the base, with its change. Every member may do so. */
     void settle(String revision, String base) {
-        List<?> change = RolloutStateFormat.list(RolloutStateFormat.unpickle((byte[]) required("change." + revision)));
+        List<?> change = Pickles.list((byte[]) required("change." + revision));
         putSettings(
                 revision,
                 Revisions.merge(
-                        settings(base),
-                        Revisions.read((byte[]) change.get(0)),
-                        RolloutStateFormat.list(change.get(1))));
+                        settings(base), Revisions.read((byte[]) change.get(0)), Pickles.elements(change.get(1))));
     }
 
     /** Of a revision's settings, which have the hashes of its uploads. */
@@ -132,7 +131,7 @@ public final class VersionStore {
     /** Of the files that a revision adds, as far as they are known yet. */
     Stream<String> fileNames(String revision) {
         Object stored = get("change." + revision) instanceof byte[] change && get("settings." + revision) == null
-                ? RolloutStateFormat.list(RolloutStateFormat.unpickle(change)).get(0)
+                ? Pickles.list(change).get(0)
                 : get("settings." + revision);
         return stored instanceof byte[] settings
                 ? Revisions.read(settings).get(Setting.FILES).stream().map(FileSource::name)
@@ -203,14 +202,14 @@ public final class VersionStore {
                 .filter(key -> key.startsWith(prefix))
                 .map(key -> key.substring(prefix.length()))
                 .toList();
-        RolloutState rolloutState = rolloutState();
-        if (rolloutState == null) {
+        RolloutState state = rolloutState();
+        if (state == null) {
             return;
         }
         Set<String> needed = new HashSet<>(List.of(ROLLOUT_STATE, "report."));
-        for (String revision : rolloutState.revisions()) {
+        for (String revision : state.revisions()) {
             needed.addAll(List.of("settings." + revision, "agreed." + revision));
-            if (rolloutState.staged.containsKey(revision) || rolloutState.isPending(revision)) {
+            if (state.staged.containsKey(revision) || state.isPending(revision)) {
                 needed.addAll(List.of("change." + revision, "samples." + revision, FILE + revision));
             }
             if (get("settings." + revision) instanceof byte[] settings) {

@@ -6,8 +6,8 @@ import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.Conversions;
 import io.jetsnake.internal.codec.Mismatch;
-import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.codec.PickleWriter;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.codec.ValueWriter;
 import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.wire.Frame;
@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers the calls that a stage's handlers make to this member, with a thread for each process that calls. */
 public final class CallbackServer {
-    private static final int ENVELOPE_SIZE = 1 << 10;
 
     /** For what the worker itself has to say, however low the limit on items is. */
     private static final int MAX_OWN_MESSAGE = 1 << 20;
@@ -66,6 +65,11 @@ public final class CallbackServer {
         background.execute(this::accept);
     }
 
+    /** For a value of our own. */
+    public static byte[] success(@Nullable Object plain) {
+        return Pickles.of(Arrays.asList(true, plain));
+    }
+
     public static byte[] success(@Nullable Object value, int maxSize, Conversions conversions) {
         try {
             return ValueWriter.pickle(Arrays.asList(true, value), maxSize, conversions);
@@ -76,7 +80,7 @@ public final class CallbackServer {
     }
 
     public static byte[] failure(String message) {
-        return ValueWriter.pickle(List.of(false, message), Integer.MAX_VALUE, Conversions.DEFAULT);
+        return Pickles.of(List.of(false, message));
     }
 
     /** For when the workers are gone. Gives the messages that they left this long to be handled. */
@@ -112,7 +116,7 @@ public final class CallbackServer {
         try (connection) {
             while (connection.read(decoder.space()) >= 0) {
                 for (Frame frame = decoder.next(); frame != null; frame = decoder.next()) {
-                    List<?> call = (List<?>) requireNonNull(PickleReader.read(frame.payload()));
+                    List<?> call = Pickles.list(frame.payload());
                     String operation = (String) call.get(0);
                     byte[] answer = answer(operation, (byte[]) call.get(1));
                     if (!operation.equals("send")) {
@@ -132,15 +136,13 @@ public final class CallbackServer {
     private byte[] answer(String operation, byte[] argument) {
         try {
             // Calls are handled in order, so any answer shows that all earlier messages have been.
-            return operation.equals("flush")
-                    ? success(null, ENVELOPE_SIZE, Conversions.DEFAULT)
-                    : callbacks.call(operation, argument);
+            return operation.equals("flush") ? success(null) : callbacks.call(operation, argument);
         } catch (RuntimeException e) {
             if (operation.equals("send")) {
                 logs.warning("A message to the plugin was not delivered: " + Failure.describe(e));
             }
             if (e instanceof Unreachable) {
-                return ValueWriter.pickle(Arrays.asList(null, e.getMessage()), Integer.MAX_VALUE, Conversions.DEFAULT);
+                return Pickles.of(Arrays.asList(null, e.getMessage()));
             }
             return failure(e instanceof Mismatch mismatch ? mismatch.getMessage() : Failure.describe(e));
         }

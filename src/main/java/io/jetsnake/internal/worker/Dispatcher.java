@@ -9,6 +9,7 @@ import io.jetsnake.internal.codec.BatchWriter;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.PickleReader;
 import io.jetsnake.internal.codec.PickleWriter;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.metrics.Meter;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
@@ -313,9 +314,9 @@ public final class Dispatcher implements WorkerChannel {
             case RESULTS -> handleResults(frame);
             case SHARED -> handleResults(worker().shared().resolve(frame));
             case OUTPUTS -> handleOutputs(frame);
-            case METRICS -> meter.applyChanges((List<?>) requireNonNull(PickleReader.read(frame.payload())));
-            case FAILURES -> deadLetters.countOfStep((List<?>) requireNonNull(PickleReader.read(frame.payload())));
-            case PAUSE -> handlePause((List<?>) requireNonNull(PickleReader.read(frame.payload())));
+            case METRICS -> meter.applyChanges(Pickles.list(frame.payload()));
+            case FAILURES -> deadLetters.countOfStep(Pickles.list(frame.payload()));
+            case PAUSE -> handlePause(Pickles.list(frame.payload()));
             case RETIRING -> {
                 state = state == State.RUNNING ? State.RETIRING : state;
                 breakage = frame.payload().hasRemaining() ? String.valueOf(PickleReader.read(frame.payload())) : null;

@@ -2,9 +2,8 @@ package io.jetsnake.internal.worker;
 
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import io.jetsnake.internal.codec.BatchWriter;
-import io.jetsnake.internal.codec.Conversions;
 import io.jetsnake.internal.codec.Mismatch;
-import io.jetsnake.internal.codec.ValueWriter;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.wire.Envelope;
@@ -45,16 +44,12 @@ public enum ItemCodec {
 
         @Override
         public Object sample(Object value) {
-            return Envelope.sample(pickle(value));
+            return Envelope.sample(Pickles.of(value));
         }
 
         @Override
         public Object comparison(List<Object> parts) {
-            return Envelope.comparison(pickle(parts));
-        }
-
-        private static byte[] pickle(Object value) {
-            return ValueWriter.pickle(value, Integer.MAX_VALUE, Conversions.DEFAULT);
+            return Envelope.comparison(Pickles.of(parts));
         }
     };
 

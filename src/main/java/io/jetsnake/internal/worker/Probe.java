@@ -1,9 +1,8 @@
 package io.jetsnake.internal.worker;
 
-import io.jetsnake.internal.codec.PickleReader;
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.process.Activity;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +72,7 @@ public final class Probe {
 
     private @Nullable Object answer(String extension) throws IOException {
         Path file = file(extension);
-        return Files.exists(file) ? PickleReader.read(ByteBuffer.wrap(Files.readAllBytes(file))) : null;
+        return Files.exists(file) ? Pickles.read(Files.readAllBytes(file)) : null;
     }
 
     private Path file(String extension) {

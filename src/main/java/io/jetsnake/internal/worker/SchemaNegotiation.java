@@ -1,10 +1,6 @@
 package io.jetsnake.internal.worker;
 
-import static java.util.Objects.requireNonNull;
-
-import io.jetsnake.internal.codec.Conversions;
-import io.jetsnake.internal.codec.PickleReader;
-import java.nio.ByteBuffer;
+import io.jetsnake.internal.codec.Pickles;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,11 +18,10 @@ public final class SchemaNegotiation {
 
     public static byte[] answer(byte[] pickledProposals, Store store) {
         Map<Object, @Nullable Object> agreed = new HashMap<>();
-        ((Map<?, ?>) requireNonNull(PickleReader.read(ByteBuffer.wrap(pickledProposals))))
-                .forEach((topic, proposal) -> {
-                    Object earlier = store.propose(topic, proposal);
-                    agreed.put(topic, earlier == null ? proposal : earlier);
-                });
-        return CallbackServer.success(agreed, Integer.MAX_VALUE, Conversions.DEFAULT);
+        Pickles.dict(pickledProposals).forEach((topic, proposal) -> {
+            Object earlier = store.propose(topic, proposal);
+            agreed.put(topic, earlier == null ? proposal : earlier);
+        });
+        return CallbackServer.success(agreed);
     }
 }
