@@ -14,7 +14,7 @@
     <allow pkg="picocli"/>
     <allow pkg="io.jetsnake.cli"/>
     <allow pkg="io.jetsnake.client"/>
-    <allow class="io.jetsnake.internal.Threads"/>
+    <allow class="io.jetsnake.internal.(Deadline|Threads)" regex="true"/>
     <allow pkg="io.jetsnake.internal.spec"/>
     <allow pkg="io.jetsnake.internal.hazelcast"/>
     <disallow pkg="io.jetsnake.internal"/>

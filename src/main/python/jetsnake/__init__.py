@@ -9,62 +9,30 @@ import importlib
 
 TYPE_CHECKING = False  # Every process of ours imports this package, so its parts load only when they are used.
 if TYPE_CHECKING:
-    from jetsnake import agg, sinks
-    from jetsnake._driver.connecting import connect
-    from jetsnake._driver.connection import Jet
-    from jetsnake._driver.errors import JetError, JobError
-    from jetsnake._driver.gathering import session, sliding, tumbling
-    from jetsnake._driver.jobs import Job
-    from jetsnake._driver.keyed_stages import KeyedStage, WindowedStage
-    from jetsnake._driver.keywords import Settings
-    from jetsnake._driver.options import Sink
-    from jetsnake._driver.stages import Stage
-    from jetsnake._handler.batches import arrow_batch, numpy_batch, pandas_batch, polars_batch
-    from jetsnake._handler.context import CallbackError, Context
-    from jetsnake._handler.current import context
-    from jetsnake._handler.hooks import after_fork
-    from jetsnake._handler.items import per_item
-    from jetsnake._handler.metrics import Counter, Gauge, Histogram
-    from jetsnake._handler.outages import Fatal, Retry
-    from jetsnake._handler.state import State, States, Timer
-    from jetsnake._operators.records import KafkaRecord, Result
-
-__all__ = [
-    "CallbackError",
-    "Context",
-    "Counter",
-    "Fatal",
-    "Gauge",
-    "Histogram",
-    "Jet",
-    "JetError",
-    "Job",
-    "JobError",
-    "KafkaRecord",
-    "KeyedStage",
-    "Result",
-    "Retry",
-    "Settings",
-    "Sink",
-    "Stage",
-    "State",
-    "States",
-    "Timer",
-    "WindowedStage",
-    "after_fork",
-    "agg",
-    "arrow_batch",
-    "connect",
-    "context",
-    "numpy_batch",
-    "pandas_batch",
-    "per_item",
-    "polars_batch",
-    "session",
-    "sinks",
-    "sliding",
-    "tumbling",
-]
+    from jetsnake import agg as agg, sinks as sinks
+    from jetsnake._driver.connecting import connect as connect
+    from jetsnake._driver.connection import Jet as Jet
+    from jetsnake._driver.errors import JetError as JetError, JobError as JobError
+    from jetsnake._driver.gathering import session as session, sliding as sliding, tumbling as tumbling
+    from jetsnake._driver.jobs import Job as Job
+    from jetsnake._driver.keyed_stages import KeyedStage as KeyedStage, WindowedStage as WindowedStage
+    from jetsnake._driver.keywords import Settings as Settings
+    from jetsnake._driver.options import Sink as Sink
+    from jetsnake._driver.stages import Stage as Stage
+    from jetsnake._handler.batches import (
+        arrow_batch as arrow_batch,
+        numpy_batch as numpy_batch,
+        pandas_batch as pandas_batch,
+        polars_batch as polars_batch,
+    )
+    from jetsnake._handler.context import CallbackError as CallbackError, Context as Context
+    from jetsnake._handler.current import context as context
+    from jetsnake._handler.hooks import after_fork as after_fork
+    from jetsnake._handler.items import per_item as per_item
+    from jetsnake._handler.metrics import Counter as Counter, Gauge as Gauge, Histogram as Histogram
+    from jetsnake._handler.outages import Fatal as Fatal, Retry as Retry
+    from jetsnake._handler.state import State as State, States as States, Timer as Timer
+    from jetsnake._operators.records import KafkaRecord as KafkaRecord, Result as Result
 
 _HOMES = {
     "_driver.connecting": ("connect",),
@@ -86,6 +54,8 @@ _HOMES = {
     "_handler.state": ("State", "States", "Timer"),
     "_operators.records": ("KafkaRecord", "Result"),
 }
+if not TYPE_CHECKING:
+    __all__ = sorted(["agg", "sinks", *(name for names in _HOMES.values() for name in names)])
 
 
 def __getattr__(name: str) -> object:

@@ -124,7 +124,7 @@ record PendingStage(
         return config.settings().with(Setting.KEY_FN, (FunctionEx<Object, ?>) keyFn);
     }
 
-    private ProcessorMetaSupplier vertex(GeneralStage<?> upstream, StageSettings given) {
+    ProcessorMetaSupplier vertex(GeneralStage<?> upstream, StageSettings given) {
         if (given.isKeyed() || upstream.getPipeline().isPreserveOrder()) {
             DagHook.of(upstream.getPipeline());
         }

@@ -9,7 +9,7 @@ import com.hazelcast.jet.pipeline.ServiceFactory;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.ItemFailure;
-import io.jetsnake.internal.jet.JobServices;
+import io.jetsnake.internal.hazelcast.OffloadPool;
 import io.jetsnake.internal.service.Responder;
 import io.jetsnake.internal.service.Service;
 import io.jetsnake.internal.spec.Setting;
@@ -164,7 +164,8 @@ public final class PythonService<R> implements AutoCloseable {
     }
 
     void closeWithJob() {
-        JobServices.close(service, requireNonNull(member));
+        // Calls are left only if the job has failed or was cancelled, so they are not waited for.
+        OffloadPool.block(requireNonNull(member), () -> service.close(false));
     }
 
     private CompletableFuture<R> submit(Object item, boolean hasCallbacks) {

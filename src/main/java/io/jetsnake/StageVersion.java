@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,8 +55,8 @@ public record StageVersion(
     public record Difference(String input, String current, String shadow) {}
 
     static StageVersion of(VersionStatus status) {
-        Map<String, Long> metrics = new TreeMap<>(status.metrics);
-        metrics.keySet().removeIf(VersionStatus::isComparison);
+        long[] counts = status.takeComparison();
+        Map<String, Long> metrics = status.metrics;
         List<Difference> samples = status.differences.stream()
                 .map(parts -> new Difference((String) parts.get(0), (String) parts.get(1), (String) parts.get(2)))
                 .toList();
@@ -70,7 +69,7 @@ public record StageVersion(
                 status.calls.percentile(0.5),
                 status.calls.percentile(0.99),
                 status.role == VersionStatus.Role.SHADOW
-                        ? new Comparison(status.compared(), status.differing(), status.skipped(), samples)
+                        ? new Comparison(counts[0], counts[1], counts[2], samples)
                         : null,
                 status.error.isEmpty() ? null : status.error,
                 Collections.unmodifiableMap(metrics));

@@ -42,8 +42,7 @@ record StoredStage(Map<String, Object> settings) implements Serializable {
 
     @Serial
     private Object readResolve() {
-        // The members' own Jetsnake hides the classes of the same name that a job brings, and the earliest had no such
-        // class.
+        // The members' own Jetsnake hides a job's classes of the same name, and the earliest lacked this one.
         if (!Objects.equals(StoredStage.class.getClassLoader(), PythonTransforms.class.getClassLoader())) {
             throw new JetException(
                     "The Python stage is from a later Jetsnake than the one on this class path. Upgrade that");

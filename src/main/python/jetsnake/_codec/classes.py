@@ -5,10 +5,7 @@ from __future__ import annotations
 import io
 import pickle
 import sys
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Mapping
+from typing import Any, Mapping
 
 
 class NotInMainError(AttributeError):

@@ -6,14 +6,12 @@ import array
 from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
+from typing import TYPE_CHECKING, Any, Callable, Iterable, Iterator, List
 
 from jetsnake._codec.texts import Texts, extended
 from jetsnake._codec.times import with_nanos
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable, Iterator, List
-
     _Base = Sequence[Any]
     _List = List[Any]
 else:
@@ -138,6 +136,26 @@ class Matrix(_Base):
 
     def __getitem__(self, index: Any) -> Any:
         return Matrix(self.array[index]) if isinstance(index, slice) else self.array[index]
+
+
+def as_sequence(result: Any) -> Any:
+    """Takes tables and arrays apart by position, keeping what ``tolist`` would lose."""
+    if type(result) is list:
+        return result
+    table = from_table(result)
+    if table is not None:
+        return table
+    if hasattr(result, "to_pylist"):
+        return from_arrow(result) if hasattr(result, "null_count") else result.to_pylist()
+    if is_polars(result, "Series"):
+        return from_polars(result)
+    if hasattr(result, "iloc"):
+        return from_series(result)
+    if type(result).__module__.startswith("numpy") and result.ndim > 0:
+        if result.ndim == 2 and type(result).__name__ == "ndarray" and typecode_of(result):
+            return Matrix(result)
+        return from_vector(result) if result.ndim == 1 else list(result)
+    return result
 
 
 def from_table(table: Any) -> Columns | None:

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import io
 import pickle
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Iterable
+from typing import Any, Iterable
 
 PLAIN = frozenset({type(None), bool, int, float, str, bytes})
 
@@ -44,10 +41,6 @@ def copies(values: Iterable[Any]) -> list[Any]:
     if type(values) is list and _KEPT.issuperset(map(type, values)):
         return list(values)
     return [value if type(value) in _KEPT else copied(value) for value in values]
-
-
-def is_changeless(kind: type) -> bool:
-    return kind in _KEPT or (kind not in (dict, list, tuple) and _is_kept(kind))
 
 
 def _is_kept(kind: type) -> bool:

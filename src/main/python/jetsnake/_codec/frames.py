@@ -9,7 +9,7 @@ import struct
 import sys
 from types import SimpleNamespace
 
-TYPE_CHECKING = False  # Importing typing would add milliseconds to every start.
+TYPE_CHECKING = False  # The supervisor starts sooner without typing.
 if TYPE_CHECKING:
     from typing import Any, Callable, Mapping, Sequence
 

@@ -8,16 +8,14 @@ from __future__ import annotations
 from array import array
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
+from typing import TYPE_CHECKING, Any, Tuple
 from uuid import UUID
 
 from jetsnake._codec import json_values
 from jetsnake._codec.columns import Columns, Maps, Stack
 from jetsnake._codec.times import with_nanos
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Tuple
-
     _Pair = Tuple[Any, Any]
 else:
     _Pair = tuple

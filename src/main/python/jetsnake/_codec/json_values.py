@@ -6,10 +6,7 @@ import json
 import math
 import os
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 MAX_DEPTH = 90  # json reads what is too deep to be copied or pickled, which would fail a job whatever it says.
 _SAFE_LENGTH = 15  # Any number of so few digits survives a float, unless it is out of range.

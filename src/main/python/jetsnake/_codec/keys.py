@@ -13,12 +13,9 @@ import numbers
 import pathlib
 import uuid
 from collections.abc import Mapping, Set
+from typing import Any, Callable, Iterable
 
 from jetsnake._codec.times import extra_nanos, from_numpy
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable
 
 FORMAT = b"\x01"
 

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import json
+from typing import Any
 
 from jetsnake._codec.errors import UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 KEY_TYPES = ("str", "char", "byte", "short", "int", "long", "float", "double", "json")
 FORMATS = ("java", "json", "compact")

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import sys
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Iterator
+from typing import Any, Iterator
 
 _MIN_ROWS = 256  # Fewer are quicker as a list.
 _MAX_BYTES = 1 << 30  # Arrow's plain strings have offsets of 32 bits.

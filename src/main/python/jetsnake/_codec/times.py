@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import operator
 from datetime import datetime, time, timedelta
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
+from typing import Any, Callable
 
 
 def extra_nanos(value: Any) -> int:

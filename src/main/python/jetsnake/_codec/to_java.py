@@ -11,14 +11,12 @@ import decimal
 import enum
 import uuid
 from collections import abc
+from typing import TYPE_CHECKING, Any, Callable, Dict
 
 from jetsnake._codec.columns import AbsentType, Columns, Matrix, from_polars, from_series, from_vector, typecode_of
 from jetsnake._codec.errors import Failed
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Dict
-
     _Table = Dict[type, Callable[[Any], Any]]
 else:
     _Table = dict

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import os
 import threading
+from typing import Any
 
 from jetsnake._codec.frames import MESSAGE, Channel, Disconnected, connect, encode
 from jetsnake._codec.from_java import Unreadable, raise_if_unreadable
 from jetsnake._codec.to_java import REDUCERS
 from jetsnake._handler.context import CallbackError
 from jetsnake._handler.outages import Fatal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 class Unreachable(CallbackError, Fatal):

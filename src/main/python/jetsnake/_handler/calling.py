@@ -5,16 +5,12 @@ from __future__ import annotations
 import contextlib
 import sys
 from types import AsyncGeneratorType
+from typing import Any, Callable
 
 from jetsnake._codec.columns import TAKES_BATCHES, WANTS_COLUMNS, Columns, Rows, Stack
 from jetsnake._codec.copies import copied
 from jetsnake._handler.operator import Operator
 from jetsnake._handler.outages import Fatal, repeating
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
-
 
 _ROUNDS_TO_CANCEL = 10
 _SECONDS_TO_CANCEL = 0.1

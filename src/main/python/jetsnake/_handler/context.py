@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from time import perf_counter_ns
+from typing import Any, Callable, Iterable, Mapping
 
 from jetsnake._handler.metrics import Counter, Gauge, Histogram, Registry
 from jetsnake._handler.naming import public
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable, Mapping
 
 
 @public
@@ -110,9 +107,7 @@ class Context:
         ...     context.counter("orders").value
         0
         """
-        metric = self._metrics.get(name, Counter)
-        assert isinstance(metric, Counter)
-        return metric
+        return self._metrics.get(name, Counter)
 
     def gauge(self, name: str) -> Gauge:
         """The stage's :class:`Gauge` of this name.
@@ -121,9 +116,7 @@ class Context:
         ...     context.gauge("orders").value
         0
         """
-        metric = self._metrics.get(name, Gauge)
-        assert isinstance(metric, Gauge)
-        return metric
+        return self._metrics.get(name, Gauge)
 
     def histogram(self, name: str, buckets: Iterable[float] | None = None) -> Histogram:
         """The stage's :class:`Histogram` of this name. The buckets are upper bounds, by default from 0.005 to 10.
@@ -132,7 +125,6 @@ class Context:
         ...     context.histogram("amount", [10, 100, 1000]).observe(25)
         """
         metric = self._metrics.get(name, Histogram)
-        assert isinstance(metric, Histogram)
         metric._bound_by(buckets)
         return metric
 

@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 import pickle
 import sys
+from typing import TYPE_CHECKING, Any, Callable
 
-from jetsnake._handler.context import CallbackError, Context
-from jetsnake._handler.context import install as make_current
+from jetsnake._handler.context import CallbackError, Context, install as make_current
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable
-
     from jetsnake._handler.callbacks import Callbacks
 
 WORKER_VARIABLE = "JETSNAKE_WORKER"

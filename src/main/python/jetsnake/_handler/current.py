@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from jetsnake._handler import contexts
 from jetsnake._handler.context import CallbackError, Context, install, installed
 from jetsnake._handler.naming import public
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 @public

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Callable, TypeVar
+
 from jetsnake._handler.naming import public
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Callable, TypeVar
-
-    Hook = TypeVar("Hook", bound=Callable[[], object])
+Hook = TypeVar("Hook", bound=Callable[[], object])
 
 pending: list[Callable[[], object]] = []
 

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import traceback
+from typing import Any, Callable, Sequence
 
 from jetsnake._codec.frames import Disconnected
 from jetsnake._handler.outages import outage_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Sequence
-
-    from jetsnake._handler.soundness import Soundness
+from jetsnake._handler.soundness import Soundness
 
 
 class ErrorPolicy:

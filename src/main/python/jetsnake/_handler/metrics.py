@@ -7,14 +7,12 @@ import operator
 import re
 import threading
 from bisect import bisect_right
+from typing import Iterable, TypeVar
 
 from jetsnake._handler.naming import public
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Iterable
-
-_BILLIONTHS = ".billionths"  # Java's NamedMeter has the same.
+M = TypeVar("M", bound="_Metric")
+_BILLIONTHS = ".billionths"  # Java's Meter has the same.
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0)
 _MAX_METRICS = 1000  # Jet keeps and publishes each one for the life of the job.
 _NAME = re.compile(r"(?!python[A-Z])[A-Za-z][A-Za-z0-9_]{0,99}")
@@ -162,7 +160,7 @@ class Registry:
         self._count = 0
         self._lookup_nanos = 0
 
-    def get(self, name: str, kind: type[_Metric]) -> _Metric:
+    def get(self, name: str, kind: type[M]) -> M:
         metric = self._metrics.get(name)
         if metric is None:
             if not _NAME.fullmatch(name):

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, TypeVar
+from typing import Any, Callable, TypeVar
 
-    T = TypeVar("T")
-    Recipe = tuple[str, dict[str, Any], Callable[..., Any]]
+T = TypeVar("T")
 
 _RECIPE = "_jetsnake_recipe"
 
@@ -23,7 +20,7 @@ def made_by(decorator: str, options: dict[str, Any], function: Callable[..., Any
     return wrapper
 
 
-def recipe_of(function: Any) -> Recipe | None:
+def recipe_of(function: Any) -> tuple[str, dict[str, Any], Callable[..., Any]] | None:
     """A decorator's public name, its options, and what it was applied to."""
     owner, *recipe = vars(function).get(_RECIPE, [None])
     return tuple(recipe) if owner == id(function) else None  # functools.wraps copies it to the next wrapper.

@@ -5,15 +5,12 @@ from __future__ import annotations
 import os
 import time
 from _thread import get_ident
+from typing import Any, Callable, Iterable, TypeVar
 
 from jetsnake._codec.copies import PLAIN, copied
 from jetsnake._handler.naming import public
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable, TypeVar
-
-    R = TypeVar("R")
+R = TypeVar("R")
 
 CULPRIT = "_jetsnake_culprit"
 """An attribute of an error: the items of the call that raised it, and the index of the one that did."""

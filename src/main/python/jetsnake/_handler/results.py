@@ -5,26 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from itertools import islice
 from operator import countOf
+from typing import Any
 
-from jetsnake._codec.columns import (
-    Columns,
-    Matrix,
-    from_arrow,
-    from_polars,
-    from_series,
-    from_table,
-    from_vector,
-    is_polars,
-    typecode_of,
-)
+from jetsnake._codec.columns import Columns, Matrix
 from jetsnake._codec.copies import copies
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.outages import Fatal, Retry, outage_in
 from jetsnake._handler.weights import read_out
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _LONG_TEXT = 256
 
@@ -59,6 +46,12 @@ def check_outputs(result: Any, index: int, handler: str) -> None:
             f"{handler} returned {type_name(result)} at index {index}. In a flatMap stage, each result is an iterable "
             "of outputs, such as [] to drop the item or [output] to keep one"
         )
+
+
+def has_exceptions(values: Any) -> bool:
+    return not isinstance(values, (Columns, Matrix)) and any(
+        issubclass(kind, BaseException) for kind in set(map(type, values))
+    )
 
 
 def raise_outage_among(values: list[Any]) -> None:
@@ -110,23 +103,3 @@ def _as_string(value: object, index: int, handler: str) -> str:
     if isinstance(value, BaseException):
         raise value
     raise UsageError(f"{handler} returned {type_name(value)} at index {index}. Each result must be str or UTF-8 bytes")
-
-
-def as_sequence(result: Any) -> Any:
-    """Takes tables and arrays apart by position, keeping what ``tolist`` would lose."""
-    if type(result) is list:
-        return result
-    table = from_table(result)
-    if table is not None:
-        return table
-    if hasattr(result, "to_pylist"):
-        return from_arrow(result) if hasattr(result, "null_count") else result.to_pylist()
-    if is_polars(result, "Series"):
-        return from_polars(result)
-    if hasattr(result, "iloc"):
-        return from_series(result)
-    if type(result).__module__.startswith("numpy") and result.ndim > 0:
-        if result.ndim == 2 and type(result).__name__ == "ndarray" and typecode_of(result):
-            return Matrix(result)
-        return from_vector(result) if result.ndim == 1 else list(result)
-    return result

@@ -12,14 +12,11 @@ import os
 import pickle
 import re
 import traceback
+from typing import Any, Callable, Iterable, Sequence
 
 from jetsnake._codec import classes
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.outages import Broken, outage_in, repeating
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable, Sequence
 
 _STRICT_PROCESSES = 4  # So many in a row may fail on everything. Each later one takes more failures on trust.
 _GROWTH = 8

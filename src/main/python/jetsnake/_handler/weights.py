@@ -6,14 +6,11 @@ import gc
 import sys
 from itertools import islice
 from types import FunctionType, ModuleType
+from typing import Any, AsyncIterable, Iterable, Sequence
 
 from jetsnake._codec.copies import PLAIN, copied, copies
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.current import context
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, AsyncIterable, Iterable, Sequence
 
 _DEPTH = 10
 _NEIGHBOURS = 12

@@ -9,7 +9,7 @@ from itertools import chain, compress, islice
 from types import AsyncGeneratorType, GeneratorType
 from typing import Any, Callable, NamedTuple
 
-from jetsnake._codec.columns import Columns
+from jetsnake._codec.columns import Columns, as_sequence
 from jetsnake._codec.copies import copied, copies
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler import results
@@ -17,7 +17,6 @@ from jetsnake._handler.calling import Handler
 from jetsnake._handler.contexts import WORKER_VARIABLE
 from jetsnake._handler.items import per_item
 from jetsnake._handler.outages import CULPRIT, Fatal, refuse_used_up, repeating, repeating_each, unless_outage
-from jetsnake._handler.results import as_sequence
 from jetsnake._handler.soundness import Soundness
 from jetsnake._handler.weights import drain, drain_async
 from jetsnake._operators import builtins, description
@@ -198,7 +197,7 @@ class StepFunction:
             if seen is given:
                 error.__dict__[CULPRIT] = batch.items, start + index
             raise
-        if any(issubclass(kind, BaseException) for kind in set(map(type, values))):
+        if results.has_exceptions(values):
             results.raise_outage_among(values)
             for index, value in enumerate(values):
                 if isinstance(value, BaseException):

@@ -5,12 +5,12 @@ from __future__ import annotations
 import inspect
 from typing import Any, Callable
 
-from jetsnake._codec.columns import TAKES_BATCHES, Columns
+from jetsnake._codec.columns import TAKES_BATCHES, Columns, as_sequence
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.calling import Handler
 from jetsnake._handler.items import IN_TURN, per_item
 from jetsnake._handler.operator import KeyedOperator
-from jetsnake._handler.results import as_list, as_sequence, check_outputs, type_name
+from jetsnake._handler.results import as_list, check_outputs, type_name
 from jetsnake._handler.state import States, Timer
 from jetsnake._handler.weights import drain
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any, Callable, Mapping
+
 from jetsnake._codec.errors import UsageError
 from jetsnake._codec.frames import encode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Mapping
 
 RUN_SIZE = 192 << 10  # Java decodes a frame in one go, on a thread that other stages share.
 OVERHEAD = 32  # What pickle puts around a single result.

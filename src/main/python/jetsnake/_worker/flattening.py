@@ -5,20 +5,16 @@ from __future__ import annotations
 from itertools import chain, islice
 from operator import countOf
 from time import perf_counter_ns
+from typing import Any, Iterator
 
-from jetsnake._codec.columns import Columns
+from jetsnake._codec.columns import Columns, as_sequence
 from jetsnake._codec.copies import copies
 from jetsnake._codec.errors import Failed, UsageError
 from jetsnake._codec.frames import OUTPUTS, encode
 from jetsnake._handler import results
 from jetsnake._handler.outages import Retry, outage_in
-from jetsnake._handler.results import as_sequence
 from jetsnake._worker import encoding
 from jetsnake._worker.typed import ValueRunner
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Iterator
 
 _OF_COLLECTIONS = {type(iter([])), type(iter(())), type(iter(range(0)))}  # Reading them runs none of the handler.
 _SAMPLE = 16  # outputs; most items have fewer, and are not measured

@@ -11,14 +11,11 @@ import sys
 import threading
 import weakref
 from types import ModuleType
+from typing import Callable
 
 from jetsnake._codec.errors import UsageError
 from jetsnake._codec.frames import READY, Channel
 from jetsnake._worker import logs
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Callable
 
 
 def check_platform() -> None:

@@ -7,13 +7,10 @@ import importlib
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any, Iterator
 
 from jetsnake._codec.errors import UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
-    from typing import Any, Iterator
 
 FILE_VARIABLE = "JETSNAKE_HANDLER_FILE"
 

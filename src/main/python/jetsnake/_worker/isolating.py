@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import pickle
 from functools import lru_cache, partial
+from typing import Any, Callable, Iterator
 
-from jetsnake._codec.columns import Columns, Matrix
+from jetsnake._codec.columns import as_sequence
 from jetsnake._codec.errors import Failed, UsageError
 from jetsnake._codec.frames import METRICS, encode
 from jetsnake._handler import results
@@ -15,10 +16,6 @@ from jetsnake._handler.soundness import Soundness, raise_failure_among
 from jetsnake._worker.errors import describe, masked
 from jetsnake._worker.flattening import FlatMapRunner
 from jetsnake._worker.typed import ValueRunner
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Iterator
 
 _LOOK_AHEAD = 8
 
@@ -46,9 +43,7 @@ class IsolatingRunner(ValueRunner):
         )
 
     def review(self, values: Any) -> Any:
-        if isinstance(values, (Columns, Matrix)) or not any(
-            issubclass(kind, BaseException) for kind in set(map(type, values))
-        ):
+        if not results.has_exceptions(values):
             return values
         reviewed = super().review(values)
         self._soundness.review(values)
@@ -100,8 +95,8 @@ class IsolatingRunner(ValueRunner):
 
     def _probe(self, items: Any) -> None:
         self.channel.send_value(METRICS, [{}, {}])  # Any frame gives the next call the whole timeout.
-        values = results.as_list(results.as_sequence(self.operator.process(items)), len(items), self.name)
-        raise_failure_among(() if isinstance(values, (Columns, Matrix)) else values)
+        values = results.as_list(as_sequence(self.operator.process(items)), len(items), self.name)
+        raise_failure_among(values if results.has_exceptions(values) else ())
 
 
 class IsolatingFlatMapRunner(IsolatingRunner, FlatMapRunner):

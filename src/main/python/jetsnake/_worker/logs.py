@@ -10,10 +10,7 @@ import functools
 import logging
 import os
 import sys
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 _PIECE = 1000  # characters; at four bytes each, a piece is still one atomic write to a pipe
 

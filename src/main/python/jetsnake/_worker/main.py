@@ -5,13 +5,16 @@ from __future__ import annotations
 import contextlib
 import faulthandler
 import gc
+import importlib
 import os
 import signal
 from functools import partial
 from time import perf_counter_ns
+from typing import Any, Callable
 
 from jetsnake._codec.frames import BATCH, ERROR, READY, RETIRING, STOP, Channel, Disconnected, connect
 from jetsnake._handler import contexts, hooks
+from jetsnake._handler.operator import Operator
 from jetsnake._handler.outages import Backoff, Broken
 from jetsnake._worker import logs
 from jetsnake._worker.errors import describe, explain
@@ -21,13 +24,6 @@ from jetsnake._worker.memory import ResidentMemory, keep_freed_memory
 from jetsnake._worker.running import BatchRunner
 from jetsnake._worker.sharing import SharedMemory
 from jetsnake._worker.watching import watch
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
-
-    from jetsnake._handler.operator import Operator
-    from jetsnake._worker.profiling import Profiler
 
 
 class Worker:
@@ -43,8 +39,9 @@ class Worker:
         self._callbacks = contexts.callbacks_for(settings)
         self._context = contexts.install(settings, self._callbacks)
         contexts.share_with_children(settings)
-        self._profiler = _profiler(os.environ.get("JETSNAKE_PROFILE", ""))
-        self._forking = _forking(settings)
+        destination = os.environ.get("JETSNAKE_PROFILE")
+        self._profiler = _part("profiling").Profiler(destination) if destination else None
+        self._forking: Any = _part("forking") if settings["fork"] else None
         self._imports = Imports(os.getcwd(), search_path + settings["sources"], modules_at_start)
         self._memory = ResidentMemory(settings["memory_limit"])
         self._operator: Operator | None = None
@@ -150,9 +147,6 @@ class Worker:
 
 
 def work(socket_path: str, search_path: list[str], modules_at_start: set[str]) -> None:
-    # glibc keeps freed memory up to twice the largest block that it has seen freed. Without this one, it would hand
-    # a batch's memory back to the kernel and fault it in again for the next, at a cost that the benchmark shows.
-    bytes(4 << 20)
     worker, orderly = None, False
     # A cancel closes the socket and sends one interrupt, which may come at any point and must not hit the clean-up.
     with contextlib.suppress(KeyboardInterrupt):
@@ -177,12 +171,8 @@ def _report_stacks(settings: dict[str, Any]) -> None:
     watch(settings["files_for_watching"])
 
 
-def _forking(settings: dict[str, Any]) -> Any:
-    if not settings["fork"]:
-        return None
-    from jetsnake._worker import forking
-
-    return forking
+def _part(name: str) -> Any:
+    return importlib.import_module(f"jetsnake._worker.{name}")
 
 
 def _runner_type(settings: dict[str, Any]) -> type[BatchRunner] | None:
@@ -208,11 +198,3 @@ def _current(parameter: bytes) -> bytes:
     from jetsnake import _legacy
 
     return _legacy.upgraded_parameter(parameter)
-
-
-def _profiler(destination: str) -> Profiler | None:
-    if not destination:
-        return None
-    from jetsnake._worker.profiling import Profiler
-
-    return Profiler(destination)

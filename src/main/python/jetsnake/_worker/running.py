@@ -5,23 +5,18 @@ from __future__ import annotations
 import struct
 from pickle import loads
 from time import perf_counter_ns, sleep
+from typing import Any, Callable, Mapping
 
-from jetsnake._codec.frames import FAILURES, METRICS, PAUSE
+from jetsnake._codec.frames import FAILURES, METRICS, PAUSE, Channel
 from jetsnake._handler import results
 from jetsnake._handler.calling import Handler
+from jetsnake._handler.metrics import Registry
+from jetsnake._handler.operator import Operator
 from jetsnake._handler.outages import Backoff
 from jetsnake._worker.encoding import Encoder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Mapping
-
-    from jetsnake._codec.frames import Channel
-    from jetsnake._handler.metrics import Registry
-    from jetsnake._handler.operator import Operator
-    from jetsnake._worker.imports import Imports
-    from jetsnake._worker.memory import ResidentMemory
-    from jetsnake._worker.sharing import SharedMemory
+from jetsnake._worker.imports import Imports
+from jetsnake._worker.memory import ResidentMemory
+from jetsnake._worker.sharing import SharedMemory
 
 # Nanoseconds in the handler, on the call with its decoding and encoding, and waiting for input; then resident bytes.
 _STATISTICS = struct.Struct("<qqqq")

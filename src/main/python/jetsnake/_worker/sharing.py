@@ -8,14 +8,9 @@ from __future__ import annotations
 import mmap
 import os
 import struct
+from typing import Any, Sequence
 
-from jetsnake._codec.frames import BATCH, RESULTS, SHARED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Sequence
-
-    from jetsnake._codec.frames import Channel
+from jetsnake._codec.frames import BATCH, RESULTS, SHARED, Channel
 
 _SLOT_SIZE = 256 << 10
 _MIN_SIZE = 8 << 10

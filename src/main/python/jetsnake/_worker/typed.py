@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from jetsnake._codec import columns, from_java
+from typing import Any
+
+from jetsnake._codec import from_java
+from jetsnake._codec.columns import as_sequence
 from jetsnake._codec.to_java import REDUCERS
 from jetsnake._handler import results
 from jetsnake._worker.running import BatchRunner
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 class ValueRunner(BatchRunner):
@@ -19,13 +18,11 @@ class ValueRunner(BatchRunner):
         if from_java.Unreadable.seen:
             from_java.raise_if_unreadable(items)
         count = len(items)
-        values = results.as_list(results.as_sequence(self.operator.process(items)), count, self.name)
+        values = results.as_list(as_sequence(self.operator.process(items)), count, self.name)
         return self.review(values)
 
     def review(self, values: Any) -> Any:
-        if not isinstance(values, (columns.Columns, columns.Matrix)) and any(
-            issubclass(kind, BaseException) for kind in set(map(type, values))
-        ):
+        if results.has_exceptions(values):
             results.raise_outage_among(values)
             return [self.on_exception(value) if isinstance(value, BaseException) else value for value in values]
         return values

@@ -15,14 +15,11 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from os.path import exists
 from time import perf_counter, sleep
+from types import CodeType, FrameType
+from typing import Any, Iterable
 
 from jetsnake._codec.frames import encode
 from jetsnake._handler.calling import loops
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import CodeType, FrameType
-    from typing import Any, Iterable
 
 _NOT_THE_USERS = (os.path.dirname(os.path.dirname(__file__)) + os.sep, "<frozen importlib")
 _POLL_SECONDS = 0.25

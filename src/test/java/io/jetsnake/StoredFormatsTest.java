@@ -213,7 +213,9 @@ class StoredFormatsTest {
                         PendingStage.map(large, Double.class, any),
                         PendingStage.flatMap(small(), Object.class, any),
                         PendingStage.map(large, String.class, any).withDeadLetters())
-                .map(stage -> stage.vertex(Pipeline.create().readFrom(TestSources.items("a"))))
+                .map(stage -> stage.vertex(
+                        Pipeline.create().readFrom(TestSources.items("a")),
+                        stage.config().settings()))
                 .toList();
     }
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.Session;
+import io.jetsnake.internal.Deadline;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -75,10 +76,7 @@ final class ClassArchive {
 
     private void finish() throws InterruptedException {
         try (stamp) {
-            long end = System.nanoTime() + PATIENCE.toNanos();
-            while (trainer.isAlive() && !Resources.isExiting() && System.nanoTime() - end < 0) {
-                trainer.waitFor(100, TimeUnit.MILLISECONDS);
-            }
+            Deadline.holdsWithin(PATIENCE, Duration.ofMillis(20), () -> !trainer.isAlive() || Resources.isExiting());
             if (trainer.destroyForcibly().waitFor(1, TimeUnit.SECONDS)
                     && trainer.exitValue() == 0
                     && Files.exists(workshop.resolve("draft"))) {

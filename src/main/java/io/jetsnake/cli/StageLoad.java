@@ -1,5 +1,7 @@
 package io.jetsnake.cli;
 
+import static io.jetsnake.client.JobControl.sum;
+
 import com.hazelcast.jet.core.metrics.JobMetrics;
 import com.hazelcast.jet.core.metrics.Measurement;
 import com.hazelcast.jet.core.metrics.MetricTags;
@@ -59,9 +61,5 @@ record StageLoad(
     /** A restart between the samples resets the counters, and then there is no figure. */
     private static @Nullable Double ratio(double numerator, double denominator) {
         return denominator <= 0 || numerator < 0 ? null : numerator / denominator;
-    }
-
-    private static long sum(JobMetrics metrics, String name) {
-        return metrics.get(name).stream().mapToLong(Measurement::value).sum();
     }
 }

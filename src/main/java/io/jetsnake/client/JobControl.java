@@ -91,6 +91,10 @@ public final class JobControl {
         return status == JobStatus.FAILED && job.isUserCancelled() ? "CANCELLED" : status.name();
     }
 
+    public static long sum(JobMetrics metrics, String name) {
+        return metrics.get(name).stream().mapToLong(each -> each.value()).sum();
+    }
+
     /** A light job has none. */
     public static JobMetrics metricsOf(Job job) {
         return job.isLightJob() ? JobMetrics.empty() : job.getMetrics();

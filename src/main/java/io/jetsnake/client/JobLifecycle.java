@@ -7,8 +7,10 @@ import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.JobSuspensionCause;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.jet.JobMetadata;
+import io.jetsnake.internal.jet.StreamJobs;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 
 /** Suspends, resumes and restarts the jobs that outlive their client. Each method returns once that is done. */
@@ -56,8 +58,26 @@ public final class JobLifecycle {
         resume(hazelcast, job, false);
     }
 
+    /** The job is cancelled if the caller gives up before it runs, or if it fails while it has no state to keep. */
+    public static void awaitFirstStart(HazelcastInstance hazelcast, Job job, BooleanSupplier givenUp) throws Exception {
+        try {
+            awaitRunning(job, givenUp);
+        } catch (RunFailedException e) {
+            String cause = suspendingFailureOf(job).orElse(null);
+            if (cause == null || StreamJobs.hasSnapshot(hazelcast, job)) {
+                throw e;
+            }
+            JobControl.cancel(job);
+            throw new RunFailedException(cause);
+        }
+        if (givenUp.getAsBoolean()) {
+            JobControl.cancel(job);
+            throw new CancellationException();
+        }
+    }
+
     /** Returns once the job has been seen running, or the caller has given up. Throws if a failure stops the job. */
-    public static void awaitRunning(Job job, BooleanSupplier givenUp) {
+    private static void awaitRunning(Job job, BooleanSupplier givenUp) {
         // The set-up has its own timeout.
         for (Duration watched = Duration.ZERO; watched.compareTo(WATCH) < 0 && !givenUp.getAsBoolean(); ) {
             if (JobControl.hasEndedWithin(job, POLL)) {

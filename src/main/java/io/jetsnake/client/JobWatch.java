@@ -2,6 +2,7 @@ package io.jetsnake.client;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
+import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.control.DiagnosticsStore;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a job's Python stages, on all members, what they are doing. */
@@ -81,7 +81,7 @@ public final class JobWatch {
     }
 
     private List<Answer> ask(String key, Duration length, Resources resources) throws Exception {
-        if (!within(STAGE_WAIT, () -> !stages().isEmpty())) {
+        if (!Deadline.holdsWithin(STAGE_WAIT, POLL, () -> !stages().isEmpty())) {
             throw new RunFailedException(
                     "the job is " + JobControl.statusOf(job) + ", and has no Python stage that runs");
         }
@@ -90,7 +90,7 @@ public final class JobWatch {
         Duration patience = length.plus(ANSWER_WAIT);
         resources.open(
                 () -> {
-                    if (!within(STAGE_WAIT, () -> store.claim(key, question, patience))) {
+                    if (!Deadline.holdsWithin(STAGE_WAIT, POLL, () -> store.claim(key, question, patience))) {
                         throw new RunFailedException(
                                 "somebody else is asking the job the same. Try again when they are done");
                     }
@@ -102,7 +102,7 @@ public final class JobWatch {
         List<String> keys =
                 asked.keySet().stream().map(source -> prefix + source).toList();
         Map<String, String[]> given = new HashMap<>();
-        within(patience, () -> {
+        Deadline.holdsWithin(patience, POLL, () -> {
             Set<String> present = stages().keySet();
             given.putAll(store.getAll(
                     keys.stream().filter(each -> !given.containsKey(each)).toList()));
@@ -129,16 +129,5 @@ public final class JobWatch {
             }
             answers.add(answer);
         }
-    }
-
-    private static boolean within(Duration patience, BooleanSupplier condition) throws InterruptedException {
-        long end = System.nanoTime() + patience.toNanos();
-        while (!condition.getAsBoolean()) {
-            if (System.nanoTime() - end > 0) {
-                return false;
-            }
-            Thread.sleep(POLL.toMillis());
-        }
-        return true;
     }
 }

@@ -1,5 +1,6 @@
 package io.jetsnake.client;
 
+import com.hazelcast.function.ConsumerEx;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Callable;
@@ -36,12 +37,12 @@ public final class Resources implements AutoCloseable {
     }
 
     /** A signal that comes while the resource is being made waits for it, so that it is closed too. */
-    public synchronized <T> T open(Callable<T> maker, Closer<T> closer) throws Exception {
+    public synchronized <T> T open(Callable<T> maker, ConsumerEx<T> closer) throws Exception {
         if (exiting) {
             throw new RunFailedException("interrupted");
         }
         T resource = maker.call();
-        held.push(() -> closer.close(resource));
+        held.push(() -> closer.acceptEx(resource));
         return resource;
     }
 
@@ -54,10 +55,5 @@ public final class Resources implements AutoCloseable {
                 System.err.println("jetsnake: could not clean up: " + Failures.describe(e));
             }
         }
-    }
-
-    /** Ends one resource. */
-    public interface Closer<T> {
-        void close(T resource) throws Exception;
     }
 }

@@ -1,6 +1,7 @@
 package io.jetsnake.internal;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -78,7 +79,18 @@ public final class Deadline {
         }
     }
 
-    /** The same, but it throws what the future has failed with. */
+    /** Looks at the condition again and again, for at most the given time. Returns whether it has come true. */
+    public static boolean holdsWithin(Duration patience, Duration interval, BooleanSupplier condition) {
+        for (long started = System.nanoTime(); !condition.getAsBoolean(); ) {
+            if (System.nanoTime() - started > patience.toNanos()) {
+                return false;
+            }
+            isDoneWithin(new CompletableFuture<>(), interval);
+        }
+        return true;
+    }
+
+    /** The same as {@link #isDoneWithin}, but it throws what the future has failed with. */
     public static boolean hasSucceededWithin(Future<?> future, Duration patience) {
         boolean done = isDoneWithin(future, patience);
         if (done) {

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import datetime
+import importlib
 from typing import Any, Iterator, Mapping, Sequence
 
-from jetsnake._codec.columns import Absent, Columns, from_table
+from jetsnake._codec.columns import Absent, Columns, as_sequence, from_table
 from jetsnake._codec.copies import copies
 from jetsnake._handler.outages import outage_in
-from jetsnake._handler.results import as_list, as_sequence
+from jetsnake._handler.results import as_list
 from jetsnake._handler.state import States
-from jetsnake._handler.tables import for_arrow, for_numpy, for_pandas, for_polars, kinds, whole
+from jetsnake._handler.tables import kinds, whole
 from jetsnake._handler.tables.layout import Column, Declared, Layout, Run, passing_layout
 
-_LIBRARIES = {"pandas": for_pandas.LIBRARY, "arrow": for_arrow.LIBRARY, "polars": for_polars.LIBRARY}
 _DECLARABLE = {
     bool: "bool",
     int: "int64",
@@ -36,6 +36,7 @@ class Tables:
 
     def __init__(self, library: str, options: Mapping[str, Any], batch: Sequence[Any]) -> None:
         self._library, self._options = library, options
+        self._adapter: Any = importlib.import_module(f"{__package__}.for_{library}")  # It imports that library.
         self._layout: Layout = getattr(batch, "layout", None) or passing_layout(options.get("name", ""))
         is_misfit = isinstance(batch, Columns) and not self._layout.suits(batch, options.get("types", {}))
         self._batch = list(batch) if is_misfit else batch
@@ -45,11 +46,13 @@ class Tables:
 
     def __iter__(self) -> Iterator[Any]:
         if self._library == "numpy":
-            for table in for_numpy.arrays(self._batch, self._layout, self._options["fields"], self._options["dtype"]):
+            for table in self._adapter.arrays(
+                self._batch, self._layout, self._options["fields"], self._options["dtype"]
+            ):
                 self._run = Run(len(table), {}, {})
                 yield table
             return
-        library, types = _LIBRARIES[self._library], self._options["types"]
+        library, types = self._adapter.LIBRARY, self._options["types"]
         declared = {name: Declared(_DECLARABLE[kind], True, True) for name, kind in types.items()}
         runs = self._layout.split(self._batch, library, declared)
         self._layout.count_calls(len(runs), len(self._batch))
@@ -95,7 +98,7 @@ class Tables:
             self._whole = []
             return
         if self._library == "pandas":
-            result = for_pandas.with_index_as_columns(for_pandas.in_input_order(result, run), run)
+            result = self._adapter.with_index_as_columns(self._adapter.in_input_order(result, run), run)
         table = from_table(result)
         if table is not None:
             result = table if isinstance(self._batch, Columns) else _rows(table, run, self._layout.for_java)
@@ -115,7 +118,7 @@ class Tables:
         if (
             self._library == "pandas"
             and hasattr(result, "iloc")
-            and result.index.names == [for_pandas.index_name(self._run)]
+            and result.index.names == [self._adapter.index_name(self._run)]
         ):
             result = result.reset_index(drop=True)
         rows = () if result is None else whole.rows_of(result)

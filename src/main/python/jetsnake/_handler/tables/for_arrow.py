@@ -5,6 +5,9 @@ from __future__ import annotations
 import array
 from typing import Any
 
+import numpy
+import pyarrow
+
 from jetsnake._codec.texts import Texts
 from jetsnake._handler.tables import kinds
 from jetsnake._handler.tables.kinds import Kind
@@ -14,8 +17,6 @@ _FACTORIES = {"bool": "bool_", "str": "string", "bytes": "binary", "date": "date
 
 
 def make(run: Run) -> Any:
-    import pyarrow
-
     return pyarrow.table({name: _array(name, column) for name, column in run.columns.items()})
 
 
@@ -23,9 +24,6 @@ LIBRARY = Library(make, lambda kind: kind, has_gap_types=False, takes_texts=True
 
 
 def _array(name: str, column: Column) -> Any:
-    import numpy
-    import pyarrow
-
     values, kind = column.values, column.kind
     if isinstance(values, array.array):
         return pyarrow.array(numpy.asarray(values, kind))
@@ -47,8 +45,6 @@ def _array(name: str, column: Column) -> Any:
 
 def _inferred(values: Any) -> Any:
     """For such things as sets, named tuples and enums of strings."""
-    import pyarrow
-
     plain = [list(value) if isinstance(value, (set, tuple)) else value for value in values]
     inferred = pyarrow.array(plain)
     if inferred.to_pylist() != plain:
@@ -57,8 +53,6 @@ def _inferred(values: Any) -> Any:
 
 
 def _type(kind: Kind) -> Any:
-    import pyarrow
-
     if kind is None:
         return pyarrow.null()
     if isinstance(kind, str):
@@ -83,8 +77,6 @@ def _zone(zone: str | int | None) -> str | None:
 
 def _prepared(value: Any, kind: Kind) -> Any:
     """Arrow's own conversion would drop nanoseconds."""
-    import numpy
-
     if value is None or type(kind) is not tuple:
         return value.bytes if kind == "uuid" and value is not None else value
     if kind[0] in ("datetime", "duration"):

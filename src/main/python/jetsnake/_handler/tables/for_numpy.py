@@ -6,6 +6,8 @@ import array
 from itertools import groupby
 from typing import Any, Sequence
 
+import numpy
+
 from jetsnake._codec.columns import Columns, Maps, Stack
 from jetsnake._handler.tables.kinds import would_round
 from jetsnake._handler.tables.layout import SOLE_COLUMN, Layout, by_form
@@ -18,8 +20,6 @@ def arrays(batch: Sequence[Any], layout: Layout, fields: Sequence[str] | None, d
         data = batch.data
         return _matrices(len(batch), {name: _field(data, name) for name in fields or data}, dtype)
     if isinstance(batch, Stack):
-        import numpy
-
         return [numpy.asarray(numpy.frombuffer(batch.data, batch.typecode), dtype).reshape(len(batch), batch.width)]
     made = []
     for are_records, group in by_form(batch):
@@ -43,8 +43,6 @@ def _field(record: Any, name: str) -> Any:
 
 
 def _matrices(length: int, data: dict[str, Any], dtype: Any) -> list[Any]:
-    import numpy
-
     columns = {name: numpy.asarray(column) for name, column in data.items()}
     for name, column in columns.items():
         if column.dtype.kind not in "iufb":
@@ -74,8 +72,6 @@ def _widest(row: Sequence[Any]) -> Any:
 
 
 def _plain(items: Sequence[Any], dtype: Any) -> list[Any]:
-    import numpy
-
     if dtype is not None and numpy.dtype(dtype).char in "bB":  # NumPy would read bytes as the digits of a number.
         items = [numpy.frombuffer(item, dtype) if type(item) is bytes else item for item in items]
     if len(set(map(type, items))) == 1 and type(items[0]) in (bool, float, str, bytes):
@@ -91,8 +87,6 @@ def _plain(items: Sequence[Any], dtype: Any) -> list[Any]:
 
 
 def _whole_text(made: Any, given: Any, dtype: Any) -> Any:
-    import numpy
-
     if dtype is None and made.dtype.kind in "SU" and made.tolist() != numpy.array(given, object).tolist():
         raise ValueError(
             "an array of text would lose a NUL at the end, or make text of a number. Pass dtype=object, "

@@ -5,6 +5,9 @@ from __future__ import annotations
 import array
 from typing import Any
 
+import numpy
+import pandas
+
 from jetsnake._handler.tables import kinds
 from jetsnake._handler.tables.kinds import Kind
 from jetsnake._handler.tables.layout import Column, Library, Run
@@ -18,8 +21,6 @@ def simplify(kind: Kind) -> Kind:
 
 
 def make(run: Run) -> Any:
-    import pandas
-
     columns = {name: series(column) for name, column in run.columns.items()}
     return pandas.DataFrame(columns, index=pandas.RangeIndex(run.length))
 
@@ -35,9 +36,6 @@ LIBRARY = Library(_labelled, simplify, has_gap_types=True)
 
 
 def series(column: Column) -> Any:
-    import numpy
-    import pandas
-
     values, kind = column.values, simplify(column.kind)
     if kind in kinds.NUMBERS:
         if not column.nullable:
@@ -59,9 +57,6 @@ def series(column: Column) -> Any:
 
 
 def _times(values: Any, kind: Kind) -> Any:
-    import numpy
-    import pandas
-
     scale, gap = 1 if kind[1] == "ns" else 1000, numpy.iinfo("int64").min
     counts = numpy.array([gap if value is None else kinds.count_of_nanos(value) // scale for value in values], "int64")
     times = pandas.Series(counts.view(f"{'M' if kind[0] == 'datetime' else 'm'}8[{kind[1]}]"))
@@ -103,8 +98,6 @@ def with_index_as_columns(result: Any, run: Run) -> Any:
 
 
 def _labels(values: Any) -> list[Any]:
-    import pandas
-
     return [None if missing else value for value, missing in zip(values.tolist(), pandas.isna(values))]
 
 

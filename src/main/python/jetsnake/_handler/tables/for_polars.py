@@ -5,6 +5,8 @@ from __future__ import annotations
 import array
 from typing import Any
 
+import polars
+
 from jetsnake._handler.tables import kinds
 from jetsnake._handler.tables.kinds import Kind
 from jetsnake._handler.tables.layout import Column, Library, Run
@@ -31,8 +33,6 @@ def simplify(kind: Kind) -> Kind:
 
 
 def make(run: Run) -> Any:
-    import polars
-
     return polars.DataFrame([_series(name, column) for name, column in run.columns.items()])
 
 
@@ -48,8 +48,6 @@ def _is_plain(kind: Kind) -> bool:
 
 
 def _series(name: str, column: Column) -> Any:
-    import polars
-
     values, kind = column.values, simplify(column.kind)
     if kind == kinds.ANY:
         return polars.Series(name, list(values), polars.Object)
@@ -61,8 +59,6 @@ def _series(name: str, column: Column) -> Any:
 
 
 def _type(kind: Kind) -> Any:
-    import polars
-
     if type(kind) is not tuple:
         return getattr(polars, _PLAIN[kind])
     if kind[0] == "datetime":

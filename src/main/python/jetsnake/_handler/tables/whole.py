@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from jetsnake._codec.columns import Columns, from_polars, from_table, is_polars
-from jetsnake._handler.tables import for_pandas, kinds
+from jetsnake._handler.tables import kinds
 from jetsnake._handler.tables.layout import SOLE_COLUMN, Column, Declared, Run
 
 
@@ -44,13 +44,15 @@ def single_precision(table: Any) -> dict[str, Declared]:
 
 def to_pandas(items: Any) -> Any:
     """A column for each field of dicts, dataclasses and tuples, or else the one column ``value``."""
+    from jetsnake._handler.tables.for_pandas import make, simplify
+
     rows = items if isinstance(items, Columns) else list(map(_as_record, items))
     if any(row is None for row in rows):
         data = {SOLE_COLUMN: list(items)}
     else:
         names = dict.fromkeys(name for row in rows for name in row)
         data = {name: [row.get(name) for row in rows] for name in names}
-    return for_pandas.make(Run(len(items), {name: _column(values) for name, values in data.items()}, {}))
+    return make(Run(len(items), {name: _column(values, simplify) for name, values in data.items()}, {}))
 
 
 def _as_record(item: Any) -> Any:
@@ -61,8 +63,8 @@ def _as_record(item: Any) -> Any:
     return item if isinstance(item, Mapping) else None
 
 
-def _column(values: list[Any]) -> Column:
-    kind = kinds.common((for_pandas.simplify(kinds.kind_of(value)) for value in values if value is not None), values)
+def _column(values: list[Any], simplify: Any) -> Column:
+    kind = kinds.common((simplify(kinds.kind_of(value)) for value in values if value is not None), values)
     if type(kind) is tuple and kind[1] == "ns":  # Some may be out of that unit's range.
         fits = all(value is None or kinds.finer(kinds.kind_of(value), kind, value) == kind for value in values)
         kind = kind if fits else kinds.ANY

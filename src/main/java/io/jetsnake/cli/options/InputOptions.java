@@ -108,20 +108,16 @@ public final class InputOptions {
             throw new UsageException("--delimiter cannot be a quote or a line end");
         }
         Format chosen = format();
+        var dialect = new RowReader.Dialect(charset, delimiter, !noQuotes, skipLines);
         if (file() == null) {
-            return RowReader.open(watcher.apply(System.in), chosen, charset, delimiter, !noQuotes, skipLines);
+            return dialect.open(watcher.apply(System.in), chosen);
         }
         return new FileRows(
                 files(),
                 !files().equals(List.of(requireNonNull(file()))),
                 watcher,
-                (each, bytes) -> RowReader.open(
-                        bytes,
-                        format != null ? chosen : Format.of(each).orElse(chosen),
-                        charset,
-                        delimiter,
-                        !noQuotes,
-                        skipLines));
+                (each, bytes) -> dialect.open(
+                        bytes, format != null ? chosen : Format.of(each).orElse(chosen)));
     }
 
     private List<Path> find(Path path) throws IOException {

@@ -77,10 +77,10 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
     private static Measurement summary(
             Candidate setting, List<Repeat> done, List<Repeat> timed, JobMetrics metrics, double cpuShare) {
         Spread rate = Spread.of(done.stream().mapToDouble(Repeat::rate));
-        double items = sum(metrics, "pythonItems");
-        double finalMiB = sum(metrics, "pythonResidentMemory") / (1 << 20);
-        double batches = sum(metrics, "pythonBatches");
-        double handlerMillis = sum(metrics, "pythonHandlerTime");
+        double items = (double) JobControl.sum(metrics, "pythonItems");
+        double finalMiB = (double) JobControl.sum(metrics, "pythonResidentMemory") / (1 << 20);
+        double batches = (double) JobControl.sum(metrics, "pythonBatches");
+        double handlerMillis = (double) JobControl.sum(metrics, "pythonHandlerTime");
         return new Measurement(
                 setting,
                 rate,
@@ -164,11 +164,5 @@ record Trial(Session session, List<Object> records, boolean text, Duration windo
                         ProcessHandle.current().descendants())
                 .flatMap(process -> process.info().totalCpuDuration().stream())
                 .reduce(Duration.ZERO, Duration::plus);
-    }
-
-    private static double sum(JobMetrics metrics, String name) {
-        return metrics.get(name).stream()
-                .mapToDouble(measurement -> (double) measurement.value())
-                .sum();
     }
 }

@@ -34,7 +34,9 @@ public record ProgramRunner(List<String> command, List<String> files, Map<String
     /** Returns the program's exit code. */
     public int run(Resources resources) throws Exception {
         Gateway gateway = Gateway.start(resources);
-        Path library = resources.open(() -> Files.createTempDirectory("jetsnake-driver-"), ProgramRunner::delete);
+        Path library = resources.open(
+                () -> Files.createTempDirectory("jetsnake-driver-"),
+                directory -> FileUtils.deleteDirectory(directory.toFile()));
         copyPackages(library);
         // The watchdog ends the program if this JVM is killed.
         Process watchdog = resources.open(
@@ -103,9 +105,5 @@ public record ProgramRunner(List<String> command, List<String> files, Map<String
                 program.destroyForcibly().waitFor(TERMINATE_SECONDS, SECONDS);
             }
         }
-    }
-
-    private static void delete(Path directory) throws IOException {
-        FileUtils.deleteDirectory(directory.toFile());
     }
 }

@@ -4,7 +4,6 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.function.ConsumerEx;
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.JetException;
-import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.pipeline.BatchStage;
@@ -61,14 +60,10 @@ public final class EachMember {
     private record Task(ConsumerEx<HazelcastInstance> work) implements SupplierEx<Processor> {
         @Override
         public Processor getEx() {
-            return new AbstractProcessor() {
-                @Override
-                public boolean isCooperative() {
-                    return false;
-                }
+            return new BlockingProcessor() {
 
                 @Override
-                protected void init(Context context) {
+                protected void open(Context context) {
                     work.accept(context.hazelcastInstance());
                 }
             };

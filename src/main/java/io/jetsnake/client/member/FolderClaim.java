@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
+import io.jetsnake.internal.Directories;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -55,7 +56,7 @@ final class FolderClaim {
     }
 
     private void displaceOthers(Path folder, ProcessorMetaSupplier.Context context) throws IOException {
-        for (Path file : OutputFolder.entriesOf(folder)) {
+        for (Path file : Directories.list(folder)) {
             Matcher name = MARKER.matcher(String.valueOf(file.getFileName()));
             if (name.matches() && !file.equals(marker)) {
                 long id = Long.parseUnsignedLong(name.group(1));

@@ -1,36 +1,30 @@
 package io.jetsnake.client.member;
 
-import static java.util.Objects.requireNonNull;
-
 import com.hazelcast.function.FunctionEx;
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Traverser;
 import com.hazelcast.jet.Traversers;
-import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.pipeline.BatchStage;
-import io.jetsnake.internal.jet.QueuedBytes;
 import io.jetsnake.internal.jet.Spill;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes lists of a position and a segment of outputs, and emits the segments in order. A position is a list of two marks, and one
  * segment's end is the next one's start. Segments at the mark "last" follow all others.
  */
-public final class InOrder extends AbstractProcessor {
+public final class InOrder extends BlockingProcessor {
     private static final String LAST = "last";
 
     private final Map<Object, Segment> early = new HashMap<>();
     private Traverser<?> due = Traversers.empty();
-    private @Nullable QueuedBytes queued;
-    private @Nullable Spill spill;
+    private final Spill spill = new Spill(() -> context().hazelcastInstance());
     private Object next = 0L;
     private long lastSegments;
 
@@ -44,28 +38,17 @@ public final class InOrder extends AbstractProcessor {
     }
 
     @Override
-    public boolean isCooperative() {
-        return false;
-    }
-
-    @Override
-    protected void init(Context context) {
-        queued = new QueuedBytes(getOutbox());
-        spill = new Spill(context.hazelcastInstance());
-    }
-
-    @Override
     public boolean tryProcess() {
         while (emitFromTraverser(due)) {
             if (!early.containsKey(next)) {
                 return true;
             }
-            if (requireNonNull(queued).isFull()) {
+            if (queued().isFull()) {
                 break;
             }
             Segment segment = early.remove(next);
             List<?> outputs = segment.outputs.get();
-            queued.add(outputs.size(), segment.bytes);
+            queued().add(outputs.size(), segment.bytes);
             due = Traversers.traverseIterable(outputs);
             next = segment.end;
         }
@@ -83,9 +66,7 @@ public final class InOrder extends AbstractProcessor {
             }
             List<?> outputs = (List<?>) pair.get(1);
             long bytes = Chunks.bytesOf(outputs);
-            Supplier<List<?>> kept = position.get(0).equals(next)
-                    ? () -> outputs
-                    : requireNonNull(spill).keep(outputs, bytes);
+            Supplier<List<?>> kept = position.get(0).equals(next) ? () -> outputs : spill.keep(outputs, bytes);
             early.put(position.get(0), new Segment(position.get(1), bytes, kept));
         }
     }
@@ -108,9 +89,7 @@ public final class InOrder extends AbstractProcessor {
 
     @Override
     public void close() throws IOException {
-        if (spill != null) {
-            spill.close();
-        }
+        spill.close();
     }
 
     private record OneKey() implements FunctionEx<Object, String> {

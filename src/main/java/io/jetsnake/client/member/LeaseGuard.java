@@ -1,6 +1,5 @@
 package io.jetsnake.client.member;
 
-import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Processor;
@@ -18,9 +17,6 @@ public final class LeaseGuard extends QueueProcessor {
     private LeaseGuard(Queues queues) {
         super(queues);
     }
-
-    @Override
-    void open(HazelcastInstance hazelcast, int index, int count) {}
 
     @Override
     public boolean tryProcess() {

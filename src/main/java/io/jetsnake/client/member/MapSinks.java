@@ -1,11 +1,8 @@
 package io.jetsnake.client.member;
 
-import static java.util.Objects.requireNonNull;
-
 import com.hazelcast.function.FunctionEx;
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.core.Inbox;
-import com.hazelcast.jet.core.Outbox;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.core.Watermark;
@@ -14,18 +11,16 @@ import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.map.IMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes entries to a map so that a key's last value stays, and removes the key of an entry without a value. Jet's own sink
  * refuses those, and lets a later write overtake an earlier one.
  */
-final class MapSinks implements Processor {
+final class MapSinks extends BlockingProcessor {
     /** Each processor has one write at a time. */
     private static final int PARALLELISM = 4;
 
     private final String name;
-    private @Nullable IMap<Object, Object> map;
 
     private MapSinks(String name) {
         this.name = name;
@@ -38,18 +33,8 @@ final class MapSinks implements Processor {
     }
 
     @Override
-    public boolean isCooperative() {
-        return false;
-    }
-
-    @Override
-    public void init(Outbox outbox, Context context) {
-        map = context.hazelcastInstance().getMap(name);
-    }
-
-    @Override
     public void process(int ordinal, Inbox inbox) {
-        IMap<Object, Object> target = requireNonNull(map);
+        IMap<Object, Object> target = context().hazelcastInstance().getMap(name);
         Map<Object, Object> values = new LinkedHashMap<>();
         for (Object item; (item = inbox.poll()) != null; ) {
             Map.Entry<?, ?> entry = (Map.Entry<?, ?>) item;

@@ -3,15 +3,14 @@ package io.jetsnake.client.member;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.function.ConsumerEx;
 import com.hazelcast.jet.JetException;
+import io.jetsnake.internal.Directories;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A folder whose output appears only when its job has succeeded. The job writes into a hidden folder within it. Each step
@@ -41,7 +40,7 @@ public record OutputFolder(String directory, String mode, String prefix) impleme
         if (step == Step.CHECK) {
             return;
         }
-        for (Path file : entriesOf(hidden)) {
+        for (Path file : Directories.list(hidden)) {
             try {
                 if (step == Step.COMMIT && !nameOf(file).startsWith(".")) { // The workers' own are hidden.
                     Files.move(file, folder.resolve(file.getFileName()), StandardCopyOption.ATOMIC_MOVE);
@@ -78,7 +77,7 @@ public record OutputFolder(String directory, String mode, String prefix) impleme
     }
 
     private List<Path> othersIn(Path folder) throws IOException {
-        return entriesOf(folder).stream()
+        return Directories.list(folder).stream()
                 .filter(entry -> !nameOf(entry).startsWith(".")
                         && !nameOf(entry).startsWith(prefix)
                         && !nameOf(entry).equals("_SUCCESS"))
@@ -92,14 +91,6 @@ public record OutputFolder(String directory, String mode, String prefix) impleme
     /** Held while a folder is looked at and changed. It is in the user context, since a job may have statics of its own. */
     static Object lockOf(HazelcastInstance member) {
         return member.getUserContext().computeIfAbsent("jetsnake.folders", unused -> new Object());
-    }
-
-    static List<Path> entriesOf(Path folder) throws IOException {
-        try (Stream<Path> entries = Files.list(folder)) {
-            return entries.sorted().toList();
-        } catch (NoSuchFileException | NotDirectoryException e) {
-            return List.of();
-        }
     }
 
     private record Work(OutputFolder folder, Step step) implements ConsumerEx<HazelcastInstance> {

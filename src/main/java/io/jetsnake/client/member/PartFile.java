@@ -1,22 +1,18 @@
 package io.jetsnake.client.member;
 
-import static java.util.Objects.requireNonNull;
-
 import com.hazelcast.function.SupplierEx;
-import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Processor;
-import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 
 /** Writes lines into a new file. Jet's own sink names its files alike for every job, so that two at once would mix their lines. */
-public final class PartFile extends AbstractProcessor {
+public final class PartFile extends BlockingProcessor {
     private final Factory sink;
-    private @Nullable BufferedWriter writer;
+    private Writer out = Writer.nullWriter();
 
     /** Makes one on each member. */
     public record Factory(String directory, String prefix) implements SupplierEx<Processor> {
@@ -31,20 +27,14 @@ public final class PartFile extends AbstractProcessor {
     }
 
     @Override
-    public boolean isCooperative() {
-        return false;
-    }
-
-    @Override
-    protected void init(Context context) throws IOException {
-        writer = Files.newBufferedWriter(
+    protected void open(Context context) throws IOException {
+        out = Files.newBufferedWriter(
                 Files.createDirectories(Path.of(sink.directory)).resolve(sink.prefix + context.globalProcessorIndex()));
     }
 
     /** Flushes every time, because Jet only logs what {@code close} throws. */
     @Override
     public void process(int ordinal, Inbox inbox) {
-        BufferedWriter out = requireNonNull(writer);
         try {
             for (Object line; (line = inbox.poll()) != null; ) {
                 out.append((String) line).append('\n');
@@ -57,8 +47,6 @@ public final class PartFile extends AbstractProcessor {
 
     @Override
     public void close() throws IOException {
-        if (writer != null) {
-            writer.close();
-        }
+        out.close();
     }
 }

@@ -2,7 +2,6 @@ package io.jetsnake.client.member;
 
 import static java.util.Objects.requireNonNull;
 
-import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Processor;
@@ -30,9 +29,10 @@ public final class QueueSink extends QueueProcessor {
     }
 
     @Override
-    void open(HazelcastInstance hazelcast, int index, int count) {
-        writer = new ChunkWriter(
-                queues.out(hazelcast, index % queues.outputLanes()), index, count / queues.outputLanes());
+    protected void open(Context context) {
+        int index = context.globalProcessorIndex();
+        int lanes = queues.outputLanes();
+        writer = new ChunkWriter(queues.out(member(), index % lanes), index, context.totalParallelism() / lanes);
     }
 
     @Override

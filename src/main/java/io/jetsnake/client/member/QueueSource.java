@@ -1,14 +1,10 @@
 package io.jetsnake.client.member;
 
-import static java.util.Objects.requireNonNull;
-
-import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Traverser;
 import com.hazelcast.jet.Traversers;
 import com.hazelcast.jet.core.Processor;
-import io.jetsnake.internal.jet.QueuedBytes;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -24,7 +20,6 @@ public final class QueueSource extends QueueProcessor {
 
     private final Deque<ChunkReader> readers = new ArrayDeque<>();
 
-    private @Nullable QueuedBytes queued;
     private Traverser<Object> chunk = Traversers.empty();
 
     /** Makes one for each lane. */
@@ -40,22 +35,22 @@ public final class QueueSource extends QueueProcessor {
     }
 
     @Override
-    void open(HazelcastInstance hazelcast, int index, int count) {
+    protected void open(Context context) {
+        int count = context.totalParallelism();
         if (count != queues.inputLanes()
                 && queues.outputLanes() > 1) { // Results have to come back in their items' lanes.
 
             throw new JetException("a member joined or left as the job started. Run it again");
         }
-        for (int lane = index; lane < queues.inputLanes(); lane += count) {
-            readers.add(new ChunkReader(queues.in(hazelcast, lane)));
+        for (int lane = context.globalProcessorIndex(); lane < queues.inputLanes(); lane += count) {
+            readers.add(new ChunkReader(queues.in(member(), lane)));
         }
-        queued = new QueuedBytes(getOutbox());
     }
 
     @Override
     public boolean complete() {
         checkLease();
-        if (!emitFromTraverser(chunk) || requireNonNull(queued).isFull()) {
+        if (!emitFromTraverser(chunk) || queued().isFull()) {
             return false;
         }
         ChunkReader reader = readers.poll();
@@ -64,7 +59,7 @@ public final class QueueSource extends QueueProcessor {
         }
         List<Object> items = read(reader);
         if (items != null) {
-            queued.add(items.size(), Chunks.bytesOf(items));
+            queued().add(items.size(), Chunks.bytesOf(items));
             chunk = Traversers.traverseIterable(items);
             emitFromTraverser(chunk);
         }

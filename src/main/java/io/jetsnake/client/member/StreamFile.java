@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.config.ProcessingGuarantee;
-import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.BroadcastKey;
 import com.hazelcast.jet.core.Inbox;
+import io.jetsnake.internal.Directories;
 import io.jetsnake.internal.jet.ConnectorContext;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * snapshot has a file of its own, which ends in {@code .tmp} until that has succeeded. The snapshot holds the names of such
  * files as an {@code ArrayList}, so a later execution can commit them.
  */
-final class StreamFile extends AbstractProcessor {
+final class StreamFile extends BlockingProcessor {
     private static final BroadcastKey<String> PENDING = BroadcastKey.broadcastKey("jetsnake.files.1");
     private static final String UNCOMMITTED = ".tmp";
     private static final String LAST_COMMIT = "jetsnake.files.committed.1.";
@@ -56,12 +56,7 @@ final class StreamFile extends AbstractProcessor {
     }
 
     @Override
-    public boolean isCooperative() {
-        return false;
-    }
-
-    @Override
-    protected void init(Context context) {
+    protected void open(Context context) {
         job = "-" + Long.toUnsignedString(context.jobId()) + "-";
         execution = job + Long.toUnsignedString(context.executionId()) + "-";
         index = context.globalProcessorIndex();
@@ -173,7 +168,7 @@ final class StreamFile extends AbstractProcessor {
     /** Commits the files of the restored snapshot. What earlier executions wrote after that is written again. */
     private void recover() throws IOException {
         commit();
-        for (Path file : index == 0 ? OutputFolder.entriesOf(Path.of(directory)) : List.<Path>of()) {
+        for (Path file : index == 0 ? Directories.list(Path.of(directory)) : List.<Path>of()) {
             String name = String.valueOf(file.getFileName());
             if (name.endsWith(UNCOMMITTED) && name.contains(job) && !name.contains(execution)) {
                 Files.deleteIfExists(file);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.Traverser;
 import com.hazelcast.jet.Traversers;
-import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.Watermark;
 import com.hazelcast.jet.pipeline.StreamStage;
@@ -36,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A quiet partition is never left out, as Jet's idle ones are. It follows the watermark that the fastest partition had reached
  * before its last heartbeat. So whatever stops its heartbeats, such as an outage or an open transaction, also stops the watermark.
  */
-public final class Watermarks extends AbstractProcessor {
+public final class Watermarks extends BlockingProcessor {
     private static final long NONE = Long.MIN_VALUE;
     /** Heartbeats are under way for a while, and a producer's burst reaches its partitions one after another. */
     private static final long FOLLOWING_MILLIS = 400;
@@ -79,14 +78,8 @@ public final class Watermarks extends AbstractProcessor {
                 true);
     }
 
-    /** It reads from the cluster. */
     @Override
-    public boolean isCooperative() {
-        return false;
-    }
-
-    @Override
-    protected void init(Context context) {
+    protected void open(Context context) {
         fastest = new SharedMaximum(context, "watermark." + Objects.toString(settings.group, ""));
         PartitionService service = context.hazelcastInstance().getPartitionService();
         Set<Integer> own = Arrays.stream(context.processorPartitions()).boxed().collect(Collectors.toSet());

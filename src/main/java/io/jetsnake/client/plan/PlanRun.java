@@ -3,12 +3,14 @@ package io.jetsnake.client.plan;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.ProcessingGuarantee;
+import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.pipeline.Pipeline;
-import io.jetsnake.client.DetachedJobs;
 import io.jetsnake.client.Failures;
 import io.jetsnake.client.JobControl;
+import io.jetsnake.client.JobLifecycle;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.Transport;
+import io.jetsnake.client.UsageException;
 import io.jetsnake.client.member.OutputFolder;
 import io.jetsnake.internal.jet.StreamJobs;
 import java.io.IOException;
@@ -73,7 +75,7 @@ public final class PlanRun {
     /** Like {@link #start} for a named job that stays. Returns once it runs. */
     public Job detach(String name, ProcessingGuarantee guarantee, long snapshotMillis, BooleanSupplier givenUp)
             throws Exception {
-        DetachedJobs.checkNameIsFree(session, name);
+        checkNameIsFree(name);
         check(givenUp);
         Job job = session.submit(compiled.pipeline(), jars(), () -> {
             JobConfig config = new JobConfig()
@@ -85,7 +87,8 @@ public final class PlanRun {
                     ? config
                     : StreamJobs.keepingState(compiled.pipeline(), config);
         });
-        return DetachedJobs.awaitRunning(session, job, givenUp);
+        JobLifecycle.awaitFirstStart(session.hazelcast(), job, givenUp);
+        return job;
     }
 
     /** Returns once the jobs that do not stay have ended and cleaned up. */
@@ -97,6 +100,16 @@ public final class PlanRun {
             if (hasHiddenOutput) {
                 discardOutput();
             }
+        }
+    }
+
+    private void checkNameIsFree(String name) {
+        Job earlier = session.hazelcast().getJet().getJob(name);
+        JobStatus status = earlier == null ? JobStatus.COMPLETED : earlier.getStatus();
+        if (!status.isTerminal()) {
+            String remedy =
+                    status == JobStatus.SUSPENDED ? "suspended. Resume it, cancel it" : "already running. Cancel it";
+            throw new UsageException("a job called " + name + " is " + remedy + ", or choose another name");
         }
     }
 

@@ -1,13 +1,12 @@
 package io.jetsnake.client.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.JetException;
-import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.metrics.Metrics;
+import io.jetsnake.client.member.BlockingProcessor;
 import io.jetsnake.client.member.Surrogates;
 import io.jetsnake.internal.codec.Mismatch;
 import io.jetsnake.internal.jet.JobMetadata;
@@ -25,12 +24,11 @@ import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a Python program's rows into a new file, if it gets any. All of a job's files in one folder have the same columns. */
-public final class CsvFile extends AbstractProcessor {
+public final class CsvFile extends BlockingProcessor {
     private static final String GUARDED_CELLS = "pythonGuardedCells";
 
     private final Factory sink;
-    private @Nullable Context context;
-    private @Nullable Writer out;
+    private Writer out = Writer.nullWriter();
     private @Nullable TableWriter table;
 
     /** With no columns, it takes the fields of the first row that any processor gets. */
@@ -53,18 +51,8 @@ public final class CsvFile extends AbstractProcessor {
     }
 
     @Override
-    public boolean isCooperative() {
-        return false;
-    }
-
-    @Override
-    protected void init(Context given) {
-        context = given;
-    }
-
-    @Override
     protected boolean tryProcess(int ordinal, Object row) throws IOException {
-        table = table == null ? open(requireNonNull(context)) : table;
+        table = table == null ? newTable(context()) : table;
         try {
             if (Surrogates.hasUnpaired(row)) {
                 throw new UnwritableResult("it " + Surrogates.PROBLEM);
@@ -92,12 +80,10 @@ public final class CsvFile extends AbstractProcessor {
 
     @Override
     public void close() throws IOException {
-        if (out != null) {
-            out.close();
-        }
+        out.close();
     }
 
-    private TableWriter open(Context job) throws IOException {
+    private TableWriter newTable(Context job) throws IOException {
         String name = String.format(Locale.ROOT, "%s%05d%s", sink.prefix, job.globalProcessorIndex(), sink.extension);
         OutputStream bytes = Files.newOutputStream(
                 Files.createDirectories(Path.of(sink.directory)).resolve(name));

@@ -5,13 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.function.SupplierEx;
 import com.hazelcast.jet.JetException;
-import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import com.hazelcast.jet.pipeline.BatchSource;
 import com.hazelcast.jet.pipeline.Sources;
-import io.jetsnake.internal.jet.QueuedBytes;
+import io.jetsnake.client.member.BlockingProcessor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
@@ -33,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * text, and the columns that the file's folders stand for. Workers read Parquet themselves, so there a row is a file and those
  * columns.
  */
-public final class FileChunks extends AbstractProcessor {
+public final class FileChunks extends BlockingProcessor {
     public static final String PARQUET = "PARQUET";
 
     /** A chunk is at most this fraction of what came before it, so that a short input reaches all workers. */
@@ -43,7 +42,6 @@ public final class FileChunks extends AbstractProcessor {
     private final Deque<Path> parquetFiles = new ArrayDeque<>();
     private @Nullable FolderColumns folders;
     private @Nullable FileRows rows;
-    private @Nullable QueuedBytes queued;
     private @Nullable Row held;
     private @Nullable Object refused;
     private long chunks;
@@ -92,13 +90,7 @@ public final class FileChunks extends AbstractProcessor {
     }
 
     @Override
-    public boolean isCooperative() {
-        return false;
-    }
-
-    @Override
-    protected void init(Context context) {
-        queued = new QueuedBytes(getOutbox());
+    protected void open(Context context) {
         try {
             List<Path> files = find();
             folders = new FolderColumns(
@@ -108,7 +100,7 @@ public final class FileChunks extends AbstractProcessor {
             if (source.format.equals(PARQUET)) {
                 parquetFiles.addAll(DeltaLog.committed(files));
             } else {
-                rows = new FileRows(files, true, bytes -> bytes, this::open);
+                rows = new FileRows(files, true, bytes -> bytes, this::reader);
             }
         } catch (IOException e) {
             throw explained(e);
@@ -117,7 +109,7 @@ public final class FileChunks extends AbstractProcessor {
 
     @Override
     public boolean complete() {
-        if (refused == null && requireNonNull(queued).isFull()) {
+        if (refused == null && queued().isFull()) {
             return false;
         }
         try {
@@ -158,15 +150,11 @@ public final class FileChunks extends AbstractProcessor {
         return files;
     }
 
-    private RowReader open(Path file, InputStream bytes) throws IOException {
+    private RowReader reader(Path file, InputStream bytes) throws IOException {
         Format asked = Format.valueOf(source.format);
-        return RowReader.open(
-                bytes,
-                Format.of(file).filter(asked::isLike).orElse(asked),
-                Charset.forName(source.encoding),
-                source.delimiter.isEmpty() ? null : source.delimiter.charAt(0),
-                source.quoted,
-                source.skipLines);
+        Character delimiter = source.delimiter.isEmpty() ? null : source.delimiter.charAt(0);
+        return new RowReader.Dialect(Charset.forName(source.encoding), delimiter, source.quoted, source.skipLines)
+                .open(bytes, Format.of(file).filter(asked::isLike).orElse(asked));
     }
 
     private @Nullable Object nextChunk() throws IOException {
@@ -194,7 +182,7 @@ public final class FileChunks extends AbstractProcessor {
         }
         held = row;
         rowsRead += values.size();
-        requireNonNull(queued).add(1, bytes);
+        queued().add(1, bytes);
         Map<String, @Nullable Object> columns = new LinkedHashMap<>();
         if (source.hasFolderColumns && rows != null) {
             boolean isTable = source.format.equals(Format.CSV.name());

@@ -16,21 +16,19 @@ public interface RowReader extends Closeable {
     @Override
     default void close() throws IOException {}
 
-    /** The delimiter of a table is worked out from its header unless it is given. */
-    static RowReader open(
-            InputStream in,
-            Format format,
-            Charset charset,
-            @Nullable Character delimiter,
-            boolean quoted,
-            int skipLines)
-            throws IOException {
-        InputText text = InputText.of(in, charset);
-        if (format == Format.JSON) {
-            return JsonReader.open(text, skipLines);
+    /**
+     * How the input is written.
+     *
+     * @param delimiter of a table; null to work it out from the header
+     */
+    record Dialect(Charset charset, @Nullable Character delimiter, boolean quoted, int skipLines) {
+        public RowReader open(InputStream in, Format format) throws IOException {
+            InputText text = InputText.of(in, charset);
+            return switch (format) {
+                case JSON -> JsonReader.open(text, skipLines);
+                case LINES, JSONL -> new LineReader(text, format == Format.JSONL, skipLines);
+                case CSV, TSV -> TableReader.open(text, format, delimiter, quoted, skipLines);
+            };
         }
-        return format == Format.LINES || format == Format.JSONL
-                ? new LineReader(text, format == Format.JSONL, skipLines)
-                : TableReader.open(text, format, delimiter, quoted, skipLines);
     }
 }

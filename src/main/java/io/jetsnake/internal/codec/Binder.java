@@ -105,7 +105,7 @@ public final class Binder {
         throw new Mismatch("expected a dict, but got " + describe(value));
     }
 
-    static List<@Nullable Object> eachElement(Object sequence, UnaryOperator<@Nullable Object> convert) {
+    public static List<@Nullable Object> eachElement(Object sequence, UnaryOperator<@Nullable Object> convert) {
         List<?> elements = elementsOf(sequence);
         if (elements == null) {
             throw expected(List.class, sequence);

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells Python the declared type of each column, in the terms of {@code _tables/kinds.py}. */
+/** Tells Python the declared type of each column, in the terms of {@code tables/kinds.py}. */
 final class ColumnTypes {
     private static final Map<Class<?>, String> FIXED = Map.ofEntries(
             Map.entry(Boolean.class, "bool"),

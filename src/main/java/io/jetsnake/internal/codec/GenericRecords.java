@@ -112,19 +112,13 @@ final class GenericRecords {
         GenericRecord template = templates == null
                 ? null
                 : Arrays.stream(templates).filter(Objects::nonNull).findFirst().orElse(null);
-        @Nullable GenericRecord[] records = new GenericRecord[dicts.size()];
-        for (int i = 0; i < records.length; i++) {
-            try {
-                if (dicts.get(i) instanceof Map<?, ?> dict) {
-                    records[i] = build(dict, template, binder, depth + 1);
-                } else if (dicts.get(i) != null) {
-                    throw Binder.expected(GenericRecord.class, dicts.get(i));
-                }
-            } catch (Mismatch e) {
-                throw e.atIndex(i);
-            }
-        }
-        return records;
+        return Binder.eachElement(dicts, each -> {
+                    if (each != null && !(each instanceof Map)) {
+                        throw Binder.expected(GenericRecord.class, each);
+                    }
+                    return each == null ? null : build((Map<?, ?>) each, template, binder, depth + 1);
+                })
+                .toArray(new GenericRecord[0]);
     }
 
     /** None and an empty list give nothing to go by, and are taken for strings. */

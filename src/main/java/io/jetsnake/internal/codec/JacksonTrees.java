@@ -6,7 +6,6 @@ import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and builds Jackson's {@code JsonNode}s. */
@@ -40,29 +39,15 @@ final class JacksonTrees {
         Object mapper = mapperFor(type);
         if (plain instanceof Map<?, ?> map) {
             Object node = calls.value(mapper, "createObjectNode");
-            map.forEach((key, value) -> {
-                try {
-                    calls.call(
-                            node,
-                            "set",
-                            Scalars.convert(Objects.requireNonNullElse(key, 0L), String.class),
-                            node(value, type));
-                } catch (Mismatch e) {
-                    throw e.inField(String.valueOf(key));
-                }
-            });
+            Binder.eachEntry(map, key -> Scalars.convert(key, String.class), value -> node(value, type))
+                    .forEach((key, child) -> calls.call(node, "set", key, child));
             return node;
         }
         List<?> elements = Binder.elementsOf(plain);
         if (elements != null) {
             Object node = calls.value(mapper, "createArrayNode");
-            for (int i = 0; i < elements.size(); i++) {
-                try {
-                    calls.call(node, "add", node(elements.get(i), type));
-                } catch (Mismatch e) {
-                    throw e.atIndex(i);
-                }
-            }
+            Binder.eachElement(elements, element -> node(element, type))
+                    .forEach(child -> calls.call(node, "add", child));
             return node;
         }
         return leaf(plain, type, calls.value(mapper, "getNodeFactory"));

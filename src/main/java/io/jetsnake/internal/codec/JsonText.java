@@ -1,5 +1,7 @@
 package io.jetsnake.internal.codec;
 
+import static java.util.stream.Collectors.joining;
+
 import com.hazelcast.core.HazelcastJsonValue;
 import java.util.List;
 import java.util.Map;
@@ -7,70 +9,40 @@ import org.jspecify.annotations.Nullable;
 
 /** The text for a {@link HazelcastJsonValue}. Unlike a JSON library's defaults, it refuses what JSON would change. */
 final class JsonText {
-    private final StringBuilder out = new StringBuilder();
-
     private JsonText() {}
 
     static String of(@Nullable Object value) {
-        JsonText json = new JsonText();
-        json.write(value);
-        return json.out.toString();
-    }
-
-    private void write(@Nullable Object value) {
-        List<?> elements = Binder.elementsOf(value);
         if (value instanceof String text) {
-            string(text);
+            return quoted(text);
         } else if (value instanceof Map<?, ?> map) {
-            object(map);
-        } else if (elements != null) {
-            array(elements);
+            return Binder.eachEntry(map, JsonText::name, JsonText::of).entrySet().stream()
+                    .map(entry -> entry.getKey() + ":" + entry.getValue())
+                    .collect(joining(",", "{", "}"));
         } else if (value instanceof HazelcastJsonValue json) {
-            out.append(json.getValue());
+            return json.getValue();
         } else if (value instanceof Double real && !Double.isFinite(real)) {
             throw new Mismatch("JSON has no " + real);
         } else if (value == null || value instanceof Boolean || value instanceof Number) {
-            out.append(value);
-        } else {
+            return String.valueOf(value);
+        }
+        List<?> elements = Binder.elementsOf(value);
+        if (elements == null) {
             throw new Mismatch("JSON cannot hold " + Binder.describe(value) + ". Return it as a string or a number");
         }
+        return Binder.eachElement(elements, JsonText::of).stream()
+                .map(String::valueOf)
+                .collect(joining(",", "[", "]"));
     }
 
-    private void object(Map<?, ?> map) {
-        out.append('{');
-        String separator = "";
-        for (Map.Entry<?, ?> entry : map.entrySet()) {
-            try {
-                if (!(entry.getKey() instanceof String name)) {
-                    throw Binder.expected(String.class, entry.getKey());
-                }
-                out.append(separator);
-                string(name);
-                out.append(':');
-                write(entry.getValue());
-                separator = ",";
-            } catch (Mismatch e) {
-                throw e.inField(String.valueOf(entry.getKey()));
-            }
+    private static String name(Object key) {
+        if (!(key instanceof String name)) {
+            throw Binder.expected(String.class, key);
         }
-        out.append('}');
+        return quoted(name);
     }
 
-    private void array(List<?> elements) {
-        out.append('[');
-        for (int i = 0; i < elements.size(); i++) {
-            try {
-                out.append(i == 0 ? "" : ",");
-                write(elements.get(i));
-            } catch (Mismatch e) {
-                throw e.atIndex(i);
-            }
-        }
-        out.append(']');
-    }
-
-    private void string(String text) {
-        out.append('"');
+    private static String quoted(String text) {
+        StringBuilder out = new StringBuilder(text.length() + 2).append('"');
         text.codePoints().forEach(point -> {
             if (point == '"' || point == '\\') {
                 out.append('\\').appendCodePoint(point);
@@ -80,6 +52,6 @@ final class JsonText {
                 out.appendCodePoint(point);
             }
         });
-        out.append('"');
+        return out.append('"').toString();
     }
 }

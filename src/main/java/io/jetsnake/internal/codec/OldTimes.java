@@ -1,7 +1,6 @@
 package io.jetsnake.internal.codec;
 
 import java.sql.Time;
-import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.LocalTime;
 import java.time.temporal.ChronoField;
@@ -29,10 +28,6 @@ final class OldTimes {
     static Date date(Instant instant) {
         checkMillis(instant);
         return Date.from(instant);
-    }
-
-    static Timestamp timestamp(Instant instant) {
-        return Timestamp.from(instant);
     }
 
     static Time time(LocalTime local) {

@@ -81,7 +81,7 @@ final class Scalars {
         from(Tag.class, Long.class, index -> Tag.tag(Math.toIntExact(index)));
         from(java.sql.Date.class, LocalDate.class, java.sql.Date::valueOf);
         from(java.sql.Time.class, LocalTime.class, OldTimes::time);
-        moment(java.sql.Timestamp.class, zoned -> OldTimes.timestamp(zoned.toInstant()));
+        moment(java.sql.Timestamp.class, zoned -> java.sql.Timestamp.from(zoned.toInstant()));
         moment(java.util.Date.class, zoned -> OldTimes.date(zoned.toInstant()));
         moment(Instant.class, ZonedDateTime::toInstant);
         moment(OffsetDateTime.class, ZonedDateTime::toOffsetDateTime);

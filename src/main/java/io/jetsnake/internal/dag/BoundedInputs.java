@@ -18,7 +18,6 @@ import java.util.Set;
  */
 final class BoundedInputs extends Wrapper {
     private final List<Integer> ordinals;
-    private boolean isRestored;
 
     private BoundedInputs(Processor merge, List<Integer> ordinals) {
         super(merge);
@@ -53,12 +52,6 @@ final class BoundedInputs extends Wrapper {
                     "One bounded source is merged into a stream twice, the second time at '" + vertex.getName()
                             + "', so it cannot be read before that stream. Merge its branches with each other first");
         }
-    }
-
-    @Override
-    public boolean finishSnapshotRestore() {
-        isRestored = true;
-        return super.finishSnapshotRestore();
     }
 
     @Override

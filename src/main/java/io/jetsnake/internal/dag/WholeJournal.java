@@ -24,7 +24,6 @@ final class WholeJournal extends Wrapper {
     /** By partition, where this execution has begun to read. */
     private final Map<Integer, Long> starts = new HashMap<>();
 
-    private boolean isRestored;
     private boolean isForced;
     private boolean hasSnapshots;
 
@@ -42,12 +41,6 @@ final class WholeJournal extends Wrapper {
         isForced = new ConnectorContext(context).isForced();
         hasSnapshots = context.snapshottingEnabled();
         replaceLogger(new Listener(context.logger()));
-    }
-
-    @Override
-    public boolean finishSnapshotRestore() {
-        isRestored = true;
-        return super.finishSnapshotRestore();
     }
 
     @Override

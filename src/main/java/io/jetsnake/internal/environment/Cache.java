@@ -26,7 +26,8 @@ final class Cache {
     private final Setup setup;
     private final long maxBytes;
     private final Optional<CacheStore> store;
-    private final List<Path> inUse = new ArrayList<>();
+    /** All that the two methods above have returned. */
+    final List<Path> inUse = new ArrayList<>();
 
     Cache(Setup setup) throws IOException {
         this.setup = setup;
@@ -45,11 +46,6 @@ final class Cache {
     /** A directory that its users may change as they like. */
     Optional<Path> shared(String key, String description) throws IOException {
         return noteUse(obtain(key, description, false, directory -> {}));
-    }
-
-    /** All that the two methods above have returned. */
-    List<Path> inUse() {
-        return inUse;
     }
 
     private Optional<Path> noteUse(Optional<Path> content) {

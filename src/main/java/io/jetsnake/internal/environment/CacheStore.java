@@ -67,9 +67,8 @@ record CacheStore(Path root, Supervisor supervisor, Deadline deadline) {
         var oldestFirst = entries("").stream()
                 .map(entry -> Map.entry(entry, entry.lastUsed()))
                 .sorted(Comparator.comparing(Map.Entry::getValue))
-                .map(used -> Map.entry(
-                        used.getKey(),
-                        used.getKey().isComplete() ? used.getKey().size() : 0))
+                .map(Map.Entry::getKey)
+                .map(entry -> Map.entry(entry, entry.isComplete() ? entry.size() : 0))
                 .toList();
         long total = oldestFirst.stream().mapToLong(Map.Entry::getValue).sum();
         for (var sized : oldestFirst) {
@@ -85,6 +84,6 @@ record CacheStore(Path root, Supervisor supervisor, Deadline deadline) {
 
     @Nullable
     Lock tryLock(Path directory, boolean shared) {
-        return supervisor.tryLock(directory, shared, deadline).orElse(null);
+        return supervisor.tryLock(directory, shared, deadline);
     }
 }

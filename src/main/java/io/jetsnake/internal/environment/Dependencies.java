@@ -55,8 +55,7 @@ final class Dependencies {
         }
         requirements = Requirements.read(requirementsFile, project, setup.plan().variables());
         setup.plan().jobVariables().forEach((name, value) -> {
-            if (INSTALLER_VARIABLE.matcher(name).matches()
-                    || requirements.variables().contains(name)) {
+            if (INSTALLER_VARIABLE.matcher(name).matches() || requirements.variables.contains(name)) {
                 variables.put(name, value);
             }
         });
@@ -64,7 +63,7 @@ final class Dependencies {
 
     /** Returns a text that changes whenever the packages that the job sees may have. */
     String provide(VirtualEnvironment venv, Cache cache) throws IOException {
-        if (lock == null && requirements.lines().isEmpty()) {
+        if (lock == null && requirements.lines.isEmpty()) {
             return systemFingerprint(setup).key();
         }
         String key = key();
@@ -86,9 +85,9 @@ final class Dependencies {
 
     private String key() throws IOException {
         Fingerprint key = systemFingerprint(setup).add("uv " + setup.settings().installsWithUv() + ", locked " + lock);
-        requirements.lines().forEach(key::add);
+        requirements.lines.forEach(key::add);
         variables.forEach((name, value) -> key.add(name).add(value));
-        List<Path> inputs = new ArrayList<>(requirements.localInputs());
+        List<Path> inputs = new ArrayList<>(requirements.localInputs);
         if (wheels != null) {
             key.add("no index");
             inputs.add(wheels);
@@ -132,7 +131,7 @@ final class Dependencies {
     }
 
     private void install(VirtualEnvironment target) {
-        PackageInstaller installer = new PackageInstaller(setup, target, variables, requirements.secrets());
+        PackageInstaller installer = new PackageInstaller(setup, target, variables, requirements.secrets);
         setup.logs().info("Installing the project's dependencies");
         if (lock == LockFile.STANDARD) {
             installer.install(project.resolve(lock.fileName), null, true);

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
@@ -147,9 +148,14 @@ public final class Deployment implements AutoCloseable {
         return directory.project();
     }
 
-    /** As they are now. */
-    public DeployedFiles files(Deadline deadline) {
-        return new DeployedFiles(directories, writable, deadline);
+    /** What is on disk now, and only a stranger such as a cleaner of temporary files would remove. */
+    public Inventory environmentFiles(Deadline deadline) {
+        return Inventory.of(directories, Set.copyOf(writable), deadline);
+    }
+
+    /** What is on disk now, and the handler may remove on purpose. */
+    public Inventory projectFiles(Deadline deadline) {
+        return Inventory.of(writable, Set.of(), deadline);
     }
 
     /** Keeps cleaners of temporary files away from what has not been read since then. */
@@ -243,7 +249,7 @@ public final class Deployment implements AutoCloseable {
         runScript(INIT, deadline);
 
         Stream.of(directory.root(), directory.sockets()).distinct().forEach(directories::add);
-        directories.addAll(cache.inUse());
+        directories.addAll(cache.inUse);
         writable.addAll(List.of(directory.project(), keep));
         Path cleanup = directory.project().resolve(CLEANUP);
         cleanupScript = Files.isRegularFile(cleanup) ? Optional.of(Files.readAllBytes(cleanup)) : Optional.empty();
@@ -272,8 +278,6 @@ public final class Deployment implements AutoCloseable {
     }
 
     private Path prefix() {
-        return !plan.settings.has(Setting.PREBUILT_ENVIRONMENT)
-                ? directory.venv()
-                : Path.of(plan.settings.get(Setting.PREBUILT_ENVIRONMENT));
+        return plan.settings.find(Setting.PREBUILT_ENVIRONMENT).map(Path::of).orElse(directory.venv());
     }
 }

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The files under some roots at one moment, to compare with later. Python's byte code is left out. */
-final class Inventory {
+public final class Inventory {
     private final List<Path> roots;
     private final Set<Path> skipped;
     private final Set<FileVisitOption> options;
@@ -46,7 +46,7 @@ final class Inventory {
         return new Inventory(roots, Set.of(), Set.of(FileVisitOption.FOLLOW_LINKS), deadline);
     }
 
-    Optional<Path> firstMissing() {
+    public Optional<Path> firstMissing() {
         return stamps.keySet().stream()
                 .filter(file -> !Files.exists(file, NOFOLLOW_LINKS))
                 .findFirst();

@@ -31,10 +31,15 @@ final class Requirements {
     private final Path project;
     private final Map<String, String> environment;
     private final Set<Path> seen = new HashSet<>();
-    private final List<String> lines = new ArrayList<>();
-    private final List<Path> localInputs = new ArrayList<>();
-    private final Set<String> variables = new HashSet<>();
-    private final Set<String> secrets = new HashSet<>();
+    /** Without comments, with variables filled in, and with each included file after the line that includes it. */
+    final List<String> lines = new ArrayList<>();
+    /** The wheels, projects and directories of wheels that it refers to. */
+    final List<Path> localInputs = new ArrayList<>();
+    /** The names of the environment variables that it uses. */
+    final Set<String> variables = new HashSet<>();
+    /** The values of variables within URLs, which is how tokens are usually kept out of the file. */
+    final Set<String> secrets = new HashSet<>();
+
     private boolean editable;
 
     private Requirements(Path project, Map<String, String> environment) {
@@ -47,26 +52,6 @@ final class Requirements {
         Requirements requirements = new Requirements(project, environment);
         requirements.include(file);
         return requirements;
-    }
-
-    /** Without comments, with variables filled in, and with each included file after the line that includes it. */
-    List<String> lines() {
-        return lines;
-    }
-
-    /** The wheels, projects and directories of wheels that it refers to. */
-    List<Path> localInputs() {
-        return localInputs;
-    }
-
-    /** The names of the environment variables that it uses. */
-    Set<String> variables() {
-        return variables;
-    }
-
-    /** The values of variables within URLs, which is how tokens are usually kept out of the file. */
-    Set<String> secrets() {
-        return secrets;
     }
 
     /** An editable install points into one job's copy of the project. */

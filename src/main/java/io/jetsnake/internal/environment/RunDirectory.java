@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Executor;
 
 /**
@@ -116,7 +115,7 @@ record RunDirectory(Path root, Path sockets) {
     void handOverSockets(Supervisor supervisor, Deadline deadline) throws IOException {
         if (!sockets.equals(root)) {
             supervisor.own(sockets);
-            if (supervisor.tryLock(sockets, true, deadline).isEmpty()) {
+            if (supervisor.tryLock(sockets, true, deadline) == null) {
                 throw new IOException(sockets + " has disappeared");
             }
         }
@@ -139,14 +138,10 @@ record RunDirectory(Path root, Path sockets) {
         try (DirectoryStream<Path> neighbours =
                 Files.newDirectoryStream(requireNonNull(own.getParent()), PREFIX + "*")) {
             for (Path neighbour : neighbours) {
-                Optional<Supervisor.Lock> lock =
-                        isOldAndOurs(neighbour) ? supervisor.tryLock(neighbour, false, deadline) : Optional.empty();
-                try {
-                    if (lock.isPresent()) {
+                try (var lock = isOldAndOurs(neighbour) ? supervisor.tryLock(neighbour, false, deadline) : null) {
+                    if (lock != null) {
                         Directories.delete(neighbour);
                     }
-                } finally {
-                    lock.ifPresent(Supervisor.Lock::close);
                 }
             }
         }

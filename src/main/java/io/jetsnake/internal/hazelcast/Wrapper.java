@@ -16,8 +16,17 @@ import java.util.stream.IntStream;
 
 /** A processor of ours around another. It passes on each call that it does not override. */
 public abstract class Wrapper extends ProcessorWrapper {
+    /** Whether this execution has started from a snapshot. */
+    protected boolean isRestored;
+
     protected Wrapper(Processor wrapped) {
         super(wrapped);
+    }
+
+    @Override
+    public final boolean finishSnapshotRestore() {
+        isRestored = true;
+        return super.finishSnapshotRestore();
     }
 
     /** A job stores the function, so that is a record whose name and parts stay. */

@@ -20,7 +20,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Level;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +34,7 @@ final class JobGuard {
     /** An execution has got past the last fault if it has taken a snapshot, and has lasted this long. */
     private static final Duration HEALTHY_LIFE = Duration.ofSeconds(30);
 
+    private static final Duration POLL = Duration.ofMillis(Deadline.TICK_MILLIS);
     private static final String EXECUTION = "execution";
     private static final String RESTARTS = "restartsInARow";
     private static final String LAST_FAULT = "lastFault";
@@ -136,18 +136,18 @@ final class JobGuard {
     private void awaitSnapshotAttempt() {
         long backupMillis =
                 new HazelcastProperties(member.getConfig()).getMillis(ClusterProperty.OPERATION_BACKUP_TIMEOUT_MILLIS);
-        long end = System.nanoTime() + Duration.ofMillis(2 * backupMillis).toNanos();
-        while (Executions.mayBeTakingSnapshot(member, context.jobId()) && System.nanoTime() - end < 0) {
-            LockSupport.parkNanos(Duration.ofMillis(Deadline.TICK_MILLIS).toNanos());
-        }
+        Deadline.holdsWithin(
+                Duration.ofMillis(2 * backupMillis),
+                POLL,
+                () -> !Executions.mayBeTakingSnapshot(member, context.jobId()));
     }
 
     private void backOff(Duration pause) {
         StartNotice notice = new StartNotice(context);
-        for (long end = System.nanoTime() + pause.toNanos(); System.nanoTime() - end < 0; ) {
+        Deadline.holdsWithin(pause, POLL, () -> {
             notice.throwIfPosted();
-            LockSupport.parkNanos(Duration.ofMillis(Deadline.TICK_MILLIS).toNanos());
-        }
+            return false;
+        });
     }
 
     /** Without this guard the job would have gone on, so it keeps its state whatever it was submitted with. */

@@ -10,7 +10,6 @@ import io.jetsnake.internal.control.DiagnosticsReporter;
 import io.jetsnake.internal.hazelcast.Executions;
 import io.jetsnake.internal.hazelcast.OffloadPool;
 import io.jetsnake.internal.runtime.Placement;
-import io.jetsnake.internal.service.Responder;
 import io.jetsnake.internal.service.Service;
 import io.jetsnake.internal.spec.StageSettings;
 import java.time.Duration;
@@ -58,11 +57,6 @@ public final class JobServices {
         reporter.stageHasStarted();
         Threads.start("service", () -> closeAfterExecution(service, context));
         return service;
-    }
-
-    /** Calls are left only if the job has failed or was cancelled, so they are not waited for. */
-    public static void close(Responder service, HazelcastInstance member) {
-        OffloadPool.block(member, () -> service.close(false));
     }
 
     /** Jet may end an execution during {@code init}, and never closes a service that it is given after that. */

@@ -42,20 +42,11 @@ final class Placements {
         LoggingService logging = member.getLoggingService();
         String jobId = Util.idToString(context.jobId());
         String jobName = Objects.requireNonNullElse(context.jobConfig().getName(), jobId);
+        String address = DiagnosticsStore.addressOf(member);
         int workers = settings.find(Setting.WORKERS).map(Range::max).orElse(context.localParallelism());
         return new Placement(
                 context.jobId(),
-                Map.of(
-                        "job_name",
-                        jobName,
-                        "job_id",
-                        jobId,
-                        "stage_name",
-                        context.vertexName(),
-                        "member",
-                        DiagnosticsStore.addressOf(member),
-                        "worker_count",
-                        workers * context.memberCount()),
+                Placement.contextOf(jobName, jobId, context.vertexName(), address, workers * context.memberCount()),
                 context.memberIndex() * workers,
                 workers,
                 gpuUsers(member),

@@ -2,6 +2,7 @@ package io.jetsnake.internal.jet;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
+import io.jetsnake.internal.hazelcast.JobStorage;
 import io.jetsnake.internal.versions.Remote;
 import io.jetsnake.internal.versions.VersionStore;
 import java.util.List;
@@ -11,14 +12,17 @@ public final class Remotes {
     private Remotes() {}
 
     public static Remote of(HazelcastInstance hazelcast, Job job, String stage) {
-        return new Remote(stage, () -> JobMetadata.of(hazelcast, job.getId()), () -> phaseOf(job));
+        return new Remote(
+                stage, () -> JobMetadata.of(hazelcast, job.getId()), () -> phaseOf(job), () -> namesIn(hazelcast, job));
     }
 
-    /** None for a job that has ended, or has yet to start. */
+    /** None for a job that has ended, or has yet to start. Release 0.1.0 kept them among the job's resources. */
     public static List<String> namesIn(HazelcastInstance hazelcast, Job job) {
-        return phaseOf(job) == Remote.Phase.ENDED
-                ? List.of()
-                : VersionStore.stagesIn(JobMetadata.of(hazelcast, job.getId()));
+        if (phaseOf(job) == Remote.Phase.ENDED) {
+            return List.of();
+        }
+        List<String> names = VersionStore.stagesIn(JobMetadata.of(hazelcast, job.getId()));
+        return names.isEmpty() ? VersionStore.stagesIn(JobStorage.resourcesOf(hazelcast, job.getId())) : names;
     }
 
     /** A light job keeps nothing in the cluster, as if it had ended. */

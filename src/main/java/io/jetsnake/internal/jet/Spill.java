@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 public final class Spill implements Closeable {
     private static final long MEMORY_BYTES = 16 << 20;
 
-    private final HazelcastInstance member;
+    private final Supplier<HazelcastInstance> member;
     private @Nullable FileChannel file;
     private long inMemory;
     private int inFile;
 
-    public Spill(HazelcastInstance member) {
+    public Spill(Supplier<HazelcastInstance> member) {
         this.member = member;
     }
 
@@ -38,7 +38,7 @@ public final class Spill implements Closeable {
             };
         }
         try {
-            return write(JobStorage.serialize(member, value));
+            return write(JobStorage.serialize(member.get(), value));
         } catch (IOException e) {
             throw new UncheckedIOException("results that came early cannot be kept in java.io.tmpdir", e);
         }
@@ -70,7 +70,7 @@ public final class Spill implements Closeable {
             if (--inFile == 0) {
                 open.truncate(0);
             }
-            return (T) JobStorage.deserialize(member, bytes);
+            return (T) JobStorage.deserialize(member.get(), bytes);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

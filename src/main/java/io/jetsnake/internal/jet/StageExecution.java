@@ -105,11 +105,8 @@ final class StageExecution {
 
     private WorkerGroup startWorkers(StageSettings settings, Placement placement, @Nullable PluginClient plugin) {
         Host.Starter starter = (own, place, scope, payloadOf, backlog) -> {
-            WorkerPool pool =
-                    new WorkerPool(own, place, Placements.callbacks(own, context, plugin, placement.logs(), scope));
-            return backlog == null
-                    ? Workers.of(pool, context.localParallelism(), payloadOf)
-                    : Workers.serving(backlog, pool, payloadOf);
+            var callbacks = Placements.callbacks(own, context, plugin, placement.logs(), scope);
+            return Workers.of(new WorkerPool(own, place, callbacks), context.localParallelism(), payloadOf, backlog);
         };
         UnaryOperator<Object> payloadOf = WorkerProcessor.inputOf(settings);
         if (!settings.get(Setting.UPDATABLE)) {

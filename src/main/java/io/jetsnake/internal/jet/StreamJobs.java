@@ -19,10 +19,8 @@ public final class StreamJobs {
 
     /** For a job with a processing guarantee. */
     public static JobConfig keepingState(Pipeline pipeline, JobConfig config) {
-        // Without a first snapshot, an early restart has a source choose its starting point anew. But Jet takes none
-        // before
-        // a join has read its bounded side. The argument is unknown before Hazelcast 5.7, which also has a setter for
-        // it.
+        // Without a first snapshot, an early restart has a source choose its start anew. But Jet takes none
+        // before a join has read its bounded side. Hazelcast knows the argument from 5.7 on.
         if (config.getArgument(JobConfigArguments.REQUIRE_SNAPSHOT_BEFORE_PROCESSING) == null
                 && !Pipelines.hasBatchSource(pipeline)) {
             config.setArgument(JobConfigArguments.REQUIRE_SNAPSHOT_BEFORE_PROCESSING, true);

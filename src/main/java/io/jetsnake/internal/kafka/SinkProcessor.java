@@ -164,8 +164,7 @@ final class SinkProcessor extends AbstractProcessor {
         try (TopicAdmin admin = new TopicAdmin(shared.clients(), thread)) {
             OptionalLong limit = admin.maxMessageBytes(shared.topic());
             Map<String, Object> given = shared.properties();
-            // The user's own bounds might be at odds with these. A batch over the topic's limit would be sent again and
-            // again.
+            // The user's own bounds might be at odds with these. A batch over the topic's limit is never taken.
             if (Stream.of("delivery.timeout.ms", "buffer.memory", "max.request.size")
                     .noneMatch(given::containsKey)) {
                 producerDefaults.put("max.request.size", MAX_REQUEST_BYTES);

@@ -15,7 +15,9 @@ public final class Child {
     private final long id;
     private final OutputLog output;
     private final CompletableFuture<Exit> exit = new CompletableFuture<>();
-    private final CompletableFuture<Void> known = new CompletableFuture<>();
+    /** Done once the supervisor has reported on the process. */
+    final CompletableFuture<Void> known = new CompletableFuture<>();
+
     private volatile Optional<ProcessHandle> handle = Optional.empty();
 
     Child(Supervisor supervisor, long id, OutputLog output) {
@@ -49,11 +51,6 @@ public final class Child {
             supervisor.send("kill", id);
             Deadline.isDoneWithin(exit, KILL_WAIT);
         }
-    }
-
-    /** Done once the supervisor has reported on the process. */
-    Future<Void> known() {
-        return known;
     }
 
     void started(long pid) {

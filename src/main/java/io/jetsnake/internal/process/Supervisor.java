@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -88,7 +87,7 @@ public final class Supervisor implements AutoCloseable {
     public Child adopt(long pid, Path pipe, OutputLog output, Deadline deadline) {
         Child child = register(output, id -> send("adopt", id, pid, pipe.toString()));
         // Until then the supervisor would take its end for a stranger's.
-        deadline.await(child.known(), "starting");
+        deadline.await(child.known, "starting");
         return child;
     }
 
@@ -124,8 +123,8 @@ public final class Supervisor implements AutoCloseable {
         }
     }
 
-    /** Locks a directory against every other stage on this host, or returns empty at once. */
-    public Optional<Lock> tryLock(Path directory, boolean shared, Deadline deadline) {
+    /** Locks a directory against every other stage on this host, or returns null at once. */
+    public @Nullable Lock tryLock(Path directory, boolean shared, Deadline deadline) {
         long id = ids.incrementAndGet();
         CompletableFuture<Boolean> granted = new CompletableFuture<>();
         lockRequests.put(id, granted);
@@ -133,9 +132,7 @@ public final class Supervisor implements AutoCloseable {
         if (ended.isDone()) {
             abandonEverything();
         }
-        return deadline.await(granted, "locking " + directory)
-                ? Optional.of(() -> send("unlock", id))
-                : Optional.empty();
+        return deadline.await(granted, "locking " + directory) ? () -> send("unlock", id) : null;
     }
 
     /** Has another directory removed at the end. */

@@ -31,7 +31,7 @@ final class DemandWindow {
         this.items = new long[loops.size()];
         this.nanos = new long[loops.size()];
         this.cpuNanosBefore = cpuNanos();
-        loops.forEach(loop -> loop.meter().takeWork());
+        loops.forEach(loop -> loop.meter.takeWork());
     }
 
     boolean isOf(List<WorkerLoop> current) {
@@ -43,7 +43,7 @@ final class DemandWindow {
         samples++;
         behind += isBehind ? 1 : 0;
         for (int i = 0; i < loops.size(); i++) {
-            WorkRate.Work work = loops.get(i).meter().takeWork();
+            WorkRate.Work work = loops.get(i).meter.takeWork();
             items[i] += work.items();
             nanos[i] += work.nanos();
             batches += work.batches();

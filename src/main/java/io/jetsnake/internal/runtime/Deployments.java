@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.environment.DeployedFiles;
 import io.jetsnake.internal.environment.Deployment;
+import io.jetsnake.internal.environment.Inventory;
 import io.jetsnake.internal.environment.LocalFiles;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
@@ -49,8 +49,10 @@ final class Deployments implements WorkerHosts {
     private final List<Deployment> deployments = new ArrayList<>();
     private final List<CallbackServer> servers = new ArrayList<>();
     private final List<WorkerHost> hosts = new CopyOnWriteArrayList<>();
-    /** These two are null in a stage that never replaces a worker. */
-    private @Nullable DeployedFiles files;
+    /** These three are null in a stage that never replaces a worker. */
+    private @Nullable Inventory environment;
+
+    private @Nullable Inventory project;
 
     private volatile @Nullable LocalFiles localFiles;
 
@@ -67,7 +69,7 @@ final class Deployments implements WorkerHosts {
         Deployment deployment = deploy(deadline);
         plan.background().execute(() -> deployment.sweep(deadline));
         addHost(deployment, common.apply(deadline), deadline);
-        localFiles = files == null ? null : LocalFiles.of(settings, plan.logs(), deadline);
+        localFiles = project == null ? null : LocalFiles.of(settings, plan.logs(), deadline);
         return this;
     }
 
@@ -78,11 +80,12 @@ final class Deployments implements WorkerHosts {
 
     @Override
     public synchronized WorkerHost forReplacement(Deadline deadline) {
-        Optional<Path> missing = requireNonNull(files).missingFromEnvironment();
+        Optional<Path> missing = requireNonNull(environment).firstMissing();
         if (missing.isPresent()) {
             return setUpAgain(missing.get(), deadline);
         }
-        files.missingFromProject()
+        requireNonNull(project)
+                .firstMissing()
                 .ifPresent(file -> plan.logs().warning("A new worker starts without " + file + ", which was removed"));
         return latest();
     }
@@ -94,8 +97,10 @@ final class Deployments implements WorkerHosts {
         if (failed != latest()) {
             return Optional.of(latest());
         }
-        DeployedFiles atStart = requireNonNull(files);
-        return atStart.missingFromEnvironment().or(atStart::missingFromProject).map(file -> setUpAgain(file, deadline));
+        return requireNonNull(environment)
+                .firstMissing()
+                .or(requireNonNull(project)::firstMissing)
+                .map(file -> setUpAgain(file, deadline));
     }
 
     @Override
@@ -152,7 +157,8 @@ final class Deployments implements WorkerHosts {
                 throw new Failure("cannot listen for call-backs: " + e, e);
             }
         }
-        files = settings.replacesWorkers() ? deployment.files(deadline) : null;
+        environment = settings.replacesWorkers() ? deployment.environmentFiles(deadline) : null;
+        project = settings.replacesWorkers() ? deployment.projectFiles(deadline) : null;
         ForkServer forkServer = settings.get(Setting.FORK_AFTER_IMPORT) ? new ForkServer(settings, plan.logs()) : null;
         hosts.add(new WorkerHost(
                 deployment.supervisor(), deployment::workerCommand, deployment.socketDirectory(), own, forkServer));

@@ -27,6 +27,11 @@ public record Placement(
         Deployment.Attachments attachments,
         Logs logs,
         ClassLoader classLoader) {
+    /** The context that is known before any version is. */
+    public static Map<String, Object> contextOf(String job, String id, String stage, String member, int workers) {
+        return Map.of("job_name", job, "job_id", id, "stage_name", stage, "member", member, "worker_count", workers);
+    }
+
     /** For one of several versions that run side by side. */
     public Placement forVersion(String name, boolean isShadow, Deployment.Attachments files) {
         Map<String, Object> facts = new HashMap<>(context);

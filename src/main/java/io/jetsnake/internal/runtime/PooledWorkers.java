@@ -26,7 +26,7 @@ final class PooledWorkers implements Workers {
         this.settings = workers.settings();
         this.pool = new SharedPool(workers, backlog, payloadOf);
         this.channels = backlog instanceof StageBacklog stage
-                ? stage.feeds().stream().map(Channel::new).toList()
+                ? stage.feeds.stream().map(Channel::new).toList()
                 : List.of();
     }
 

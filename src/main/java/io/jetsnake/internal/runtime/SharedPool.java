@@ -68,7 +68,7 @@ public final class SharedPool {
         this.ordered = range;
         this.scaler = new Scaler(range, CORES, this::fitInMemory);
         this.wanted = range.min();
-        pool.background().execute(this::keep);
+        pool.background.execute(this::keep);
     }
 
     /** Done once the fewest workers have imported the handler, or one has failed to. */
@@ -220,23 +220,22 @@ public final class SharedPool {
         String change = decision.workers() == wanted
                 ? "stays at"
                 : (decision.workers() > wanted ? "grows" : "shrinks") + " from " + wanted + " to";
-        pool.logs()
-                .info("The pool " + change + " " + decision.workers()
-                        + (decision.workers() == 1 ? " worker: " : " workers: ") + decision.reason());
+        pool.logs.info("The pool " + change + " " + decision.workers()
+                + (decision.workers() == 1 ? " worker: " : " workers: ") + decision.reason());
         wanted = decision.workers();
     }
 
     private void startLoop(WorkerSlot slot) {
         WorkerLoop loop = new WorkerLoop(slot, backlog, payloadOf, new WorkRate(registry));
-        pool.background().execute(() -> loop.run(news::release));
+        pool.background.execute(() -> loop.run(news::release));
         loops.add(loop);
     }
 
     private void remove(WorkerLoop loop) {
         loops.remove(loop);
-        pool.removeSlot(loop.slot());
+        pool.removeSlot(loop.slot);
         if (!isEnding()) {
-            loop.meter().withdrawGauges();
+            loop.meter.withdrawGauges();
         }
         Throwable cause = loop.fault();
         boolean unneeded = loop.isCancelled() || (started.isDone() && loop.isRetiring() && !loop.hasStarted());
@@ -248,7 +247,7 @@ public final class SharedPool {
         } else if (!loop.hasStarted() && active().size() >= Math.min(first.min(), range.min())) {
             wanted = Math.min(wanted, active().size());
             scaler.holdBack();
-            loop.slot().warn("did not start, so the pool goes on without it: " + Failure.describe(cause));
+            loop.slot.warn("did not start, so the pool goes on without it: " + Failure.describe(cause));
         } else if (backlog.survives(
                         cause,
                         loop.unanswered(),
@@ -257,7 +256,7 @@ public final class SharedPool {
             pause = loop.hasStarted() ? 0 : Math.min(Math.max(2 * pause, FIRST_PAUSE_NANOS), MAX_PAUSE_NANOS);
             pausedUntil = System.nanoTime() + pause;
             registry.count(Meter.RESTARTS, 1);
-            loop.slot().warn("lost, starting a new one: " + Failure.describe(cause));
+            loop.slot.warn("lost, starting a new one: " + Failure.describe(cause));
         } else {
             fault = cause;
         }

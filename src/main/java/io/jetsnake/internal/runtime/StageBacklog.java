@@ -23,7 +23,8 @@ final class StageBacklog extends Backlog {
 
     private static final long STALL_NANOS = 1_000_000_000;
 
-    private final List<Feed> feeds;
+    /** One for each processor. */
+    final List<Feed> feeds;
     /** An item may have any number of outputs, so a worker that is held back should not have another feed's items. */
     private final boolean exclusive;
 
@@ -35,11 +36,6 @@ final class StageBacklog extends Backlog {
         this.feeds = Stream.generate(Feed::new).limit(processors).toList();
         this.exclusive = settings.isFlat() && processors > 1;
         this.unfinished = processors;
-    }
-
-    /** One for each processor. */
-    List<Feed> feeds() {
-        return feeds;
     }
 
     @Override

@@ -28,9 +28,9 @@ final class WorkerLoop {
     /** A call that takes longer gains little from the two changes of thread that {@link #runHere} saves. */
     private static final long QUICK_NANOS = 1_000_000;
 
-    private final WorkerSlot slot;
+    final WorkerSlot slot;
     private final Backlog backlog;
-    private final WorkRate meter;
+    final WorkRate meter;
     private final Dispatcher dispatcher;
     /** Held by the thread that moves the items. */
     private final ReentrantLock turn = new ReentrantLock();
@@ -129,16 +129,8 @@ final class WorkerLoop {
         }
     }
 
-    WorkerSlot slot() {
-        return slot;
-    }
-
     int index() {
         return slot.index();
-    }
-
-    WorkRate meter() {
-        return meter;
     }
 
     Optional<ProcessHandle> process() {

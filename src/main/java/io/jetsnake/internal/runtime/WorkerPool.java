@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.SynchronousQueue;
@@ -37,8 +36,8 @@ public final class WorkerPool {
     private final StageSettings settings;
     private final Placement placement;
     private final Callbacks callbacks;
-    private final Logs logs;
-    private final ExecutorService background;
+    final Logs logs;
+    final ExecutorService background;
     private final Deployments deployments;
     private final GpuDealer gpus;
     private final CompletableFuture<Deployments> setUp;
@@ -105,14 +104,6 @@ public final class WorkerPool {
         return settings;
     }
 
-    Logs logs() {
-        return logs;
-    }
-
-    Executor background() {
-        return background;
-    }
-
     /** Stops the workers, runs cleanup.sh and removes everything. An interrupt ends the wait but not the work. */
     public void close(boolean succeeded) {
         deployments.cancel();
@@ -130,21 +121,15 @@ public final class WorkerPool {
         context.put("user", settings.get(Setting.USER));
         context.put("local_worker_count", placement.workerCount());
         context.put("plugin_settings", callbacks.start(deadline, background));
+        var files = settings.get(Setting.FILES).stream().map(FileSource::name).toList();
         return Map.of(
-                "confined",
-                !placement.member().uploadEnabled(),
-                "has_plugin",
-                settings.has(Setting.PLUGIN_ID),
-                "parameters",
-                settings.get(Setting.PARAMETERS),
-                "files",
-                settings.get(Setting.FILES).stream().map(FileSource::name).toList(),
-                "step_handler",
-                settings.find(Setting.STEP_HANDLER).orElse(""),
-                "first_worker_index",
-                placement.firstWorkerIndex(),
-                "context",
-                context);
+                "confined", !placement.member().uploadEnabled(),
+                "has_plugin", settings.has(Setting.PLUGIN_ID),
+                "parameters", settings.get(Setting.PARAMETERS),
+                "files", files,
+                "step_handler", settings.find(Setting.STEP_HANDLER).orElse(""),
+                "first_worker_index", placement.firstWorkerIndex(),
+                "context", context);
     }
 
     private void tearDown(boolean succeeded) {

@@ -6,19 +6,15 @@ import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** A group whose workers all run the same code. */
 public interface Workers extends WorkerGroup {
-    /** The function tells what Python gets to see of an item. */
-    static Workers of(WorkerPool pool, int processors, UnaryOperator<Object> payloadOf) {
-        return pool.settings().has(Setting.WORKERS)
-                ? new PooledWorkers(pool, new StageBacklog(pool.settings(), processors), payloadOf)
-                : new OwnWorkers(pool, payloadOf);
-    }
-
-    /** For workers that no processor has a channel to. */
-    static Workers serving(Backlog backlog, WorkerPool pool, UnaryOperator<Object> payloadOf) {
-        return new PooledWorkers(pool, backlog, payloadOf);
+    /** The function tells what Python gets to see of an item. With a backlog, no processor has a channel to them. */
+    static Workers of(WorkerPool pool, int processors, UnaryOperator<Object> payloadOf, @Nullable Backlog own) {
+        return own == null && !pool.settings().has(Setting.WORKERS)
+                ? new OwnWorkers(pool, payloadOf)
+                : new PooledWorkers(pool, own == null ? new StageBacklog(pool.settings(), processors) : own, payloadOf);
     }
 
     StageSettings settings();

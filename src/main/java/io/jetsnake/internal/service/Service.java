@@ -225,17 +225,7 @@ public final class Service implements Responder {
         int most = settings.get(Setting.WORKERS).max();
         return new Placement(
                 id,
-                Map.of(
-                        "job_name",
-                        "service",
-                        "job_id",
-                        Long.toHexString(id),
-                        "stage_name",
-                        settings.handlerName(),
-                        "member",
-                        "",
-                        "worker_count",
-                        most),
+                Placement.contextOf("service", Long.toHexString(id), settings.handlerName(), "", most),
                 0,
                 most,
                 GPU_USERS,

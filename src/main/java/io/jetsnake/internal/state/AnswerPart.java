@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A part of a worker's answer, from {@code parts.py}: a value for each of some entries or keys of the batch. Keys are
+ * A part of a worker's answer, from {@code answers.py}: a value for each of some entries or keys of the batch. Keys are
  * numbered in the order of their first entries. In the last frame, the parts follow a long: the nanoseconds in timers.
  *
  * <p>It is a byte for its kind and three ints: its count, its first index or -1, and the size of its pickle. After -1,

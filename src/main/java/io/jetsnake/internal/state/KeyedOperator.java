@@ -1,13 +1,12 @@
 package io.jetsnake.internal.state;
 
-import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.Mismatch;
 import io.jetsnake.internal.metrics.Meter;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.Setting.TimeMode;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.internal.worker.Answer;
+import io.jetsnake.internal.worker.DeadLetters;
 import io.jetsnake.internal.worker.WorkerChannel;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -47,7 +46,7 @@ public final class KeyedOperator {
     private final Meter meter;
     private final LongSupplier clock;
     private final TimeMode mode;
-    private final boolean keepsFailures;
+    private final StageSettings settings;
     private final boolean dropsLate;
     private final StateTable table;
     private final KeyFinder keys;
@@ -89,7 +88,7 @@ public final class KeyedOperator {
         this.meter = meter;
         this.clock = clock;
         this.mode = settings.get(Setting.TIME_MODE);
-        this.keepsFailures = settings.keepsFailures();
+        this.settings = settings;
         this.dropsLate = settings.get(Setting.DROP_LATE_ITEMS);
         long timeToLive = settings.find(Setting.STATE_TIME_TO_LIVE)
                 .map(time -> Math.max(1, time.toMillis()))
@@ -274,11 +273,8 @@ public final class KeyedOperator {
 
     private Entry withoutKey(Object input, long timestamp, Mismatch reason) {
         String report = "the input " + Mismatch.excerpt(input) + " has no valid key: " + reason.getMessage();
-        if (!keepsFailures) {
-            throw new Failure(report);
-        }
         Entry entry = new Entry(Entry.Kind.ITEM, null, input, timestamp, watermark, now);
-        entry.failure = ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report);
+        entry.failure = DeadLetters.invalid(settings, report);
         return entry;
     }
 

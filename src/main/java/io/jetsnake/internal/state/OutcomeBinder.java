@@ -1,14 +1,12 @@
 package io.jetsnake.internal.state;
 
-import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.codec.Binder;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.codec.Mismatch;
 import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
-import java.util.ArrayList;
-import java.util.List;
+import io.jetsnake.internal.worker.DeadLetters;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -61,26 +59,13 @@ final class OutcomeBinder {
         if (value instanceof AnswerPart.Unreadable unreadable) {
             throw unreadable.reason();
         }
-        if (!many) {
-            return binder.output(value, resultType, input);
-        }
-        List<?> values = Pickles.elements(value);
-        List<Object> outputs = new ArrayList<>(values.size());
-        try {
-            for (Object each : values) {
-                outputs.add(binder.output(each, resultType, input));
-            }
-        } catch (Mismatch e) {
-            throw e.atIndex(outputs.size());
-        }
-        return outputs;
+        return many
+                ? Binder.eachElement(Pickles.elements(value), each -> binder.output(each, resultType, input))
+                : binder.output(value, resultType, input);
     }
 
     private ItemFailure invalid(String what, Mismatch mismatch) {
-        String report = what + " is no " + resultType.getSimpleName() + ": " + mismatch.getMessage();
-        if (!settings.keepsFailures()) {
-            throw new Failure(report);
-        }
-        return ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report);
+        return DeadLetters.invalid(
+                settings, what + " is no " + resultType.getSimpleName() + ": " + mismatch.getMessage());
     }
 }

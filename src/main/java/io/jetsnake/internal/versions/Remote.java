@@ -32,13 +32,17 @@ public final class Remote {
     private static final Duration MAX_UPLOAD_TIME = Duration.ofHours(1);
 
     private final String stage;
-    private final Supplier<ConcurrentMap<String, Object>> metadata;
+    private final Supplier<List<String>> stages;
     private final Supplier<Phase> phase;
     private final VersionStore store;
 
-    public Remote(String stage, Supplier<ConcurrentMap<String, Object>> metadata, Supplier<Phase> phase) {
+    public Remote(
+            String stage,
+            Supplier<ConcurrentMap<String, Object>> metadata,
+            Supplier<Phase> phase,
+            Supplier<List<String>> stages) {
         this.stage = stage;
-        this.metadata = metadata;
+        this.stages = stages;
         this.phase = phase;
         this.store = new VersionStore(metadata, stage);
     }
@@ -170,7 +174,11 @@ public final class Remote {
                 throw new Failure("the job has ended");
             }
             if (now != Phase.STARTING) {
-                List<String> others = VersionStore.stagesIn(metadata.get());
+                List<String> others = stages.get();
+                if (others.contains(stage)) {
+                    throw new Failure(
+                            "the job last ran on Jetsnake 0.1.0. Change it with that release, or resume it on this one first");
+                }
                 throw new Failure("the job has no updatable stage called '" + stage + "'. "
                         + (others.isEmpty() ? "A stage opts in with setUpdatable" : "It has " + others));
             }

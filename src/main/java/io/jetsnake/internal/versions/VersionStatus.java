@@ -6,8 +6,9 @@ import io.jetsnake.internal.metrics.Meter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a stage: what it is there for, and what it has done on all members since the job last started. */
@@ -74,25 +75,11 @@ public final class VersionStatus {
         return all;
     }
 
-    public long compared() {
-        return count(Shadow.COMPARED);
-    }
-
-    public long differing() {
-        return count(Shadow.DIFFERING);
-    }
-
-    public long skipped() {
-        return count(Shadow.SKIPPED);
-    }
-
-    /** Whether a metric is one of those that only a shadow's comparison is made from. */
-    public static boolean isComparison(String metric) {
-        return Set.of(Shadow.COMPARED, Shadow.DIFFERING, Shadow.SKIPPED).contains(metric);
-    }
-
-    private long count(String counter) {
-        return metrics.getOrDefault(counter, 0L);
+    /** Takes a shadow's counts out of its metrics: the items that were compared, differed, and were skipped. */
+    public long[] takeComparison() {
+        return Stream.of(Shadow.COMPARED, Shadow.DIFFERING, Shadow.SKIPPED)
+                .mapToLong(name -> Objects.requireNonNullElse(metrics.remove(name), 0L))
+                .toArray();
     }
 
     private void add(@Nullable Object report) {

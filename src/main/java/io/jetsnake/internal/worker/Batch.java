@@ -8,9 +8,13 @@ import org.jspecify.annotations.Nullable;
 /** The input of one call of the handler. It keeps its items until they are answered, so they can be sent again. */
 public final class Batch {
     private final List<Object> items;
-    private final ByteBuffer frame;
-    private final int bytes;
-    private final int callSize;
+    /** What remains of it is yet to be written. */
+    final ByteBuffer frame;
+
+    final int bytes;
+    /** How many of its items the handler gets. */
+    final int callSize;
+
     private final @Nullable ItemFailure rejection;
     private int answered;
     private long callNanos;
@@ -38,22 +42,8 @@ public final class Batch {
         return rejection;
     }
 
-    /** What remains of it is yet to be written. */
-    ByteBuffer frame() {
-        return frame;
-    }
-
-    int bytes() {
-        return bytes;
-    }
-
     int size() {
         return items.size();
-    }
-
-    /** How many of its items the handler gets. */
-    int callSize() {
-        return callSize;
     }
 
     /** They add up, since a batch may be answered in parts. */

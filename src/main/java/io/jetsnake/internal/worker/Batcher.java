@@ -20,7 +20,7 @@ final class Batcher {
 
     private final StageSettings settings;
     private final BatchWriter writer;
-    private final BatchSizer sizer;
+    final BatchSizer sizer;
     private final long lingerNanos;
     /** Items that go before any new ones: those that a lost worker did not answer, or one that fitted no batch. */
     private final Deque<Object> backlog = new ArrayDeque<>();
@@ -45,10 +45,6 @@ final class Batcher {
                 settings.get(Setting.LATENCY_TARGET),
                 settings.find(Setting.CALL_TIMEOUT).orElse(null));
         this.lingerNanos = NANOSECONDS.convert(settings.get(Setting.LINGER_TIME));
-    }
-
-    BatchSizer sizer() {
-        return sizer;
     }
 
     /** A little under what fills a batch, so that items of varying size still fit into one. */
@@ -84,8 +80,8 @@ final class Batcher {
         int callSize = items.size() - writer.others();
         Batch batch =
                 rejection == null ? new Batch(items, callSize, writer.finish(), shared) : new Batch(items, rejection);
-        sizer.sent(callSize, batch.bytes());
-        bytesPerItem = rejection == null ? (double) batch.bytes() / batch.size() : bytesPerItem;
+        sizer.sent(callSize, batch.bytes);
+        bytesPerItem = rejection == null ? (double) batch.bytes / batch.size() : bytesPerItem;
         suspects = Math.max(0, suspects - items.size());
         startOver();
         return batch;

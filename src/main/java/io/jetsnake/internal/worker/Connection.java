@@ -18,7 +18,7 @@ final class Connection implements AutoCloseable {
     /** A wish; the kernel caps it. */
     private static final int SOCKET_BUFFER = 1 << 20;
 
-    private final SocketChannel channel;
+    final SocketChannel channel;
     private final FrameDecoder decoder;
     private long bytesReceived;
     private boolean ended;
@@ -72,10 +72,6 @@ final class Connection implements AutoCloseable {
     /** Whether nothing more will arrive. */
     boolean hasEnded() {
         return ended;
-    }
-
-    SocketChannel channel() {
-        return channel;
     }
 
     @Override

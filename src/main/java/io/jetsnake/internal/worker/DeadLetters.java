@@ -27,6 +27,14 @@ public final class DeadLetters {
         this.meter = meter;
     }
 
+    /** The failure of an item with a value that does not fit. In a stage without dead letters, this throws. */
+    public static ItemFailure invalid(StageSettings settings, String report) {
+        if (!settings.keepsFailures()) {
+            throw new Failure(report);
+        }
+        return ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report);
+    }
+
     /** Null is an item that has succeeded. */
     public void count(@Nullable ItemFailure failure) {
         if (failure == null) {

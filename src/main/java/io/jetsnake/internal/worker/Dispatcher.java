@@ -110,7 +110,7 @@ public final class Dispatcher implements WorkerChannel {
             Batch batch = batcher().take(worker().shared());
             if (inFlight.isEmpty()) {
                 clock.restart();
-                shortWait.begin(batcher().sizer().expectedNanos(1, batch.size()));
+                shortWait.begin(batcher().sizer.expectedNanos(1, batch.size()));
             }
             inFlight.add(batch);
             madeRoom = true;
@@ -158,7 +158,7 @@ public final class Dispatcher implements WorkerChannel {
     public boolean hasRoom() {
         return state == State.RUNNING
                 && batcher().isEmpty()
-                && (inFlight.isEmpty() || inFlight.hasRoom(batcher().sizer()));
+                && (inFlight.isEmpty() || inFlight.hasRoom(batcher().sizer));
     }
 
     /** What the worker has said about its handler. For after the start. */
@@ -173,7 +173,7 @@ public final class Dispatcher implements WorkerChannel {
 
     /** How many batches keep the worker busy while Jet's threads are away. For after the start. */
     public int batchesAhead() {
-        return InFlight.depthFor(batcher().sizer(), batchSize());
+        return InFlight.depthFor(batcher().sizer, batchSize());
     }
 
     /** The latest worker's. For after the start. */
@@ -190,11 +190,7 @@ public final class Dispatcher implements WorkerChannel {
             return false;
         }
         Batch newest = inFlight.newest();
-        return worker().connection()
-                .watch(
-                        selector,
-                        newest != null,
-                        newest != null && newest.frame().hasRemaining());
+        return worker().connection().watch(selector, newest != null, newest != null && newest.frame.hasRemaining());
     }
 
     private boolean isDue(boolean flush) {
@@ -208,20 +204,19 @@ public final class Dispatcher implements WorkerChannel {
         boolean isAnswering = inFlight.size() == 1
                 && inFlight.oldest().answeredCount() > 0
                 && !batcher().lingers();
-        return (flush || batcher().isFull() || isAnswering)
-                && inFlight.hasRoom(batcher().sizer());
+        return (flush || batcher().isFull() || isAnswering) && inFlight.hasRoom(batcher().sizer);
     }
 
     /** Returns whether all batches in flight are fully written. */
     private boolean writeNewest() {
         Batch newest = inFlight.newest();
-        if (newest == null || !newest.frame().hasRemaining()) {
+        if (newest == null || !newest.frame.hasRemaining()) {
             return true;
         }
-        if (worker().connection().write(newest.frame()) && inFlight.size() == 1) {
+        if (worker().connection().write(newest.frame) && inFlight.size() == 1) {
             clock.restart();
         }
-        return !newest.frame().hasRemaining();
+        return !newest.frame.hasRemaining();
     }
 
     /** Returns whether a frame has come. */
@@ -355,8 +350,8 @@ public final class Dispatcher implements WorkerChannel {
         resultBytes += frame.payload().remaining();
         int items = results.readResults(frame, oldest);
         boolean whole = oldest.unansweredCount() == 0;
-        if (whole && oldest.callSize() > 0) {
-            batcher().sizer().learn(oldest.callSize(), oldest.callNanos(), oldest.resultBytes());
+        if (whole && oldest.callSize > 0) {
+            batcher().sizer.learn(oldest.callSize, oldest.callNanos(), oldest.resultBytes());
         }
         if (whole) {
             removeAnswered();

@@ -52,13 +52,13 @@ final class InFlight {
 
     void add(Batch batch) {
         batches.add(batch);
-        bytes += batch.bytes();
+        bytes += batch.bytes;
         items += batch.size();
     }
 
     void removeOldest() {
         Batch batch = batches.remove();
-        bytes -= batch.bytes();
+        bytes -= batch.bytes;
         items -= batch.size();
     }
 

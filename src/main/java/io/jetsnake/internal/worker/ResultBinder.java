@@ -117,8 +117,8 @@ final class ResultBinder implements AnswerReader {
         try {
             return Binder.elementsOf(PickleReader.read(frame.payload()));
         } catch (Mismatch e) {
-            return List.of(
-                    invalid("a result of " + settings.handlerName() + " cannot cross to Java: " + e.getMessage()));
+            return List.of(DeadLetters.invalid(
+                    settings, "a result of " + settings.handlerName() + " cannot cross to Java: " + e.getMessage()));
         }
     }
 
@@ -199,7 +199,7 @@ final class ResultBinder implements AnswerReader {
                 return;
             }
         } catch (Mismatch e) {
-            heldFailure = invalid(report(e.atIndex(outputIndex)));
+            heldFailure = DeadLetters.invalid(settings, report(e.atIndex(outputIndex)));
         }
         held.clear();
         nextValue = values.size();
@@ -216,7 +216,7 @@ final class ResultBinder implements AnswerReader {
         try {
             return value instanceof ItemFailure ? value : binder.output(value, resultType, input());
         } catch (Mismatch e) {
-            return invalid(report(e));
+            return DeadLetters.invalid(settings, report(e));
         }
     }
 
@@ -231,13 +231,6 @@ final class ResultBinder implements AnswerReader {
 
     private Object input() {
         return payloadOf.apply(unbound.items().get(next));
-    }
-
-    private ItemFailure invalid(String report) {
-        if (!settings.keepsFailures()) {
-            throw new Failure(report);
-        }
-        return ItemFailure.of(ItemFailure.Kind.INVALID_VALUE, report);
     }
 
     private String report(Mismatch mismatch) {

@@ -114,7 +114,7 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
     @Nullable
     Object ask(ByteBuffer request, String activity, Deadline deadline) throws IOException {
         try (Selector selector = Selector.open()) {
-            SelectionKey key = connection.channel().register(selector, SelectionKey.OP_READ);
+            SelectionKey key = connection.channel.register(selector, SelectionKey.OP_READ);
             while (true) {
                 boolean exited = process.hasExited(); // Before the read, so that last words are not missed.
                 connection.write(request);

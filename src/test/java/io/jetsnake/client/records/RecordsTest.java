@@ -65,7 +65,8 @@ class RecordsTest {
                 .map(Row::value)
                 .containsExactly(Map.of("text", "a"), Map.of("text", ""));
         byte[] plain = "\uFEFFa\tb\n\"Great\" café\t12\"\n".getBytes(UTF_8);
-        assertThat(RowReader.open(new ByteArrayInputStream(plain), Format.TSV, ISO_8859_1, null, false, 0)
+        assertThat(new RowReader.Dialect(ISO_8859_1, null, false, 0)
+                        .open(new ByteArrayInputStream(plain), Format.TSV)
                         .next()
                         .value())
                 .isEqualTo(Map.of("a", "\"Great\" café", "b", "12\""));
@@ -125,7 +126,7 @@ class RecordsTest {
     }
 
     private static List<Row> read(byte[] bytes, Format format) throws IOException {
-        RowReader reader = RowReader.open(new ByteArrayInputStream(bytes), format, UTF_8, null, true, 0);
+        RowReader reader = new RowReader.Dialect(UTF_8, null, true, 0).open(new ByteArrayInputStream(bytes), format);
         List<Row> rows = new ArrayList<>();
         for (Row row = reader.next(); row != null; row = reader.next()) {
             rows.add(row);

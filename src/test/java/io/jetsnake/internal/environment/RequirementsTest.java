@@ -30,7 +30,7 @@ class RequirementsTest extends WithProject {
                 .file("my dir/b+local.whl", "")
                 .file("sub/near/x", "");
         project.file("sub/constraints.txt", "-r ../requirements.txt\n-f near");
-        assertThat(read(line.replace("ROOT", project.root().toString())).localInputs())
+        assertThat(read(line.replace("ROOT", project.root().toString())).localInputs)
                 .map(path -> project.root().relativize(path.normalize()).toString())
                 .containsExactly(input);
     }
@@ -38,14 +38,13 @@ class RequirementsTest extends WithProject {
     @Test
     void aPackageNameIsNoPathEvenIfADirectoryHasIt() throws IOException {
         project.file("lib/x", "");
-        assertThat(read("lib\nother @ https://example.invalid/lib").localInputs())
-                .isEmpty();
+        assertThat(read("lib\nother @ https://example.invalid/lib").localInputs).isEmpty();
     }
 
     @Test
     void linesAreJoinedAndStrippedAndIncludeTheFilesTheyName() throws IOException {
         project.file("pins.txt", "b==2");
-        assertThat(read("# note \\\na==1 \\\n--hash=x # why\n\n-c pins.txt").lines())
+        assertThat(read("# note \\\na==1 \\\n--hash=x # why\n\n-c pins.txt").lines)
                 .containsExactly("a==1 --hash=x", "-c pins.txt", "b==2");
     }
 

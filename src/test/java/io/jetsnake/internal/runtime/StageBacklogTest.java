@@ -80,7 +80,8 @@ class StageBacklogTest extends WithProject {
         pool = Workers.of(
                 Pools.start(settings, settings.get(Setting.WORKERS).max(), temporary.resolve("work")),
                 processors,
-                item -> item);
+                item -> item,
+                null);
         return IntStream.range(0, processors)
                 .mapToObj(index -> pool.channel(index, null))
                 .toList();

@@ -36,7 +36,7 @@ final class SimulatedStage implements AutoCloseable {
         this.pool = pool;
         this.random = random;
         this.outputs = outputs;
-        Workers workers = Workers.of(pool, pool.slots().size(), input -> input);
+        Workers workers = Workers.of(pool, pool.slots().size(), input -> input, null);
         until(() -> workers.awaitStart(Duration.ofMillis(50)));
         while (flows.size() < pool.slots().size()) {
             int index = flows.size();

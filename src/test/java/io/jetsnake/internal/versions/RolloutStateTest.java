@@ -3,6 +3,7 @@ package io.jetsnake.internal.versions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jetsnake.internal.codec.Pickles;
 import io.jetsnake.internal.project.FileLocation;
 import io.jetsnake.internal.project.FileSource;
 import io.jetsnake.internal.spec.Range;
@@ -120,8 +121,7 @@ class RolloutStateTest {
 
     @Test
     void aRevisionCannotSetWhatOnlyTheJobMay() {
-        assertThatThrownBy(() -> Revisions.read(
-                        RolloutStateFormat.pickle(Map.of("format", 1, "resultType", "java.lang.Object"))))
+        assertThatThrownBy(() -> Revisions.read(Pickles.of(Map.of("format", 1, "resultType", "java.lang.Object"))))
                 .hasMessageContaining("later Jetsnake");
     }
 
@@ -161,7 +161,7 @@ class RolloutStateTest {
                 .with(
                         Setting.FILES,
                         List.of(new FileSource("model", new FileLocation(FileLocation.Kind.LOCAL, "/srv/model"))))
-                .with(Setting.PARAMETERS, Map.of("p", RolloutStateFormat.pickle("text")))
+                .with(Setting.PARAMETERS, Map.of("p", Pickles.of("text")))
                 .with(Setting.VARIABLES, Map.of("A", "b"))
                 .with(Setting.MAX_BATCH_SIZE, 11)
                 .with(Setting.MAX_ITEM_SIZE, 12_000L)

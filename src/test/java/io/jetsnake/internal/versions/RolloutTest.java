@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class RolloutTest extends WithVersions {
     private static final Duration A_FEW_ROUNDS = Duration.ofMillis(150);
 
-    private final Remote remote = new Remote("stage", () -> metadata, () -> Remote.Phase.RUNNING);
+    private final Remote remote = new Remote("stage", () -> metadata, () -> Remote.Phase.RUNNING, List::of);
     private final List<Rollout> members = List.of(new Rollout(host(0, 2), store), new Rollout(host(1, 2), store));
     private final WorkerChannel channel = members.get(0).channel(0, null);
 
