@@ -61,9 +61,9 @@ class _Unpickler(classes.Unpickler):
         return functools.partial(hook, found) if hook and module.startswith("cloudpickle") else found
 
 
-def _make(make: Callable[..., Any], code: Any, *rest: Any) -> Any:
-    if not (code.co_filename.endswith(("jetsnake/_batches.py", "jetsnake/_items.py")) and "handler" in code.co_name):
-        return make(code, *rest)
+def _make(make: Callable[..., Any], code: Any, names: dict[str, Any], *rest: Any) -> Any:
+    if names.get("__name__") not in ("jetsnake._batches", "jetsnake._items") or "handler" not in code.co_name:
+        return make(code, names, *rest)
 
     def plain(*arguments: Any) -> Any:
         return forward.today(*arguments)

@@ -27,9 +27,11 @@ def test_large_values_between_fused_steps_stay_within_a_small_worker(jet):
     assert jet.items(range(30_000)).map(Large).count() == 30_000
 
 
-def test_the_item_limit_is_for_one_result_and_not_for_its_parcel(jet):
+def test_the_item_limit_is_for_one_result_and_not_for_its_batch(jet, tmp_path):
     results = jet.items(range(20_000)).map(lambda n: str(n).ljust(1000), max_item_size=20_000)
     assert list(map(int, results)) == list(range(20_000))
+    results.write_files(tmp_path)
+    assert list(map(int, jet.read_files(tmp_path))) == list(range(20_000))
 
 
 def test_many_outputs_keep_their_order_through_parallel_stages_and_into_files(jet, tmp_path):

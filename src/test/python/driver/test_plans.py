@@ -13,7 +13,7 @@ import pickle, tempfile
 from jetsnake._driver.graph import *
 from jetsnake._driver.planning import Plan, frozen
 end = Node(Source("read_map", {"map": "m"})).then(Step("map", "map(f)", frozen({}), b"%s")).then(Rebalance(None))
-end = end.then(Step("map", "map(f)", frozen({}), b"")).then(End("parcels"))
+end = end.then(Step("map", "map(f)", frozen({}), b"")).then(End("batches"))
 with tempfile.TemporaryDirectory() as scratch:
     print([(node["id"], node["inputs"]) for node in pickle.loads(Plan(end, {}).document(scratch))["nodes"]])
 """
@@ -60,7 +60,7 @@ def test_a_streams_metrics_count_the_users_items(jet):
         job.cancel()
 
 
-def test_an_actions_metrics_do_not_count_its_parcels(jet, tmp_path):
+def test_an_actions_metrics_do_not_count_its_batches(jet, tmp_path):
     class Lingering:
         def __call__(self, item):
             return item

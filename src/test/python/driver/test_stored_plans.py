@@ -21,8 +21,12 @@ def stored(fixture):
 
 
 def test_steps_that_were_described_in_format_1_still_run(jet):
-    with mock.patch.object(description, "stored_form", return_value=stored("0.1.0/steps.bin")):
-        assert jet.items("a").map(ROOT / "python-handlers/echo.py", handler=":replaced").collect() == ["echo-a"]
+    def stored_form(stage, today=description.stored_form):
+        return stored("0.1.0/steps.bin") if any(step.handler for step in stage.steps) else today(stage)
+
+    stream = jet.source(lambda position: [("a", 1)]).map(ROOT / "python-handlers/echo.py", handler=":replaced")
+    with mock.patch.object(description, "stored_form", stored_form):
+        assert stream.take(1) == ["echo-a"]
 
 
 def test_a_program_whose_items_are_numbered_as_in_format_1_is_refused():

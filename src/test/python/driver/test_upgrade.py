@@ -186,6 +186,8 @@ def test_open_windows_quiet_partitions_dead_letters_and_an_update_go_on(last, br
         members.remove(0, signal.SIGTERM, jet)
         send((12, 100), (25, 1))
         put(31, 60)
+        with pytest.raises(jetsnake.JetError, match=r"last ran on Jetsnake 0\.1\.0.*resume it on this one first"):
+            jobs[0].rollback()
         for job in jobs:
             job.resume()
 

@@ -16,6 +16,7 @@ from jetsnake._operators.specs import StageSpec
 from jetsnake._operators.windows import Combiner
 
 _ENVELOPE_BYTES = 1 << 20
+_POSITION_BYTES = 128
 
 
 def output_of(stage: StageSpec) -> Output:
@@ -36,13 +37,14 @@ class Output:
 
     def __init__(self, stage: StageSpec) -> None:
         self._stage = stage
+        self._aim = min(_ENVELOPE_BYTES, stage.max_envelope_bytes // 2)
 
     def __call__(self, batch: Batch, weight: int) -> list[list[Any]]:
         """The outputs of each input. The weight is that of one item."""
         if self.needs_items:
             batch.unfold()
         try:
-            outputs = self._of_inputs(batch, 1 if self._stage.alone else max(1, _ENVELOPE_BYTES // weight))
+            outputs = self._of_inputs(batch, 1 if self._stage.alone else max(1, self._aim // weight))
             for index, side, item in batch.side_outputs:
                 outputs[index].append(side_output(side, item))
         except (TypeError, pickle.PicklingError) as error:
@@ -102,12 +104,12 @@ class _Batches(Output):
         if position is None and per_envelope == 1:
             return serialized.pack_each(items, metadata)
         outputs: list[Any] = []
+        limit = self._stage.max_envelope_bytes - _POSITION_BYTES
         for own, part in _pieces(position, len(items), per_envelope):
-            packed = serialized.pack_within(
-                own, items[part], metadata and metadata[part], self._stage.max_envelope_bytes
-            )
-            outputs += packed if own is None or not self._stage.restores_order else [[own, packed]]
-        return outputs
+            outputs += serialized.pack_within(own, items[part], metadata and metadata[part], limit)
+        if position is None or not self._stage.restores_order:
+            return outputs
+        return [[own, [each]] for own, each in zip(serialized.divide_into(position, len(outputs)), outputs)]
 
     def has_an_output_each(self, batch: Batch, per_envelope: int) -> bool:
         return per_envelope == 1 or (

@@ -96,7 +96,7 @@ class IsolatingRunner(ValueRunner):
     def _probe(self, items: Any) -> None:
         self.channel.send_value(METRICS, [{}, {}])  # Any frame gives the next call the whole timeout.
         values = results.as_list(as_sequence(self.operator.process(items)), len(items), self.name)
-        raise_failure_among(values if results.has_exceptions(values) else ())
+        raise_failure_among(values if type(values) is list else ())
 
 
 class IsolatingFlatMapRunner(IsolatingRunner, FlatMapRunner):

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.WithProject;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -41,10 +42,12 @@ class BrokenHandlerTest extends WithProject {
         assertOnlyBadOnesHaveFailed(Jobs.tryMap(project.handler(MODEL + handler), ITEMS));
     }
 
-    @Test
-    void alsoInAGenerator() {
-        PythonServiceConfig config =
-                project.handler(MODEL + "transform_list = lambda items: [map(score, [item]) for item in items]");
+    @ParameterizedTest
+    @ValueSource(ints = {0, 200})
+    void alsoInAGeneratorWhetherOrNotTheFirstItemComesAlone(int lingerMillis) {
+        PythonServiceConfig config = project.handler(
+                        MODEL + "transform_list = lambda items: [map(score, [item]) for item in items]")
+                .setLingerTime(Duration.ofMillis(lingerMillis));
         assertOnlyBadOnesHaveFailed(Jobs.run(
                 Jobs.member(),
                 ITEMS,

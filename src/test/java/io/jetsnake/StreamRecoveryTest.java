@@ -8,7 +8,6 @@ import com.hazelcast.jet.Job;
 import com.hazelcast.jet.RestartableException;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.ProcessingGuarantee;
-import com.hazelcast.jet.impl.JobRepository;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.SourceBuilder;
@@ -16,6 +15,7 @@ import com.hazelcast.jet.pipeline.test.TestSources;
 import io.jetsnake.client.JobLifecycle;
 import io.jetsnake.client.JobWatch;
 import io.jetsnake.internal.LibraryVersion;
+import io.jetsnake.internal.hazelcast.JobStorage;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
 import io.jetsnake.support.Jobs;
@@ -134,7 +134,7 @@ class StreamRecoveryTest extends WithOwnMember {
         Job job = PythonJobs.newJob(member(), counting());
         send("a");
         JobLifecycle.suspend(job);
-        new JobRepository(member()).getJobResources(job.getId()).delete("jetsnake.partition.1.0");
+        JobStorage.mapOf(member(), job.getId(), "jetsnake.1").delete("jetsnake.partition.1.0");
         for (int attempt = 0; attempt < 2; attempt++) {
             assertThatThrownBy(() -> JobLifecycle.resume(member(), job, false))
                     .hasMessageContainingAll("lost a part of the job's data", "--force");

@@ -68,7 +68,6 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-
         Logging.quiet();
         Hazelcast.setOutOfMemoryHandler(new ExitOnOutOfMemory());
         CommandLine command = withCommandsFor(arguments)

@@ -3,7 +3,6 @@ package io.jetsnake.client;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.EventJournalConfig;
 import com.hazelcast.config.JoinConfig;
-import io.jetsnake.internal.hazelcast.OffloadPool;
 import java.util.UUID;
 
 /** Hazelcast's defaults probe cloud metadata addresses, use multicast and phone home. These settings do none of it. */
@@ -24,7 +23,6 @@ public final class Loopback {
         join.getAutoDetectionConfig().setEnabled(false);
         join.getMulticastConfig().setEnabled(false);
         config.getJetConfig().setEnabled(true).setResourceUploadEnabled(true);
-        OffloadPool.enlarge(config);
         return config;
     }
 

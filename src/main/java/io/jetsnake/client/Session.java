@@ -12,6 +12,7 @@ import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.PythonTransforms;
 import io.jetsnake.client.member.Queues;
+import io.jetsnake.internal.hazelcast.OffloadPool;
 import io.jetsnake.internal.jet.StreamJobs;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -46,7 +47,7 @@ public final class Session {
 
     public static Session embedded(Config config, Resources resources) throws Exception {
         checkPlatform();
-        config.setProperty("hazelcast.shutdownhook.enabled", "false");
+        OffloadPool.enlarge(config.setProperty("hazelcast.shutdownhook.enabled", "false"));
         config.getNetworkConfig().setPort(0); // Leaves 5701 to "jetsnake member".
         return new Session(
                 resources.open(

@@ -237,7 +237,9 @@ class OwnClusterIT extends WithProject {
 
     @Test
     void onWindowsAnEmbeddedMemberSaysWhatItNeeds() throws Exception {
-        Shell refused = launcher.with("JAVA_OPTS", "-Dos.name=Windows").run("a", "run", "python-handlers/echo.py");
+        // A JVM that only claims to be on Windows cannot start the process that makes the class archive.
+        Shell refused = launcher.with("JAVA_OPTS", "-Dos.name=Windows -Djetsnake.class.archive=/dev/null/none")
+                .run("a", "run", "python-handlers/echo.py");
         assertThat(refused.err()).contains("needs Linux or macOS", "--cluster");
     }
 
