@@ -27,9 +27,9 @@
     <tools.venv>${project.basedir}/.venv</tools.venv>
     <skipTests>false</skipTests>
     <excludedGroups>slow,soak</excludedGroups>
-    <it.forks>2</it.forks>
+    <it.forks>3</it.forks>
     <pytest.args/>
-    <test.jvm.args>-Xmx3g -XX:TieredStopAtLevel=1</test.jvm.args>
+    <test.jvm.args>-Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.args>
   </properties>
 
   <dependencies>
@@ -582,7 +582,7 @@
         <version>3.6.1</version>
         <configuration>
           <!-- These tests mostly wait, for timeouts and for processes. -->
-          <forkCount>2</forkCount>
+          <forkCount>4</forkCount>
           <systemPropertyVariables>
             <fork>-${surefire.forkNumber}</fork>
           </systemPropertyVariables>

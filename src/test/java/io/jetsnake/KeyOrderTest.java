@@ -64,7 +64,7 @@ class KeyOrderTest extends WithProject {
                 .apply(counts(project.handler(COUNT)))
                 .writeTo(Jobs.into(results));
         Jobs.member().getJet().newJob(pipeline).join();
-        assertThat(results).hasSameElementsAs(expected()).hasSize(ITEMS);
+        assertAllAreCounted();
         assertThat(project.evidence("pids")).hasSize(3);
     }
 
@@ -80,7 +80,7 @@ class KeyOrderTest extends WithProject {
                 .setLocalParallelism(3)
                 .writeTo(Jobs.into(results));
         Jobs.member().getJet().newJob(pipeline).join();
-        assertThat(results).hasSameElementsAs(expected());
+        assertAllAreCounted();
         assertThat(project.evidence("pids")).hasSize(5);
     }
 
@@ -128,7 +128,7 @@ class KeyOrderTest extends WithProject {
                 .map(String::strip)
                 .writeTo(Jobs.into(results));
         Jobs.member().getJet().newJob(pipeline).join();
-        assertThat(results).hasSameElementsAs(expected());
+        assertAllAreCounted();
     }
 
     @Test
@@ -211,6 +211,12 @@ class KeyOrderTest extends WithProject {
                         .map(row -> KEY.apply(row) + row.split(" ")[1])
                         .distinct())
                 .hasSize(KEYS);
+    }
+
+    /** Sorted, since AssertJ compares lists in any order in quadratic time. */
+    private void assertAllAreCounted() {
+        assertThat(results.stream().sorted())
+                .isEqualTo(expected().stream().sorted().toList());
     }
 
     private BatchStage<String> numbers() {

@@ -197,7 +197,8 @@ class OwnClusterIT extends WithProject {
                 def transform_list(event):
                     jetsnake.context().gauge('drift').set(0.37)
                     jetsnake.context().histogram('score', [0.5]).observe(0.25)
-                    raise ValueError
+                    if event:  # A worker that has never succeeded would be replaced.
+                        raise ValueError
                 """).setUpdatable(true).setVersion("v7").setMaxConsecutiveFailures(Integer.MAX_VALUE);
         Pipeline pipeline = Pipeline.create();
         pipeline.readFrom(TestSources.longStream(10, 0))
@@ -209,10 +210,8 @@ class OwnClusterIT extends WithProject {
         Job job =
                 client.getJet().newJob(pipeline, new JobConfig().addJar(LIBRARY).setName("fraud, \"new\""));
         Waiting.await().until(() -> job.getFuture().getNow(null) == null && job.getStatus() == JobStatus.RUNNING);
+        String pid = project.awaitEvidence("pid", 1).get(0);
         Waiting.await().pollInterval(Duration.ofMillis(500)).untilAsserted(() -> {
-            // A handler that has never succeeded may be broken, so its first workers are replaced.
-            List<String> pids = project.awaitEvidence("pid", 1);
-            String pid = pids.get(pids.size() - 1);
             String page = new String(
                     URI.create("http://127.0.0.1:" + PORTS.get(1) + "/metrics")
                             .toURL()
