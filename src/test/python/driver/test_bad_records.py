@@ -68,6 +68,7 @@ def test_a_step_that_fails_on_everything_fails_the_job(jet):
         jet.items(NUMBERS).map(len, on_error="skip", max_consecutive_failures=5).collect()
 
 
+@pytest.mark.slow
 def test_a_step_may_return_fewer_or_more_rows(jet):
     doubled = jetsnake.pandas_batch(
         lambda frame: frame[frame.n % 3 == 0].assign(copy=lambda kept: [[1, 2]] * len(kept)).explode("copy")

@@ -37,6 +37,7 @@ STEPS = {
 
 
 @pytest.mark.parametrize("step", STEPS)
+@pytest.mark.slow
 def test_between_a_reader_and_a_writer_in_the_same_worker(jet, tmp_path, step):
     pyarrow.parquet.write_table(pyarrow.table({"n": ITEMS}), tmp_path / "in.parquet")
     numbers = jet.read_parquet(tmp_path / "in.parquet").map(lambda row: row["n"])
@@ -49,6 +50,7 @@ def test_between_a_reader_and_a_writer_in_the_same_worker(jet, tmp_path, step):
     assert all("in score" in letter["details"] for letter in letters)
 
 
+@pytest.mark.slow
 def test_with_state(jet):
     counted = jet.items(ITEMS).key_by(lambda n: n % 2).map_stateful(count, on_error="skip").collect()
     assert counted == [(n, sum(m % 2 == n % 2 for m in GOOD[: index + 1])) for index, n in enumerate(GOOD)]
@@ -56,6 +58,7 @@ def test_with_state(jet):
 
 
 @pytest.mark.parametrize("keys", [1, 7])
+@pytest.mark.slow
 def test_in_a_windows_fold(jet, keys, tmp_path):
     windows = jet.items(ITEMS).with_timestamps(lambda n: 5).key_by(lambda n: n % keys).window(jetsnake.tumbling(10))
     rows = windows.fold([], lambda seen, n: [*seen, score(n)], on_error=jetsnake.sinks.json(tmp_path)).collect()
@@ -85,6 +88,7 @@ def test_a_folds_bad_item_does_not_take_an_equal_one_along(jet):
     assert folded(jet, [(5, -5), (5, -7), (5, 100), (5, -5)], book) == [95]
 
 
+@pytest.mark.slow
 def test_in_an_aggregates_function(jet):
     totals = jet.items(ITEMS).key_by(lambda n: 0).aggregate(total=jetsnake.agg.sum(score), on_error="skip")
     assert totals.collect() == [{"key": 0, "total": sum(GOOD)}]

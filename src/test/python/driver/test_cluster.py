@@ -12,6 +12,7 @@ def jet(remote):
     return remote
 
 
+@pytest.mark.slow
 def test_items_are_spread_over_both_members_and_come_back_in_order(jet, tmp_path):
     results = jet.items(range(5000)).map(lambda n: (n, jetsnake.context().member)).collect()
     assert [n for n, _ in results] == list(range(5000))
@@ -21,6 +22,7 @@ def test_items_are_spread_over_both_members_and_come_back_in_order(jet, tmp_path
     assert jet.read_files(tmp_path, every_member=True).count() == 4
 
 
+@pytest.mark.slow
 def test_a_clients_file_names_the_cluster_and_a_jobs_logs_are_read_from_it(members, tmp_path):
     file = tmp_path / "client.xml"
     file.write_text(
@@ -64,6 +66,7 @@ def test_a_stream_outlives_its_program_and_can_be_inspected_and_cancelled(jet, m
     assert [workers(member.pid) for member in members.processes] == [[], []]
 
 
+@pytest.mark.slow
 def test_a_stream_that_cannot_start_fails_in_its_caller_and_a_later_failure_in_wait(jet, tmp_path):
     (tmp_path / "handler.py").write_text("import no_such_library")
     with pytest.raises(jetsnake.JobError, match="no_such_library"):

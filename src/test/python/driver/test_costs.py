@@ -34,6 +34,7 @@ def test_the_item_limit_is_for_one_result_and_not_for_its_batch(jet, tmp_path):
     assert list(map(int, jet.read_files(tmp_path))) == list(range(20_000))
 
 
+@pytest.mark.slow
 def test_many_outputs_keep_their_order_through_parallel_stages_and_into_files(jet, tmp_path):
     counts = [3, 0, 200_000, 1, 90_000, 0]
     outputs = jet.items(counts).flat_map(range, parallelism=2).rebalance().map(str, parallelism=3)

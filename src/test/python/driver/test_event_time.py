@@ -150,6 +150,7 @@ def test_a_union_waits_for_a_generator_until_that_has_ended(jet, tmp_path):
         assert windows.counts(6) == [1, 10, 9, 10, 10, 10]
 
 
+@pytest.mark.slow
 def test_a_time_far_ahead_of_the_members_clock_is_a_bad_record(jet):
     now = int(time.time()) // 10 * 10
     seconds = jet.source(lambda _: [(second, 0) for second in (now - 20, now + 86400, now - 19, now)])
@@ -183,6 +184,7 @@ def test_a_late_item_stops_the_job_by_default(jet):
         rows.aggregate(n=agg.count()).take(2)
 
 
+@pytest.mark.slow
 def test_a_journal_that_has_overwritten_unread_events_stops_the_job_until_it_is_forced(jet, tmp_path):
     name = uuid.uuid4().hex
     jet.items([("key", 0)]).write_map(name)

@@ -9,6 +9,7 @@ from fractions import Fraction
 import duckdb
 import pyarrow
 import pyarrow.parquet
+import pytest
 
 import jetsnake
 from jetsnake import agg
@@ -34,6 +35,7 @@ OTHERS = {
 }
 
 
+@pytest.mark.slow
 def test_they_equal_those_of_another_engine(jet, tmp_path):
     kinds = {f"c{index}": each for index, each in enumerate({**NUMBERS, **OTHERS}.items())}
     columns = {

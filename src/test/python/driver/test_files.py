@@ -32,6 +32,7 @@ def visible(folder):
     return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
 
 
+@pytest.mark.slow
 def test_tables_as_people_save_them_give_the_same_rows(jet, tmp_path):
     forms = {
         "clean.csv": CLEAN,
@@ -116,6 +117,7 @@ def test_other_libraries_read_what_was_written(connection, request, tmp_path):
     assert list(tmp_path.glob("*/.*")) == []
 
 
+@pytest.mark.slow
 def test_parquet_keeps_its_values_and_its_order(jet, tmp_path):
     moment = datetime(2024, 5, 1, tzinfo=timezone.utc)
     rows = [
@@ -134,6 +136,7 @@ def test_parquet_keeps_its_values_and_its_order(jet, tmp_path):
         jet.read_parquet(put(tmp_path / "b.parquet", CLEAN)).count()
 
 
+@pytest.mark.slow
 def test_values_that_fit_no_column_are_refused(jet, tmp_path):
     with pytest.raises(jetsnake.JobError, match="'a' do not fit one Parquet column"):
         jet.items({"a": 1}, {"a": "x"}).write_parquet(tmp_path)
@@ -164,6 +167,7 @@ def test_a_value_that_parquet_would_change_is_refused(jet, tmp_path, values, kin
         )
 
 
+@pytest.mark.slow
 def test_values_of_pandas_and_numpy_are_written_as_what_they_mean(jet, tmp_path):
     row = pandas.Series({"a;b": "x", "wait": numpy.timedelta64(5 * 10**9, "ns")}, dtype=object)
     jet.items([row]).write_csv(tmp_path / "csv")
@@ -245,6 +249,7 @@ def test_a_writer_that_dies_before_it_has_closed_its_file_fails_the_job(jet, tmp
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_retried_step_writes_each_row_once(jet, tmp_path):
     def crash_once(number):
         if number == 700 and not (tmp_path / "crashed").exists():
@@ -267,6 +272,7 @@ def test_formulas_are_guarded_with_a_warning(jet, tmp_path):
     assert jet.read_csv(tmp_path / "plain").collect() == rows
 
 
+@pytest.mark.slow
 def test_a_streams_files_are_read_back_without_the_uncommitted_ones(jet, tmp_path):
     def numbers(position):
         return (({"n": n}, n + 1) for n in range(position or 0, 50))

@@ -38,6 +38,7 @@ def write(path, columns, **options):
     return path
 
 
+@pytest.mark.slow
 def test_a_column_that_no_step_has_changed_keeps_its_type(jet, tmp_path):
     columns = {name: pyarrow.array(*column) for name, column in COLUMNS.items()}
     rows = jet.read_parquet(write(tmp_path / "in.parquet", columns))
@@ -56,6 +57,7 @@ def test_a_column_that_no_step_has_changed_keeps_its_type(jet, tmp_path):
     assert table.schema.field("map").type == source.schema.field("map").type
 
 
+@pytest.mark.slow
 def test_all_parts_have_a_field_that_only_one_worker_has_seen(jet, tmp_path):
     rows = jet.items(range(3000)).map(
         lambda n: {"n": n, **({f"only {n}": "x"} if n % 1000 == 999 else {})}, parallelism=3
@@ -66,6 +68,7 @@ def test_all_parts_have_a_field_that_only_one_worker_has_seen(jet, tmp_path):
     assert [{name: cell for name, cell in row.items() if cell is not None} for row in found] == rows.collect()
 
 
+@pytest.mark.slow
 def test_parts_whose_types_differ_get_one_that_holds_all_values_or_are_refused(jet, tmp_path):
     money = decimal.Decimal("50000000000.000000000000000001")
     columns = {
@@ -84,6 +87,7 @@ def test_parts_whose_types_differ_get_one_that_holds_all_values_or_are_refused(j
         rows.map(lambda row: {"money": row["money"] or 0.5}, parallelism=2).write_parquet(tmp_path / "rounded")
 
 
+@pytest.mark.slow
 def test_int96_times_of_any_year(jet, tmp_path):
     times = [
         datetime.datetime(9999, 12, 31, 1, 2, 3, 4),
@@ -103,6 +107,7 @@ def test_int96_times_of_any_year(jet, tmp_path):
     assert pyarrow.parquet.read_table(tmp_path / "out")["at"].to_pylist() == times
 
 
+@pytest.mark.slow
 def test_a_named_range_index_of_pandas(jet, tmp_path):
     frame = pandas.DataFrame({"v": list("abc")}, pandas.RangeIndex(101, 107, 2, name="id"))
     frame.to_parquet(tmp_path / "a.parquet", row_group_size=2)
@@ -117,6 +122,7 @@ def test_a_page_whose_checksum_is_wrong_is_refused(jet, tmp_path):
         jet.read_parquet(file).collect()
 
 
+@pytest.mark.slow
 def test_rows_that_share_one_long_value_come_a_few_at_a_time(jet, tmp_path):
     shared = pyarrow.DictionaryArray.from_arrays([0] * 9000, ["x" * 200_000])
     rows = jet.read_parquet(write(tmp_path / "a.parquet", {"text": shared}, store_schema=False))
@@ -125,6 +131,7 @@ def test_rows_that_share_one_long_value_come_a_few_at_a_time(jet, tmp_path):
     assert max(kibibytes for _, kibibytes in facts) < 9000 * 200 / 2
 
 
+@pytest.mark.slow
 def test_folders_are_columns_and_names_with_an_underscore_are_left_out(jet, tmp_path):
     for folder in ("shop=east/day=1/code=007", "shop=a%20b+c/day=__HIVE_DEFAULT_PARTITION__/code=8"):
         write(tmp_path / "p" / folder / "a.parquet", {"n": [1]})

@@ -68,6 +68,7 @@ def test_a_failure_is_the_futures_exception_and_spares_the_others(jet, tmp_path)
     assert fine.result(PATIENCE) == 1
 
 
+@pytest.mark.slow
 def test_closing_cancels_what_is_unfinished(tmp_path):
     jet = jetsnake.connect()
     future = jet.items(1).map(stuck(tmp_path / "pid")).collect_async()

@@ -144,6 +144,7 @@ def test_the_example_is_exact_through_an_update_and_a_killed_member(broker, tmp_
     assert found == {}
 
 
+@pytest.mark.slow
 def test_a_tombstone_meets_its_value_and_removes_its_key_from_a_map(jet, broker):
     topic, keys = broker.topic(7), [f"card {n}" for n in range(60)]
     broker.send(topic, keys, key=lambda value: value)
@@ -163,6 +164,7 @@ def test_a_tombstone_meets_its_value_and_removes_its_key_from_a_map(jet, broker)
     job.cancel()
 
 
+@pytest.mark.slow
 def test_a_deeply_nested_record_is_a_bad_one_and_half_a_surrogate_pair_is_passed_on(jet, broker):
     source, target = broker.topic(), broker.topic()
     broker.send(source, [b"[" * 900 + b"]" * 900, {"text": "\ud800é"}])
@@ -170,6 +172,7 @@ def test_a_deeply_nested_record_is_a_bad_one_and_half_a_surrogate_pair_is_passed
     assert broker.values(target) == [{"text": "\ud800é"}]
 
 
+@pytest.mark.slow
 def test_a_password_can_stay_on_the_member_and_is_masked_in_errors(jet, broker, tmp_path):
     topic = broker.topic()
     broker.send(topic, [1])

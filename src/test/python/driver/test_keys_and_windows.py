@@ -116,6 +116,7 @@ def test_joins_are_those_of_pandas(how, connection, parallelism, request):
 
 
 @pytest.mark.parametrize(("connection", "parallelism"), LAYOUTS)
+@pytest.mark.slow
 def test_state_sees_items_in_order_and_keeps_it(connection, parallelism, request):
     def previous(row, state):
         before, state.value = state.value, row["id"]
@@ -134,6 +135,7 @@ def test_state_sees_items_in_order_and_keeps_it(connection, parallelism, request
     assert {row["key"]: row["value"] for row in folded} == frame.groupby("card").id.agg(list).to_dict()
 
 
+@pytest.mark.slow
 def test_a_stage_can_be_joined_and_united_with_itself(jet):
     numbers = jet.items(range(3000)).map(int)
     totals = numbers.key_by(lambda n: n % 3).aggregate(n=agg.count())
@@ -145,6 +147,7 @@ def test_a_stage_can_be_joined_and_united_with_itself(jet):
     assert numbers.join(jet.items([]), int, how="left").count() == 3000
 
 
+@pytest.mark.slow
 def test_a_stream_is_joined_and_has_running_figures(jet):
     names = jet.items({"n": 0, "name": "even"}, {"n": 1, "name": "odd"})
     named = stream_of(jet, range(6)).join(names, lambda n: n % 2, "n").key_by(lambda pair: pair[1]["name"])
@@ -154,6 +157,7 @@ def test_a_stream_is_joined_and_has_running_figures(jet):
     assert [row["value"] for row in both.take(3)] == [1, 2, 3]
 
 
+@pytest.mark.slow
 def test_windows_can_feed_windows(jet):
     def busiest(stage):
         keyed = stage.with_timestamps(float).key_by(lambda time: time % 2)
@@ -210,6 +214,7 @@ def test_a_journals_backlog_is_not_taken_for_a_quiet_partition(connection, reque
     assert sorted((row["key"], row["n"]) for row in rows) == sorted((key, 10) for key in "abc" * 4)
 
 
+@pytest.mark.slow
 def test_a_quiet_generator_does_not_hold_a_union_back_and_a_slow_one_does(jet):
     def timed(times, pause):
         return (
@@ -230,6 +235,7 @@ def test_a_timers_outputs_have_the_form_of_the_items_times(jet):
     assert sorted(row["start"] for row in rows) == [0, 60]
 
 
+@pytest.mark.slow
 def test_each_reader_of_a_rebalanced_stage_has_one_worker_for_a_key(jet):
     spread = jet.items(range(2000)).rebalance(lambda n: n % 8)
     places = spread.map(lambda n: (n % 8, os.getpid()), parallelism=2).union(spread.filter(lambda n: False))

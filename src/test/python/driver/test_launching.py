@@ -50,6 +50,7 @@ def launch(tmp_path):
         process.communicate(timeout=PATIENCE)
 
 
+@pytest.mark.slow
 def test_submit_gives_the_program_its_arguments_and_environment_and_exits_with_its_code(tmp_path):
     (tmp_path / "lib").mkdir()
     (tmp_path / "lib/helper.py").write_text("def double(n): return 2 * n")
@@ -73,6 +74,7 @@ def test_submit_gives_the_program_its_arguments_and_environment_and_exits_with_i
     assert len(seen["JETSNAKE_GATEWAY_SECRET"]) == 64 and seen["JETSNAKE_GATEWAY_SECRET"] not in command_lines
 
 
+@pytest.mark.slow
 def test_the_programs_interpreter_is_the_first_that_is_named(tmp_path):
     (tmp_path / "app.py").write_text("import os, sys; print(os.path.basename(sys.executable))")
     for name in "abcd":
@@ -97,6 +99,7 @@ def test_the_programs_interpreter_is_the_first_that_is_named(tmp_path):
         ("submit", "jvm", "future = stuck.collect_async()\nwhile not (out / 'worker').exists(): time.sleep(0.01)\n"),
     ],
 )
+@pytest.mark.slow
 def test_nothing_outlives_a_killed_side(launch, tmp_path, way, victim, rest):
     deaf = "signal.signal(signal.SIGTERM, signal.SIG_IGN); ctypes.PyDLL(None).sleep(3600)"
     process, everything = launch(way, rest + (deaf if "async" in rest else "stuck.collect()"))
@@ -115,6 +118,7 @@ def test_nothing_outlives_a_killed_side(launch, tmp_path, way, victim, rest):
         assert "py4j" not in output
 
 
+@pytest.mark.slow
 def test_ctrl_c_cancels_a_blocking_action_and_the_connection_goes_on(launch, tmp_path):
     process, _ = launch(
         "python",

@@ -51,6 +51,7 @@ def test_a_key_that_is_written_back_is_the_same_entry(jet, maps):
     assert maps("stock").get(7) == "A"
 
 
+@pytest.mark.slow
 def test_a_new_key_takes_the_maps_type_or_the_one_that_is_named(jet, maps):
     maps("by int").put(1, "old")
     jet.items([(1, "new"), (2, "new")]).write_map("by int")
@@ -61,6 +62,7 @@ def test_a_new_key_takes_the_maps_type_or_the_one_that_is_named(jet, maps):
         jet.items([(2**40, "new")]).write_map("by int")
 
 
+@pytest.mark.slow
 def test_the_client_reads_json_and_compact_values(jet, maps):
     scores = jet.items([("a", {"label": "cat", "chance": 0.5})])
     scores.write_map("as json", format="json")
@@ -74,6 +76,7 @@ def test_the_clients_json_value_is_a_result(jet, maps):
     assert maps("wrapped").get("a").loads() == {"n": 1}
 
 
+@pytest.mark.slow
 def test_what_the_client_has_pickled_is_explained_as_a_bad_record(jet, maps, members):
     maps("pickled").put_all({"bad": {"n": 1}, "good": "x"})
     with pytest.raises(jetsnake.JobError, match=r"pickle.*HazelcastJsonValue"):
@@ -82,6 +85,7 @@ def test_what_the_client_has_pickled_is_explained_as_a_bad_record(jet, maps, mem
         jet.read_journal("pickled").take(2)
 
 
+@pytest.mark.slow
 def test_a_key_from_another_map_takes_the_targets_type_and_is_a_number_in_a_table(jet, maps):
     maps("ints").put(7, "new")
     jet.items([(7, "old")]).write_map("longs")
@@ -91,6 +95,7 @@ def test_a_key_from_another_map_takes_the_targets_type_and_is_a_number_in_a_tabl
     assert jet.read_map("ints").map(lambda entry: {"id": entry[0]}).map(types).collect() == ["int64"]
 
 
+@pytest.mark.slow
 def test_a_job_between_maps_puts_what_cannot_cross_into_its_error_map(maps, members, tmp_path):
     maps("inbox").put_all({"bad": {"n": 1}, "good": "x", "half": "\\ud800"})
     (tmp_path / "handler.py").write_text(

@@ -68,10 +68,12 @@ def test_the_examples_run_both_ways_from_a_clean_installation(origin, members, b
     assert refused.returncode == 1 and refused.stderr.startswith("jetsnake: there is no java")
 
 
+@pytest.mark.slow
 def test_the_streaming_example():
     assert succeed(sys.executable, ROOT / "examples/price_orders.py") == "[('first', 10.0)] RUNNING\n"
 
 
+@pytest.mark.slow
 def test_the_examples_of_files_and_windows(tmp_path):
     sales = "shop,amount,at\nA,2,2024-05-01 09:05\nA,n/a,2024-05-01 09:06\nA,3.5,2024-05-01 09:59\n"
     (tmp_path / "sales.csv").write_text(sales)

@@ -39,6 +39,7 @@ def source(tmp_path):
 
 
 @pytest.mark.parametrize("library", STEPS)
+@pytest.mark.slow
 def test_a_table_step_between_two_folders(jet, source, tmp_path, library):
     jet.read_parquet(source).map(STEPS[library]).write_parquet(tmp_path / "columns")
     jet.read_parquet(source).map(dict).map(STEPS[library]).map(dict).write_parquet(tmp_path / "rows")
@@ -62,6 +63,7 @@ def test_a_step_that_keeps_its_result_cannot_change_what_is_written(jet, source,
     assert sorted(pyarrow.parquet.read_table(tmp_path / "out")["n"].to_pylist()) == list(range(2 * COUNT))
 
 
+@pytest.mark.slow
 def test_files_with_a_long_and_a_short_row_group_keep_two_workers_equally_busy(jet, tmp_path):
     for number in range(4):
         table = pyarrow.table({"n": range(number * 110, number * 110 + 110)})
@@ -88,6 +90,7 @@ TEXT_STEPS = {
 
 @pytest.mark.parametrize("kind", ["string", "large_string"])
 @pytest.mark.parametrize("library", TEXT_STEPS)
+@pytest.mark.slow
 def test_text_keeps_its_rows_whether_a_run_is_long_or_short_or_has_gaps(jet, tmp_path, library, kind):
     texts = [
         None if n == 2500 else ["", "é😀", "a\0b", "long" * 50][n % 4] + str(n) * (n % 3) for n in range(COUNT + 10)
@@ -102,6 +105,7 @@ def test_text_keeps_its_rows_whether_a_run_is_long_or_short_or_has_gaps(jet, tmp
     assert written["copy"].type == pyarrow.string()
 
 
+@pytest.mark.slow
 def test_text_that_is_not_utf8_or_does_not_fit_the_schema_fails_the_job(jet, tmp_path):
     broken = pyarrow.array([b"a"] * 999 + [b"\xff"]).view(pyarrow.string())
     pyarrow.parquet.write_table(pyarrow.table({"text": broken}), tmp_path / "broken.parquet")
@@ -136,6 +140,7 @@ TYPE_STEPS = {
 
 
 @pytest.mark.parametrize("library", TYPE_STEPS)
+@pytest.mark.slow
 def test_gaps_and_empty_lists_have_the_files_types(jet, tmp_path, library):
     hollow = {"tags": [], "point": {"y": None, "x": None}}
     columns = {
@@ -165,12 +170,14 @@ def test_a_column_that_a_step_has_changed_loses_the_files_type(jet, tmp_path):
         pandas.MultiIndex.from_tuples([(1, 5), (2, 6)], names=["id", None]),
     ],
 )
+@pytest.mark.slow
 def test_a_pandas_index_is_read_as_items_would_give_it(jet, tmp_path, index):
     frame = pandas.DataFrame({"n": [1, 2]}, index)
     frame.to_parquet(tmp_path / "in.parquet")
     assert jet.read_parquet(tmp_path / "in.parquet").collect() == jet.items(frame).collect()
 
 
+@pytest.mark.slow
 def test_a_pandas_index_can_be_asked_for_and_never_replaces_a_column(jet, tmp_path):
     pandas.DataFrame({"n": [1]}, [90210]).to_parquet(tmp_path / "a.parquet")
     assert jet.read_parquet(tmp_path / "a.parquet", columns=["index", "n"]).collect() == [{"index": 90210, "n": 1}]
@@ -178,6 +185,7 @@ def test_a_pandas_index_can_be_asked_for_and_never_replaces_a_column(jet, tmp_pa
     assert jet.read_parquet(tmp_path / "b.parquet").collect() == [{"index": 1, "__index_level_0__": "a"}]
 
 
+@pytest.mark.slow
 def test_a_time_of_day_keeps_its_nanoseconds(jet, tmp_path):
     times = pyarrow.array([34200123456789, None, 5, 7000], pyarrow.time64("ns"))
     pyarrow.parquet.write_table(pyarrow.table({"at": times}), tmp_path / "in.parquet")
@@ -201,6 +209,7 @@ def test_an_index_with_the_name_of_a_column_is_kept(jet, tmp_path):
     assert rows == [{"id": 1, "__index_level_0__": 7}, {"id": 2, "__index_level_0__": 3}]
 
 
+@pytest.mark.slow
 def test_a_file_that_a_delta_table_has_not_committed_is_left_out(jet, tmp_path):
     for value, name in enumerate(["a +b.parquet", "aborted.parquet"]):
         pyarrow.parquet.write_table(pyarrow.table({"v": [value]}), tmp_path / name)

@@ -18,6 +18,7 @@ class Point:
     y: float
 
 
+@pytest.mark.slow
 def test_any_picklable_value_comes_back_as_it_was(jet):
     values = [None, (1, 2), {3}, b"\0", "\ud800", 2**80, Point(1, 2.5), {"k": [datetime.date(2020, 1, 2)]}, True]
     same = jet.items(values).map(lambda item: item).map(lambda item: item, parallelism=2).collect()
@@ -169,6 +170,7 @@ def test_files_are_read_as_people_save_them_and_written(jet, tmp_path):
     assert [file.read_text() for file in (tmp_path / "out").iterdir()] == ["Ü\n"]
 
 
+@pytest.mark.slow
 def test_items_are_written_in_order_and_two_actions_do_not_share_a_file(jet, tmp_path):
     numbers = jet.items(range(30_000)).map(str, parallelism=2)
     numbers.map(lambda text: (int(text) % 3, text), parallelism=2).write_map("last")
@@ -207,6 +209,7 @@ def test_take_and_leaving_a_loop_end_the_job(jet):
     assert jet.items(1, 2).take(0) == []
 
 
+@pytest.mark.slow
 def test_a_slow_loop_holds_the_job_back_and_loses_nothing(jet, tmp_path):
     def inflate(n):
         (tmp_path / "last").write_text(str(n))

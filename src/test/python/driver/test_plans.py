@@ -47,6 +47,7 @@ def test_every_keyword_is_taken(jet, tmp_path):
         jet.items(1).map(str, max_consecutive_failures=2**32)
 
 
+@pytest.mark.slow
 def test_a_streams_metrics_count_the_users_items(jet):
     outputs = jet.read_journal("counted").flat_map(lambda entry: [(n, n) for n in range(entry[1])])
     job = outputs.rebalance().map(tuple, parallelism=2).start("counted", to_map="counted-out")

@@ -42,6 +42,7 @@ def fragile(word, state):
     return count(word, state) if word != "bad" else 1 / 0
 
 
+@pytest.mark.slow
 def test_idle_workers_that_are_killed_are_replaced(jet, tmp_path):
     with Counting(jet, tmp_path, lambda keyed: keyed.map_stateful(count)) as stream:
         stream.send("a", "b", "c")
@@ -54,6 +55,7 @@ def test_idle_workers_that_are_killed_are_replaced(jet, tmp_path):
 
 
 @pytest.mark.parametrize("settings", [{}, {"workers": (1, 2)}, {"updatable": True}], ids=str)
+@pytest.mark.slow
 def test_a_worker_that_holds_items_back_restarts_the_job_from_its_snapshot(jet, tmp_path, settings):
     class Buffering:
         def __call__(self, number):
@@ -96,6 +98,7 @@ def test_an_exception_suspends_the_job_and_an_update_gets_it_past_the_record(jet
         assert job.versions()[0]["name"] == "v2"
 
 
+@pytest.mark.slow
 def test_an_update_that_is_under_way_when_the_job_fails_is_taken_all_the_same(jet, tmp_path):
     def failing_late(word, state):
         if word == "bad":

@@ -16,6 +16,7 @@ def numbers(jet, how_many):
     return jet.read_journal(name).map(lambda entry: entry[1])
 
 
+@pytest.mark.slow
 def test_of_two_streams_that_start_together_on_one_folder_the_second_is_refused(jet, tmp_path):
     stage, sink = numbers(jet, 3000), jetsnake.sinks.json(tmp_path, mode="append")
     starts = [stage.start_async(name, to=sink, snapshot_interval=0.1) for name in ("one", "other")]
@@ -62,6 +63,7 @@ def test_members_that_do_not_share_the_folder_are_refused_for_exactly_once(membe
     assert all(parts) and sorted(map(int, parts[0] + parts[1])) == list(range(100))
 
 
+@pytest.mark.slow
 def test_a_disk_that_takes_no_more_suspends_the_job_with_the_cause(jet, tmp_path):
     name, limit = uuid.uuid4().hex, resource.prlimit(jvm_of(jet), resource.RLIMIT_FSIZE)
     stage = jet.read_journal(name).map(lambda entry: entry[0] * entry[1])
@@ -82,6 +84,7 @@ def test_a_disk_that_takes_no_more_suspends_the_job_with_the_cause(jet, tmp_path
     assert lines_in(tmp_path) == ["a", "b" * (2 << 20)]
 
 
+@pytest.mark.slow
 def test_a_file_that_a_snapshot_holds_is_committed_by_the_next_execution(jet, tmp_path):
     name, folder = uuid.uuid4().hex, tmp_path / "out"
     job = jet.read_journal(name).map(lambda entry: entry[1]).start("pending", to_files=folder, snapshot_interval=3600)
@@ -98,6 +101,7 @@ def test_a_file_that_a_snapshot_holds_is_committed_by_the_next_execution(jet, tm
     assert lines_in(folder) == ["saved"]
 
 
+@pytest.mark.slow
 def test_a_file_that_vanishes_before_its_commit_stops_the_job_until_it_is_back(jet, tmp_path):
     folder = tmp_path / "out"
     job = numbers(jet, 1).start("vanishing", to=jetsnake.sinks.json(folder), snapshot_interval=600)

@@ -34,6 +34,7 @@ def size_of(file):
         pytest.param(lambda stage: stage.map(lambda text: text, max_batch_size=5), marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_loop_that_pauses_over_large_results_holds_the_job_back(jet, tmp_path, rest):
     def inflate(n):
         with open(tmp_path / "made", "a") as made:
@@ -79,6 +80,7 @@ def test_results_that_overtake_a_slow_worker_wait_outside_the_heap(jet, tmp_path
         assert [int(line.strip()) for line in lines] == list(range(6000))
 
 
+@pytest.mark.slow
 def test_large_items_wait_in_the_program_for_a_step_that_is_slow(jet, tmp_path):
     class Large:
         def __init__(self, n):
@@ -111,6 +113,7 @@ def test_a_cancel_is_heard_while_items_are_waiting(jet, tmp_path):
     until(lambda: not driving.is_running(pid))
 
 
+@pytest.mark.slow
 def test_items_count_as_they_were_when_the_action_began(jet):
     items = [bytearray(100_000) for _ in range(400)]
     future = jet.items(items).map(sum).collect_async()

@@ -22,6 +22,7 @@ def scoring(jet, name):
     return score
 
 
+@pytest.mark.slow
 def test_a_function_is_replaced_by_a_function_and_by_a_project_and_the_steps_around_it_stay(jet, tmp_path):
     def label(pair):
         return pair[0], f"{pair[1]} {jetsnake.context().parameters['unit']}"
@@ -82,6 +83,7 @@ def test_a_shadow_and_a_canary_report_and_mistakes_are_named(remote):
     job.cancel()
 
 
+@pytest.mark.slow
 def test_a_step_with_dead_letters_refuses_a_version_that_fails_on_everything(jet):
     stage = jet.read_journal("lenient").map(tuple, updatable=True, version="v1", on_error="skip")
     job, score = stage.start("lenient", to_map="lenient-out"), scoring(jet, "lenient")
@@ -104,6 +106,7 @@ def test_a_file_that_is_shipped_again_keeps_its_function(jet, tmp_path):
     job.cancel()
 
 
+@pytest.mark.slow
 def test_a_canary_takes_whole_keys_of_a_stateful_step_and_a_shadow_shows_its_differences(jet, tmp_path):
     numbers = jet.read_journal("cards").key_by(lambda pair: pair[1] % 20)
     numbers = numbers.map_stateful(lambda pair, state: pair, on_error=jetsnake.sinks.json(tmp_path))

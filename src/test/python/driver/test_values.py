@@ -35,6 +35,7 @@ def test_to_pandas_rounds_no_id(jet):
 
 
 @pytest.mark.parametrize("decorator", [jetsnake.pandas_batch, jetsnake.arrow_batch, jetsnake.polars_batch])
+@pytest.mark.slow
 def test_map_gives_a_decorated_function_tables_and_any_split_returns_the_input(jet, decorator):
     rng = random.Random(1)
     rows = [{"id": rng.getrandbits(62), "x": rng.choice([None, 1, 0.5]), rng.choice("ab"): "s"} for _ in range(60)]
@@ -81,6 +82,7 @@ def test_a_pydantic_result_is_its_dump(jet):
     assert jet.read_map("users").collect() == [(1, {"name": "ab", "initial": "a"})]
 
 
+@pytest.mark.slow
 def test_a_programs_classes_stay_its_own_and_a_model_file_finds_them(tmp_path):
     source = """
         import os, pickle, jetsnake

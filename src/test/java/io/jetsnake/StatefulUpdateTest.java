@@ -13,6 +13,7 @@ import io.jetsnake.support.WithProject;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -71,6 +72,7 @@ class StatefulUpdateTest extends WithProject {
 
     @ParameterizedTest(name = "dead letters: {0}")
     @ValueSource(booleans = {false, true})
+    @Tag("slow")
     void aVersionThatFailsOnItsFirstItemsChangesNoState(boolean tries) {
         try (var live = start(tries)) {
             live.send(KEYS);

@@ -67,6 +67,7 @@ class UpdateTest extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void whatFailsLeavesTheOldVersionRunningAndTellsTheCallerWhy() {
         try (var live = new LiveStage(PythonTransforms.mapUsingPython(updatable("\"old\"")))) {
             assertThatThrownBy(() -> live.underLoad(live.stage.update(project.handler("import no_such_model"))))

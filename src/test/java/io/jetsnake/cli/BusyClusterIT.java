@@ -27,6 +27,7 @@ import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The launcher against a member that others use too, for what our client cannot list or ask. */
@@ -50,6 +51,7 @@ class BusyClusterIT extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void runAndCheckLeaveNothing() throws Exception {
         project.handler(Project.ECHO);
 

@@ -270,6 +270,7 @@ class ClusterCommandsIT extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void submitRunsAJavaJobOnTheClusterOrEmbedded() throws Exception {
         project.file(
                         "Suffix.java",

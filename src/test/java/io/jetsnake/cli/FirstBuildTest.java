@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,6 +39,7 @@ class FirstBuildTest {
     }
 
     @Test
+    @Tag("slow")
     void aLongPhaseIsNamedAgain() throws Exception {
         Shell build = build("""
                 echo '[INFO] Compiling 300 source files'

@@ -89,6 +89,7 @@ class OwnClusterIT extends WithProject {
     }
 
     @Test
+    @Tag("slow")
     void aClientsFileIsReadFromTheFlagOrThePropertyAndAMistakeInItIsNamed() throws Exception {
         assertThat(launcher.run("", "check", "--config", clientFile).output()).contains("127.0.0.1:" + PORT);
         assertThat(launcher.with("JAVA_OPTS", "-Dhazelcast.client.config=" + clientFile)
