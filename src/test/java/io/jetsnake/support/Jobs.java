@@ -187,7 +187,18 @@ public final class Jobs {
     }
 
     private static final class Shared {
-        static final HazelcastInstance MEMBER = newMember(true, "jetsnake.local.dirs", freshDirectory());
+        static final HazelcastInstance MEMBER =
+                newMember(true, "jetsnake.local.dirs", freshDirectory(), "jetsnake.python", interpreter());
+
+        /** Behind the one on PATH, which may be a version manager's script that would slow each job's start. */
+        private static String interpreter() {
+            try {
+                return Shell.run("python3", "-c", "import sys; print(end=sys.executable)")
+                        .output();
+            } catch (IOException | InterruptedException e) {
+                throw new IllegalStateException(e);
+            }
+        }
 
         /** With a cache from an earlier run, the tests of installing would install nothing. */
         private static String freshDirectory() {
