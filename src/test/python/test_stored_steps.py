@@ -17,6 +17,7 @@ import jetsnake.testing
 from jetsnake import _legacy
 from jetsnake._codec.columns import Rows
 from jetsnake._driver.pickling import pickled
+from jetsnake._handler.calling import Handler
 from jetsnake._handler.tables.layout import Layout
 from jetsnake._operators import description
 from jetsnake._operators.specs import StageSpec, StepSpec
@@ -40,6 +41,7 @@ def settled(result):
 def test_a_decorated_step_of_release_0_1_0_runs(decorator):
     doubling = old("decorated-steps-3.11.bin")[decorator]
     assert list(doubling([{"x": 1}, {"x": 2}])) == [{"x": 2}, {"x": 4}]
+    assert Handler(doubling).takes_batches == (decorator != "per_item")
 
 
 @needs_3_11

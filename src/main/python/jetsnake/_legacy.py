@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import functools
 import inspect
+import json
 import pickle
 from typing import Any, Callable
 
-from jetsnake._codec import classes
+from jetsnake._codec import classes, json_values
+from jetsnake._codec.columns import TAKES_BATCHES
 from jetsnake._codec.errors import UsageError
 from jetsnake._handler.batches import arrow_batch, numpy_batch, pandas_batch
 from jetsnake._handler.items import per_item
@@ -42,8 +44,12 @@ def upgraded_steps(stored: dict[str, Any], version: int) -> dict[str, Any]:
     return fields
 
 
-def upgraded_parameter(pickled: bytes) -> bytes:
-    return pickle.dumps(loads(pickled), 4)
+def adopt(settings: dict[str, Any]) -> None:
+    """For a worker of such a job, before it reads its parameters or imports an operator."""
+    json_values.for_messages = json.JSONDecoder()
+    for name, pickled in settings["parameters"].items():
+        if b"jetsnake._from_java" in pickled:
+            settings["parameters"][name] = pickle.dumps(loads(pickled), 4)
 
 
 def loads(pickled: bytes) -> Any:
@@ -89,6 +95,7 @@ def _fill(fill: Callable[..., Any], function: Any, state: Any) -> Any:
         decorator = decorator or numpy_batch(**_contents(convert.__code__.co_freevars, convert.__closure__))
     today = decorator(state[0]["__wrapped__"])
     functools.update_wrapper(function, today)
+    vars(function).pop(TAKES_BATCHES, None)  # That release's map gave such a function one item as its batch.
     function.today = today
     return function
 

@@ -10,7 +10,8 @@ from jetsnake._operators.operators import StepOperator
 
 class Repeat(StepOperator):
     def apply(self, batch, values):
-        batch.replace([item for item, count in zip(batch.items, values) for _ in range(count)], values)
+        copies = [[item] * count for item, count in zip(batch.items, values)]
+        batch.replace([item for own in copies for item in own], map(len, copies))
 
 
 class ReprWriter:

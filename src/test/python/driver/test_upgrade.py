@@ -30,8 +30,8 @@ with jetsnake.connect(sys.argv[1], cluster_name=sys.argv[2], parameters={"rate":
 KAFKA_PROGRAM = """
 import jetsnake, sys
 
-def count(_, state):
-    state.value = (state.value or 0) + 1
+def count(number, state):
+    state.value = (state.value or 0) + int(number + 1.0)  # A Decimal would raise.
     return state.value
 
 address, name, servers, source, target = sys.argv[1:]
@@ -148,7 +148,7 @@ def test_a_stream_from_kafka_to_kafka_resumes_and_the_earlier_client_keeps_worki
         jet.job(source).suspend()
         members.start(1)
         members.remove(0, signal.SIGTERM, jet)
-        broker.send(source, [0, 0])
+        broker.send(source, [0, b"0.12345678901234567890123"])
         jet.job(source).resume()
         assert broker.values(target, 4) == [1, 2, 3, 4]
         start()

@@ -80,7 +80,7 @@ def zoned(moment: datetime, zone: str) -> Any:
 
 def parsed(text: str) -> Any:
     try:
-        return json_values.of_text(text)
+        return json_values.for_messages.decode(text)
     except (ValueError, RecursionError) as error:
         return Unreadable(ValueError(f"a HazelcastJsonValue does not hold valid JSON: {error}"))
 

@@ -35,12 +35,14 @@ def _number(text: str) -> float | Decimal:
     return nearest if is_print else written
 
 
-of_text = json.JSONDecoder(parse_float=_number).decode
+_DECODER = json.JSONDecoder(parse_float=_number)
+for_messages = _DECODER
+"""For what Kafka or Java sends. A job of release 0.1.0 has json's own, since its state was made with floats."""
 
 
-def of_record(document: bytes) -> Any:
+def of_record(document: bytes, decoder: json.JSONDecoder = _DECODER) -> Any:
     """It raises a ``ValueError`` or a ``RecursionError`` for a bad one."""
-    value = json.loads(document, parse_float=_number)
+    value = json.loads(document, parse_float=decoder.parse_float)
     level = [value] if _may_be_deep(document) else []
     for _ in range(MAX_DEPTH if level else 0):
         containers = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
@@ -50,12 +52,12 @@ def of_record(document: bytes) -> Any:
     return value
 
 
-def of_records(documents: list[bytes]) -> list[Any] | None:
+def of_records(documents: list[bytes], decoder: json.JSONDecoder = _DECODER) -> list[Any] | None:
     """The same for many in one call, or None if one is unusual. One that is not a whole value would shift a border."""
     if max(map(len, documents), default=0) > 2 * MAX_DEPTH and any(map(_may_be_deep, documents)):
         return None
     try:
-        spaced = of_text((b"[%s]" % f',"{_BORDER}",'.encode().join(documents)).decode())
+        spaced = decoder.decode((b"[%s]" % f',"{_BORDER}",'.encode().join(documents)).decode())
     except ValueError:
         return None
     is_whole = len(spaced) == 2 * len(documents) - 1 and spaced[1::2].count(_BORDER) == len(documents) - 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import traceback
+from contextlib import suppress
 from typing import Any, Callable, Sequence
 
 from jetsnake._codec.frames import Disconnected
@@ -50,7 +51,8 @@ class ErrorPolicy:
             if soundness is not None and soundness.events == events:  # No result was a failure.
                 soundness.succeeded()
                 if example is not None and soundness.wants_example:
-                    soundness.keep_example(example(part))
+                    with suppress(Exception):  # A later part may have one that can be copied.
+                        soundness.keep_example(example(part))
             return
         rest = undone(part)
         for half in filter(None, (rest[: len(rest) // 2], rest[len(rest) // 2 :])):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Callable
 
 from jetsnake._codec import json_values
@@ -15,7 +16,8 @@ from jetsnake._operators.failures import BadRecord
 from jetsnake._operators.records import KafkaRecord
 from jetsnake._operators.text_formats import JsonEncoder
 
-_DECODERS: dict[str, Callable[[bytes], Any]] = {"json": json_values.of_record, "text": bytes.decode, "bytes": bytes}
+_from_json = partial(json_values.of_record, decoder=json_values.for_messages)
+_DECODERS: dict[str, Callable[[bytes], Any]] = {"json": _from_json, "text": bytes.decode, "bytes": bytes}
 _LARGE_LETTER = 4096  # bytes, from which a topic may refuse it
 _KEPT_CHARACTERS = 500  # of each of its fields
 
@@ -29,7 +31,7 @@ class Decoder:
 
     def of_all(self, records: list[Any]) -> list[Any] | None:
         if self._format == "json":
-            values = json_values.of_records([record[4] for record in records])
+            values = json_values.of_records([record[4] for record in records], json_values.for_messages)
         else:
             values = [_DECODERS[self._format](record[4]) for record in records]
         return list(map(self._item, records, values)) if values and self._records else values

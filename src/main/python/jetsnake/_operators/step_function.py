@@ -73,10 +73,11 @@ class StepFunction:
         self._is_broken = False
 
     def close(self) -> None:
+        close, self._close = self._close, lambda: None
         try:
             self._dismiss_understudy()
         finally:
-            self._close()
+            close()
 
     def values_of(self, batch: Batch) -> list[Any]:
         """What the function makes of each item, or its ``Rejected``. A new process decides where this one cannot."""

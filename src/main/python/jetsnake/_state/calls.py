@@ -87,7 +87,7 @@ class KeyedCalls:
         needs_rounds = len(keys) < len(states) and self._store.stage.distinct_keys
         if needs_rounds or not self._call(indexes, None, states, keys, lambda at: entries.moment(indexes[at]), invoke):
             for part in _rounds(indexes, states):
-                self.on_items(part)
+                self._for_good(self.on_items, part)
 
     def _fire(self, firings: Sequence[Firing]) -> None:
         owners, timers = [firing.entry for firing in firings], [firing.timer for firing in firings]
@@ -135,8 +135,17 @@ class KeyedCalls:
 
         prepared = repeating(once)
         if prepared is not None:
-            self._outlet.put(owners, firings, prepared)
+            self._for_good(self._outlet.put, owners, firings, prepared)
         return prepared is not None
+
+    def _for_good(self, action: Callable[..., None], *arguments: Any) -> None:
+        """Keys have changed, so the error policy must not try the items again."""
+        try:
+            action(*arguments)
+        except BaseException as error:
+            if self._policy.takes(error):
+                raise Fatal(f"the results of a call that had succeeded were lost: {error!r}") from error
+            raise
 
     def _review(self, results: Any, call: Call, owners: Sequence[int], firings: Sequence[Firing] | None) -> Any:
         """An exception in a result's place fails its item or timer alone."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, Callable, Iterator
 
 from jetsnake._codec.columns import as_sequence
@@ -31,15 +31,18 @@ class IsolatingRunner(ValueRunner):
         super().answer(bytes(payload))  # Results may take its place before it is needed again.
 
     def answer_items(self, items: Any, reload: Callable[[], Any]) -> None:
-        self._untouched, self._count = lru_cache(1)(reload), len(items)
-        unused, answer = [items], super().answer_items
+        self._reload = reload
+        unused, untouched, answer = [items], lru_cache(1)(reload), super().answer_items
 
         def attempt(indexes: range) -> None:
-            self._first, again = indexes.start, partial(self._copies, indexes)
+            def again() -> Any:
+                return pickle.loads(pickle.dumps(untouched()[indexes.start : indexes.stop], 4))
+
+            self._first, self.answered = indexes.start, 0  # Copying can fail too.
             answer(unused.pop() if unused else again(), again)
 
         self._policy.isolate(
-            range(self._count), attempt, self._reject, self._undone, lambda part: self._copies(part[:1])
+            range(len(items)), attempt, self._reject, self._undone, lambda part: next(self._items_from(part.start))
         )
 
     def review(self, values: Any) -> Any:
@@ -86,12 +89,11 @@ class IsolatingRunner(ValueRunner):
         self.send_results(0, encode([]))  # The frame tells the member that a new call begins.
         return indexes[self.answered :]
 
-    def _copies(self, indexes: range) -> Any:
-        return pickle.loads(pickle.dumps(self._untouched()[indexes.start : indexes.stop], 4))
-
     def _items_from(self, start: int) -> Iterator[Any]:
         """The batch's next few, each as a batch of its own."""
-        return (self._copies(range(index, index + 1)) for index in range(start, self._count)[:_LOOK_AHEAD])
+        items = self._reload()
+        for index in range(start, len(items))[:_LOOK_AHEAD]:
+            yield items[index : index + 1]
 
     def _probe(self, items: Any) -> None:
         self.channel.send_value(METRICS, [{}, {}])  # Any frame gives the next call the whole timeout.

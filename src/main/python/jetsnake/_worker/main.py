@@ -35,7 +35,8 @@ class Worker:
         logs.configure()
         # What only some stages need is imported only for them, and all of it before the project can shadow anything.
         self._runner_type = _runner_type(settings)
-        settings["parameters"] = {name: _current(value) for name, value in settings["parameters"].items()}
+        if settings["library_version"] == "0.1.0":
+            importlib.import_module("jetsnake._legacy").adopt(settings)
         self._callbacks = contexts.callbacks_for(settings)
         self._context = contexts.install(settings, self._callbacks)
         contexts.share_with_children(settings)
@@ -190,11 +191,3 @@ def _runner_type(settings: dict[str, Any]) -> type[BatchRunner] | None:
     if settings["keeps_failures"]:
         return isolating.IsolatingFlatMapRunner if settings["flat"] else isolating.IsolatingRunner
     return flattening.FlatMapRunner if settings["flat"] else typed.ValueRunner
-
-
-def _current(parameter: bytes) -> bytes:
-    if b"jetsnake._from_java" not in parameter:
-        return parameter
-    from jetsnake import _legacy
-
-    return _legacy.upgraded_parameter(parameter)

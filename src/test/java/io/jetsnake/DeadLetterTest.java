@@ -5,11 +5,13 @@ import static io.jetsnake.support.Jobs.tryMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.hazelcast.core.HazelcastJsonValue;
 import io.jetsnake.support.CapturedLog;
 import io.jetsnake.support.Jobs;
 import io.jetsnake.support.WithProject;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,6 +65,33 @@ class DeadLetterTest extends WithProject {
         assertThat(results).filteredOn(PythonResult::isFailure).singleElement().hasToString("7 failed: ValueError: 7");
         assertThat(project.evidence("seen")).isEqualTo(numbers(100));
         assertThat(Jobs.failure(config, "7")).contains("ValueError: 7");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3})
+    void aRecordTooDeepToCopyShiftsNoResult(int deep) {
+        List<HazelcastJsonValue> records = IntStream.range(0, 8)
+                .mapToObj(n -> n == 2
+                        ? "{}"
+                        : "{\"id\":" + n + ",\"x\":" + "[".repeat(n == deep ? 600 : 1) + "]".repeat(n == deep ? 600 : 1)
+                                + "}")
+                .map(HazelcastJsonValue::new)
+                .toList();
+        var config = project.handler("def transform_list(items):\n    return [item['id'] for item in items]")
+                .setLingerTime(Duration.ofMillis(200));
+        List<PythonResult<HazelcastJsonValue, Integer>> results = Jobs.run(
+                Jobs.member(),
+                records,
+                stage -> stage.apply(PythonTransforms.<HazelcastJsonValue, Integer>tryMapUsingPythonBatch(
+                                config, Integer.class))
+                        .setLocalParallelism(1));
+        assertThat(results).map(PythonResult::input).isEqualTo(records);
+        assertThat(results.get(2).isFailure()).isTrue();
+        for (int n = 0; n < records.size(); n++) {
+            if (n != 2 && !(n == deep && results.get(n).isFailure())) {
+                assertThat(results.get(n).value()).isEqualTo(n);
+            }
+        }
     }
 
     @Test

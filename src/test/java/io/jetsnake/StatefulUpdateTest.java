@@ -124,6 +124,25 @@ class StatefulUpdateTest extends WithProject {
     }
 
     @Test
+    @Tag("slow")
+    void theOldWorkersDeathDuringProbationLosesNoChangeOfTheNew() {
+        var config = project.handler(COUNTS + "import os\nprint(os.getpid(), file=open('$OUT/pid', 'a'), flush=True)");
+        try (var live = new LiveStage(PythonTransforms.mapStatefulUsingPython(
+                item -> 0, config.setUpdatable(true).setMaxBatchSize(5), String.class))) {
+            live.answer();
+            live.stage
+                    .update(project.handler(
+                            "import time\n" + COUNTS.replace("    return", "    time.sleep(0.002)\n    return")))
+                    .join();
+            ProcessHandle.of(Long.parseLong(project.evidence("pid").get(0))).ifPresent(ProcessHandle::destroyForcibly);
+            live.send(1500);
+            assertThat(live.texts())
+                    .map(text -> text.split(" "))
+                    .allMatch(parts -> Integer.parseInt(parts[1]) == Integer.parseInt(parts[0]) + 1);
+        }
+    }
+
+    @Test
     void timersThatTheOldVersionSetFireInTheNew() {
         String timed = """
                 import jetsnake

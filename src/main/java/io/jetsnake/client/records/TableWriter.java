@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes CSV, for the command line and for a Python program. A result that is no dict stands in the column {@code result}. */
 final class TableWriter implements RowWriter {
-    private static final Pattern FORMULA_START = Pattern.compile("\\s*[=+@-]|[\\t\\r]");
+    private static final Pattern FORMULA_START = Pattern.compile("(?U)\\s*[=+@-]|[\\t\\r]");
     private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d+([.,]\\d*)?|[.,]\\d+)([eE][+-]?\\d+)?|-Infinity");
     private static final Pattern DELIMITER = Pattern.compile("[,;|\\t]");
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Gives each processor a worker of its own, which that processor's thread drives. */
 final class OwnWorkers implements Workers {
     private final WorkerPool pool;
+    private final UnaryOperator<Object> payloadOf;
     private final MetricRegistry registry = new MetricRegistry();
     private final List<Lane> lanes = new ArrayList<>();
 
@@ -26,10 +27,10 @@ final class OwnWorkers implements Workers {
         final MetricRegistry own = new MetricRegistry();
         final Meter meter = new Meter(own);
 
-        /** The latest. Only that knows whether the slot's first worker has been replaced. */
-        volatile Dispatcher dispatcher;
+        /** A stateful processor has one of its own, which no other thread may drive, since it changes the keys. */
+        Dispatcher dispatcher;
 
-        Lane(WorkerSlot slot, UnaryOperator<Object> payloadOf) {
+        Lane(WorkerSlot slot) {
             this.slot = slot;
             this.dispatcher = new Dispatcher(slot, payloadOf, meter);
             own.join(registry);
@@ -37,10 +38,12 @@ final class OwnWorkers implements Workers {
     }
 
     private volatile Map<?, ?> traits = Map.of();
+    private boolean isFinishing;
 
     OwnWorkers(WorkerPool pool, UnaryOperator<Object> payloadOf) {
         this.pool = pool;
-        pool.slots().forEach(slot -> lanes.add(new Lane(slot, payloadOf)));
+        this.payloadOf = payloadOf;
+        pool.slots().forEach(slot -> lanes.add(new Lane(slot)));
         registry.moveGauge(Meter.WORKERS, lanes.size());
     }
 
@@ -59,10 +62,7 @@ final class OwnWorkers implements Workers {
     @Override
     public WorkerChannel channel(int processor, @Nullable EntryProtocol state) {
         Lane lane = lanes.get(processor);
-        if (state != null) {
-            lane.dispatcher = state.open(lane.slot, lane.meter);
-        }
-        return lane.dispatcher;
+        return state == null ? lane.dispatcher : state.open(lane.slot, lane.meter);
     }
 
     @Override
@@ -95,9 +95,13 @@ final class OwnWorkers implements Workers {
     public boolean finish() {
         boolean all = true;
         for (Lane lane : lanes) {
+            if (!isFinishing && settings().isKeyed()) { // The processor's may have replaced the first worker.
+                lane.dispatcher = new Dispatcher(lane.slot, payloadOf, lane.meter);
+            }
             all &= lane.dispatcher.finish();
             lane.dispatcher.poll();
         }
+        isFinishing = true;
         return all;
     }
 

@@ -6,6 +6,7 @@ import com.hazelcast.function.FunctionEx;
 import com.hazelcast.logging.Logger;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.LibraryVersion;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.environment.MemberSettings;
 import io.jetsnake.internal.process.Logs;
@@ -91,7 +92,8 @@ public final class Service implements Responder {
         LocalArchives archives = new LocalArchives();
         Service service;
         try {
-            StageSettings settings = Uploads.pack(forCalls(given, 1), archives);
+            StageSettings settings =
+                    Uploads.pack(forCalls(given, 1), archives).with(Setting.LIBRARY_VERSION, LibraryVersion.CURRENT);
             service = new Service(
                     settings, placementOf(settings, archives), new LocalCallbacks(), errors, archives::close);
         } catch (IOException | RuntimeException e) {

@@ -88,7 +88,8 @@ final class VersionRouter implements WorkerChannel {
         Generation generation = toCanary ? requireNonNull(canary) : routing.serving();
         Line line = lineTo(generation);
         generation.noteUse();
-        if (line == null || !line.offer(item)) {
+        // A failed version's entries go to the one that serves before any later entry of their keys does.
+        if (line == null || (state != null && lines.size() > 1) || !line.offer(item)) {
             return false;
         }
         if (canary != null && key == null) {
@@ -104,6 +105,10 @@ final class VersionRouter implements WorkerChannel {
 
     @Override
     public boolean send(boolean flush) {
+        if (state != null && !checks.isEmpty()) { // A processor whose output is blocked does not poll.
+            state.supply(checks.element());
+            checks.removeIf(StateCheck::hasAll);
+        }
         boolean madeRoom = false;
         for (int i = 0; i < lines.size(); i++) {
             madeRoom |= lines.get(i).send(flush);
@@ -115,10 +120,6 @@ final class VersionRouter implements WorkerChannel {
     public @Nullable Answer poll() {
         Routing routing = owner.routing();
         lineTo(routing.serving()); // So that the death of an idle worker is seen.
-        if (state != null && !checks.isEmpty()) {
-            state.supply(checks.element());
-            checks.removeIf(StateCheck::hasAll);
-        }
         boolean progressed = false;
         for (int i = 0; i < lines.size(); i++) {
             Line line = lines.get(i);

@@ -174,6 +174,7 @@ record Worker(WorkerProcess process, Connection connection, SharedMemory shared,
         told.put("max_item_size", settings.maxItemSize());
         told.put("memory_limit", settings.find(Setting.WORKER_MEMORY_LIMIT).orElse(0L));
         told.put("fork", settings.get(Setting.FORK_AFTER_IMPORT));
+        told.put("library_version", settings.find(Setting.LIBRARY_VERSION).orElse("0.1.0"));
         if (settings.isKeyed()) {
             told.put("max_state_size", settings.get(Setting.MAX_STATE_SIZE));
             told.put("has_event_time", settings.get(Setting.TIME_MODE) != Setting.TimeMode.PROCESSING);

@@ -85,11 +85,11 @@ class RecordsTest {
         StringWriter out = new StringWriter();
         RowWriter writer = RowWriter.open(out, Format.CSV, true);
         for (Object value :
-                List.of("=A1", "+1+1", " @x", "-2-3", "\tx", "-1.5", -2L, List.of(LocalDate.of(2020, 1, 2)))) {
+                List.of("=A1", "+1+1", "\u00a0@x", "-2-3", "\tx", "-1.5", -2L, List.of(LocalDate.of(2020, 1, 2)))) {
             writer.write(Map.of("=name", value));
         }
         assertThat(out.toString().replace("\"", "").lines())
-                .containsExactly("'=name", "'=A1", "'+1+1", "' @x", "'-2-3", "'\tx", "-1.5", "-2", "[2020-01-02]");
+                .containsExactly("'=name", "'=A1", "'+1+1", "'\u00a0@x", "'-2-3", "'\tx", "-1.5", "-2", "[2020-01-02]");
         assertThatThrownBy(() -> writer.write(Map.of("other", 1)))
                 .isInstanceOf(UnwritableResult.class)
                 .hasMessageContaining("the field 'other', but the columns are [=name]");

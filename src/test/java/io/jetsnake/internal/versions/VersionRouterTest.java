@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.jetsnake.internal.codec.ItemFailure;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.state.KeyedOperator;
+import io.jetsnake.internal.state.StateCheck;
 import io.jetsnake.internal.worker.Answer;
 import io.jetsnake.support.Jobs;
 import java.util.ArrayList;
@@ -69,6 +70,29 @@ class VersionRouterTest extends WithVersions implements VersionRouter.Owner {
         offer(2);
         assertThat(router.poll().version()).isEqualTo("v2");
         assertThat(first.isEntered()).isFalse();
+    }
+
+    @Test
+    void inAStatefulStageAFailedVersionsItemsReachItsStandInFirst() {
+        new KeyedOperator(SUBMITTED.with(Setting.KEY_FN, item -> item), router::with, null, null, null, null, null);
+        routing = new Routing(second, first, null, 0);
+        workers.values().forEach(each -> each.holdsAnswers = true);
+        offer(1, 2);
+        second.giveUp("it has failed on another processor");
+        assertThat(router.offer(3)).isFalse();
+
+        assertThat(drain(router)).isEmpty();
+        offer(3);
+        assertThat(workers.get("v1@0").unanswered).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void aStateCheckGetsItsKeysWhileNoAnswerIsTaken() {
+        new KeyedOperator(SUBMITTED.with(Setting.KEY_FN, item -> item), router::with, null, null, null, null, null);
+        StateCheck check = new StateCheck(protocol -> workers.get("v2@0"));
+        router.request(check);
+        router.send(false);
+        assertThat(check.hasAll()).isTrue();
     }
 
     @Test
