@@ -86,6 +86,8 @@ def parsed(text: str) -> Any:
 
 
 def raise_if_unreadable(value: Any) -> None:
+    if not Unreadable.seen:
+        return
     if isinstance(value, Unreadable):
         raise value.error
     if isinstance(value, Columns):

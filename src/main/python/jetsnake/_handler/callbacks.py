@@ -7,7 +7,7 @@ import threading
 from typing import Any
 
 from jetsnake._codec.frames import MESSAGE, Channel, Disconnected, connect, encode
-from jetsnake._codec.from_java import Unreadable, raise_if_unreadable
+from jetsnake._codec.from_java import raise_if_unreadable
 from jetsnake._codec.to_java import REDUCERS
 from jetsnake._handler.context import CallbackError
 from jetsnake._handler.outages import Fatal
@@ -55,8 +55,7 @@ class Callbacks:
             self._channel = channel
         if not succeeded:
             raise (Unreachable if succeeded is None else CallbackError)(answer)
-        if Unreadable.seen:
-            raise_if_unreadable(answer)
+        raise_if_unreadable(answer)
         return answer
 
     def _start_afresh(self) -> None:

@@ -80,8 +80,7 @@ class KeyedCalls:
 
         def invoke(given: States) -> Any:
             items = entries.items(indexes, self._has_undone)
-            if from_java.Unreadable.seen:
-                from_java.raise_if_unreadable(items)
+            from_java.raise_if_unreadable(items)
             return self._operator.process(items, given)
 
         needs_rounds = len(keys) < len(states) and self._store.stage.distinct_keys

@@ -101,6 +101,5 @@ class KeyedRunner(IsolatingRunner):
             del self._states[slot]
         for slot, canonical, pickled, value, version, timers in loads:
             key = keys.simple_key(canonical) if pickled is None else self._store.loads(pickled)
-            if from_java.Unreadable.seen:
-                from_java.raise_if_unreadable([key])
+            from_java.raise_if_unreadable([key])
             self._states[slot] = self._store.load(key, value, version, timers)

@@ -15,8 +15,7 @@ class ValueRunner(BatchRunner):
     reducers = REDUCERS
 
     def compute(self, items: Any) -> Any:
-        if from_java.Unreadable.seen:
-            from_java.raise_if_unreadable(items)
+        from_java.raise_if_unreadable(items)
         count = len(items)
         values = results.as_list(as_sequence(self.operator.process(items)), count, self.name)
         return self.review(values)

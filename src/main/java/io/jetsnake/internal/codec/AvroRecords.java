@@ -14,25 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads and builds Avro's generic and generated records, by their schemas. */
 final class AvroRecords {
     private static final String RECORD = "avro.generic.IndexedRecord";
-    private static final Map<String, Class<?>> PRIMITIVES = Map.of(
-            "BOOLEAN",
-            boolean.class,
-            "INT",
-            int.class,
-            "LONG",
-            long.class,
-            "FLOAT",
-            float.class,
-            "DOUBLE",
-            double.class,
-            "STRING",
-            String.class,
-            "ENUM",
-            String.class,
-            "BYTES",
-            byte[].class,
-            "FIXED",
-            byte[].class);
 
     private final ReflectiveCalls calls = new ReflectiveCalls();
 
@@ -159,8 +140,7 @@ final class AvroRecords {
             }
             default ->
                 primitive(
-                        requireNonNull(
-                                building.binder.bind(value, JavaType.of(requireNonNull(PRIMITIVES.get(kind))), depth)),
+                        requireNonNull(building.binder.bind(value, javaTypeOf(kind), depth)),
                         kind,
                         schema,
                         building.data);
@@ -252,8 +232,12 @@ final class AvroRecords {
                 new JavaType(
                         Map.class,
                         List.of(JavaType.of(String.class), typeOf(branchesOf(calls.value(schema, "getValueType")))));
-            default -> JavaType.of(PRIMITIVES.getOrDefault(kindOf(schema), Object.class));
+            default -> javaTypeOf(kindOf(schema));
         };
+    }
+
+    private static JavaType javaTypeOf(String kind) {
+        return JavaType.ofKind(kind.equals("ENUM") ? "STRING" : kind);
     }
 
     private boolean allowsNull(List<?> branches) {

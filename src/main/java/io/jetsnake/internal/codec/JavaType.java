@@ -17,6 +17,20 @@ record JavaType(Class<?> raw, List<JavaType> arguments) {
         return new JavaType(type, type.isArray() ? List.of(of(type.getComponentType())) : List.of());
     }
 
+    /** By the name that Avro or Protobuf has for a kind of scalar. */
+    static JavaType ofKind(String kind) {
+        return switch (kind) {
+            case "BOOLEAN" -> of(boolean.class);
+            case "INT" -> of(int.class);
+            case "LONG" -> of(long.class);
+            case "FLOAT" -> of(float.class);
+            case "DOUBLE" -> of(double.class);
+            case "STRING" -> of(String.class);
+            case "BYTES", "FIXED", "BYTE_STRING" -> of(byte[].class);
+            default -> OBJECT;
+        };
+    }
+
     JavaType argument(int index) {
         return index < arguments.size() ? arguments.get(index) : OBJECT;
     }

@@ -15,21 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class ProtobufMessages {
     private static final String MESSAGE = "protobuf.Message";
     private static final BigInteger TWO_TO_64 = BigInteger.ONE.shiftLeft(Long.SIZE);
-    private static final Map<String, Class<?>> PRIMITIVES = Map.of(
-            "BOOLEAN",
-            boolean.class,
-            "INT",
-            int.class,
-            "LONG",
-            long.class,
-            "FLOAT",
-            float.class,
-            "DOUBLE",
-            double.class,
-            "STRING",
-            String.class,
-            "BYTE_STRING",
-            byte[].class);
 
     private final ReflectiveCalls calls = new ReflectiveCalls();
 
@@ -188,7 +173,7 @@ final class ProtobufMessages {
             }
             return kind.equals("INT") ? (Object) number.intValue() : (Object) number.longValue();
         }
-        Object bound = requireNonNull(binder.bind(value, JavaType.of(requireNonNull(PRIMITIVES.get(kind))), depth));
+        Object bound = requireNonNull(binder.bind(value, JavaType.ofKind(kind), depth));
         if (bound instanceof byte[]) {
             return calls.value(ReflectiveCalls.sibling(field.getClass(), "ByteString"), "copyFrom", bound);
         }
@@ -201,7 +186,7 @@ final class ProtobufMessages {
                     Map.class, partsOf(field).stream().map(this::typeOf).toList());
         }
         boolean beyondLong = isUnsigned(field) && kindOf(field).equals("LONG");
-        JavaType single = JavaType.of(beyondLong ? Object.class : PRIMITIVES.getOrDefault(kindOf(field), Object.class));
+        JavaType single = beyondLong ? JavaType.OBJECT : JavaType.ofKind(kindOf(field));
         return calls.is(field, "isRepeated") ? new JavaType(List.class, List.of(single)) : single;
     }
 
