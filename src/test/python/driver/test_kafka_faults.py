@@ -135,7 +135,7 @@ def test_the_records_of_a_transaction_that_has_expired_are_sent_again_and_only_o
         stream.expect(2)
 
         # The job fails before its next snapshot, and as if that had come just after the commit.
-        notes = jet.hazelcast.getMap(f"__jet.resources.{stream.job.id}")
+        notes = jet.hazelcast.getMap(f"__jet.resources.{stream.job.id}.jetsnake.1")
         (tmp_path / "failing").touch()
         (tmp_path / "later").touch()
         with pytest.raises(jetsnake.JobError, match="suspended"):
