@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import pickle
-from functools import lru_cache
 from typing import Any, Callable, Iterator
 
 from jetsnake._codec.columns import as_sequence
@@ -31,19 +30,8 @@ class IsolatingRunner(ValueRunner):
         super().answer(bytes(payload))  # Results may take its place before it is needed again.
 
     def answer_items(self, items: Any, reload: Callable[[], Any]) -> None:
-        self._reload = reload
-        unused, untouched, answer = [items], lru_cache(1)(reload), super().answer_items
-
-        def attempt(indexes: range) -> None:
-            def again() -> Any:
-                return pickle.loads(pickle.dumps(untouched()[indexes.start : indexes.stop], 4))
-
-            self._first, self.answered = indexes.start, 0  # Copying can fail too.
-            answer(unused.pop() if unused else again(), again)
-
-        self._policy.isolate(
-            range(len(items)), attempt, self._reject, self._undone, lambda part: next(self._items_from(part.start))
-        )
+        self._reload, self._unused, self._untouched = reload, [items], None
+        self._policy.isolate(range(len(items)), self._attempt, self._reject, self._undone, self._example)
 
     def review(self, values: Any) -> Any:
         if not results.has_exceptions(values):
@@ -79,6 +67,18 @@ class IsolatingRunner(ValueRunner):
 
     def failure_of(self, error: BaseException) -> Failed:
         return Failed(None, str(error), str(error)) if isinstance(error, UsageError) else self.on_exception(error)
+
+    def _attempt(self, indexes: range) -> None:
+        self._first, self._end, self.answered = indexes.start, indexes.stop, 0  # Copying can fail too.
+        super().answer_items(self._unused.pop() if self._unused else self._copies(), self._copies)
+
+    def _copies(self) -> Any:
+        if self._untouched is None:
+            self._untouched = self._reload()
+        return pickle.loads(pickle.dumps(self._untouched[self._first : self._end], 4))
+
+    def _example(self, indexes: range) -> Any:
+        return next(self._items_from(indexes.start))
 
     def _reject(self, index: int, error: BaseException) -> None:
         failure = self.failure_of(error)

@@ -174,7 +174,7 @@ public final class FileChunks extends BlockingProcessor {
                         && (values.isEmpty() || bytes + row.size() <= source.maxBytes);
                 row = nextRow()) {
             if (row.problem() != null) {
-                problems.add(Arrays.asList(values.size(), inPython(row.problem())));
+                problems.add(Arrays.asList(values.size(), row.problem()));
             }
             lines[values.size()] = row.line();
             values.add(row.value() instanceof HazelcastJsonValue json ? json.getValue() : row.value());
@@ -213,14 +213,6 @@ public final class FileChunks extends BlockingProcessor {
         return new JetException(
                 error instanceof NoSuchFileException
                         ? error.getMessage() + " does not exist on the member that reads it"
-                        : error instanceof BadInput
-                                ? inPython(String.valueOf(error.getMessage()))
-                                : "cannot read the input: " + error);
-    }
-
-    private static String inPython(String problem) {
-        return problem.replace("with --skip-lines", "with skip_lines=")
-                .replace("say --no-quotes", "say quotes=False")
-                .replace("as in --encoding windows-1252", "as in encoding='windows-1252'");
+                        : error instanceof BadInput ? error.getMessage() : "cannot read the input: " + error);
     }
 }

@@ -85,7 +85,7 @@ final class InputText extends FilterReader {
     String encodingProblem(String text) {
         return text.contains(UNDECODABLE)
                 ? "it is not " + charset
-                        + " text. Save the file as UTF-8, or name its encoding, as in --encoding windows-1252"
+                        + " text. Save the file as UTF-8, or name its encoding, such as windows-1252, with --encoding or Python's encoding="
                 : null;
     }
 

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** CSV and TSV with a header row. Each row becomes a map of strings; what the strings mean is the handler's to say. */
 final class TableReader implements RowReader {
-    private static final String ABOUT_TITLES = " If the header is further down, say how far with --skip-lines";
+    private static final String ABOUT_TITLES =
+            " If the header is further down, say how far with --skip-lines or Python's skip_lines=";
 
     private final InputText text;
     private final CSVParser parser;
@@ -179,7 +180,7 @@ final class TableReader implements RowReader {
             throw e.getCause() instanceof CSVException
                     ? new BadInput(
                             line,
-                            "a quote is not closed, or text follows a closing quote. Within quotes, write one as \"\". If quotes are plain text in this file, say --no-quotes")
+                            "a quote is not closed, or text follows a closing quote. Within quotes, write one as \"\". If quotes are plain text in this file, say --no-quotes or Python's quotes=False")
                     : e.getCause();
         }
     }
