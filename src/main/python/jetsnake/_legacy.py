@@ -45,8 +45,9 @@ def upgraded_steps(stored: dict[str, Any], version: int) -> dict[str, Any]:
 
 
 def adopt(settings: dict[str, Any]) -> None:
-    """For a worker of such a job, before it reads its parameters or imports an operator."""
-    json_values.for_messages = json.JSONDecoder()
+    """Before a worker reads its parameters or imports an operator. A new job may have a config from that time."""
+    if settings["library_version"] == "0.1.0":
+        json_values.for_messages = json.JSONDecoder()
     for name, pickled in settings["parameters"].items():
         if b"jetsnake._from_java" in pickled:
             settings["parameters"][name] = pickle.dumps(loads(pickled), 4)
