@@ -44,13 +44,13 @@ def upgraded_steps(stored: dict[str, Any], version: int) -> dict[str, Any]:
     return fields
 
 
-def adopt(settings: dict[str, Any]) -> None:
-    """Before a worker reads its parameters or imports an operator. A new job may have a config from that time."""
-    if settings["library_version"] == "0.1.0":
-        json_values.for_messages = json.JSONDecoder()
-    for name, pickled in settings["parameters"].items():
-        if b"jetsnake._from_java" in pickled:
-            settings["parameters"][name] = pickle.dumps(loads(pickled), 4)
+def keep_json_floats() -> None:
+    """For a worker of such a job, before it imports an operator."""
+    json_values.for_messages = json.JSONDecoder()
+
+
+def upgraded_parameter(pickled: bytes) -> bytes:
+    return pickle.dumps(loads(pickled), 4)
 
 
 def loads(pickled: bytes) -> Any:

@@ -35,9 +35,11 @@ class Worker:
         logs.configure()
         # What only some stages need is imported only for them, and all of it before the project can shadow anything.
         self._runner_type = _runner_type(settings)
-        old_parameters = any(b"jetsnake._from_java" in pickled for pickled in settings["parameters"].values())
-        if old_parameters or settings["library_version"] == "0.1.0":
-            importlib.import_module("jetsnake._legacy").adopt(settings)
+        if settings["library_version"] == "0.1.0":
+            importlib.import_module("jetsnake._legacy").keep_json_floats()
+        for name, pickled in settings["parameters"].items():
+            if b"jetsnake._from_java" in pickled:  # A new job can have a stored config too.
+                settings["parameters"][name] = importlib.import_module("jetsnake._legacy").upgraded_parameter(pickled)
         self._callbacks = contexts.callbacks_for(settings)
         self._context = contexts.install(settings, self._callbacks)
         contexts.share_with_children(settings)
