@@ -182,6 +182,11 @@ public final class Cluster implements AutoCloseable {
         return client().<Map<String, Object>>getQueue(MemberMain.CENSUS).poll(60, SECONDS);
     }
 
+    /** On two cores, the JDK runs each of Hazelcast's asynchronous call-backs in a short-lived, unnamed thread. */
+    static boolean hasPassingThread(Map<String, Object> census) {
+        return census.get("threads").toString().matches(".*Thread-\\d.*");
+    }
+
     /** Of the first member, after a full collection. */
     long usedHeap() throws IOException, InterruptedException {
         return (Long) census().get("heap");

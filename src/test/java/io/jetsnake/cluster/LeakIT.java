@@ -59,7 +59,6 @@ class LeakIT {
      *
      * <p>Three things outside Jetsnake hold a loader for a while: Jet's cooperative threads until their next job, the
      * JDK's serialization cache until its next use, and each of the JDK's process reapers until it has idled a minute.
-     * On two cores, the JDK also runs each of Hazelcast's asynchronous call-backs in a short-lived, unnamed thread.
      */
     private static Map<String, Object> settledCensus(Cluster cluster, boolean outwaitReapers) {
         Map<String, Object> census = Waiting.await()
@@ -75,7 +74,8 @@ class LeakIT {
                         },
                         counts -> (Long) counts.get("class loaders")
                                         <= 1 + (outwaitReapers ? 0 : (Long) counts.get("reapers"))
-                                && !counts.get("threads").toString().matches(".*(jetsnake|Thread-\\d).*"));
+                                && !counts.get("threads").toString().contains("jetsnake")
+                                && !Cluster.hasPassingThread(counts));
         return Map.of("threads", census.get("threads"), "descriptors", census.get("descriptors"));
     }
 

@@ -122,7 +122,9 @@ class UpdateIT extends WithProject {
             Map<String, Object> before = Waiting.await()
                     .pollInterval(Duration.ofMillis(500))
                     .during(Duration.ofSeconds(3))
-                    .until(this::census, counts -> counts.get("processes").equals(2));
+                    .until(
+                            this::census,
+                            counts -> counts.get("processes").equals(2) && !Cluster.hasPassingThread(counts));
             long heap = cluster.usedHeap();
             IntStream.range(2, 2 + updates).forEach(update);
             Waiting.await()
