@@ -64,6 +64,21 @@ class CacheTest extends WithOwnMember {
         assertThat(cacheEntries()).hasSize(1);
     }
 
+    /** A file looks the same to a job as a directory that its builder removes just then: the name is taken by no directory. */
+    @Test
+    @Tag("slow")
+    void aJobKeepsToTheCacheWhenABuildersLockIsThereAndIsNoDirectory() throws Exception {
+        assertThat(run(needing("model"), "model")).containsExactly("one");
+        Path entry = cacheEntries().get(0);
+        Directories.delete(entry);
+        String key = entry.getFileName().toString().replaceFirst("-\\d+$", "");
+        Files.createFile(cache().resolve("building").resolve(key));
+
+        assertThat(run(needing("model"), "model")).containsExactly("one");
+        assertThat(cacheEntries()).hasSize(1);
+        assertThat(cache().resolve("building")).isEmptyDirectory();
+    }
+
     @Test
     void differentEntriesAreBuiltInParallelAndAKillInMidInstallLeavesNothingThatIsUsed() throws Exception {
         CountDownLatch gate = index.hold(wheel);

@@ -64,8 +64,7 @@ final class Cache {
                 if (found.isPresent()) {
                     return found;
                 }
-                Path building =
-                        Files.createDirectories(cache.root().resolve("building").resolve(key));
+                Path building = cache.building(key);
                 try (Lock lock = cache.tryLock(building, false)) {
                     if (lock != null) {
                         return Optional.of(findOrBuild(cache, building, description, sealed, builder));

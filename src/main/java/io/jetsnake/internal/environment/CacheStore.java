@@ -8,6 +8,7 @@ import io.jetsnake.internal.process.Logs;
 import io.jetsnake.internal.process.Supervisor;
 import io.jetsnake.internal.process.Supervisor.Lock;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributes;
@@ -60,6 +61,16 @@ record CacheStore(Path root, Supervisor supervisor, Deadline deadline) {
                 .filter(directory -> directory.getFileName().toString().startsWith(keyPrefix))
                 .map(CacheEntry::new)
                 .toList();
+    }
+
+    /** What a key's builder locks. Another builder may remove it at any time, and the lock is then refused. */
+    Path building(String key) throws IOException {
+        Path directory = Files.createDirectories(root.resolve("building")).resolve(key);
+        try {
+            return Files.createDirectory(directory);
+        } catch (FileAlreadyExistsException e) {
+            return directory;
+        }
     }
 
     /** Removes incomplete entries, and then the longest unused until the rest fits. Entries in use stay. */
