@@ -67,6 +67,16 @@ public final class MemberMain {
                         .filter(thread -> thread.getName().startsWith("process reaper"))
                         .count(),
                 "descriptors",
-                new File("/dev/fd").list().length));
+                lastingDescriptors()));
+    }
+
+    /** The JVM opens its control group's files for a moment now and then. What has leaked is in every count. */
+    static int lastingDescriptors() throws InterruptedException {
+        int fewest = Integer.MAX_VALUE;
+        for (int i = 0; i < 5; i++) {
+            fewest = Math.min(fewest, new File("/dev/fd").list().length);
+            Thread.sleep(20);
+        }
+        return fewest;
     }
 }

@@ -48,7 +48,7 @@ public final class ServiceProgram {
                 .anyMatch(thread -> thread.getName().startsWith("jetsnake"))) {
             Thread.sleep(20);
         }
-        return new File("/proc/self/fd").list().length + " descriptors, "
+        return MemberMain.lastingDescriptors() + " descriptors, "
                 + ProcessHandle.current().descendants().count() + " processes, files: "
                 + Stream.of(new File(System.getProperty("java.io.tmpdir")).list())
                         .filter(name -> !name.startsWith("jetsnake-cache-"))
