@@ -23,6 +23,7 @@
     <hazelcast.opens>java.base/java.lang java.base/sun.nio.ch java.management/sun.management jdk.management/com.sun.management.internal</hazelcast.opens>
     <official.version>5.6.0</official.version>
     <kafka.version>4.4.0</kafka.version>
+    <aws.version>2.59.7</aws.version>
     <!-- Outside target/, so that "mvn clean" does not cost a reinstall. -->
     <tools.venv>${project.basedir}/.venv</tools.venv>
     <skipTests>false</skipTests>
@@ -176,6 +177,34 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+      <version>${aws.version}</version>
+      <scope>provided</scope>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache5-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>url-connection-client</artifactId>
+      <version>${aws.version}</version>
+      <scope>provided</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <!-- The broker that tests start, and its clients. -->
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
@@ -204,12 +233,15 @@
         <executions>
           <execution>
             <!-- Jobs get every jar in there, so none may be left from an earlier build. -->
-            <id>kafka-jars</id>
+            <id>connectors-jars</id>
             <phase>prepare-package</phase>
             <goals><goal>clean</goal></goals>
             <configuration>
               <excludeDefaultDirectories>true</excludeDefaultDirectories>
-              <filesets><fileset><directory>${project.build.directory}/lib/kafka</directory></fileset></filesets>
+              <filesets>
+                <fileset><directory>${project.build.directory}/lib/kafka</directory></fileset>
+                <fileset><directory>${project.build.directory}/lib/s3</directory></fileset>
+              </filesets>
             </configuration>
           </execution>
         </executions>
@@ -293,6 +325,18 @@
             </configuration>
           </execution>
           <execution>
+            <id>s3</id>
+            <goals><goal>jar</goal></goals>
+            <configuration>
+              <classifier>s3</classifier>
+              <outputDirectory>${project.build.directory}/lib/s3</outputDirectory>
+              <includes>
+                <include>io/jetsnake/internal/s3/**</include>
+                <include>META-INF/jetsnake/LICENSE</include>
+              </includes>
+            </configuration>
+          </execution>
+          <execution>
             <!-- Only a manifest. Class-data sharing covers the jars that it names, and none that an agent adds. -->
             <id>start</id>
             <goals><goal>jar</goal></goals>
@@ -351,6 +395,37 @@
             <configuration>
               <includeArtifactIds>hazelcast</includeArtifactIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
+          <execution>
+            <id>aws-sdk</id>
+            <phase>package</phase>
+            <goals><goal>copy-dependencies</goal></goals>
+            <configuration>
+              <includeGroupIds>software.amazon.awssdk,software.amazon.eventstream,org.reactivestreams</includeGroupIds>
+              <outputDirectory>${project.build.directory}/lib/s3</outputDirectory>
+              <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
+          <execution>
+            <id>logging-for-the-aws-sdk</id>
+            <phase>package</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-api</artifactId>
+                  <version>1.7.36</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-jdk14</artifactId>
+                  <version>1.7.36</version>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/lib/s3</outputDirectory>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>
@@ -507,6 +582,7 @@
                   <excludes>
                     <exclude>io/jetsnake/cli/**</exclude>
                     <exclude>io/jetsnake/**/kafka/**</exclude>
+                    <exclude>io/jetsnake/internal/s3/**</exclude>
                   </excludes>
                 </filter>
                 <filter>

@@ -9,7 +9,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-JARS = ("jetsnake.jar", "jetsnake-cli.jar", "jetsnake-start.jar", "lib/hazelcast.jar", "lib/kafka")
+JARS = ("jetsnake.jar", "jetsnake-cli.jar", "jetsnake-start.jar", "lib/hazelcast.jar", "lib/kafka", "lib/s3")
 
 
 class Jars(BuildHookInterface):  # type: ignore[type-arg]

@@ -57,8 +57,13 @@
       <disallow pkg="com.hazelcast.jet.impl"/>
       <allow pkg="com.hazelcast.jet"/>
     </subpackage>
+    <subpackage name="s3">
+      <!-- The same goes for its S3 jar. -->
+      <allow class="io.jetsnake.internal.checkpoint.Store"/>
+      <disallow pkg="io.jetsnake"/>
+    </subpackage>
     <subpackage name="dag">
-      <allow pkg="io.jetsnake.internal.(jet|hazelcast|spec)" regex="true"/>
+      <allow pkg="io.jetsnake.internal.(jet|hazelcast|spec|checkpoint)" regex="true"/>
       <disallow pkg="com.hazelcast.jet.impl"/>
       <allow pkg="com.hazelcast.jet"/>
     </subpackage>
@@ -72,6 +77,10 @@
     <subpackage name="hazelcast">
       <allow pkg="io.jetsnake.internal.(metrics|process)" regex="true"/>
       <allow pkg="com.hazelcast"/>
+    </subpackage>
+    <subpackage name="checkpoint">
+      <allow pkg="io.jetsnake.internal.codec"/>
+      <disallow pkg="com.hazelcast"/>
     </subpackage>
     <subpackage name="versions">
       <disallow pkg="io.jetsnake.internal.(jet|hazelcast)" regex="true"/>

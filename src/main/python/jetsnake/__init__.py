@@ -10,6 +10,7 @@ import importlib
 TYPE_CHECKING = False  # Every process of ours imports this package, so its parts load only when they are used.
 if TYPE_CHECKING:
     from jetsnake import agg as agg, sinks as sinks
+    from jetsnake._driver.checkpoints import Checkpoint as Checkpoint
     from jetsnake._driver.connecting import connect as connect
     from jetsnake._driver.connection import Jet as Jet
     from jetsnake._driver.errors import JetError as JetError, JobError as JobError
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from jetsnake._operators.records import KafkaRecord as KafkaRecord, Result as Result
 
 _HOMES = {
+    "_driver.checkpoints": ("Checkpoint",),
     "_driver.connecting": ("connect",),
     "_driver.connection": ("Jet",),
     "_driver.errors": ("JetError", "JobError"),

@@ -1,6 +1,7 @@
 """Helpers for the tests that drive pipelines. They need the jars of ``mvn package``."""
 
 import contextlib
+import json
 import os
 import socket
 import subprocess
@@ -99,6 +100,42 @@ def count(item, state):
 def lines_in(folder):
     """Those that a stream has committed, in the order of their files."""
     return [line for file in sorted(Path(folder).glob("[0-9]*[0-9]")) for line in file.read_text().splitlines()]
+
+
+class Feed:
+    """A stream's input that a test adds to, and its exactly-once output. Both outlast any job."""
+
+    def __init__(self, directory):
+        directory.mkdir(exist_ok=True)
+        self.file, self.out = directory / "in.jsonl", directory / "out"
+        self.file.touch()
+
+    def send(self, *items):
+        with open(self.file, "a") as file:
+            file.write("".join(json.dumps(item) + "\n" for item in items))
+
+    def read(self, jet, **options):
+        path = self.file
+
+        def lines(position):
+            with open(path, "rb") as file:
+                file.seek(position or 0)
+                while True:
+                    line = file.readline()
+                    if line.endswith(b"\n"):
+                        yield json.loads(line), file.tell()
+                    else:
+                        file.seek(-len(line), os.SEEK_CUR)
+                        time.sleep(0.01)
+
+        return jet.source(lines, **options)
+
+    def start(self, stage, name="stream", **options):
+        return stage.start(name, to=jetsnake.sinks.json(self.out), **{"snapshot_interval": 0.1, **options})
+
+    def output(self, at_least=0):
+        [lines] = until(lambda: [found for found in [lines_in(self.out)] if len(found) >= at_least])
+        return list(map(json.loads, lines))
 
 
 def logged(job, text):

@@ -68,7 +68,15 @@ public class PythonServiceConfig implements Serializable {
     private static final ObjectStreamField[] serialPersistentFields = {new ObjectStreamField(SETTINGS_FIELD, Map.class)
     };
 
-    private transient StageSettings settings = StageSettings.DEFAULTS;
+    private transient StageSettings settings;
+
+    public PythonServiceConfig() {
+        this(StageSettings.DEFAULTS);
+    }
+
+    PythonServiceConfig(StageSettings settings) {
+        this.settings = settings;
+    }
 
     /**
      * Checks that a handler is named. Adding a stage does this too.

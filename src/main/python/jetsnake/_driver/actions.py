@@ -32,8 +32,8 @@ class Action(Generic[R]):
     finish: Callable[[list[Any], str], R]
     shows_progress: bool | None = False
     limit: int | None = None
-    detached: tuple[str, str, int] | None = None
-    """The name, the guarantee and the milliseconds between the snapshots of a job that stays."""
+    launch: bytes | None = None
+    """For a job that stays, the document that says how it starts."""
     gets_counts: bool = False
     """Whether what comes back are numbers of items."""
 
@@ -49,9 +49,7 @@ class Action(Generic[R]):
         with tempfile.TemporaryDirectory(prefix="jetsnake-steps-") as scratch:
             document = self.plan.document(scratch)
             with self.gateway.calling():
-                port = (
-                    self.driver.run(document) if self.detached is None else self.driver.start(document, *self.detached)
-                )
+                port = self.driver.run(document) if self.launch is None else self.driver.start(document, self.launch)
         return Transfer(port, self.gateway.secret)
 
     def is_complete(self, transfer: Transfer, items: list[Any]) -> bool:

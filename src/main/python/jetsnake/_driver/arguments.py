@@ -14,6 +14,7 @@ from jetsnake._driver.settings import on_members, plain
 T = TypeVar("T")
 
 KAFKA_FORMATS = ("json", "text", "bytes")
+MEMORY = "memory"
 _MAX_SECONDS = 1e11
 
 
@@ -29,6 +30,11 @@ def texts(values: str | Sequence[str], meaning: str) -> list[str]:
     if not listed or len(set(listed)) < len(listed):
         raise ValueError(f"{meaning} must be given at least once, and none twice, but got {values!r:.200}")
     return listed
+
+
+def identifier(given: Any) -> str:
+    """Of a step or a source. It is empty if none is given."""
+    return "" if given is None else text(given, "id=")
 
 
 def choice(name: str, value: T, *choices: T) -> T:
@@ -53,6 +59,17 @@ def absolute(path: PathLike) -> str:
     if not whole.startswith("/"):
         raise ValueError(f"{name} is a path on this machine. Give one on the members, which starts with /")
     return whole
+
+
+def checkpoint_root(directory: PathLike | None) -> str:
+    """It is empty for the members' own."""
+    given = os.environ.get("JETSNAKE_CHECKPOINT_DIR", "").strip() if directory is None else directory
+    if isinstance(given, str) and (given == MEMORY or given.startswith("s3://") or (directory is None and not given)):
+        return given
+    if not isinstance(given, (str, os.PathLike)) or "://" in os.fspath(given):
+        shown = repr(given.partition("//")[0] + "//..." if isinstance(given, str) else given)
+        raise ValueError(f"the checkpoint directory must be a path, an s3:// URL or {MEMORY!r}, but is {shown:.100}")
+    return absolute(given)
 
 
 def delimiter(value: str) -> str:

@@ -6,7 +6,7 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any, Sequence
 
-from jetsnake._driver.arguments import text
+from jetsnake._driver.arguments import checkpoint_root, text
 from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.settings import combine
 
@@ -25,6 +25,7 @@ def connect(
     verbose: bool = False,
     progress: bool | None = None,
     config: PathLike | None = None,
+    checkpoint_dir: PathLike | None = None,
     **settings: Unpack[Settings],
 ) -> Jet:
     """Starts a JVM with an embedded member, or with a client of the members at ``"host:port"``.
@@ -34,6 +35,9 @@ def connect(
     Under ``jetsnake submit`` it uses that command's JVM, and by default its ``--cluster``. The settings are the
     defaults of every step. Further ``_async`` actions wait while ``max_async_jobs`` are running. ``verbose`` shows what
     workers print on an embedded member. ``progress`` turns the bar on or off that a terminal or a notebook gets.
+
+    Named streams keep their checkpoints in ``checkpoint_dir``: a directory that all members share, an ``s3://`` URL, or
+    ``"memory"`` for none. The default is ``JETSNAKE_CHECKPOINT_DIR``, or else the members' own directory.
 
     >>> with jetsnake.connect(parallelism=2) as jet:
     ...     jet.items("a", "b").map(str.upper).collect()
@@ -51,13 +55,14 @@ def connect(
     else:
         name, file = cluster_name or "", os.path.abspath(text(os.fspath(config), "config"))
     defaults = combine(_inherited_settings(), settings)
+    root = checkpoint_root(checkpoint_dir)
     from jetsnake._driver.gateway import Gateway  # A step's module may import connect, and workers lack Py4J.
 
     gateway = Gateway(meanwhile=lambda: importlib.import_module("jetsnake._driver.connection"))
     from jetsnake._driver.connection import Jet
     from jetsnake._driver.session import Session
 
-    return Jet(Session(gateway, addresses, name, file, max_async_jobs, verbose, progress, defaults))
+    return Jet(Session(gateway, addresses, name, file, max_async_jobs, verbose, progress, root, defaults))
 
 
 def _inherited_settings() -> dict[str, Any]:

@@ -8,7 +8,7 @@ import os
 import warnings
 from typing import TYPE_CHECKING, Any, Callable, Iterable, Literal, Mapping, NoReturn, Sequence, TypeVar, overload
 
-from jetsnake._driver import arguments, sources
+from jetsnake._driver import arguments, checkpoints, sources
 from jetsnake._driver.arguments import text
 from jetsnake._driver.ends import KafkaFormat
 from jetsnake._driver.errors import JetError
@@ -144,28 +144,31 @@ class Jet:
         format: KafkaFormat = "json",
         records: bool = False,
         key_format: KafkaFormat = "text",
-        start: Literal["oldest", "current"] = "oldest",
+        start: sources.KafkaStart = "oldest",
         properties: Mapping[str, Any] | None = None,
         on_error: OnError = "fail",
+        id: str | None = None,
     ) -> Stage[Any]:
         """A stream of the values in Kafka topics, or with ``records`` of each :class:`KafkaRecord`.
 
-        ``servers`` are brokers as ``"host:port"``, and ``properties`` any others of Kafka's Java client.
+        ``servers`` are brokers as ``"host:port"``, and ``properties`` any others of Kafka's Java client. Without a
+        checkpoint, it begins at ``start``: ``"oldest"``, ``"current"``, a datetime, an offset for each partition as in
+        ``{0: 120}``, or with ``"group"`` at the offsets of the property ``group.id``.
 
         >>> jet.items([{"units": 2}]).write_kafka("orders", servers)
         >>> jet.read_kafka("orders", servers).take(1)
         [{'units': 2}]
         """
         client, formats = arguments.kafka_properties(servers, properties), {"format": format, "key_format": key_format}
-        return self._read(
-            sources.kafka(topics, client, _from_oldest(start), formats, records, self._session.on_error(on_error))
-        )
+        chosen = self._session.on_error(on_error)
+        return self._read(sources.kafka(topics, client, start, formats, records, chosen, arguments.identifier(id)))
 
     def source(
         self,
         generator: Callable[[Any], Iterable[tuple[T, Any]]],
         *,
         bounded: bool = False,
+        id: str | None = None,
         **settings: Unpack[Settings],
     ) -> Stage[T]:
         """The items of a generator function, which runs in one worker. It is a stream unless it is ``bounded``.
@@ -189,7 +192,7 @@ class Jet:
             pickled(generator, name),
             builtin="generate" if bounded else None,
         )
-        return self._read(Source("generate" if bounded else "generate_stream", step=step))
+        return self._read(Source("generate" if bounded else "generate_stream", step=step, id=arguments.identifier(id)))
 
     def read_map(self, name: str) -> Stage[tuple[Any, Any]]:
         """A Hazelcast map's entries, as ``(key, value)``.
@@ -200,16 +203,34 @@ class Jet:
         """
         return self._read(Source("read_map", {"map": text(name, "the map's name")}))
 
-    def read_journal(self, name: str, *, start: Literal["oldest", "current"] = "oldest") -> Stage[tuple[Any, Any]]:
+    def read_journal(
+        self, name: str, *, start: Literal["oldest", "current"] = "oldest", id: str | None = None
+    ) -> Stage[tuple[Any, Any]]:
         """A stream of what is put into a map, as ``(key, value)``. In a cluster, the map needs an event journal.
 
         >>> jet.items(("tea", 3), ("tea", 4)).write_map("quotes")
         >>> jet.read_journal("quotes").take(1)[0][0]
         'tea'
         """
-        return self._read(
-            Source("read_journal", {"map": text(name, "the map's name"), "from_oldest": _from_oldest(start)})
-        )
+        from_oldest = arguments.choice("start", start, "oldest", "current") == "oldest"
+        fields = {"map": text(name, "the map's name"), "from_oldest": from_oldest}
+        return self._read(Source("read_journal", fields, id=arguments.identifier(id)))
+
+    def read_state(
+        self, checkpoint: checkpoints.Reference, step: str | None = None, *, number: int | None = None
+    ) -> Stage[tuple[Any, Any]]:
+        """A stateful step's keys in a checkpoint, as ``(key, value)``.
+
+        It takes a stream's name, the name or the path of a copy, or a :class:`Checkpoint`. ``step`` is needed if there
+        are several, and ``number`` for another checkpoint than the latest.
+
+        >>> words = jet.read_journal("visits").key_by(str).with_initial_state(jet.items([("tea", 2)]))
+        >>> last = words.map_stateful(lambda visit, state: visit).start("remembering", to_map="copies").stop()
+        >>> jet.read_state(last).collect()
+        [('tea', 2)]
+        """
+        located = checkpoints.located(checkpoint, number)
+        return self._read(sources.saved_state(self._session.checkpoint_root, located, step))
 
     def job(self, name_or_id: str) -> Job:
         """Of the jobs with this name, the newest. Raises ``LookupError`` if there is none.
@@ -259,6 +280,8 @@ class Jet:
     def close(self) -> None:
         """Cancels unfinished actions and ends the JVM. Jobs from :meth:`Stage.start` go on in a cluster.
 
+        On an embedded member they end, each with a last checkpoint.
+
         >>> jetsnake.connect().close()
         """
         if self._pid != os.getpid():  # It is closed already, or this is a forked child.
@@ -285,7 +308,3 @@ class Jet:
 
     def _read(self, source: Source) -> Stage[Any]:
         return Stage(self._session, Node(source))
-
-
-def _from_oldest(start: str) -> bool:
-    return arguments.choice("start", start, "oldest", "current") == "oldest"

@@ -10,13 +10,16 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Any, Mapping, Sequence
 
+from jetsnake._driver import identities
 from jetsnake._driver.graph import End, Join, Keyed, Merge, Node, Rebalance, Source, Step, Timestamps, Traits
 from jetsnake._operators.specs import StageSpec
+from jetsnake._operators.state_forms import form_of
 
 # With these a worker may be replaced or get an item again, which neither a file that it is writing
 # nor the times that it has seen would survive.
 REPLACING_SETTINGS = ("max_retries", "updatable", "workers", "worker_memory_limit")
 _IDLE_TIMEOUT = 10_000
+_DEFAULT_STATE_SIZE = 16 << 20
 _FILE_WRITERS = ("write_json", "write_parquet")
 
 
@@ -36,6 +39,10 @@ class PythonStage:
     rows: dict[int, Source] = field(default_factory=dict)
     """By its index, a step that gets the program's own rows."""
     limits: Mapping[str, int] = field(default_factory=dict)
+    owner: Mapping[str, Any] | None = None
+    """What its state is known by in a checkpoint."""
+    initial_state: tuple[str, str] | None = None
+    """The node that gives it, and its version."""
     is_last: bool = False
     stands_in: bool = False
     """Whether, without settings of its own, it has the defaults and not a neighbour's."""
@@ -82,6 +89,7 @@ class _Flow:
 class Layout:
     def __init__(self, end: Node) -> None:
         assert isinstance(end.operation, End)
+        _check_ids(end)
         self.nodes: list[dict[str, Any]] = []
         """Those of Python stages lack their fields."""
         self.stages: dict[str, PythonStage] = {}
@@ -111,7 +119,7 @@ class Layout:
         return self.sides.index(choice) + 1
 
     def _lay_out(self, last: Node, in_order: bool, may_stream_items: bool) -> _Flow:
-        """A join's right side is laid out apart: Jet reads it first, so a source that both shared would be stuck."""
+        """A join's right side and an initial state are laid out apart: Jet reads them first, and would be stuck."""
         nodes = last.lineage(_own_inputs)
         readers = collections.Counter(each for node in nodes for each in _own_inputs(node))
         ordered = {last} if in_order else set()
@@ -153,9 +161,12 @@ class Layout:
             assert source.step is not None
             key = f"jetsnake.kafka.1.{node.id}"
             more: dict[str, Any] = {} if source.step.options["records"] else {"values_only": True}
+            more["owner"] = identities.of_kafka(source)
             added = self._add(node.id, source.kind, **source.arguments, metadata_key=key, heartbeats=is_timed, **more)
             return self._step(_Flow(added, "kafka", node.traits, clock=key), source.step)
-        added = self._add(node.id, source.kind, **source.arguments)
+        added = self._add(node.id, source.kind, **source.arguments, source_id=source.id)
+        if source.step is not None:
+            return self._step(_Flow(added, "values", node.traits), source.step)
         if source.kind == "read_journal" and is_timed:
             return _Flow(self._add(added, "with_partitions", [added]), "journal", node.traits, clock="journal")
         return _Flow(added, "entries", node.traits)
@@ -168,6 +179,7 @@ class Layout:
         if node.traits.is_stream:
             may_wait = times is not None and times.idle_timeout is not None
             stage.steps.append(replace(step, options={"heartbeats": times is not None, "may_wait": may_wait}))
+            stage.owner = identities.of_generator(source, step)
             return flow
         stage.head, stage.items, stage.spec.keeps_positions = step, source.items, True
         return self._spread(self._close(replace(flow, has_positions=True, rows=source)))
@@ -197,7 +209,7 @@ class Layout:
         if isinstance(operation, Timestamps):
             return self._timed(flow, operation, self._groups[node], is_keyed_next)
         if isinstance(operation, Keyed):
-            return self._keyed(flow, operation, in_order)
+            return self._keyed(flow, operation, in_order, node.inputs[1:])
         if isinstance(operation, Join):
             right = self._step(self._lay_out(node.inputs[1], False, False), operation.right_key)
             right = self._close(right, "right", passes_positions=False, right_of=node.id)
@@ -228,7 +240,7 @@ class Layout:
         stage.spec.timed_after = len(stage.steps)
         return flow
 
-    def _keyed(self, flow: _Flow, keyed: Keyed, in_order: bool) -> _Flow:
+    def _keyed(self, flow: _Flow, keyed: Keyed, in_order: bool, initial: Sequence[Node]) -> _Flow:
         flow, step, window = self._step(flow, keyed.key), keyed.step, None
         if keyed.lift is not None:
             late = self.side_of(keyed.window["late"]) if flow.traits.is_stream else "drop"
@@ -241,6 +253,13 @@ class Layout:
         flow = self._through(flow, "restore_order") if restores else flow
         flow, stage = self._open(replace(flow, takes="state", has_positions=passes))
         stage.settings, stage.limits = step.settings, keyed.limits
+        stage.owner = identities.of_keyed(keyed, step, flow.traits.is_timed) if flow.traits.is_stream else None
+        for pairs in initial:
+            size = keyed.limits.get("max_state_size", _DEFAULT_STATE_SIZE)
+            options = {"form": form_of(step.kind, step.options), "max_size": size}
+            encoding = Step("map", "with_initial_state()", builtin="to_state", options=options)
+            encoded = self._step(self._lay_out(pairs, False, False), encoding)
+            stage.initial_state = self._close(encoded, "records", keeps_metadata=False).node, keyed.initial_version
         return self._append(flow, stage, step)
 
     def _write(self, flow: _Flow, end: End, node_id: str) -> None:
@@ -323,6 +342,8 @@ class Layout:
             stage.spec.timed_after = None
         self.stages[stage.id] = stage
         self.nodes.append({"id": stage.id, "kind": "steps", "inputs": [stage.input]})
+        if stage.initial_state is not None:
+            self._add(stage.id, "initial_state", [stage.id, stage.initial_state[0]], version=stage.initial_state[1])
         flow = replace(flow, node=stage.id, takes="batches", stage=None, upstream=stage)
         choices = [self.side_of(step.on_error) for step in stage.steps]
         choices += [step.options["window"]["late"] for step in stage.steps if step.kind == "window"]
@@ -333,7 +354,8 @@ class Layout:
             )
         flow = self._through(flow, "side", side=0) if numbers else flow
         if flow.watermarks:
-            return replace(self._through(flow, "timestamps", **flow.watermarks), watermarks=None)
+            flow = self._through(flow, "timestamps", **flow.watermarks, owner=identities.of_timestamps())
+            return replace(flow, watermarks=None)
         return flow
 
     def _spread(self, flow: _Flow) -> _Flow:
@@ -354,6 +376,13 @@ class Layout:
         return chosen
 
 
+def _check_ids(end: Node) -> None:
+    ids = [node.operation.id for node in end.lineage() if isinstance(node.operation, (Source, Keyed))]
+    for given, count in collections.Counter(filter(None, ids)).items():
+        if count > 1:
+            raise ValueError(f"{count} steps have id={given!r}. Give each its own")
+
+
 def _watermark_groups(end: Node) -> dict[Node, str]:
     """For each ``with_timestamps``, a name that it shares with those whose items meet its own in a keyed step."""
     nodes = end.lineage()
@@ -369,7 +398,7 @@ def _may_replace_workers(settings: Mapping[str, Any] | None) -> bool:
 
 
 def _own_inputs(node: Node) -> Sequence[Node]:
-    return node.inputs[:1] if isinstance(node.operation, Join) else node.inputs
+    return node.inputs[:1] if isinstance(node.operation, (Join, Keyed)) else node.inputs
 
 
 def _wants_order(end: End) -> bool:

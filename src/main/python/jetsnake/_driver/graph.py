@@ -24,6 +24,8 @@ class Step:
     options: Mapping[str, Any] = field(default_factory=dict)
     arguments: bytes | None = None
     on_error: str | End = "fail"
+    code: str = ""
+    """A fingerprint of its code, if it has versions or columns that a checkpoint keeps for that code alone."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Source:
     items: list[Any] | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)
     """What a table that gave the items has declared beyond their values."""
+    id: str = ""
 
     @property
     def name(self) -> str:
@@ -67,6 +70,9 @@ class Keyed:
     lift: Step | None = None
     window: Mapping[str, Any] = field(default_factory=dict)
     limits: Mapping[str, int] = field(default_factory=dict)
+    id: str = ""
+    initial_version: str = ""
+    """Of its initial state, which is its node's second input if it has one."""
 
     @property
     def name(self) -> str:
@@ -176,6 +182,10 @@ def _traits_of(operation: Operation, inputs: list[Traits]) -> Traits:
         _check_timestamps(operation, before)
         return replace(after, is_timed=True, needs_order=True)
     if isinstance(operation, Keyed):
+        if len(inputs) > 1 and inputs[1].is_stream:
+            raise TypeError("an initial state has to be bounded, and this one is a stream")
+        if len(inputs) > 1 and not before.is_stream and operation.step.kind in ("fold", "window"):
+            raise TypeError("on a bounded input, only map_stateful() and its like take an initial state")
         has_totals = operation.step.kind == "fold" or operation.window.get("kind") == "all"
         return replace(after, needs_order=True, is_timed=before.is_timed and (before.is_stream or not has_totals))
     if isinstance(operation, Join):

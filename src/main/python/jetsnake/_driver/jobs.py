@@ -7,9 +7,13 @@ import tempfile
 import time
 from typing import TYPE_CHECKING, Any, Callable, Iterable, Iterator
 
-from jetsnake._driver import updates
+from jetsnake._codec import classes
+from jetsnake._codec.errors import UsageError
+from jetsnake._driver import checkpoints, updates
+from jetsnake._driver.checkpoints import Checkpoint
 from jetsnake._driver.errors import JobError, from_java
 from jetsnake._driver.keywords import PathLike
+from jetsnake._operators import shuffle
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -50,6 +54,38 @@ class Job:
         with self._gateway.calling():
             status: str = self._driver.statusOf(self.java)
             return status
+
+    @property
+    def resumed_from(self) -> Checkpoint | None:
+        """The checkpoint that the job has last started or restarted from, unless it has started anew or has ended.
+
+        >>> last = jet.read_journal("visits").start("resuming", to_map="copies").stop()
+        >>> job = jet.read_journal("visits").start("resuming", to_map="copies")
+        >>> job.resumed_from == last
+        True
+        >>> job.cancel()
+        """
+        with self._gateway.calling():
+            return checkpoints.from_java(self._driver.resumedFrom(self.java))
+
+    def state(self, key: Any, step: str | None = None) -> Any:
+        """One key's value in a running stream, or ``None``. ``step`` is needed if it has several stateful ones.
+
+        It is the value after the last answered batch, which no checkpoint need have yet.
+
+        >>> words = jet.read_journal("visits").key_by(str).with_initial_state(jet.items([("tea", [2])]))
+        >>> job = words.map_stateful(lambda visit, state: visit).start("asked", to_map="copies")
+        >>> job.state("tea"), job.state("jam")
+        ([2], None)
+        >>> job.cancel()
+        """
+        try:
+            canonical = shuffle.canonical(key)
+        except (ValueError, UsageError) as error:
+            raise ValueError(f"{key!r:.100} is no key: {error}") from None
+        with self._gateway.calling(JobError):
+            pickled = self._driver.stateOf(self.java, step, canonical)
+        return classes.loads(bytes(pickled))
 
     def metrics(self) -> dict[str, dict[str, Any]]:
         """By stage and name, summed over the stage's processors, or for a percentile their worst.
@@ -193,8 +229,19 @@ class Job:
         with self._gateway.calling(JobError):
             self._driver.resume(self.java, bool(force))
 
+    def stop(self) -> Checkpoint | None:
+        """Ends a stream with a last checkpoint, from which its next start goes on, and returns that.
+
+        A job that a failure has suspended ends with the checkpoint that it has, if it has any.
+
+        >>> jet.read_journal("visits").start("stopping", to_map="copies").stop().number > 0
+        True
+        """
+        with self._gateway.calling(JobError):
+            return checkpoints.from_java(self._driver.stop(self.java))
+
     def cancel(self) -> None:
-        """Returns once the job has cleaned up. Does nothing to a job that has ended.
+        """Returns once the job has cleaned up. Its checkpoints stay. Does nothing to a job that has ended.
 
         >>> job = jet.read_journal("visits").start("f", to_map="copies")
         >>> job.cancel()
@@ -227,6 +274,11 @@ class Job:
 
     def __repr__(self) -> str:
         return f"<Job {self.name or self.id}>"
+
+    def _notice(self) -> str:
+        with self._gateway.calling():
+            notice: str = self._driver.noticeOf(self.java)
+            return notice
 
     def _change(self, stage: str | None, begin: Callable[[Any], Any]) -> str:
         with self._gateway.calling(JobError):

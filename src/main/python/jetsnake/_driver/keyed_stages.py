@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any, Callable, Generic, Iterable, Literal, Map
 
 from jetsnake._driver import arguments
 from jetsnake._driver.gathering import Aggregate, Window
-from jetsnake._driver.graph import Keyed, Step, Traits
+from jetsnake._driver.graph import Keyed, Node, Step
 from jetsnake._driver.keywords import PathLike, Settings
-from jetsnake._driver.options import Sink, StateOptions, StepOptions
+from jetsnake._driver.options import KeyedOptions, Sink, StateOptions
 from jetsnake._driver.pickling import pickled
-from jetsnake._driver.session import Session
 from jetsnake._handler.state import State, States
 
 if TYPE_CHECKING:
@@ -29,20 +28,15 @@ _MAX_STATE = 1 << 30  # A window's size is not up to the user's code.
 
 class _Groups(Generic[T]):
     def __init__(
-        self,
-        session: Session,
-        then: Callable[[Keyed], Stage[Any]],
-        traits: Traits,
-        key: Step,
-        window: Mapping[str, Any],
+        self, items: Stage[T], key: Step, window: Mapping[str, Any], initial: tuple[Node, str] | None = None
     ) -> None:
-        self._session, self._then, self._traits, self._key, self._window = session, then, traits, key, window
+        self._items, self._session, self._key, self._window, self._initial = items, items._session, key, window, initial
 
     def aggregate(self, **aggregates: Any) -> Stage[dict[str, Any]]:
         """A dict for each key or window: ``key``, a window's ``start`` and ``end``, and the names that are given.
 
-        Each argument is from :mod:`jetsnake.agg`, or else a setting or ``on_error``. On a stream without a window,
-        each item gives its key's figures so far.
+        Each argument is from :mod:`jetsnake.agg`, or else a setting, ``id`` or ``on_error``. On a stream without a
+        window, each item gives its key's figures so far.
 
         >>> words = jet.items("to be or not to be".split()).key_by(len)
         >>> sorted((row["key"], row["n"]) for row in words.aggregate(n=jetsnake.agg.count()))
@@ -50,7 +44,7 @@ class _Groups(Generic[T]):
         """
         given = {name: value for name, value in aggregates.items() if not isinstance(value, Aggregate)}
         chosen = {name: value for name, value in aggregates.items() if name not in given}
-        for name in given.keys() - {*Settings.__annotations__, "on_error"}:
+        for name in given.keys() - {*Settings.__annotations__, "on_error", "id"}:
             raise TypeError(
                 f"aggregate() takes such values as jetsnake.agg.sum('amount'), but {name}= is {given[name]!r:.100}"
             )
@@ -62,13 +56,14 @@ class _Groups(Generic[T]):
         functions = {name: each.of for name, each in chosen.items() if callable(each.of)}
         listed = [[name, each.kind, None if name in functions else each.of] for name, each in chosen.items()]
         on_error = self._session.on_error(given.pop("on_error", "fail"))
+        own_id = arguments.identifier(given.pop("id", None))
         name = f"aggregate({', '.join(chosen)})"
         lift = Step("map", name, builtin="aggregates", options={"aggregates": listed}, on_error=on_error)
         step = Step("window", name, self._session.fixed(given) if given else None, builtin="aggregates")
-        return self._gather(step, replace(lift, function=pickled(functions, name) if functions else None))
+        return self._gather(step, replace(lift, function=pickled(functions, name) if functions else None), own_id)
 
     def fold(
-        self, initial: A | Callable[[], A], function: Callable[[A, T], A], **options: Unpack[StepOptions]
+        self, initial: A | Callable[[], A], function: Callable[[A, T], A], **options: Unpack[KeyedOptions]
     ) -> Stage[dict[str, Any]]:
         """As ``aggregate``, with the field ``value``: what ``function(value, item)`` makes of all the items in turn.
 
@@ -83,13 +78,19 @@ class _Groups(Generic[T]):
             raise TypeError(f"fold() takes an initial value and then a function, but got {function!r:.100}")
         given, name = dict(options), f"fold({getattr(function, '__name__', type(function).__name__)})"
         on_error = self._session.on_error(given.pop("on_error", "fail"))
+        own_id = arguments.identifier(given.pop("id", None))
         step = Step("fold", name, self._session.fixed(given), pickled((initial, function), name), on_error=on_error)
         if self._window["kind"] == "all":
-            return self._then(Keyed(self._key, step, limits={"max_state_size": _MAX_STATE}))
-        return self._gather(replace(step, kind="window", builtin="fold"), Step("map", name, builtin="fold"))
+            return self._then(Keyed(self._key, step, limits={"max_state_size": _MAX_STATE}, id=own_id))
+        return self._gather(replace(step, kind="window", builtin="fold"), Step("map", name, builtin="fold"), own_id)
 
-    def _gather(self, step: Step, lift: Step) -> Stage[dict[str, Any]]:
-        return self._then(Keyed(self._key, step, lift, self._window, {"max_state_size": _MAX_STATE}))
+    def _gather(self, step: Step, lift: Step, own_id: str) -> Stage[dict[str, Any]]:
+        return self._then(Keyed(self._key, step, lift, self._window, {"max_state_size": _MAX_STATE}, own_id))
+
+    def _then(self, keyed: Keyed) -> Stage[Any]:
+        if self._initial is None:
+            return self._items._then(keyed)
+        return self._items._then(replace(keyed, initial_version=self._initial[1]), self._initial[0])
 
 
 class WindowedStage(_Groups[T]):
@@ -184,14 +185,31 @@ class KeyedStage(_Groups[T]):
             raise TypeError(
                 f"window() takes jetsnake.tumbling(...), sliding(...) or session(...), but got {window!r:.100}"
             )
-        if not self._traits.is_timed:
+        if not self._items._node.traits.is_timed:
             raise TypeError("a window needs the items' times. Put with_timestamps() before key_by()")
         chosen = self._session.outlet("late", late, "drop", "fail")
-        return WindowedStage(self._session, self._then, self._traits, self._key, {**asdict(window), "late": chosen})
+        return WindowedStage(self._items, self._key, {**asdict(window), "late": chosen}, self._initial)
+
+    def with_initial_state(self, pairs: Stage[Any], *, version: str | None = None) -> KeyedStage[T]:
+        """Gives the next step its first state, from a bounded stage of ``(key, value)``, before its first item.
+
+        A step that has its state from a checkpoint does without. With a ``version``, the pairs go on top of that state
+        too, once for each version: they repair their keys, and the value ``None`` deletes one.
+
+        >>> def total(sale, state):
+        ...     state.value = (state.value or 0) + sale[1]
+        ...     return sale[0], state.value
+        >>> sales = jet.items(("tea", 1), ("jam", 2)).key_by(lambda sale: sale[0])
+        >>> sales.with_initial_state(jet.items([("tea", 40)])).map_stateful(total).collect()
+        [('tea', 41), ('jam', 2)]
+        """
+        named = "" if version is None else arguments.text(version, "version")
+        return KeyedStage(self._items, self._key, self._window, (self._items._node_of(pairs), named))
 
     def _stateful(self, kind: str, function: Any, options: StateOptions) -> Stage[Any]:
         given: dict[str, Any] = dict(options)
         limits, on_timer = {}, given.pop("on_timer", None)
+        own_id = arguments.identifier(given.pop("id", None))
         if "time_to_live" in given:
             limits["time_to_live"] = arguments.milliseconds("time_to_live", given.pop("time_to_live"))
         if "max_state_size" in given:
@@ -205,5 +223,6 @@ class KeyedStage(_Groups[T]):
                 self._key,
                 replace(step, options={"on_timer": on_timer and pickled(on_timer, "on_timer=")}),
                 limits=limits,
+                id=own_id,
             )
         )

@@ -40,7 +40,12 @@ class StepOptions(CallOptions, total=False):
     on_error: OnError
 
 
-class StateOptions(StepOptions, total=False):
+class KeyedOptions(StepOptions, total=False):
+    id: str
+    """Names the step, and its state in checkpoints, whatever else changes."""
+
+
+class StateOptions(KeyedOptions, total=False):
     on_timer: Callable[..., Any]
     time_to_live: float | timedelta
     max_state_size: int

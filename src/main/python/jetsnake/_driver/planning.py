@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, Mapping
 
 from jetsnake._codec.frames import encode
-from jetsnake._driver import settings as step_settings
+from jetsnake._driver import identities, settings as step_settings
 from jetsnake._driver.fusing import REPLACING_SETTINGS, Layout, PythonStage
 from jetsnake._driver.graph import Node, Source, Step
 from jetsnake._driver.own_modules import is_the_programs
@@ -18,7 +18,7 @@ from jetsnake._handler.tables.layout import describe_all
 from jetsnake._operators import description, serialized
 from jetsnake._operators.specs import StageSpec, StepSpec
 
-FORMAT = 3
+FORMAT = 4
 # Java counts and times what it is handed, so for these to hold for items, each item needs a batch of its own.
 _PER_ITEM = {"max_batch_size", "call_timeout", "latency_target"}
 # A stage with only our own steps takes all other settings from its neighbour, whose classes the items may have.
@@ -65,7 +65,9 @@ class Plan:
                 more = {} if node["inputs"] else {"parallelism": self._parallelism}
             nodes.append({**node, **more})
         has_batches = not layout.is_stream or any(node["kind"] == "results" for node in nodes)
-        return _document(nodes=nodes, has_batches=has_batches, is_stream=layout.is_stream, is_ordered=layout.is_ordered)
+        return document_of(
+            nodes=nodes, has_batches=has_batches, is_stream=layout.is_stream, is_ordered=layout.is_ordered
+        )
 
     def _inherited(self, stage: PythonStage, defaults: dict[str, Any]) -> dict[str, Any]:
         stages, neighbour = list(self._layout.stages.values()), stage.upstream
@@ -98,8 +100,10 @@ class Plan:
         }
         steps = [*filter(None, [stage.head]), *stage.steps]
         named = [step for step in steps if step.builtin is None] or steps[:1]
+        owner = stage.owner or identities.of_stateless(steps)
         return {
-            "name": "+".join(step.name for step in named) or "python",
+            "name": (owner or {}).get("id") or "+".join(step.name for step in named) or "python",
+            **({} if owner is None else {"owner": owner}),
             "parallelism": own["parallelism"],
             "takes_entries": stage.spec.takes == "entries",
             "is_keyed": stage.spec.takes == "state",
@@ -117,7 +121,7 @@ class Plan:
             spec,
             interpreter=description.interpreter(),
             head=None if stage.head is None else self._of_a_step(stage.head, None),
-            steps=[self._of_a_step(step, stage.rows.get(index)) for index, step in enumerate(stage.steps)],
+            steps=[self._of_a_step(step, stage.rows.get(index)) for index, step in enumerate(_scoped(stage))],
             main=main_definitions() if stage.steps or stage.head else {},
             sys_path=[] if is_a_project else self._sys_path or [],
             parameters=settings["parameters"],
@@ -148,7 +152,7 @@ class Plan:
 def for_checking(settings: Mapping[str, Any], empty_project: str, handler: str | None) -> bytes:
     """The document with which Java checks a step's settings, and reads the name of its project's handler."""
     named = {} if handler is None else {"handler": handler, "handler_project": settings["project"]}
-    return _document(**_config(settings, empty_project), **named)
+    return document_of(**_config(settings, empty_project), **named)
 
 
 def frozen(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -165,6 +169,15 @@ def make_project(directory: str, settings: Mapping[str, Any]) -> None:
             file.writelines(f"{each}\n" for each in settings["requirements"])
 
 
+def _scoped(stage: PythonStage) -> list[Step]:
+    """Workers agree on a step's columns under a number. In a stream, that stays if a plain step is put before it."""
+    own = [index for index, step in enumerate(stage.steps) if step.code and stage.spec.is_stream]
+    return [
+        replace(step, options={**step.options, "scope": -1 - own.index(index)}) if index in own else step
+        for index, step in enumerate(stage.steps)
+    ]
+
+
 def _columns(source: Source) -> dict[Any, Any] | None:
     """A step that gets the program's own rows can know all of their columns beforehand."""
     if not source.items or not all(type(item) is dict for item in source.items):
@@ -178,7 +191,7 @@ def _own_directories() -> list[str]:
     return [path for path in paths if os.path.exists(path) and is_the_programs(path)]
 
 
-def _document(**fields: Any) -> bytes:
+def document_of(**fields: Any) -> bytes:
     return b"".join(encode({"format": FORMAT, **fields}))
 
 

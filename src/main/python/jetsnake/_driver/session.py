@@ -13,6 +13,7 @@ from jetsnake._driver import arguments, planning
 from jetsnake._driver.actions import Action
 from jetsnake._driver.futures import Scheduler
 from jetsnake._driver.graph import End, Node, Step
+from jetsnake._driver.identities import fingerprint
 from jetsnake._driver.jobs import Job
 from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.options import Sink
@@ -44,8 +45,10 @@ class Session:
         max_jobs: int,
         verbose: bool,
         progress: bool | None,
+        checkpoint_root: str,
         defaults: dict[str, Any],
     ) -> None:
+        self.checkpoint_root = checkpoint_root
         self._defaults = defaults
         self._progress = progress
         self.last_job: Job | None = None
@@ -87,6 +90,8 @@ class Session:
             fields = {"function": pickled(code, name), "may_take_tables": takes_tables}
             if given:
                 self._check(settings)
+        if fields["may_take_tables"] or settings.get("updatable"):
+            fields["code"] = fingerprint(fields.get("handler", code), options.get("args"), options.get("kwargs"))
         return Step(kind, name, planning.frozen(settings), arguments=for_init, on_error=on_error, **fields)
 
     def selector(self, kind: str, selector: str | Callable[..., Any], on_error: object = "fail") -> Step:

@@ -1,16 +1,20 @@
-"""Makes the sources that read files and Kafka."""
+"""Makes the sources that read files, Kafka and checkpoints."""
 
 from __future__ import annotations
 
 import codecs
+import numbers
 import operator
 import re
-from typing import Any, Callable, Mapping, Sequence
+from datetime import datetime
+from typing import Any, Callable, Literal, Mapping, Sequence, Union
 
 from jetsnake._driver import arguments
 from jetsnake._driver.graph import End, Source, Step
 from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.pickling import pickled
+
+KafkaStart = Union[Literal["oldest", "current", "group"], datetime, Mapping[Any, int]]
 
 
 def files(
@@ -65,10 +69,11 @@ def parquet(columns: Sequence[str] | None, types: Mapping[str, Callable[[str], A
 def kafka(
     topics: str | Sequence[str],
     properties: Mapping[str, str],
-    from_oldest: bool,
+    start: KafkaStart,
     formats: Mapping[str, str],
     records: bool,
     on_error: str | End,
+    given_id: str,
 ) -> Source:
     options: dict[str, Any] = {
         name: arguments.choice(name, form, *arguments.KAFKA_FORMATS) for name, form in formats.items()
@@ -76,5 +81,41 @@ def kafka(
     step = Step(
         "map", "read_kafka", builtin="from_kafka", options={**options, "records": bool(records)}, on_error=on_error
     )
-    fields = {"topics": arguments.texts(topics, "a topic"), "properties": properties, "from_oldest": from_oldest}
-    return Source("read_kafka", fields, step)
+    names = arguments.texts(topics, "a topic")
+    fields = {"topics": names, "properties": properties, **_start(start, names, properties)}
+    return Source("read_kafka", fields, step, id=given_id)
+
+
+def _start(start: KafkaStart, topics: list[str], properties: Mapping[str, str]) -> dict[str, Any]:
+    if isinstance(start, datetime):
+        if start.utcoffset() is None or start.timestamp() < 0:
+            raise ValueError(f"start= needs a time after 1970 with a zone, such as tzinfo=timezone.utc, but is {start}")
+        return {"from_oldest": False, "start": round(start.timestamp() * 1000)}
+    if isinstance(start, Mapping):
+        return {"from_oldest": False, "start": _offsets(start, topics)}
+    if start not in ("oldest", "current", "group"):
+        raise ValueError(f"start must be 'oldest', 'current', 'group', a datetime or offsets, but is {start!r:.100}")
+    if start == "group" and "group.id" not in properties:
+        raise ValueError("start='group' needs the group, as in properties={'group.id': 'billing'}")
+    return {"from_oldest": start == "oldest", **({"start": "group"} if start == "group" else {})}
+
+
+def _offsets(given: Mapping[Any, int], topics: list[str]) -> list[list[Any]]:
+    offsets = []
+    for place, offset in given.items():
+        if not isinstance(place, tuple) and len(topics) > 1:
+            raise ValueError("with several topics, the keys of start= are pairs such as ('orders', 0)")
+        topic, partition = place if isinstance(place, tuple) else (topics[0], place)
+        if not all(isinstance(each, numbers.Integral) and int(each) >= 0 for each in (partition, offset)):
+            raise ValueError(f"start= maps partitions to offsets, as in {{0: 120}}, but has {place!r}: {offset!r}")
+        offsets.append([arguments.text(topic, "a topic"), int(partition), int(offset)])
+    if {topic for topic, _, _ in offsets} != set(topics):
+        raise ValueError(f"start= needs offsets for the topics {topics}, and for no others")
+    return sorted(offsets)
+
+
+def saved_state(root: str, checkpoint: Mapping[str, Any], step: str | None) -> Source:
+    name = "" if step is None else arguments.text(step, "the step's name")
+    return Source(
+        "read_state", {"root": root, **checkpoint, "step": name}, Step("map", "read_state", builtin="from_state")
+    )

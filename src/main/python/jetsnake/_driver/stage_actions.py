@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import operator
+import sys
 from concurrent.futures import Future
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Callable, Generator, Generic, Literal, Sequence, TypeVar
 
-from jetsnake._driver import arguments, ends
+from jetsnake._driver import arguments, checkpoints, ends
 from jetsnake._driver.actions import Action
+from jetsnake._driver.checkpoints import ResumeOptions
 from jetsnake._driver.ends import CsvOptions, KafkaOptions, MapOptions, Mode
-from jetsnake._driver.graph import End, Join, Node
+from jetsnake._driver.graph import End, Node
 from jetsnake._driver.jobs import Job
 from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.options import Sink, StepOptions
@@ -25,6 +27,10 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 Guarantee = Literal["none", "at_least_once", "exactly_once"]
+
+
+class StartOptions(MapOptions, ResumeOptions, total=False):
+    pass
 
 
 class Actions(Generic[T]):
@@ -249,20 +255,23 @@ class Actions(Generic[T]):
         guarantee: Guarantee = "exactly_once",
         to: Sink | None = None,
         snapshot_interval: float | timedelta = 10,
-        **options: Unpack[MapOptions],
+        **options: Unpack[StartOptions],
     ) -> Job:
         """Starts a stream as a named job, and returns once it runs. In a cluster, the job outlives this program.
 
         It goes ``to`` one of :mod:`jetsnake.sinks`, ``to_map`` or ``to_files``. Kafka and files get their output
         exactly once with each snapshot, so ``snapshot_interval`` is also its delay in seconds.
 
+        It goes on from the last checkpoint of an earlier job of that name, and says so on standard error. ``fresh``
+        starts anew, and ``from_checkpoint`` from another one. ``replace`` stops that job if it still runs. ``drop``
+        names state that may be lost because the pipeline has changed.
+
         >>> job = jet.read_journal("visits").start("copying", to_map="copies")
         >>> job.status
         'RUNNING'
         >>> job.cancel()
         """
-        end = self._end_of_a_stream(to, to_map, to_files, options)
-        return self._start(name, end, guarantee, snapshot_interval).run()
+        return self._start(name, (to, to_map, to_files), guarantee, snapshot_interval, options).run()
 
     def start_async(
         self,
@@ -273,14 +282,15 @@ class Actions(Generic[T]):
         guarantee: Guarantee = "exactly_once",
         to: Sink | None = None,
         snapshot_interval: float | timedelta = 10,
-        **options: Unpack[MapOptions],
+        **options: Unpack[StartOptions],
     ) -> Future[Job]:
         """As :meth:`start`, without waiting.
 
         >>> jet.read_journal("visits").start_async("archiving", to=jetsnake.sinks.json("out")).result().cancel()
         """
-        end = self._end_of_a_stream(to, to_map, to_files, options)
-        return self._session.scheduler.submit(self._start(name, end, guarantee, snapshot_interval))
+        return self._session.scheduler.submit(
+            self._start(name, (to, to_map, to_files), guarantee, snapshot_interval, options)
+        )
 
     def __iter__(self) -> Generator[T, None, None]:
         """Results as they come. A slow loop holds the job back, and leaving the loop cancels it."""
@@ -314,24 +324,32 @@ class Actions(Generic[T]):
     def _write(self, end: End) -> Action[None]:
         return self._whole(ends.counted(end), lambda items: None)
 
-    def _start(self, name: str, end: End, guarantee: str, interval: float | timedelta) -> Action[Job]:
-        detached = (
-            arguments.text(name, "the job's name"),
-            arguments.choice("guarantee", guarantee, "none", "at_least_once", "exactly_once").upper(),
-            arguments.milliseconds("snapshot_interval", interval),
-        )
-        return self._action(end, lambda _, job_id: self._session.job(job_id), detached=detached)
+    def _start(
+        self, name: str, sinks: tuple[Any, Any, Any], guarantee: str, interval: float | timedelta, given: StartOptions
+    ) -> Action[Job]:
+        def started(_: list[Any], job_id: str) -> Job:
+            job = self._session.job(job_id)
+            if job.resumed_from is not None:
+                print(f"jetsnake: {job.name}: {job._notice()}", file=sys.stderr)
+            return job
+
+        for_map: Any = {key: value for key, value in given.items() if key not in ResumeOptions.__annotations__}
+        end = self._end_of_a_stream(*sinks, for_map)
+        launch = checkpoints.launch(name, guarantee, interval, self._session.checkpoint_root, given)
+        return self._action(end, started, launch=launch)
 
     def _end_of_a_stream(
         self, to: Sink | None, to_map: str | None, to_files: PathLike | None, options: MapOptions
     ) -> End:
         if not self._node.traits.is_stream:
             raise TypeError("only a stream can be started. For a batch, use write_map(), write_files() or the like")
-        nodes = [node.operation for node in self._node.lineage()]
-        if any(isinstance(each, Join) for each in nodes) and any(
+        if not all(node.traits.is_stream for node in self._node.lineage()) and any(
             each.kind == "read_journal" and not each.arguments["from_oldest"] for each in self._node.sources()
         ):
-            raise ValueError("with a join, an early restart would move a journal's start='current'. Use start='oldest'")
+            raise ValueError(
+                "with a join or an initial state, an early restart would move a journal's start='current'. Use "
+                "start='oldest'"
+            )
         if [to, to_map, to_files].count(None) != 2:
             raise TypeError("start() needs one of to_map and to_files, or a sink as to=")
         if to_map is not None:
@@ -339,6 +357,7 @@ class Actions(Generic[T]):
                 raise ValueError("the job would read its own results: to_map needs a map of its own")
             return ends.to_map(to_map, options)
         if options:
+            arguments.known(options, StartOptions, "start()")
             raise TypeError(f"start() takes {next(iter(options))}= only with to_map")
         end = self._session.outlet("to", to) if to_files is None else ends.to_a_streams_lines(to_files)
         assert isinstance(end, End)

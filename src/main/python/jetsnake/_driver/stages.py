@@ -129,7 +129,7 @@ class Stage(Actions[T]):
             self._session.selector("key", key, on_error),
             {**asdict(Window("all")), "late": "drop"},
         )  # None is ever late.
-        return KeyedStage(self._session, self._then, self._node.traits, step, whole)
+        return KeyedStage(self, step, whole)
 
     def with_timestamps(
         self,
@@ -167,7 +167,7 @@ class Stage(Actions[T]):
         >>> sorted(jet.items(1, 2).union(jet.items(2, 3)))
         [1, 2, 2, 3]
         """
-        return Stage(self._session, Node(Merge(), (self._node, *map(self._node_of, others)))) if others else self  # type: ignore[return-value]
+        return self._then(Merge(), *map(self._node_of, others)) if others else self  # type: ignore[return-value]
 
     @overload
     def join(
@@ -199,13 +199,13 @@ class Stage(Actions[T]):
         """
         keys = self._session.selector("key", on), self._session.selector("key", on if right_on is None else right_on)
         join = Join(*keys, keeps_left=arguments.choice("how", how, "inner", "left") == "left")
-        return Stage(self._session, Node(join, (self._node, self._node_of(right))))
+        return self._then(join, self._node_of(right))
 
     def __repr__(self) -> str:
         return f"<Stage {' > '.join(node.operation.name for node in self._node.lineage(lambda node: node.inputs[:1]))}>"
 
-    def _then(self, operation: Operation) -> Stage[Any]:
-        return Stage(self._session, self._node.then(operation))
+    def _then(self, operation: Operation, *others: Node) -> Stage[Any]:
+        return Stage(self._session, Node(operation, (self._node, *others)))
 
     def _node_of(self, other: Stage[Any]) -> Node:
         if not isinstance(other, Stage) or other._session is not self._session:

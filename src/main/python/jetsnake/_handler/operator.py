@@ -47,3 +47,7 @@ class KeyedOperator(Operator):
     """Whether a call must not have a key twice."""
     version = 0
     migrate: Callable[[Any, int], Any] | None = None
+
+    def visible(self, value: Any) -> Any:
+        """What a user who asks for a key's state gets to see of its value. Any thread may call it."""
+        return value

@@ -69,6 +69,19 @@ class Aggregates:
     def finish(self, gathered: list[tuple[int, Any]], on_error: Any) -> dict[str, Any]:
         return {name: _finished(kind, *each) for name, kind, each in zip(self._names, self._kinds, gathered)}
 
+    def gathered_from(self, figures: list[Any]) -> list[tuple[int, Any]]:
+        """What gives these figures. That of a mean has to be a pair of its sum and its count."""
+        gathered = []
+        for index, (name, kind, figure) in enumerate(zip(self._names, self._kinds, figures)):
+            if kind == "mean" and figure is not None and not (isinstance(figure, (tuple, list)) and len(figure) == 2):
+                raise UsageError(f"the mean {name!r} needs a pair of its sum and its count, since it has to go on")
+            value, count = figure if kind == "mean" and figure else (0, figure) if kind == "count" else (figure, 1)
+            if isinstance(count, bool) or not isinstance(count, numbers.Integral) or count < 0:
+                raise UsageError(f"the count of {name!r} must be a whole number, but is {count!r:.100}")
+            value = self._checked(index, value)
+            gathered.append((0, None) if value is None else (int(count), self._combined(kind, [value])))
+        return gathered
+
     def _checked(self, index: int, value: Any) -> Any:
         if type(value) is int or (type(value) is float and value == value):
             return value

@@ -19,6 +19,8 @@ _HOMES = {
     "read_parquet": ("parquet", "reader"),
     "from_kafka": ("kafka", "Decoder"),
     "to_kafka": ("kafka", "Encoder"),
+    "from_state": ("state_forms", "reader"),
+    "to_state": ("state_forms", "writer"),
     "read_items": ("generators", "items_reader"),
     "generate": ("generators", "generator_reader"),
     "aggregates": ("accumulators", "Aggregates"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple, Sequence
 
 from jetsnake._handler.operator import KeyedOperator
-from jetsnake._operators import inputs, serialized
+from jetsnake._operators import inputs, serialized, state_forms
 from jetsnake._operators.failures import StepPolicy
 from jetsnake._operators.outputs import side_output
 from jetsnake._operators.specs import StageSpec
@@ -34,6 +34,9 @@ class KeyedStep(KeyedOperator):
     def open(self, given: list[Any]) -> list[serialized.Opened]:
         """What each of Java's inputs holds: one item, or only a position."""
         return inputs.samples_among(given) or serialized.unpack_each(given)
+
+    def visible(self, value: Any) -> Any:
+        return state_forms.visible(state_forms.form_of(self.step.kind, self.step.options), value)
 
     def take_failures(self) -> list[Any]:
         return self.policy.take_failures()

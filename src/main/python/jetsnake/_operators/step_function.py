@@ -42,7 +42,7 @@ def handler_of(index: int, step: StepSpec, target: Any, stage: StageSpec, any_le
     arguments = step.arguments and description.unpickled(step.arguments, step.name, stage)
     if arguments and not isinstance(target, type):
         raise UsageError(f"args= and kwargs= are for a class's __init__, and {step.name} is no class")
-    return Handler(target, index, step.columns, arguments, any_length)
+    return Handler(target, step.options.get("scope", index), step.columns, arguments, any_length)
 
 
 class StepFunction:

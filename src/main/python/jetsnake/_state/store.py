@@ -18,7 +18,7 @@ from jetsnake._handler.state import Stage, State
 UNCHANGED = True
 _PROTOCOL = 4  # Every supported Python reads it.
 _PLAIN = {int, float, type(None)}
-_FRESH_START = "or start the job without its snapshot"
+_FRESH_START = "or start the job anew"
 
 
 class Store:

@@ -9,6 +9,8 @@ from time import perf_counter_ns
 from typing import Any, Callable
 
 from jetsnake._codec import from_java, keys
+from jetsnake._codec.frames import encode
+from jetsnake._codec.to_java import REDUCERS
 from jetsnake._handler.calling import Handler
 from jetsnake._handler.isolation import ErrorPolicy
 from jetsnake._handler.operator import KeyedOperator, Operator
@@ -19,6 +21,7 @@ from jetsnake._state.engine import Engine
 from jetsnake._state.entries import Entries
 from jetsnake._state.handler import StatefulHandler
 from jetsnake._state.store import Store
+from jetsnake._worker import watching
 from jetsnake._worker.answers import AnswerWriter
 from jetsnake._worker.isolating import IsolatingRunner
 
@@ -41,6 +44,7 @@ class KeyedRunner(IsolatingRunner):
         self._soundness = Soundness(partial(probe, operator, self._store), settings["context_file"] + ".doubts")
         self._answers.policy.soundness = self._soundness if self._answers.policy.keeps_failures else None
         self._has_answered = False
+        watching.show_state = self._show
         return {
             **traits,
             "state_version": operator.version,
@@ -73,6 +77,13 @@ class KeyedRunner(IsolatingRunner):
         timer_nanos = int(self._engine.timer_seconds * 1e9)
         self.leave_out(min(timer_nanos, perf_counter_ns() - self._busy_since))
         self.send_results(self.size, [struct.pack("<q", timer_nanos), *self._answers.end(values, timers)])
+
+    def _show(self, stored: bytes, form: str) -> object:
+        """The forms are those of Java's ``StateQuestions``."""
+        value = self.operator.visible(self._store.loads(stored))
+        if form == "java":
+            return b"".join(encode(value, REDUCERS))
+        return repr(value) if form == "text" else self._store.dumps(value)
 
     def _read(self, payload: memoryview) -> Entries:
         count, changes_size, has_kinds, has_timestamps = _HEAD.unpack_from(payload)

@@ -1,4 +1,4 @@
-"""Gives the member this process's stacks or a profile while it runs. Java's ``Probe`` is the other half.
+"""Gives the member this process's stacks, a profile or the look of some state. Java's ``Probe`` is the other half.
 
 A thread does the work, since a signal could cut short what native code is reading. It imports nothing once the project
 is loaded, and ``threading`` does not list it.
@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import _thread
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -16,7 +17,7 @@ from contextlib import suppress
 from os.path import exists
 from time import perf_counter, sleep
 from types import CodeType, FrameType
-from typing import Any, Iterable
+from typing import Any, Callable, Iterable
 
 from jetsnake._codec.frames import encode
 from jetsnake._handler.calling import loops
@@ -24,11 +25,15 @@ from jetsnake._handler.calling import loops
 _NOT_THE_USERS = (os.path.dirname(os.path.dirname(__file__)) + os.sep, "<frozen importlib")
 _POLL_SECONDS = 0.25
 _SAMPLE_SECONDS = 0.005
+_ATTENTIVE_SECONDS = 10  # One who has asked for a key is likely to ask for more.
 # How long the handler may keep the GIL from a sample. With the usual 5 ms, a short call would never be seen.
 _SWITCH_SECONDS = 0.00005
 _MAX_FRAMES = 100
 _MAX_ROWS = 100
 _MAX_CHARACTERS = 32 << 10
+
+show_state: Callable[[bytes, str], object] | None = None
+"""A stateful stage sets it. It takes a value's pickle, and the name of the form that is wanted."""
 
 
 def watch(files: str) -> None:
@@ -41,13 +46,15 @@ class _Watcher:
         self._files = files
         self._main = threading.get_ident()
         self._project = os.getcwd() + os.sep
+        self._attentive_until = 0.0
 
     def run(self) -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, signal.Signals)  # They are for the handler's threads.
         while True:
-            sleep(_POLL_SECONDS)
+            sleep(_SAMPLE_SECONDS if perf_counter() < self._attentive_until else _POLL_SECONDS)
             with suppress(Exception):
                 self._give_stacks()
+                self._give_state()
                 if exists(self._files + ".wants-profile"):
                     self._answer(".profile", self._profile())
 
@@ -67,6 +74,19 @@ class _Watcher:
             lines += [f"{count} task{'s' * (count > 1)}:", *self._lines(calls)] if calls else []
         self._answer(".stacks", "\n".join(lines)[:_MAX_CHARACTERS])
 
+    def _give_state(self) -> None:
+        if show_state is None or not exists(self._files + ".wants-state"):
+            return
+        self._attentive_until = perf_counter() + _ATTENTIVE_SECONDS
+        with open(self._files + ".wants-state", "rb") as file:
+            os.remove(file.name)
+            question = pickle.load(file)
+        try:
+            answer = [show_state(*question), None]
+        except Exception as error:
+            answer = [None, f"{error!r:.500}"]
+        self._answer(".state", answer)
+
     def _profile(self) -> list[list[object]]:
         """A row is a function, the seconds in it, and the seconds in it and what it called."""
         own: dict[CodeType, float] = defaultdict(float)
@@ -76,6 +96,7 @@ class _Watcher:
         try:
             while exists(self._files + ".wants-profile"):
                 self._give_stacks()
+                self._give_state()
                 sleep(_SAMPLE_SECONDS)
                 calls, now = _users_calls(sys._current_frames()[self._main]), perf_counter()
                 for code in {code for code, _ in calls}:

@@ -1,12 +1,14 @@
 package io.jetsnake.cli;
 
 import com.hazelcast.jet.Job;
-import com.hazelcast.jet.config.JobConfig;
-import com.hazelcast.jet.config.ProcessingGuarantee;
+import io.jetsnake.PythonJobs;
 import io.jetsnake.PythonServiceConfig;
+import io.jetsnake.cli.output.Table;
+import io.jetsnake.client.JobLifecycle;
 import io.jetsnake.client.Resources;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.UsageException;
+import io.jetsnake.client.plan.Launch;
 import io.jetsnake.client.plan.Plan;
 import io.jetsnake.client.plan.PlanRun;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,12 @@ final class DetachedRun {
     @Option(names = "--name", paramLabel = "NAME", description = "Of the job. Default: FROM-to-TO.")
     private @Nullable String name;
 
+    @Option(names = "--fresh", description = "Starts anew, and not from the last checkpoint of a job of that name.")
+    private boolean fresh;
+
+    @Option(names = "--replace", description = "Stops a job of that name first, and goes on from where it was.")
+    private boolean replace;
+
     void start(Session session, PythonServiceConfig config, int parallelism) throws Exception {
         if (from.equals(to) || from.equals(errors)) {
             throw new UsageException("the job would read its own results: --from-map needs a map of its own");
@@ -50,10 +58,10 @@ final class DetachedRun {
                         () -> new PlanRun(session, Plan.mapToMap(config, from, to, errors, parallelism), true),
                         PlanRun::close);
         Job job = run.detach(
-                name == null ? from + "-to-" + to : name,
-                ProcessingGuarantee.EXACTLY_ONCE,
-                new JobConfig().getSnapshotIntervalMillis(),
-                Resources::isExiting);
+                Launch.fromCommandLine(name == null ? from + "-to-" + to : name, fresh, replace), Resources::isExiting);
+        if (PythonJobs.resumedFrom(session.hazelcast(), job).isPresent()) {
+            System.err.println(Table.printable(JobLifecycle.noticeOf(session.hazelcast(), job)));
+        }
         System.out.println(job.getIdString());
     }
 }

@@ -53,7 +53,7 @@ record JarSubmission(
         }
         // The bootstrap shuts its instance down when main returns, so an embedded member is reached through a client.
         HazelcastInstance client = resources.open(() -> clientOf(session.hazelcast()), HazelcastInstance::shutdown);
-        resources.open(() -> session, Session::cancelAll);
+        resources.open(() -> session, Session::endAll);
         runMain(client, bundle, main);
         session.hazelcast().getJet().getJobs().stream()
                 .filter(job -> !job.getStatus().isTerminal() || !job.isUserCancelled())

@@ -2,7 +2,9 @@ package io.jetsnake.cli;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
+import io.jetsnake.PythonJobs;
 import io.jetsnake.cli.options.JobOptions;
+import io.jetsnake.cli.output.Table;
 import io.jetsnake.client.JobControl;
 import io.jetsnake.client.JobLifecycle;
 import io.jetsnake.client.Resources;
@@ -27,7 +29,7 @@ abstract class LifecycleCommand extends ClusterCommand {
     }
 
     /** Returns a word for what it has done. */
-    abstract String change(HazelcastInstance hazelcast, Job job) throws Exception;
+    abstract String change(HazelcastInstance hazelcast, Job job);
 
     @Command(name = "suspend", description = "Takes a snapshot of a stream, and stops it with its state kept.")
     static final class Suspend extends LifecycleCommand {
@@ -63,10 +65,22 @@ abstract class LifecycleCommand extends ClusterCommand {
         }
     }
 
-    @Command(name = "cancel", description = "Cancels a job, and waits until it has cleaned up.")
+    @Command(name = "stop", description = "Ends a stream with a last checkpoint, from which its next start goes on.")
+    static final class Stop extends LifecycleCommand {
+        @Override
+        String change(HazelcastInstance hazelcast, Job job) {
+            System.err.println(LAST_SNAPSHOT);
+            PythonJobs.stop(hazelcast, job)
+                    .ifPresent(last -> System.out.println(
+                            Table.printable("The checkpoint " + last.number() + " is in " + last.location())));
+            return "Stopped";
+        }
+    }
+
+    @Command(name = "cancel", description = "Cancels a job, and waits until it has cleaned up. Its checkpoints stay.")
     static final class Cancel extends LifecycleCommand {
         @Override
-        String change(HazelcastInstance hazelcast, Job job) throws Exception {
+        String change(HazelcastInstance hazelcast, Job job) {
             JobControl.cancel(job);
             return "Cancelled";
         }

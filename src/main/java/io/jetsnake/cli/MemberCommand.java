@@ -10,6 +10,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.LifecycleEvent;
 import io.jetsnake.cli.options.ClusterOptions;
 import io.jetsnake.client.Addresses;
+import io.jetsnake.client.CheckpointFolders;
 import io.jetsnake.client.ConfigFiles;
 import io.jetsnake.client.Logging;
 import io.jetsnake.client.Loopback;
@@ -71,6 +72,14 @@ final class MemberCommand implements Callable<Integer> {
             paramLabel = "MAP",
             description = "Gives a map an event journal, for 'run --from-map'. Takes a * wildcard.")
     private List<String> journals = new ArrayList<>();
+
+    @Option(
+            names = "--checkpoint-dir",
+            paramLabel = "DIRECTORY",
+            description =
+                    "One that all members share, an s3:// URL, or 'memory'. Default: JETSNAKE_CHECKPOINT_DIR, or else"
+                            + " ~/.local/state/jetsnake/checkpoints/CLUSTER.")
+    private @Nullable String checkpoints;
 
     @Option(
             names = "--no-uploads",
@@ -146,6 +155,7 @@ final class MemberCommand implements Callable<Integer> {
                 .setResourceUploadEnabled(!noUploads && config.getJetConfig().isResourceUploadEnabled());
         journals.forEach(map -> config.getMapConfig(map).setEventJournalConfig(Loopback.journal()));
         properties.forEach(config::setProperty);
+        CheckpointFolders.configure(config, checkpoints);
         return config;
     }
 

@@ -1,24 +1,19 @@
 package io.jetsnake.client;
 
-import static java.util.concurrent.TimeUnit.MINUTES;
-
-import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.JobConfigArguments;
 import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.metrics.JobMetrics;
 import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.jet.QueuedBytes;
+import io.jetsnake.internal.jet.StreamJobs;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
-import org.jspecify.annotations.Nullable;
 
 /** Configures, awaits and ends jobs. */
 public final class JobControl {
-    /** A cancel waits for cleanup.sh, which by default may take five minutes. */
-    public static final int CANCEL_MINUTES = 6;
-
     private JobControl() {}
 
     /**
@@ -50,19 +45,16 @@ public final class JobControl {
     }
 
     /** Returns once the job has cleaned up after itself. */
-    public static void cancel(Job job) throws Exception {
+    public static void cancel(Job job) {
         try {
-            job.cancel();
-        } catch (IllegalStateException e) {
-            if (!job.getStatus().isTerminal()) {
-                throw new RunFailedException(Failures.describe(e));
-            }
+            StreamJobs.cancel(job);
+        } catch (Failure e) {
+            throw new RunFailedException(String.valueOf(e.getMessage()));
         }
-        job.getFuture().handle((done, error) -> null).get(CANCEL_MINUTES, MINUTES);
     }
 
     /** For clean-up. A job in a cluster that is out of reach is left to its lease. */
-    public static void cancelUnlessEnded(Job job) throws Exception {
+    public static void cancelUnlessEnded(Job job) {
         try {
             if (!job.getFuture().isDone()) {
                 cancel(job);
@@ -72,17 +64,6 @@ public final class JobControl {
                 throw e;
             }
         }
-    }
-
-    /** The latest of that name. Jet's own search misses a job for a few seconds after its coordinator has left. */
-    public static @Nullable Job named(HazelcastInstance hazelcast, String name) {
-        Job found = hazelcast.getJet().getJob(name);
-        return found != null && !found.getStatus().isTerminal()
-                ? found
-                : hazelcast.getJet().getJobs().stream()
-                        .filter(job -> !job.isLightJob() && !job.getStatus().isTerminal() && name.equals(job.getName()))
-                        .findAny()
-                        .orElse(found);
     }
 
     /** Jet's status, but for a job that a user has cancelled, which it counts as failed. */

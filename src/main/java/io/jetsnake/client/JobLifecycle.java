@@ -5,7 +5,8 @@ import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.JobSuspensionCause;
-import io.jetsnake.internal.Deadline;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.jet.CheckpointedJobs;
 import io.jetsnake.internal.jet.JobMetadata;
 import io.jetsnake.internal.jet.StreamJobs;
 import java.time.Duration;
@@ -20,27 +21,21 @@ public final class JobLifecycle {
 
     private static final Duration POLL = Duration.ofMillis(100);
 
-    /** The last snapshot waits for the call under way, and for an outage. */
-    private static final Duration MAX_SUSPENSION_TIME = Duration.ofMinutes(10);
-
     private JobLifecycle() {}
 
-    /** Jet takes the request only from a running job, and forgets it if a fault restarts the job meanwhile. */
     public static void suspend(Job job) {
         checkKeepsState(job);
-        Deadline deadline =
-                new Deadline(MAX_SUSPENSION_TIME, "See what it waits for with 'jetsnake logs'.", () -> false);
-        for (JobStatus status; (status = activeStatusOf(job)) != JobStatus.SUSPENDED; ) {
-            try {
-                if (status == JobStatus.RUNNING) {
-                    requestSuspension(job);
-                }
-                deadline.sleep(POLL, "suspending the job");
-
-            } catch (Deadline.Passed e) {
-                throw new RunFailedException(String.valueOf(e.getMessage()));
-            }
+        activeStatusOf(job);
+        try {
+            StreamJobs.suspend(job, StreamJobs.MAX_SUSPENSION_TIME);
+        } catch (Failure e) {
+            throw new RunFailedException(String.valueOf(e.getMessage()));
         }
+    }
+
+    /** Says what the job has started from, if it takes checkpoints. */
+    public static String noticeOf(HazelcastInstance hazelcast, Job job) {
+        return CheckpointedJobs.noticeOf(hazelcast, job);
     }
 
     /** With {@code force}, the job goes on although its output may then lack or repeat records. */
@@ -59,7 +54,7 @@ public final class JobLifecycle {
     }
 
     /** The job is cancelled if the caller gives up before it runs, or if it fails while it has no state to keep. */
-    public static void awaitFirstStart(HazelcastInstance hazelcast, Job job, BooleanSupplier givenUp) throws Exception {
+    public static void awaitFirstStart(HazelcastInstance hazelcast, Job job, BooleanSupplier givenUp) {
         try {
             awaitRunning(job, givenUp);
         } catch (RunFailedException e) {
@@ -121,14 +116,6 @@ public final class JobLifecycle {
             throw new RunFailedException(
                     "the job is suspended, and keeps its state until it is resumed or cancelled. The cause: " + cause);
         });
-    }
-
-    private static void requestSuspension(Job job) {
-        try {
-            job.suspend();
-        } catch (IllegalStateException e) {
-            // It is being suspended already, or is no longer running.
-        }
     }
 
     private static JobStatus activeStatusOf(Job job) {

@@ -9,14 +9,18 @@ import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.JetService;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
+import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.PythonTransforms;
 import io.jetsnake.client.member.Queues;
+import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.hazelcast.OffloadPool;
+import io.jetsnake.internal.jet.CheckpointedJobs;
 import io.jetsnake.internal.jet.StreamJobs;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A command's or a program's hold on an embedded member or a cluster. */
 public final class Session {
+    private static final Duration LAST_CHECKPOINT_TIME = Duration.ofSeconds(15);
+
     private final HazelcastInstance hazelcast;
     private final Resources resources;
     private final @Nullable ClusterClient client;
@@ -143,9 +149,17 @@ public final class Session {
         Versions.checkCanSubmitTo(hazelcast());
     }
 
-    /** For an embedded member, whose jobs cannot outlive it. */
-    public void cancelAll() throws Exception {
+    /** For an embedded member, whose jobs cannot outlive it. A stream that can take a last checkpoint in time does. */
+    public void endAll() {
         for (Job job : hazelcast.getJet().getJobs()) {
+            try {
+                if (job.getStatus() == JobStatus.RUNNING && CheckpointedJobs.takesCheckpoints(hazelcast, job)) {
+                    CheckpointedJobs.stop(hazelcast, job, LAST_CHECKPOINT_TIME);
+                }
+            } catch (Failure e) {
+                System.err.println("jetsnake: the job " + job.getName()
+                        + " has no last checkpoint, and will go on from the one before: " + e.getMessage());
+            }
             if (!job.getStatus().isTerminal()) {
                 JobControl.cancel(job);
             }

@@ -3,7 +3,6 @@ package io.jetsnake.kafka;
 import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.function.FunctionEx;
-import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.pipeline.Sink;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.Sources;
@@ -11,6 +10,7 @@ import com.hazelcast.jet.pipeline.StreamSource;
 import io.jetsnake.internal.kafka.RecordEncoder;
 import io.jetsnake.internal.kafka.SinkSupplier;
 import io.jetsnake.internal.kafka.SourceSupplier;
+import io.jetsnake.internal.kafka.Start;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +34,8 @@ import org.apache.kafka.common.serialization.Serializer;
  * }</pre>
  */
 public final class KafkaTopics {
+    private static final String RESET = "auto.offset.reset";
+
     private KafkaTopics() {}
 
     /**
@@ -41,30 +43,54 @@ public final class KafkaTopics {
      * the topics end when the job first starts. If records are deleted before it has read them, the job stops.
      *
      * @param properties of Kafka's consumer, with its deserializers. With a {@code group.id}, each finished snapshot's offsets
-     *     are committed to that group, and never read from it.
+     *     are committed to that group.
      * @param projectionFn makes an item of a record, or returns null to skip it
      */
-    @SuppressWarnings("unchecked")
     public static <K, V, T> StreamSource<T> source(
             Properties properties, FunctionEx<ConsumerRecord<K, V>, T> projectionFn, String... topics) {
+        Map<String, Object> settings = settings(properties, "key.deserializer", "value.deserializer");
+        Object start = Objects.requireNonNullElse(settings.remove(RESET), "earliest");
+        if (!List.of("earliest", "latest").contains(start)) {
+            throw new IllegalArgumentException(RESET + " must be earliest or latest, but is " + start);
+        }
+        return source(
+                settings,
+                Start.of(start.equals("earliest") ? Start.Kind.OLDEST : Start.Kind.CURRENT),
+                projectionFn,
+                topics);
+    }
+
+    /** Like {@link #source(Properties, FunctionEx, String...)}, with a start that takes the place of {@code auto.offset.reset}. */
+    public static <K, V, T> StreamSource<T> source(
+            Properties properties,
+            KafkaStart start,
+            FunctionEx<ConsumerRecord<K, V>, T> projectionFn,
+            String... topics) {
+        Map<String, Object> settings = settings(properties, "key.deserializer", "value.deserializer");
+        settings.remove(RESET);
+        return source(settings, requireNonNull(start, "start must not be null").start, projectionFn, topics);
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <K, V, T> StreamSource<T> source(
+            Map<String, Object> settings,
+            Start start,
+            FunctionEx<ConsumerRecord<K, V>, T> projectionFn,
+            String... topics) {
         requireNonNull(projectionFn, "projectionFn must not be null");
         if (topics.length == 0) {
             throw new IllegalArgumentException("a source needs at least one topic");
         }
-        Map<String, Object> settings = settings(properties, "key.deserializer", "value.deserializer");
-        Object start = Objects.requireNonNullElse(settings.remove("auto.offset.reset"), "earliest");
-        if (!List.of("earliest", "latest").contains(start)) {
-            throw new IllegalArgumentException("auto.offset.reset must be earliest or latest, but is " + start);
-        }
+        start.check(List.of(topics), settings);
         SourceSupplier.Options options = new SourceSupplier.Options(
                 settings,
                 List.of(topics),
                 null,
-                start.equals("earliest"),
+                start,
                 (partition, record) -> projectionFn.apply((ConsumerRecord<K, V>) record),
                 null);
         return Sources.streamFromProcessorWithWatermarks(
-                "kafka", true, policy -> ProcessorMetaSupplier.of(2, new SourceSupplier(options, policy)));
+                "kafka", true, policy -> new SourceSupplier(options, policy).asVertex());
     }
 
     /**
@@ -85,7 +111,7 @@ public final class KafkaTopics {
                 settings(properties, "key.serializer", "value.serializer"),
                 requireNonNull(topic, "topic must not be null"),
                 encoders);
-        return Sinks.fromProcessor("to kafka", ProcessorMetaSupplier.of(1, supplier));
+        return Sinks.fromProcessor("to kafka", supplier.asVertex());
     }
 
     private static Map<String, Object> settings(Properties properties, String keyCodec, String valueCodec) {

@@ -6,11 +6,11 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.Job;
 import io.jetsnake.client.Failures;
-import io.jetsnake.client.JobControl;
 import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.member.Chunks;
 import io.jetsnake.client.plan.PlanRun;
 import io.jetsnake.internal.Threads;
+import io.jetsnake.internal.jet.StreamJobs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ServerSocket;
@@ -105,7 +105,7 @@ final class Action {
     }
 
     void awaitEnd() throws InterruptedException {
-        if (!ended.await(JobControl.CANCEL_MINUTES, MINUTES)) {
+        if (!ended.await(StreamJobs.CANCEL_MINUTES, MINUTES)) {
             throw new RunFailedException("a cancelled job has not ended");
         }
     }

@@ -6,16 +6,20 @@ import com.hazelcast.function.FunctionEx;
 import com.hazelcast.jet.JetService;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.Util;
-import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.JobNotFoundException;
+import io.jetsnake.Checkpoint;
+import io.jetsnake.PythonJobs;
 import io.jetsnake.client.Failures;
 import io.jetsnake.client.JobControl;
 import io.jetsnake.client.JobLifecycle;
 import io.jetsnake.client.JobLog;
+import io.jetsnake.client.KeyStates;
 import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.Session;
+import io.jetsnake.client.plan.Launch;
 import io.jetsnake.client.plan.PlanDocument;
 import io.jetsnake.client.plan.PlanRun;
+import io.jetsnake.internal.jet.StreamJobs;
 import java.io.IOException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -47,18 +51,15 @@ public final class Driver {
     }
 
     /** Starts a job that stays. The action ends, with the job's id, once the job runs. */
-    public int start(byte[] plan, String name, String guarantee, long snapshotMillis) throws IOException {
-        ProcessingGuarantee chosen = ProcessingGuarantee.valueOf(guarantee);
+    public int start(byte[] plan, byte[] how) throws IOException {
+        Launch launch = PlanDocument.launch(how);
         PlanRun run = new PlanRun(session, PlanDocument.plan(plan), true);
-        return begin(
-                run,
-                action -> run.detach(name, chosen, snapshotMillis, action::isCancelled)
-                        .getIdString());
+        return begin(run, action -> run.detach(launch, action::isCancelled).getIdString());
     }
 
     public @Nullable Job job(String nameOrId) {
         long id = Util.idFromString(nameOrId);
-        Job named = JobControl.named(hazelcast(), nameOrId);
+        Job named = StreamJobs.named(hazelcast(), nameOrId);
         return named != null || id == -1 ? named : hazelcast().getJet().getJob(id);
     }
 
@@ -96,11 +97,27 @@ public final class Driver {
         JobLifecycle.resume(hazelcast(), current(job), force);
     }
 
+    public @Nullable Checkpoint stop(Job job) {
+        return PythonJobs.stop(hazelcast(), current(job)).orElse(null);
+    }
+
+    public @Nullable Checkpoint resumedFrom(Job job) {
+        return PythonJobs.resumedFrom(hazelcast(), current(job)).orElse(null);
+    }
+
+    public String noticeOf(Job job) {
+        return JobLifecycle.noticeOf(hazelcast(), current(job));
+    }
+
+    public byte[] stateOf(Job job, @Nullable String stage, byte[] key) {
+        return KeyStates.asPickle(hazelcast(), current(job), stage, key);
+    }
+
     public StageHandle stageOf(Job job, @Nullable String name) {
         return new StageHandle(hazelcast(), current(job), name);
     }
 
-    public void cancel(Job job) throws Exception {
+    public void cancel(Job job) {
         JobControl.cancel(current(job));
     }
 
@@ -155,7 +172,7 @@ public final class Driver {
             action.awaitEnd();
         }
         if (!session.isRemote()) {
-            session.cancelAll();
+            session.endAll();
         }
     }
 }

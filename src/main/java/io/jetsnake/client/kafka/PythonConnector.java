@@ -6,6 +6,7 @@ import io.jetsnake.client.member.Kafka;
 import io.jetsnake.internal.kafka.RecordEncoder;
 import io.jetsnake.internal.kafka.SinkSupplier;
 import io.jetsnake.internal.kafka.SourceSupplier;
+import io.jetsnake.internal.kafka.Start;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -41,10 +42,24 @@ public final class PythonConnector implements BiFunction<Kafka.Topics, Boolean, 
                         properties,
                         topics.names(),
                         topics.notes(),
-                        topics.fromOldest(),
+                        startOf(topics),
                         topics.valuesOnly() ? PythonConnector::valueOf : PythonConnector::partsOf,
                         topics.ticks() ? Kafka::heartbeat : null),
                 EventTimePolicy.noEventTime());
+    }
+
+    @SuppressWarnings("unchecked")
+    private static Start startOf(Kafka.Topics topics) {
+        if (topics.start() instanceof Long millis) {
+            return new Start(Start.Kind.TIME, millis, Map.of());
+        }
+        if (topics.start() instanceof Map<?, ?> offsets) {
+            return new Start(Start.Kind.OFFSETS, 0, (Map<String, Map<Integer, Long>>) offsets);
+        }
+        return Start.of(
+                topics.start() != null
+                        ? Start.Kind.GROUP
+                        : topics.fromOldest() ? Start.Kind.OLDEST : Start.Kind.CURRENT);
     }
 
     private static Object valueOf(String partition, ConsumerRecord<?, ?> record) {

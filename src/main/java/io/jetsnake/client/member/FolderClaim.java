@@ -7,6 +7,7 @@ import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Job;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import io.jetsnake.internal.Directories;
+import io.jetsnake.internal.jet.CheckpointPlan;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -18,22 +19,29 @@ import java.util.regex.Pattern;
 
 /**
  * Marks a folder as one stream's, with an empty file named {@code .stream-JOB-EXECUTION}. A job's own cluster knows whether it
- * has ended. For other clusters, its coordinator keeps that file locked while it runs.
+ * has ended. For other clusters, its coordinator keeps that file locked while it runs. A stream with checkpoints has a second
+ * file, {@code .stream-JOB-EXECUTION-of-STREAM}, since a later job of that stream takes the folder along with the checkpoints.
  */
 final class FolderClaim {
     private static final Pattern MARKER = Pattern.compile("\\.stream-(\\d{1,19})-\\d+");
 
     private final Path marker;
     private final FileChannel channel;
+    private final String ofStream;
 
     /** For the coordinator. Throws if another stream has the folder. */
     FolderClaim(Path folder, ProcessorMetaSupplier.Context context) throws IOException {
         this.marker = markerOf(Files.createDirectories(folder), context);
+        Long stream = CheckpointPlan.streamIdOf(context);
+        this.ofStream = stream == null ? "" : "-of-" + stream;
         // Of two streams that start together, the second has to see the first. Between clusters, both may be refused.
         synchronized (OutputFolder.lockOf(context.hazelcastInstance())) {
             this.channel = FileChannel.open(marker, CREATE, WRITE);
             try {
                 tryLock(channel);
+                if (stream != null) {
+                    Files.write(Path.of(marker + ofStream), new byte[0]);
+                }
                 displaceOthers(folder, context);
             } catch (IOException | RuntimeException e) {
                 release(true);
@@ -52,6 +60,7 @@ final class FolderClaim {
         channel.close();
         if (hasEnded) {
             Files.deleteIfExists(marker);
+            Files.deleteIfExists(Path.of(marker + ofStream));
         }
     }
 
@@ -60,17 +69,23 @@ final class FolderClaim {
             Matcher name = MARKER.matcher(String.valueOf(file.getFileName()));
             if (name.matches() && !file.equals(marker)) {
                 long id = Long.parseUnsignedLong(name.group(1));
-                if (id == context.jobId() && isLocked(file)) { // This member may be the one that was left behind.
+                boolean isOurs =
+                        id == context.jobId() || (!ofStream.isEmpty() && Files.exists(Path.of(file + ofStream)));
+                if (isOurs && isLocked(file)) { // This member may be the one that was left behind.
                     continue;
                 }
                 Job other = context.hazelcastInstance().getJet().getJob(id);
-                if (id != context.jobId()
+                if (!isOurs
                         && (other == null ? isLocked(file) : !other.getStatus().isTerminal())) {
                     throw new JetException(
                             (other == null ? "a stream of another cluster" : "the job " + other.getName())
                                     + " writes to the folder " + folder + ". Give each stream a folder of its own");
                 }
-                Files.deleteIfExists(file);
+                for (Path own : Directories.list(folder)) {
+                    if (own.equals(file) || own.toString().startsWith(file + "-of-")) {
+                        Files.deleteIfExists(own);
+                    }
+                }
             }
         }
     }

@@ -10,6 +10,7 @@ import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.Sources;
 import com.hazelcast.jet.pipeline.StreamStage;
+import io.jetsnake.internal.jet.ConnectorContext;
 import io.jetsnake.internal.wire.Envelope;
 import java.io.Serial;
 import java.io.Serializable;
@@ -35,6 +36,7 @@ public final class Kafka {
      * @param notes the key under which the job's metadata has where it began to read
      * @param ticks whether a source sends heartbeats to {@link Watermarks}
      * @param valuesOnly whether a source may leave out what only a {@code KafkaRecord} has
+     * @param start in place of the oldest or the current record: milliseconds, offsets by topic and partition, or "group"
      */
     public record Topics(
             String notes,
@@ -42,7 +44,8 @@ public final class Kafka {
             Map<String, String> properties,
             boolean fromOldest,
             boolean ticks,
-            boolean valuesOnly)
+            boolean valuesOnly,
+            @Nullable Serializable start)
             implements Serializable {}
 
     public static StreamStage<Object> read(Pipeline pipeline, Topics topics, int parallelism) {
@@ -54,8 +57,9 @@ public final class Kafka {
 
     /** One producer on each member keeps the order of a key's records. */
     public static void write(GeneralStage<Object> records, Topics topics) {
-        records.writeTo(Sinks.fromProcessor("to kafka", ProcessorMetaSupplier.of(1, new Vertex(topics, true))))
-                .setLocalParallelism(1);
+        ProcessorMetaSupplier vertex =
+                ConnectorContext.vertex(1, new Vertex(topics, true), "the topic " + topics.names.get(0), List.of());
+        records.writeTo(Sinks.fromProcessor("to kafka", vertex)).setLocalParallelism(1);
     }
 
     /** For the connector. Without a time, it only says that the partition exists. */

@@ -15,6 +15,8 @@ import com.hazelcast.jet.pipeline.StreamStage;
 import com.hazelcast.map.EventJournalMapEvent;
 import com.hazelcast.map.IMap;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
+import io.jetsnake.internal.checkpoint.Owner;
+import io.jetsnake.internal.dag.DagHook;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -56,14 +58,14 @@ public final class MapEntries {
      * and the Python stage makes a bad record of it.
      */
     public static StreamStage<Map.Entry<Object, Object>> journal(
-            Pipeline pipeline, String map, JournalInitialPosition start, int parallelism) {
-        return pipeline.readFrom(Sources.<EventJournalMapEvent<Object, Object>, Object, Object>mapJournal(
-                        map, start, FunctionEx.identity(), com.hazelcast.jet.Util.mapPutEvents()))
+            Pipeline pipeline, String map, JournalInitialPosition start, int parallelism, Owner owner) {
+        StreamStage<EventJournalMapEvent<Object, Object>> events = pipeline.readFrom(
+                        Sources.<EventJournalMapEvent<Object, Object>, Object, Object>mapJournal(
+                                map, start, FunctionEx.identity(), com.hazelcast.jet.Util.mapPutEvents()))
                 .withoutTimestamps()
-                .setLocalParallelism(parallelism)
-                .map(new EntryOfEvent())
-                .setName("entries")
                 .setLocalParallelism(parallelism);
+        DagHook.describe(events, owner);
+        return events.map(new EntryOfEvent()).setName("entries").setLocalParallelism(parallelism);
     }
 
     /** Makes a list of an entry's key, its value and the name of the key's type. */

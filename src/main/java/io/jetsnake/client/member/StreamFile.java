@@ -17,6 +17,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes one member's lines of a stream into files named {@code MILLISECONDS-JOB-EXECUTION-PROCESSOR}. For exactly once, each
  * snapshot has a file of its own, which ends in {@code .tmp} until that has succeeded. The snapshot holds the names of such
- * files as an {@code ArrayList}, so a later execution can commit them.
+ * files as an {@code ArrayList}, so a later execution can commit them. With checkpoints, the two numbers in the middle are the
+ * stream's id and the execution's epoch, so that a later job knows the files too.
  */
 final class StreamFile extends BlockingProcessor {
     private static final BroadcastKey<String> PENDING = BroadcastKey.broadcastKey("jetsnake.files.1");
@@ -57,14 +59,17 @@ final class StreamFile extends BlockingProcessor {
 
     @Override
     protected void open(Context context) {
-        job = "-" + Long.toUnsignedString(context.jobId()) + "-";
-        execution = job + Long.toUnsignedString(context.executionId()) + "-";
-        index = context.globalProcessorIndex();
         connector = new ConnectorContext(context);
+        job = "-" + Long.toUnsignedString(connector.streamId()) + "-";
+        execution = Long.toUnsignedString(connector.epoch() > 0 ? connector.epoch() : context.executionId());
+        index = context.globalProcessorIndex();
+        if (!context.isLightJob() && connector.note(StreamFolder.begunKeyOf(directory)) == null) {
+            connector.setNote(StreamFolder.begunKeyOf(directory), true);
+        }
         isTransactional = context.processingGuarantee() == ProcessingGuarantee.EXACTLY_ONCE;
     }
 
-    /** A reader may have taken a committed file away, so the job's metadata tells that from one that is lost. */
+    /** A reader may have taken a committed file away, so a note tells that from one that is lost. */
     @Override
     protected void restoreFromSnapshot(Object key, Object names) {
         ConnectorContext job = requireNonNull(connector);
@@ -74,14 +79,14 @@ final class StreamFile extends BlockingProcessor {
             if (!Files.notExists(uncommitted)) {
                 pending.add(name);
             } else if (!Files.exists(Path.of(directory, name))
-                    && !(job.metadata(keyOf(name)) instanceof List<?> committed && committed.contains(name))) {
+                    && !(job.note(keyOf(name)) instanceof List<?> committed && committed.contains(name))) {
                 if (!job.isForced()) {
                     throw new JetException(
                             "the file " + uncommitted + " is gone, with output that was yet to be committed. Put it"
                                     + " back and resume the job, or go on without it with 'jetsnake resume --force'");
                 }
                 job.warn("Going on without the output in " + uncommitted);
-                job.setMetadata(keyOf(name), new ArrayList<>((List<?>) names));
+                job.setNote(keyOf(name), new ArrayList<>((List<?>) names));
             }
         }
     }
@@ -130,7 +135,7 @@ final class StreamFile extends BlockingProcessor {
 
     private Open begin() throws IOException {
         lastMillis = Math.max(lastMillis + 1, System.currentTimeMillis());
-        String name = lastMillis + execution + index;
+        String name = lastMillis + job + execution + "-" + index;
         Path file = Files.createDirectories(Path.of(directory)).resolve(isTransactional ? name + UNCOMMITTED : name);
         FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE);
         open = new Open(name, channel, new BufferedWriter(Channels.newWriter(channel, StandardCharsets.UTF_8)));
@@ -142,6 +147,7 @@ final class StreamFile extends BlockingProcessor {
             open.channel.force(true);
             if (isTransactional) {
                 open.channel.close();
+                syncFolder();
                 pending.add(open.name);
                 open = null;
             }
@@ -150,13 +156,22 @@ final class StreamFile extends BlockingProcessor {
 
     private void commit() throws IOException {
         for (String name : pending) {
-            Files.move(
-                    Path.of(directory, name + UNCOMMITTED), Path.of(directory, name), StandardCopyOption.ATOMIC_MOVE);
+            try {
+                Files.move(
+                        Path.of(directory, name + UNCOMMITTED),
+                        Path.of(directory, name),
+                        StandardCopyOption.ATOMIC_MOVE);
+            } catch (NoSuchFileException e) {
+                if (!Files.exists(
+                        Path.of(directory, name))) { // Otherwise an execution that was cut off has committed it.
+                    throw e;
+                }
+            }
         }
         pending.stream()
                 .map(this::keyOf)
                 .distinct()
-                .forEach(key -> requireNonNull(connector).setMetadata(key, new ArrayList<>(pending)));
+                .forEach(key -> requireNonNull(connector).setNoteSoon(key, new ArrayList<>(pending)));
         pending.clear();
     }
 
@@ -170,9 +185,23 @@ final class StreamFile extends BlockingProcessor {
         commit();
         for (Path file : index == 0 ? Directories.list(Path.of(directory)) : List.<Path>of()) {
             String name = String.valueOf(file.getFileName());
-            if (name.endsWith(UNCOMMITTED) && name.contains(job) && !name.contains(execution)) {
+            if (name.endsWith(UNCOMMITTED) && name.contains(job) && isEarlier(name)) {
                 Files.deleteIfExists(file);
             }
+        }
+    }
+
+    /** One that was cut off must not delete the files of the execution that has taken over. */
+    private boolean isEarlier(String name) {
+        String its = name.substring(name.indexOf(job) + job.length()).replaceFirst("-.*", "");
+        long epoch = requireNonNull(connector).epoch();
+        return epoch == 0 ? !its.equals(execution) : its.matches("\\d{1,18}") && Long.parseLong(its) < epoch;
+    }
+
+    /** A checkpoint that outlasts a loss of power must find the file that it names. */
+    private void syncFolder() throws IOException {
+        try (FileChannel folder = FileChannel.open(Path.of(directory))) {
+            folder.force(true);
         }
     }
 

@@ -6,11 +6,13 @@ import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.core.ProcessorSupplier;
+import io.jetsnake.internal.jet.ConnectorContext;
 import java.io.IOException;
 import java.io.Serial;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -25,10 +27,23 @@ public final class StreamFolder implements ProcessorMetaSupplier {
     private static final long serialVersionUID = 1L;
 
     private final String directory;
+    private final @Nullable OutputFolder checked;
     private transient @Nullable FolderClaim claim;
 
-    public StreamFolder(String directory) {
+    /** @param checked says what the folder may hold when the stream first writes there; null for anything */
+    public StreamFolder(String directory, @Nullable OutputFolder checked) {
         this.directory = directory;
+        this.checked = checked;
+    }
+
+    /** Of the note that the stream has begun to write there. */
+    static String begunKeyOf(String directory) {
+        return "jetsnake.files.begun.1." + directory;
+    }
+
+    @Override
+    public Map<String, String> getTags() {
+        return Map.of(ConnectorContext.SHAPE_TAG, "the folder " + directory);
     }
 
     @Override
@@ -47,7 +62,7 @@ public final class StreamFolder implements ProcessorMetaSupplier {
 
     @Override
     public Function<? super Address, ? extends ProcessorSupplier> get(List<Address> addresses) {
-        return address -> new OnEachMember(directory);
+        return address -> new OnEachMember(directory, checked);
     }
 
     @Override
@@ -57,9 +72,12 @@ public final class StreamFolder implements ProcessorMetaSupplier {
         }
     }
 
-    private record OnEachMember(String directory) implements ProcessorSupplier {
+    private record OnEachMember(String directory, @Nullable OutputFolder checked) implements ProcessorSupplier {
         @Override
         public void init(ProcessorSupplier.Context context) {
+            if (checked != null && new ConnectorContext(context).note(begunKeyOf(directory)) == null) {
+                checked.task(OutputFolder.Step.CHECK).accept(context.hazelcastInstance());
+            }
             if (context.processingGuarantee() == ProcessingGuarantee.EXACTLY_ONCE
                     && !FolderClaim.isVisible(Path.of(directory), context)) {
                 throw new JetException(

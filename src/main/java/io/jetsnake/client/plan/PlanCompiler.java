@@ -27,7 +27,9 @@ import io.jetsnake.client.member.Seed;
 import io.jetsnake.client.member.SideOutputs;
 import io.jetsnake.client.member.StreamFolder;
 import io.jetsnake.client.member.Watermarks;
+import io.jetsnake.internal.checkpoint.Owner;
 import io.jetsnake.internal.dag.DagHook;
+import io.jetsnake.internal.jet.SavedStateSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -87,7 +89,12 @@ final class PlanCompiler {
         List<Output> inputs = node.texts("inputs").stream()
                 .map(id -> requireNonNull(outputs.get(id), id))
                 .toList();
-        return inputs.isEmpty() ? source(node) : stage(node, inputs.get(0), inputs);
+        Output output = inputs.isEmpty() ? source(node) : stage(node, inputs.get(0), inputs);
+        Owner owner = node.owner();
+        if (owner != null) {
+            DagHook.describe(requireNonNull(output).stage, owner);
+        }
+        return output;
     }
 
     private @Nullable Output source(PlanDocument node) {
@@ -95,19 +102,23 @@ final class PlanCompiler {
             case "items" -> Output.of(transport.readInto(pipeline, "items"), 1);
             case "read_files" -> Output.of(pipeline.readFrom(node.files().asSource()), 1);
             case "read_map" -> Output.of(pipeline.readFrom(Sources.map(node.text("map"))), 1);
-            case "read_journal" -> journal(node.text("map"), node.flag("from_oldest"), node.count("parallelism"));
+            case "read_journal" -> journal(node, node.count("parallelism"));
+            case "read_state" -> Output.of(pipeline.readFrom(SavedStateSource.of(node.savedState())), 1);
             case "read_kafka" ->
                 Output.of(Kafka.read(pipeline, node.topics(), node.count("parallelism")), node.count("parallelism"));
             case "start" ->
                 Output.of(
                         node.flag("is_stream")
-                                ? Seed.stream(pipeline, node.count("parallelism"))
+                                ? DagHook.mark(
+                                        Seed.stream(pipeline, node.count("parallelism")), DagHook.Role.SAVES_NOTHING)
                                 : Seed.batch(pipeline),
                         node.count("parallelism"));
             case "folder" -> {
                 OutputFolder folder = new OutputFolder(node.text("directory"), node.text("mode"), node.text("prefix"));
                 folders.add(folder);
-                EachMember.addTask(checks, "folder", folder.task(OutputFolder.Step.CHECK));
+                if (!detached) { // Otherwise the output may be that of the job which this one goes on from.
+                    EachMember.addTask(checks, "folder", folder.task(OutputFolder.Step.CHECK));
+                }
                 yield null;
             }
             default -> throw new IllegalArgumentException("a plan has no source of the kind " + node.text("kind"));
@@ -131,6 +142,10 @@ final class PlanCompiler {
                 input.then((stage, parallelism) ->
                         Watermarks.after((StreamStage<Object>) stage, node.watermarks(), parallelism));
             case "union" -> inputs.stream().reduce(PlanCompiler::merged).orElseThrow();
+            case "initial_state" -> {
+                DagHook.initialize(input.stage, (BatchStage<Object>) inputs.get(1).stage, node.text("version"));
+                yield null;
+            }
             case "join" ->
                 input.then((left, parallelism) -> Keyed.join(left, (BatchStage<Object>) inputs.get(1).stage)
                         .setLocalParallelism(parallelism));
@@ -154,11 +169,20 @@ final class PlanCompiler {
                         .writeTo(Sinks.fromProcessor(
                                 "files",
                                 stage instanceof StreamStage
-                                        ? new StreamFolder(node.text("directory"))
+                                        ? streamFolder(node.text("directory"))
                                         : ProcessorMetaSupplier.of(
                                                 1, new PartFile.Factory(node.text("directory"), node.text("prefix")))));
             default -> throw new IllegalArgumentException("a plan has no node of the kind " + node.text("kind"));
         }
+    }
+
+    private StreamFolder streamFolder(String directory) {
+        return new StreamFolder(
+                directory,
+                folders.stream()
+                        .filter(folder -> detached && folder.directory().equals(directory))
+                        .findAny()
+                        .orElse(null));
     }
 
     private static Output merged(Output one, Output other) {
@@ -169,12 +193,13 @@ final class PlanCompiler {
         return new Output(both.setLocalParallelism(parallelism), parallelism);
     }
 
-    private Output journal(String map, boolean fromOldest, int parallelism) {
-        JournalInitialPosition start =
-                fromOldest ? JournalInitialPosition.START_FROM_OLDEST : JournalInitialPosition.START_FROM_CURRENT;
-        EachMember.addJournalCheck(checks, map);
-        DagHook.of(pipeline);
-        return Output.of(MapEntries.journal(pipeline, map, start, parallelism), parallelism);
+    private Output journal(PlanDocument node, int parallelism) {
+        JournalInitialPosition start = node.flag("from_oldest")
+                ? JournalInitialPosition.START_FROM_OLDEST
+                : JournalInitialPosition.START_FROM_CURRENT;
+        EachMember.addJournalCheck(checks, node.text("map"));
+        return Output.of(
+                MapEntries.journal(pipeline, node.text("map"), start, parallelism, node.journal()), parallelism);
     }
 
     /** The steps of a Python program that share a worker. */

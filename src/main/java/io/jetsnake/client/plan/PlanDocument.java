@@ -2,6 +2,7 @@ package io.jetsnake.client.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hazelcast.jet.config.ProcessingGuarantee;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.client.Configs;
 import io.jetsnake.client.UsageException;
@@ -10,10 +11,17 @@ import io.jetsnake.client.member.MapEntries;
 import io.jetsnake.client.member.Watermarks;
 import io.jetsnake.client.records.CsvFile;
 import io.jetsnake.client.records.FileChunks;
+import io.jetsnake.internal.checkpoint.Advice;
+import io.jetsnake.internal.checkpoint.Document;
+import io.jetsnake.internal.checkpoint.Locations;
+import io.jetsnake.internal.checkpoint.Owner;
+import io.jetsnake.internal.checkpoint.StartOptions;
 import io.jetsnake.internal.codec.Pickled;
 import io.jetsnake.internal.codec.Pickles;
+import io.jetsnake.internal.jet.SavedStateSource;
 import io.jetsnake.internal.spec.Setting;
 import io.jetsnake.internal.spec.StageSettings;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads what {@code planning.py} sends: a pickle of plain values. */
 public final class PlanDocument {
     /** A program under {@code jetsnake submit} may import another release than the command's. */
-    private static final long FORMAT = 3;
+    private static final long FORMAT = 4;
 
     private final Map<?, ?> fields;
 
@@ -39,6 +47,23 @@ public final class PlanDocument {
                 document.flag("has_batches"),
                 document.flag("is_stream"),
                 document.flag("is_ordered"));
+    }
+
+    /** From {@code launching.py}. */
+    public static Launch launch(byte[] pickle) {
+        PlanDocument document = open(pickle);
+        return new Launch(
+                document.text("name"),
+                ProcessingGuarantee.valueOf(document.text("guarantee")),
+                (Long) document.get("interval"),
+                document.flag("replaces"),
+                new StartOptions(
+                        document.root(),
+                        document.flag("is_fresh"),
+                        Locations.checkedReference(document.text("from")),
+                        (Long) document.get("number"),
+                        document.texts("dropped"),
+                        Advice.PYTHON));
     }
 
     /** Checks a step's settings, and returns the module and the function of its handler, if it names one. */
@@ -79,6 +104,41 @@ public final class PlanDocument {
         return document;
     }
 
+    /** Null for a node that has nothing in a checkpoint, or whose vertex tells of that itself. */
+    @Nullable
+    Owner owner() {
+        return fields.containsKey("owner") ? Owner.read(new Document(get("owner"))) : null;
+    }
+
+    Owner journal() {
+        String map = text("map");
+        String id = fields.get("source_id") instanceof String given ? given : "";
+        return Owner.of(Owner.Kind.SOURCE, "read_journal(" + map + ")", id, Owner.JOURNAL + " of the map " + map);
+    }
+
+    SavedStateSource.Wanted savedState() {
+        return new SavedStateSource.Wanted(
+                root(), Locations.checkedReference(text("from")), (Long) get("number"), text("step"));
+    }
+
+    private String root() {
+        return text("root").isEmpty() ? "" : Locations.checked(text("root"));
+    }
+
+    /** Offsets come as lists of a topic, a partition and an offset. */
+    private static @Nullable Serializable startIn(@Nullable Object start) {
+        if (!(start instanceof List<?> offsets)) {
+            return (Serializable) start;
+        }
+        TreeMap<String, Map<Integer, Long>> byTopic = new TreeMap<>();
+        for (Object each : offsets) {
+            List<?> parts = (List<?>) each;
+            byTopic.computeIfAbsent((String) parts.get(0), unused -> new TreeMap<>())
+                    .put(Math.toIntExact((Long) parts.get(1)), (Long) parts.get(2));
+        }
+        return byTopic;
+    }
+
     Watermarks.Factory watermarks() {
         return new Watermarks.Factory(text("source"), (Long) get("lag"), (Long) get("idle_timeout"), text("group"));
     }
@@ -117,7 +177,8 @@ public final class PlanDocument {
                 properties,
                 flag("from_oldest"),
                 flag("heartbeats"),
-                fields.containsKey("values_only"));
+                fields.containsKey("values_only"),
+                startIn(fields.get("start")));
     }
 
     PythonServiceConfig stepsConfig() {

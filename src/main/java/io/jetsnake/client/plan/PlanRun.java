@@ -8,10 +8,14 @@ import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.client.Failures;
 import io.jetsnake.client.JobControl;
 import io.jetsnake.client.JobLifecycle;
+import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.Session;
 import io.jetsnake.client.Transport;
 import io.jetsnake.client.UsageException;
 import io.jetsnake.client.member.OutputFolder;
+import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.checkpoint.Locations;
+import io.jetsnake.internal.dag.CheckpointedStart;
 import io.jetsnake.internal.jet.StreamJobs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -61,7 +65,7 @@ public final class PlanRun {
     public Job start(BooleanSupplier givenUp) throws IOException {
         check(givenUp);
         hasHiddenOutput = plan.has("folder");
-        return submit(compiled.pipeline(), jars());
+        return submit(compiled.pipeline(), jars(List.of()));
     }
 
     /** For when the job has succeeded. Makes its files appear. */
@@ -73,22 +77,25 @@ public final class PlanRun {
     }
 
     /** Like {@link #start} for a named job that stays. Returns once it runs. */
-    public Job detach(String name, ProcessingGuarantee guarantee, long snapshotMillis, BooleanSupplier givenUp)
-            throws Exception {
-        checkNameIsFree(name);
+    public Job detach(Launch launch, BooleanSupplier givenUp) throws Exception {
+        if (!launch.replaces()) {
+            checkNameIsFree(launch);
+        }
         check(givenUp);
-        Job job = session.submit(compiled.pipeline(), jars(), () -> {
-            JobConfig config = new JobConfig()
-                    .setName(name)
-                    .setProcessingGuarantee(guarantee)
-                    .setSnapshotIntervalMillis(snapshotMillis)
-                    .setStoreMetricsAfterJobCompletion(true);
-            return guarantee == ProcessingGuarantee.NONE
-                    ? config
-                    : StreamJobs.keepingState(compiled.pipeline(), config);
-        });
-        JobLifecycle.awaitFirstStart(session.hazelcast(), job, givenUp);
-        return job;
+        CheckpointedStart start = new CheckpointedStart(session.hazelcast(), compiled.pipeline(), launch.options());
+        List<Path> jars = jars(List.of(launch.options().root(), launch.options().from()));
+        try {
+            if (launch.replaces()) {
+                session.checkVersions();
+                start.replace(launch.name());
+            }
+            Job job = start.submit(
+                    () -> session.submit(compiled.pipeline(), jars, () -> start.configure(configOf(launch))), givenUp);
+            JobLifecycle.awaitFirstStart(session.hazelcast(), job, givenUp);
+            return job;
+        } catch (Failure e) {
+            throw new RunFailedException(String.valueOf(e.getMessage()));
+        }
     }
 
     /** Returns once the jobs that do not stay have ended and cleaned up. */
@@ -103,13 +110,26 @@ public final class PlanRun {
         }
     }
 
-    private void checkNameIsFree(String name) {
+    private JobConfig configOf(Launch launch) {
+        JobConfig config = new JobConfig()
+                .setName(launch.name())
+                .setProcessingGuarantee(launch.guarantee())
+                .setSnapshotIntervalMillis(launch.snapshotMillis())
+                .setStoreMetricsAfterJobCompletion(true);
+        return launch.guarantee() == ProcessingGuarantee.NONE
+                ? config
+                : StreamJobs.keepingState(compiled.pipeline(), config);
+    }
+
+    private void checkNameIsFree(Launch launch) {
+        String name = launch.name();
         Job earlier = session.hazelcast().getJet().getJob(name);
         JobStatus status = earlier == null ? JobStatus.COMPLETED : earlier.getStatus();
         if (!status.isTerminal()) {
             String remedy =
                     status == JobStatus.SUSPENDED ? "suspended. Resume it, cancel it" : "already running. Cancel it";
-            throw new UsageException("a job called " + name + " is " + remedy + ", or choose another name");
+            throw new UsageException("a job called " + name + " is " + remedy + ", replace it with "
+                    + launch.options().advice().replace() + ", or choose another name");
         }
     }
 
@@ -123,8 +143,8 @@ public final class PlanRun {
         }
     }
 
-    /** What the job needs besides the library. */
-    private List<Path> jars() throws IOException {
+    /** What the job needs besides the library, if it has checkpoints in these places. */
+    private List<Path> jars(List<String> checkpoints) throws IOException {
         List<Path> jars = new ArrayList<>();
         if (plan.has("read_files", "write_csv") && session.isRemote()) {
             jars.add(Session.library().resolveSibling("jetsnake-cli.jar"));
@@ -133,6 +153,15 @@ public final class PlanRun {
             try (Stream<Path> files = Files.list(Session.library().resolveSibling("lib/kafka"))) {
                 files.filter(file -> file.toString().endsWith(".jar")).sorted().forEach(jars::add);
             }
+        }
+        Stream<String> read = plan.nodes().stream()
+                .filter(node -> node.text("kind").equals("read_state"))
+                .flatMap(node -> Stream.of(node.text("root"), node.text("from")));
+        if (session.isRemote() && Stream.concat(checkpoints.stream(), read).anyMatch(Locations::isS3)) {
+            List<Path> names = jars.stream().map(Path::getFileName).toList();
+            Locations.s3Jars().stream()
+                    .filter(jar -> !names.contains(jar.getFileName()))
+                    .forEach(jars::add);
         }
         return jars;
     }

@@ -46,6 +46,11 @@ public final class ClusterCallbacks implements Callbacks {
     public record Scope(String prefix, boolean isShadow, Consumer<String> doubts) {
         /** The 1 is the format. */
         public static final Scope SUBMITTED = new Scope("jetsnake.agreed.1.", false, report -> {});
+
+        /** What the keys of one stage's own topics begin with. */
+        public String prefixOf(String vertex) {
+            return prefix + "[" + vertex + ", ";
+        }
     }
 
     /** The metadata is a map that lasts as long as the job. */
@@ -97,7 +102,7 @@ public final class ClusterCallbacks implements Callbacks {
     /** The first proposal of any worker holds, on any member and in any execution. A topic that begins with "job" is that of all stages. */
     private @Nullable Object propose(Object topic, @Nullable Object proposal) {
         boolean isForAllStages = topic.toString().startsWith("job ");
-        String key = scope.prefix + (isForAllStages ? topic : List.of(context.vertexName(), topic));
+        String key = isForAllStages ? scope.prefix + topic : scope.prefixOf(context.vertexName()) + topic + "]";
         try {
             return proposal == null ? metadata.get().get(key) : metadata.get().putIfAbsent(key, proposal);
         } catch (RuntimeException e) {

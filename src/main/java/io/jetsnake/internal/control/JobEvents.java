@@ -33,13 +33,24 @@ public final class JobEvents {
     }
 
     /** Waits a few seconds at most, and never throws. */
-    public synchronized void post(Level level, String message) {
+    public void post(Level level, String message) {
+        write(level, message, true);
+    }
+
+    /** Like {@link #post}, for what is no fault. The list of jobs does not show it. */
+    public void inform(String message) {
+        write(Level.INFO, message, false);
+    }
+
+    private synchronized void write(Level level, String message, boolean isListed) {
         long now = System.currentTimeMillis();
         String text = message.substring(0, Math.min(message.length(), MAX_LENGTH));
         member.getLoggingService().getLogger(Logs.STAGE_CATEGORY).log(level, prefix + text);
         try {
             log.write(List.of(new Activity.Line(lines++, now, level, "jetsnake", text)));
-            store.put(DiagnosticsStore.FAULT, List.of(Long.toString(now), text), LIFE_IN_THE_LIST);
+            if (isListed) {
+                store.put(DiagnosticsStore.FAULT, List.of(Long.toString(now), text), LIFE_IN_THE_LIST);
+            }
         } catch (RuntimeException e) {
             if (member.getLifecycleService().isRunning()) {
                 member.getLoggingService().getLogger(Logs.STAGE_CATEGORY).fine("Could not report on a job", e);

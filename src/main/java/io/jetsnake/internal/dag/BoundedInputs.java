@@ -5,8 +5,10 @@ import com.hazelcast.jet.core.Edge;
 import com.hazelcast.jet.core.Inbox;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.Vertex;
+import io.jetsnake.internal.hazelcast.StageStates;
 import io.jetsnake.internal.hazelcast.Wrapper;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -24,22 +26,32 @@ final class BoundedInputs extends Wrapper {
         this.ordinals = ordinals;
     }
 
-    static void readOnce(PlannedDag dag) {
-        Set<Vertex> endless = dag.downstream(dag.streamSources(), edge -> true);
-        List<Vertex> stateful =
-                dag.vertices().stream().filter(dag::isStatefulPython).toList();
+    /**
+     * Returns the vertices at which they meet.
+     *
+     * @param withJetsOwn whether Jet's windows and stateful stages count too, as they have to where every start is a restart
+     */
+    static Set<Vertex> readOnce(PlannedDag dag, boolean withJetsOwn) {
+        Set<Vertex> endless = dag.downstream(dag.streamReaders(), edge -> true);
+        List<Vertex> stateful = dag.vertices().stream()
+                .filter(vertex -> dag.isStatefulPython(vertex)
+                        || (withJetsOwn && StageStates.shapeOf(dag.plan.transformOf(vertex)) != null))
+                .toList();
+        Set<Vertex> merges = new HashSet<>();
         for (Vertex vertex : dag.upstream(stateful, edge -> true)) {
             List<Edge> bounded = dag.inputs(vertex).stream()
                     .filter(edge -> !endless.contains(edge.getSource()))
                     .toList();
-            if (endless.contains(vertex) && !dag.streamSources().contains(vertex) && !bounded.isEmpty()) {
+            if (endless.contains(vertex) && !bounded.isEmpty()) {
                 refuseDeadlock(dag, vertex, bounded, endless);
                 bounded.forEach(edge -> edge.priority(-1));
                 Wrapper.add(
                         vertex,
                         new Wrap(bounded.stream().map(Edge::getDestOrdinal).toList()));
+                merges.add(vertex);
             }
         }
+        return merges;
     }
 
     /** A source that also feeds the stream before the vertex could not end, since nobody would read that meanwhile. */

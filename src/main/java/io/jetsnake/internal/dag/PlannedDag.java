@@ -81,6 +81,42 @@ final class PlannedDag {
         return vertices.stream().filter(plan::isStreamSource).toList();
     }
 
+    /** Whether it reads a stream itself. Where a source needs a second vertex for its timestamps, that one stands for it. */
+    boolean isStreamReader(Vertex vertex) {
+        return inputs(vertex).isEmpty() && plan.isStreamSource(standingFor(vertex));
+    }
+
+    List<Vertex> streamReaders() {
+        return vertices.stream().filter(this::isStreamReader).toList();
+    }
+
+    @Nullable
+    Object transformOfReader(Vertex reader) {
+        return plan.transformOf(standingFor(reader));
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    Vertex vertexOf(Object transform) {
+        return vertices.stream()
+                .filter(vertex -> plan.transformOf(vertex) == transform)
+                .findAny()
+                .orElseThrow();
+    }
+
+    /** It and all that feed it, also as the side of a hash join. */
+    Set<Vertex> allUpstream(Vertex end) {
+        return reached(
+                List.of(end),
+                vertex -> dag.getInboundEdges(vertex.getName()).stream().map(Edge::getSource));
+    }
+
+    private Vertex standingFor(Vertex source) {
+        List<Edge> edges = outputs(source);
+        return plan.transformOf(source) == null && edges.size() == 1
+                ? edges.get(0).getDestination()
+                : source;
+    }
+
     private static List<Edge> withoutJoinedSides(List<Edge> edges) {
         return edges.stream()
                 .filter(edge -> edge.getRoutingPolicy() != RoutingPolicy.BROADCAST)

@@ -19,7 +19,9 @@ import com.hazelcast.jet.impl.pipeline.transform.WindowGroupTransform;
 import com.hazelcast.jet.impl.processor.AsyncTransformUsingServiceUnorderedP;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.SinkStage;
 import com.hazelcast.jet.pipeline.Sinks;
+import com.hazelcast.jet.pipeline.Stage;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
@@ -73,8 +75,10 @@ public final class JetPlan {
     }
 
     /** Stands for the stage, and later for its vertex. */
-    public static Object transformOf(GeneralStage<?> stage) {
-        return AbstractStage.transformOf(stage);
+    public static Object transformOf(Stage stage) {
+        return stage instanceof SinkStage sink
+                ? AbstractStage.transformOf(sink)
+                : AbstractStage.transformOf((GeneralStage<?>) stage);
     }
 
     public @Nullable Object transformOf(Vertex vertex) {
@@ -116,7 +120,13 @@ public final class JetPlan {
     /** Whether it is a {@code mapUsingServiceAsync} that was told not to keep the order. Only its lambda shows that. */
     public boolean emitsAsCallsEnd(Vertex vertex) {
         String unordered = AsyncTransformUsingServiceUnorderedP.class.getName().replace('.', '/');
-        List<String> makers = new ArrayList<>();
+        return lambdasIn(supplierOf(vertex)).stream()
+                .anyMatch(lambda -> lambda.getImplClass().equals(unordered));
+    }
+
+    /** In the order of their serialization. */
+    static List<SerializedLambda> lambdasIn(@Nullable Object whole) {
+        List<SerializedLambda> lambdas = new ArrayList<>();
         try (ObjectOutputStream probe = new ObjectOutputStream(OutputStream.nullOutputStream()) {
             {
                 enableReplaceObject(true);
@@ -125,16 +135,16 @@ public final class JetPlan {
             @Override
             protected @Nullable Object replaceObject(Object part) {
                 if (part instanceof SerializedLambda lambda) {
-                    makers.add(lambda.getImplClass());
+                    lambdas.add(lambda);
                 }
                 return part instanceof Serializable ? part : null;
             }
         }) {
-            probe.writeObject(supplierOf(vertex));
+            probe.writeObject(whole);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return makers.contains(unordered);
+        return lambdas;
     }
 
     public @Nullable Object supplierOf(Vertex vertex) {

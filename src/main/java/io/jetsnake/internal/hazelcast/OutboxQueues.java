@@ -20,6 +20,11 @@ public final class OutboxQueues {
 
     private OutboxQueues() {}
 
+    /** An outbox that passes its items on to another as they are. */
+    public interface Forwarding extends Outbox {
+        Outbox target();
+    }
+
     /** Tells how many items wait in the queues that the outbox fills, or zero if those cannot be seen. */
     public static IntSupplier queuedItems(Outbox outbox) {
         List<QueuedPipe<?>> queues =
@@ -45,6 +50,9 @@ public final class OutboxQueues {
 
     /** Without the edge to the snapshot. There are none if the outbox is not built as we know it. */
     private static List<List<QueuedPipe<?>>> queuesOfEachEdge(Outbox outbox) {
+        if (outbox instanceof Forwarding own) {
+            return queuesOfEachEdge(own.target());
+        }
         if (!(outbox instanceof OutboxImpl)) {
             return List.of();
         }

@@ -1,6 +1,8 @@
 package io.jetsnake.internal.hazelcast;
 
+import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.function.FunctionEx;
+import com.hazelcast.internal.serialization.SerializationService;
 import com.hazelcast.jet.impl.pipeline.AbstractStage;
 import com.hazelcast.jet.impl.pipeline.ComputeStageImplBase;
 import com.hazelcast.jet.impl.pipeline.FunctionAdapter;
@@ -9,8 +11,10 @@ import com.hazelcast.jet.impl.pipeline.StreamStageImpl;
 import com.hazelcast.jet.impl.pipeline.transform.AbstractTransform;
 import com.hazelcast.jet.impl.pipeline.transform.BatchSourceTransform;
 import com.hazelcast.jet.impl.pipeline.transform.HashJoinTransform;
+import com.hazelcast.jet.impl.pipeline.transform.ProcessorTransform;
 import com.hazelcast.jet.impl.pipeline.transform.StreamSourceTransform;
 import com.hazelcast.jet.impl.pipeline.transform.Transform;
+import com.hazelcast.jet.impl.util.Util;
 import com.hazelcast.jet.pipeline.GeneralStage;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.StreamStage;
@@ -36,6 +40,19 @@ public final class Pipelines {
                 : Reflection.get(stage, ComputeStageImplBase.class, "DO_NOT_ADAPT");
         return new StreamStageImpl<>(
                 AbstractStage.transformOf(stage), (FunctionAdapter) adapter, (PipelineImpl) stage.getPipeline());
+    }
+
+    /** From a member or a client. */
+    public static Pipeline copyOf(HazelcastInstance hazelcast, Pipeline pipeline) {
+        SerializationService serialization = Util.getSerializationService(hazelcast);
+        return serialization.toObject(serialization.toData(pipeline));
+    }
+
+    /** That of a custom transform, or null. */
+    public static @Nullable Object supplierOf(GeneralStage<?> stage) {
+        return AbstractStage.transformOf(stage) instanceof ProcessorTransform custom
+                ? Reflection.get(custom, ProcessorTransform.class, "processorSupplier")
+                : null;
     }
 
     public static Set<String> attachmentIds(Pipeline pipeline) {

@@ -24,7 +24,7 @@ public abstract class Wrapper extends ProcessorWrapper {
     }
 
     @Override
-    public final boolean finishSnapshotRestore() {
+    public boolean finishSnapshotRestore() {
         isRestored = true;
         return super.finishSnapshotRestore();
     }
@@ -41,6 +41,19 @@ public abstract class Wrapper extends ProcessorWrapper {
 
     public static boolean readsJournal(Processor processor) {
         return innermost(processor) instanceof StreamEventJournalP;
+    }
+
+    /** Whether the processor does anything once a snapshot has succeeded. */
+    protected final boolean commits() {
+        try {
+            return innermost(this)
+                            .getClass()
+                            .getMethod("snapshotCommitFinish", boolean.class)
+                            .getDeclaringClass()
+                    != Processor.class;
+        } catch (NoSuchMethodException | LinkageError e) {
+            return true;
+        }
     }
 
     /** This and the next two are for a wrapper of a processor that {@link #readsJournal}. */

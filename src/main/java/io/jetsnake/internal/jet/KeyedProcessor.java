@@ -16,9 +16,14 @@ import io.jetsnake.internal.spec.Setting.TimeMode;
 import io.jetsnake.internal.state.KeyedOperator;
 import io.jetsnake.internal.state.KeyedOperator.Firing;
 import io.jetsnake.internal.state.Snapshots;
+import io.jetsnake.internal.state.StoredKey;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** The processor of a stateful stage. It ties a {@link KeyedOperator} to Jet's calls. */
@@ -36,7 +41,10 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     private final KeyedOperator operator;
     private final boolean timestamped;
     private final boolean restores;
+    private final boolean isCheckpointed;
+    private final @Nullable StateAnswers answers;
     private final BitSet partitions = new BitSet();
+    private final Queue<Runnable> reads = new ConcurrentLinkedQueue<>();
     private @Nullable PartitionService partitionService;
     private @Nullable CarefulOutbox outbox;
     private long savedBytes;
@@ -44,11 +52,20 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     private boolean inputWaiting;
     private boolean completed;
 
-    /** @param restores false if the input starts over, whatever the snapshot has */
-    KeyedProcessor(Stage stage, int index, boolean restores) {
+    private boolean awaitsInitialState;
+    private boolean hasInitialState;
+
+    /**
+     * @param restores false if the input starts over, whatever the snapshot has
+     * @param isCheckpointed whether an initial state comes only if it is due. Otherwise it comes in every execution.
+     */
+    KeyedProcessor(Stage stage, int index, boolean restores, boolean isCheckpointed, @Nullable StateAnswers answers) {
         super(stage, index);
         this.timestamped = stage.settings().get(Setting.TIME_MODE) == TimeMode.EVENT;
         this.restores = restores;
+        this.isCheckpointed = isCheckpointed;
+        this.answers = answers;
+        this.awaitsInitialState = stage.settings().get(Setting.HAS_INITIAL_STATE);
         this.operator = new KeyedOperator(
                 stage.settings(),
                 state -> stage.workers().channel(index, state),
@@ -64,12 +81,26 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
         this.outbox = new CarefulOutbox(outbox);
         this.partitionService = context.hazelcastInstance().getPartitionService();
         Arrays.stream(context.processorPartitions()).forEach(partitions::set);
+        if (answers != null) {
+            answers.add(this);
+        }
+    }
+
+    /** Gets a key's stored value after the last batch that was answered. Any thread may ask. */
+    Future<@Nullable Object> read(byte[] key) {
+        CompletableFuture<@Nullable Object> value = new CompletableFuture<>();
+        reads.add(() -> value.complete(operator.valueOf(key)));
+        return value;
     }
 
     @Override
     public void process(int ordinal, Inbox inbox) {
         try {
             advance(Firing.NONE, false);
+            if (awaitsInitialState) {
+                takeInitialState(inbox);
+                return;
+            }
             for (Object item;
                     (item = inbox.peek()) != null
                             && operator.offer(
@@ -87,7 +118,8 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     @Override
     public boolean tryProcess() {
         boolean holds = idleGuard.holdsInput();
-        boolean allTaken = explaining(() -> advance(holds ? Firing.EVENT_TIME : Firing.ALL, holds));
+        boolean allTaken = explaining(
+                () -> advance(awaitsInitialState ? Firing.NONE : holds ? Firing.EVENT_TIME : Firing.ALL, holds));
         return takesInput(allTaken, timestamped, requireNonNull(outbox));
     }
 
@@ -101,7 +133,12 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
 
     @Override
     public boolean completeEdge(int ordinal) {
-        operator.endInput();
+        if (awaitsInitialState) {
+            awaitsInitialState = false;
+            operator.endInitialState();
+        } else {
+            operator.endInput();
+        }
         return true;
     }
 
@@ -179,9 +216,20 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
             operator.snapshots().restoreKey(key, state);
         } else if (entry.getKey() instanceof BroadcastKey && entry.getValue() instanceof long[] clocks) {
             operator.snapshots().restoreClocks(clocks);
+            hasInitialState = !isCheckpointed;
         } else {
             throw new Failure(
                     "the snapshot has another kind of stage under this name. Give this one another with setName");
+        }
+    }
+
+    private void takeInitialState(Inbox inbox) {
+        for (Object item; (item = inbox.peek()) != null; inbox.remove()) {
+            Map.Entry<?, ?> entry = (Map.Entry<?, ?>) item;
+            if (!hasInitialState
+                    && !operator.offerInitial(StoredKey.read((byte[]) entry.getKey(), (byte[]) entry.getValue()))) {
+                return;
+            }
         }
     }
 
@@ -198,9 +246,12 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
 
     private void track() {
         track(operator.acceptedItems(), operator.emittedItems());
+        for (Runnable read; !awaitsInitialState && (read = reads.poll()) != null; ) {
+            read.run();
+        }
     }
 
-    private boolean isOurs(byte[] key) {
+    boolean isOurs(byte[] key) {
         return partitions.get(requireNonNull(partitionService).getPartition(key).getPartitionId());
     }
 }

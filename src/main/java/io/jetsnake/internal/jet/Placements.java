@@ -52,7 +52,7 @@ final class Placements {
                 gpuUsers(member),
                 new MemberSettings(
                         config::getProperty,
-                        System.getenv(),
+                        variablesOf(context),
                         config.getJetConfig().isResourceUploadEnabled()),
                 id -> JobStorage.openAttachment(member, context.jobId(), id),
                 new Logs(
@@ -82,6 +82,16 @@ final class Placements {
             Logs logs,
             ClusterCallbacks.Scope scope) {
         return new ClusterCallbacks(settings, context, () -> JobMetadata.of(context), plugin, logs, scope);
+    }
+
+    /** State may depend on Python's hashes, so their seed lasts as long as the checkpoints do. */
+    private static Map<String, String> variablesOf(ProcessorSupplier.Context context) {
+        Map<String, String> variables = new HashMap<>(System.getenv());
+        CheckpointPlan plan = CheckpointPlan.of(context);
+        if (plan != null) {
+            variables.putIfAbsent("PYTHONHASHSEED", Long.toString(plan.hashSeed()));
+        }
+        return variables;
     }
 
     @SuppressWarnings("unchecked")

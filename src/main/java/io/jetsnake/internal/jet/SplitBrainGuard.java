@@ -27,6 +27,10 @@ final class SplitBrainGuard {
             " If the other members still run the job, restart this member. If not, submit the"
                     + " job anew, or go on from the snapshot that is left with 'jetsnake resume --force', which may repeat output";
 
+    private static final String ADVICE_WITH_CHECKPOINTS =
+            " If the other members still run the job, restart this member. If"
+                    + " not, cancel the job and start it again, and it goes on exactly from its last checkpoint";
+
     private SplitBrainGuard() {}
 
     /** For the coordinator, before an execution. Returns why the job must not start, if it must not. */
@@ -48,8 +52,10 @@ final class SplitBrainGuard {
                     "the members have lost a part of the job's data, as happens when several die at once, or"
                             + " these are cut off from the rest.");
         }
+        CheckpointPlan plan = CheckpointPlan.latest(context.hazelcastInstance(), context.jobId());
+        String advice = plan == null || plan.isInMemory() ? ADVICE : ADVICE_WITH_CHECKPOINTS;
         return Optional.ofNullable(metadata.get(REFUSAL))
-                .map(reason -> "The job cannot go on exactly: " + reason + ADVICE);
+                .map(reason -> "The job cannot go on exactly: " + reason + advice);
     }
 
     /** In two rounds, so that one mark of the second shows that all have been there. */

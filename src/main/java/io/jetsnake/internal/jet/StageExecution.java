@@ -34,6 +34,8 @@ final class StageExecution {
     private final DiagnosticsReporter reporter;
     private final boolean restores;
     private final @Nullable PauseDetector pauses;
+    private final @Nullable StateAnswers answers;
+    private final boolean isCheckpointed;
     private volatile boolean closing;
 
     /** Returns at once; set-up goes on in the background. */
@@ -46,6 +48,8 @@ final class StageExecution {
         restores = settings.isKeyed()
                 && Replays.keepsState(
                         settings, context, message -> context.logger().warning(message));
+        CheckpointPlan plan = CheckpointPlan.of(context);
+        isCheckpointed = plan != null && plan.shareOf(context.vertexName()) != null;
         reporter = Placements.reporterOf(context);
         Placement placement = Placements.of(settings, context, reporter.activity());
         WorkerGroup workers = startWorkers(settings, placement, plugin);
@@ -53,6 +57,11 @@ final class StageExecution {
                 settings, workers, plugin, results, Placements.describe(context), placement.logs());
         reporter.open();
         pauses = JobGuard.isGuaranteed(context) ? new PauseDetector(context) : null;
+        boolean showsState = settings.isKeyed()
+                && settings.get(Setting.HAS_STREAM_SOURCE)
+                && !settings.get(Setting.IS_SOURCE)
+                && !context.isLightJob();
+        answers = showsState ? new StateAnswers(context, reporter.activity()) : null;
     }
 
     /** Waits until every worker has imported the handler, or the start is called off here or elsewhere. */
@@ -83,7 +92,7 @@ final class StageExecution {
     List<WorkerProcessor> processors() {
         return IntStream.range(0, context.localParallelism())
                 .mapToObj(index -> stage.settings().isKeyed()
-                        ? new KeyedProcessor(stage, index, restores)
+                        ? new KeyedProcessor(stage, index, restores, isCheckpointed, answers)
                         : new PythonProcessor(stage, index))
                 .toList();
     }
@@ -92,6 +101,9 @@ final class StageExecution {
         closing = true;
         if (pauses != null) {
             pauses.close();
+        }
+        if (answers != null) {
+            answers.close();
         }
         try {
             stage.workers().close(succeeded);

@@ -54,7 +54,8 @@ public final class StageMetaSupplier implements ProcessorMetaSupplier {
         CompletableFuture<Void> end = new CompletableFuture<>();
         ended = end;
         new StartNotice(context).relayTermination(end);
-        guard = JobGuard.claim(context);
+        // With checkpoints, the guard has to admit the job before that takes their directory.
+        guard = CheckpointPlan.isWantedBy(context.jobConfig()) ? null : JobGuard.claim(context);
         if (guard != null) {
             guard.admit();
         }

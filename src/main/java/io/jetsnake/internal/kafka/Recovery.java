@@ -46,7 +46,7 @@ final class Recovery {
     /** Spares a later execution the look at the topic, whose records may be gone by then. */
     void noteCommit(Transaction transaction) {
         try {
-            shared.job().setMetadata(committedKey(transaction), transaction.id());
+            shared.job().setNoteSoon(committedKey(transaction), transaction.id());
         } catch (HazelcastException e) {
             // The topic itself still tells.
         }
@@ -62,10 +62,7 @@ final class Recovery {
             }
             return;
         }
-        String writers = shared.keyPrefix() + "writers";
-        int most = Math.max(
-                context.totalParallelism(), shared.job().metadata(writers) instanceof Integer earlier ? earlier : 0);
-        shared.job().setMetadata(writers, most);
+        int most = (int) shared.job().raiseMaximum("kafka writers " + shared.idPrefix(), context.totalParallelism());
         admin.fence(IntStream.concat(IntStream.range(0, most), restored.stream().mapToInt(Transaction::writer))
                 .distinct()
                 .mapToObj(shared::transactionalId)
@@ -82,12 +79,11 @@ final class Recovery {
 
     /** Itself, or the one that an earlier execution has sent in its place. */
     private boolean wasCommitted(Transaction transaction) {
-        if (transaction.id().equals(shared.job().metadata(committedKey(transaction)))) {
+        if (transaction.id().equals(shared.job().note(committedKey(transaction)))) {
             return true;
         }
-        Transaction resent = shared.job().metadata(resentKey(transaction)) instanceof byte[] stored
-                ? Transaction.read(stored)
-                : null;
+        Transaction resent =
+                shared.job().note(resentKey(transaction)) instanceof byte[] stored ? Transaction.read(stored) : null;
         return isVisible(resent != null && resent.id().equals(transaction.id()) ? resent : transaction);
     }
 
@@ -96,12 +92,12 @@ final class Recovery {
         return !read(transaction, "read_committed", record -> false);
     }
 
-    /** The metadata comes first, so that an execution which follows a fault here knows where to look. */
+    /** The note comes first, so that an execution which follows a fault here knows where to look. */
     private void commitInPlaceOf(Transaction aborted, TopicWriter writer) {
         writer.flush();
         Transaction resent = writer.openTransaction(aborted.id(), aborted.writer());
         if (resent != null) {
-            shared.job().setMetadata(resentKey(aborted), resent.write());
+            shared.job().setNote(resentKey(aborted), resent.write());
             writer.commit();
         }
     }

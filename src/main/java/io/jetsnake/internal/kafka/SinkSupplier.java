@@ -6,12 +6,14 @@ import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Util;
 import com.hazelcast.jet.config.ProcessingGuarantee;
 import com.hazelcast.jet.core.Processor;
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.jet.ConnectorContext;
 import java.io.Serial;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -70,6 +72,10 @@ public final class SinkSupplier implements ProcessorSupplier {
         this.encoders = encoders;
     }
 
+    public ProcessorMetaSupplier asVertex() {
+        return ConnectorContext.vertex(1, this, "the topic " + topic, List.of());
+    }
+
     @Override
     public void init(Context context) {
         boolean isTransactional = context.processingGuarantee() == ProcessingGuarantee.EXACTLY_ONCE;
@@ -77,9 +83,9 @@ public final class SinkSupplier implements ProcessorSupplier {
             checkInterval(context.jobConfig().getSnapshotIntervalMillis());
         }
         String name = Objects.requireNonNullElse(context.jobConfig().getName(), Util.idToString(context.jobId()));
-        String idPrefix = properties.getOrDefault("transactional.id", "jetsnake." + name) + "." + topic + "."
-                + context.vertexName().replace(' ', '-') + ".";
         ConnectorContext job = new ConnectorContext(context);
+        String idPrefix = properties.getOrDefault("transactional.id", "jetsnake." + name) + "." + topic + "."
+                + job.identity().replace(' ', '-') + ".";
         Clients clients = new Clients(properties, job, context);
         Shared made = new Shared(
                 clients.properties(),
@@ -92,7 +98,7 @@ public final class SinkSupplier implements ProcessorSupplier {
                         context.snapshottingEnabled(),
                         job::mask),
                 isTransactional ? idPrefix : null,
-                "jetsnake.kafka.sink.1." + context.vertexName() + ".");
+                "jetsnake.kafka.sink.1." + job.identity() + ".");
         shared = made;
         if (context.memberIndex() == 0) {
             job.inform("Keys go to the partitions of " + topic + " by " + describePartitioner());

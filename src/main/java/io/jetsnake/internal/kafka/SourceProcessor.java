@@ -1,5 +1,6 @@
 package io.jetsnake.internal.kafka;
 
+import static io.jetsnake.internal.kafka.Start.OLDEST;
 import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.function.BiFunctionEx;
@@ -38,9 +39,6 @@ final class SourceProcessor extends AbstractProcessor {
     private static final Duration PATIENCE = Duration.ofSeconds(1);
     /** With event time, what the brokers have said holds this long. It is also the head start of a new partition. */
     private static final long TRUST_NANOS = 1_000_000_000;
-
-    /** The offset of a partition that is read from its oldest record, until the broker has told which that is. */
-    private static final long OLDEST = -1;
 
     private final SourceSupplier.Shared shared;
     private final EventTimes times;
@@ -95,7 +93,7 @@ final class SourceProcessor extends AbstractProcessor {
         processors = context.totalParallelism();
         for (String topic : shared.options().topics()) {
             for (int number = 0;
-                    shared.ends().containsKey(SourceSupplier.nameOf(new TopicPartition(topic, number)));
+                    shared.starts().containsKey(SourceSupplier.nameOf(new TopicPartition(topic, number)));
                     number++) {
                 known.add(new TopicPartition(topic, number));
                 takeIfOurs(new TopicPartition(topic, number));
@@ -266,10 +264,7 @@ final class SourceProcessor extends AbstractProcessor {
         }
         return partitions.computeIfAbsent(id, unused -> {
             String name = SourceSupplier.nameOf(id);
-            return new Partition(
-                    name,
-                    times.newClock(),
-                    shared.options().fromOldest() ? OLDEST : shared.ends().getOrDefault(name, OLDEST));
+            return new Partition(name, times.newClock(), shared.starts().getOrDefault(name, OLDEST));
         });
     }
 

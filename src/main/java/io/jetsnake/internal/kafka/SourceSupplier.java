@@ -3,9 +3,9 @@ package io.jetsnake.internal.kafka;
 import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.function.BiFunctionEx;
-import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.core.EventTimePolicy;
 import com.hazelcast.jet.core.Processor;
+import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.jet.ConnectorContext;
 import java.io.Serial;
@@ -14,7 +14,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -22,7 +21,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** A Kafka source on one member. At the job's first start it checks the topics, and notes where they end. */
+/** A Kafka source on one member. At the job's first start it checks the topics, and finds where it begins in them. */
 public final class SourceSupplier implements ProcessorSupplier {
     @Serial
     private static final long serialVersionUID = 1L;
@@ -39,7 +38,7 @@ public final class SourceSupplier implements ProcessorSupplier {
     /**
      * What to read, and what to make of it.
      *
-     * @param metadataKey the key under which the job keeps the partitions' ends, or null for one made of the vertex's name
+     * @param metadataKey the key under which the job keeps the partitions' starts, or null for one made of the vertex's name
      * @param projection makes an item of a partition's {@linkplain #nameOf name} and a record, or returns null
      * @param heartbeats makes the item that is emitted now and then for each partition that is read to its end, from its name
      *     and a clock. That is null for a new partition.
@@ -48,18 +47,18 @@ public final class SourceSupplier implements ProcessorSupplier {
             Map<String, Object> properties,
             List<String> topics,
             @Nullable String metadataKey,
-            boolean fromOldest,
+            Start start,
             BiFunctionEx<String, ConsumerRecord<?, ?>, @Nullable Object> projection,
             @Nullable BiFunctionEx<String, @Nullable Long, Object> heartbeats)
             implements Serializable {}
 
-    /** @param ends of the partitions that there were at the job's first start, by their names */
+    /** @param starts in the partitions that there were at the job's first start, by their names */
     record Shared(
             Options options,
             ConnectorContext job,
             Clients clients,
             KafkaErrors errors,
-            Map<String, Long> ends,
+            Map<String, Long> starts,
             boolean hasEventTime,
             TopicWatch watch) {
         KafkaConsumer<Object, Object> newConsumer() {
@@ -70,6 +69,10 @@ public final class SourceSupplier implements ProcessorSupplier {
     public SourceSupplier(Options options, EventTimePolicy<?> eventTime) {
         this.options = options;
         this.eventTime = eventTime;
+    }
+
+    public ProcessorMetaSupplier asVertex() {
+        return ConnectorContext.vertex(2, this, "offsets in Kafka", options.topics);
     }
 
     /** A partition's identity, which jobs store. No topic has a colon in its name. */
@@ -93,7 +96,7 @@ public final class SourceSupplier implements ProcessorSupplier {
                 job,
                 made,
                 errors,
-                job.computeMetadataIfAbsent(key, () -> ends(made, errors)),
+                job.computeMetadataIfAbsent(key, () -> starts(job, made, errors)),
                 hasEventTime,
                 new TopicWatch(made, options.topics, hasEventTime));
     }
@@ -115,27 +118,13 @@ public final class SourceSupplier implements ProcessorSupplier {
         }
     }
 
-    private Map<String, Long> ends(Clients made, KafkaErrors errors) {
+    private Map<String, Long> starts(ConnectorContext job, Clients made, KafkaErrors errors) {
         try (KafkaConsumer<Object, Object> consumer = made.consumer(DEFAULTS)) {
             return errors.atFirstStart(
-                    () -> ends(consumer), "Do the members reach the brokers, with the right security properties?");
+                    () -> TopicStarts.of(options, job, made, consumer),
+                    "Do the members reach the brokers, with the right security properties?");
         } catch (KafkaException e) {
             throw errors.of(e);
         }
-    }
-
-    private Map<String, Long> ends(KafkaConsumer<?, ?> consumer) {
-        Map<String, Long> ends = new TreeMap<>();
-        for (String topic : options.topics) {
-            List<TopicPartition> partitions = consumer.partitionsFor(topic, KafkaErrors.ATTEMPT).stream()
-                    .map(info -> new TopicPartition(topic, info.partition()))
-                    .toList();
-            if (partitions.isEmpty()) {
-                throw new JetException("Kafka has no topic '" + topic + "'. Create it first");
-            }
-            consumer.endOffsets(partitions, KafkaErrors.ATTEMPT)
-                    .forEach((partition, end) -> ends.put(nameOf(partition), end));
-        }
-        return ends;
     }
 }

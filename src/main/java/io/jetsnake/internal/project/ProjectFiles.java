@@ -17,7 +17,8 @@ import org.eclipse.jgit.ignore.FastIgnoreRule;
 /** Chooses the files that make up a project. */
 public final class ProjectFiles {
     private static final String IGNORE_FILE = ".jetsnakeignore";
-    private static final Set<String> SKIPPED_DIRECTORIES = Set.of(".git", ".hg", ".svn", ".bzr", "__pycache__");
+    private static final Set<String> SKIPPED_DIRECTORIES =
+            Set.of(".git", ".hg", ".svn", ".bzr", "__pycache__", ".jetsnake");
 
     private final List<Entry> entries = new ArrayList<>();
     private final Set<Path> ancestors = new HashSet<>();

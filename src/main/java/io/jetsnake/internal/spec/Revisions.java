@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  */
 public final class Revisions {
     private static final long FORMAT = 1;
-    private static final List<Setting<?>> REPLACEABLE = Stream.concat(
+    static final List<Setting<?>> REPLACEABLE = Stream.concat(
                     Setting.offered().stream()
                             .filter(setting -> Stream.of(
                                             Setting.LOOKUP_MAPS, Setting.WORKERS, Setting.UPDATABLE, Setting.VERSION)
@@ -58,16 +58,7 @@ public final class Revisions {
         for (Setting<?> setting : REPLACEABLE) {
             merged = copy(setting, given, merged);
         }
-        merged = merged.with(Setting.PARAMETERS, union(running.get(Setting.PARAMETERS), given.get(Setting.PARAMETERS)))
-                .with(Setting.VARIABLES, union(running.get(Setting.VARIABLES), given.get(Setting.VARIABLES)))
-                .with(
-                        Setting.PYTHON_PATH,
-                        byName(given.get(Setting.PYTHON_PATH), running.get(Setting.PYTHON_PATH).stream()))
-                .with(
-                        Setting.FILES,
-                        byName(
-                                given.get(Setting.FILES),
-                                running.get(Setting.FILES).stream().filter(file -> !inProject.contains(file.name()))));
+        merged = withCollections(merged, running, given, inProject);
         if (!running.runsSteps()) {
             Arguments.require(
                     !merged.runsSteps(),
@@ -86,6 +77,21 @@ public final class Revisions {
                 : merged.with(Setting.STEP_HANDLER, handler)
                         .with(Setting.HANDLER_MODULE, StageSettings.STEPS)
                         .with(Setting.HANDLER_FUNCTION, running.get(Setting.HANDLER_FUNCTION));
+    }
+
+    /** Gives the merged settings the entries and files of both, but for the running files of these names. */
+    static StageSettings withCollections(
+            StageSettings merged, StageSettings running, StageSettings given, Collection<?> inProject) {
+        return merged.with(Setting.PARAMETERS, union(running.get(Setting.PARAMETERS), given.get(Setting.PARAMETERS)))
+                .with(Setting.VARIABLES, union(running.get(Setting.VARIABLES), given.get(Setting.VARIABLES)))
+                .with(
+                        Setting.PYTHON_PATH,
+                        byName(given.get(Setting.PYTHON_PATH), running.get(Setting.PYTHON_PATH).stream()))
+                .with(
+                        Setting.FILES,
+                        byName(
+                                given.get(Setting.FILES),
+                                running.get(Setting.FILES).stream().filter(file -> !inProject.contains(file.name()))));
     }
 
     public static byte[] write(StageSettings settings) {
@@ -143,7 +149,7 @@ public final class Revisions {
                 .isPresent();
     }
 
-    private static <T> StageSettings copy(Setting<T> setting, StageSettings from, StageSettings to) {
+    static <T> StageSettings copy(Setting<T> setting, StageSettings from, StageSettings to) {
         return from.has(setting) ? to.with(setting, from.get(setting)) : to;
     }
 

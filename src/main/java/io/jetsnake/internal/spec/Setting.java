@@ -166,6 +166,12 @@ public record Setting<T>(
     /** Whether the stage's outputs carry the key that they came from, for a canary in a later stage. */
     public static final Setting<Boolean> CARRIES_KEYS =
             declare("carriesKeys", ValueType.SWITCH, false).keep();
+    /** Whether a stateful stage has a second input, which it reads first. */
+    public static final Setting<Boolean> HAS_INITIAL_STATE =
+            declare("hasInitialState", ValueType.SWITCH, false).keep();
+    /** Whether a stateful stage's one key only holds the position of a Python program's source. */
+    public static final Setting<Boolean> IS_SOURCE =
+            declare("isSource", ValueType.SWITCH, false).keep();
     /** The same for all stages of a job that share a plugin. */
     public static final Setting<String> PLUGIN_ID =
             declare("pluginId", ValueType.TEXT, null).keep();

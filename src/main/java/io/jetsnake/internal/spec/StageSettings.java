@@ -23,6 +23,9 @@ public final class StageSettings {
     /** The handler module of a stage that runs a Python program's steps. It is a stored name, and not a file's. */
     public static final String STEPS = "jetsnake._steps";
 
+    /** Among such a stage's files, the one that describes its steps. */
+    public static final String STEPS_FILE = "jetsnake-steps.pickle";
+
     /** Format 1 was a tree of classes. */
     private static final int FORMAT = 2;
 

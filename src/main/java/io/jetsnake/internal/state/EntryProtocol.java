@@ -73,6 +73,14 @@ public final class EntryProtocol {
         return dispatcher;
     }
 
+    boolean hasWorker() {
+        return writer != null;
+    }
+
+    int stateVersion() {
+        return stateVersion;
+    }
+
     /** Gives the check its next few keys. */
     public void supply(StateCheck check) {
         check.takeFrom(table);

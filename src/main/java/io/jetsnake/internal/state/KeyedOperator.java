@@ -53,6 +53,7 @@ public final class KeyedOperator {
     private final WorkerChannel worker;
     private final Emitter emitter;
     private final Snapshots snapshots;
+    private final EntryProtocol protocol;
 
     /** Entries that the worker has had no room for. */
     private final Deque<Entry> waiting = new ArrayDeque<>();
@@ -70,6 +71,7 @@ public final class KeyedOperator {
     private boolean hasInputEnded;
     private boolean isSaving;
     private @Nullable String version;
+    private @Nullable InitialState initial;
 
     /**
      * @param channel leads to a worker that has started
@@ -97,7 +99,8 @@ public final class KeyedOperator {
         this.keys = new KeyFinder(settings, table, isOurs);
         this.emitter = new Emitter(outlet, settings.isFlat());
         this.snapshots = new Snapshots(table, mode == TimeMode.EVENT, isOurs);
-        this.worker = channel.apply(new EntryProtocol(table, payloadOf));
+        this.protocol = new EntryProtocol(table, payloadOf);
+        this.worker = channel.apply(protocol);
     }
 
     /** That of the code which has made the outputs that are being emitted, if the code may change. */
@@ -148,6 +151,25 @@ public final class KeyedOperator {
         state.lastSeen = Math.max(state.lastSeen, seen);
         submit(new Entry(Entry.Kind.ITEM, state, input, timestamp, watermark, now));
         return true;
+    }
+
+    /** For before the first item, with no timer fired. Returns false until the worker has told its {@code STATE_VERSION}. */
+    public boolean offerInitial(StoredKey key) {
+        if (protocol.hasWorker()) {
+            initial = initial == null ? new InitialState(table) : initial;
+            initial.put(key, protocol.stateVersion());
+        }
+        return protocol.hasWorker();
+    }
+
+    public void endInitialState() {
+        initial = null;
+    }
+
+    /** In its stored form. Null if the key has none. */
+    public @Nullable Object valueOf(byte[] key) {
+        KeyState state = table.find(key);
+        return state == null ? null : state.value;
     }
 
     public void offerWatermark(long next) {

@@ -12,6 +12,9 @@ final class StateTable {
     private static final int MAX_CHECKS_AT_ONCE = 2048;
     private static final int BYTES_AROUND_A_KEY = 200;
 
+    /** A watermark below this only says that its source is no longer idle. */
+    private static final long EARLIEST_TIME = Long.MIN_VALUE / 2;
+
     final TimerQueue timerQueue = new TimerQueue();
     final WorkerCache cache;
 
@@ -88,6 +91,13 @@ final class StateTable {
     void settle(KeyState state) {
         if (state.timers != null || (timeToLive == 0 && state.value != null)) {
             return;
+        }
+        if (state.value != null && state.lastSeen == Entry.NO_TIME) { // It is from an initial state.
+            if (clock < EARLIEST_TIME) {
+                checkAt(state, EARLIEST_TIME);
+                return;
+            }
+            state.lastSeen = clock;
         }
         // An empty key may still have to tell a later item when it was last seen.
         long end = state.value == null ? state.lastSeen : endOfLife(state);

@@ -389,7 +389,7 @@ final class RolloutState {
         activate();
     }
 
-    private void forgetNames() {
+    void forgetNames() {
         names.keySet().retainAll(revisions());
         shapes.keySet().retainAll(revisions());
     }

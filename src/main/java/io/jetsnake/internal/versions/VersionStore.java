@@ -43,6 +43,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code agreed.REVISION…}, for the columns of its tables
  *   <li>{@code file.REVISION.ARCHIVE.CHUNK}. A later revision may use the same archive.
  *   <li>{@code report.MEMBER}
+ *   <li>{@code saved}, with the {@link SavedVersions} of an earlier job until the stage has started
  * </ul>
  */
 public final class VersionStore {
@@ -80,7 +81,8 @@ public final class VersionStore {
     void create(RolloutState state, StageSettings submitted) {
         if (!metadata.get().containsKey(prefix + ROLLOUT_STATE)) {
             putSettings(Release.SUBMITTED, submitted);
-            metadata.get().putIfAbsent(prefix + ROLLOUT_STATE, RolloutStateFormat.write(state));
+            RolloutState first = new SavedVersions(this).adopt(state, submitted);
+            metadata.get().putIfAbsent(prefix + ROLLOUT_STATE, RolloutStateFormat.write(first));
         }
     }
 
@@ -103,7 +105,7 @@ public final class VersionStore {
         return Revisions.read((byte[]) required("settings." + revision));
     }
 
-    private void putSettings(String revision, StageSettings settings) {
+    void putSettings(String revision, StageSettings settings) {
         put("settings." + revision, Revisions.write(settings));
     }
 
@@ -176,8 +178,7 @@ public final class VersionStore {
             if (!id.startsWith(FILE)) {
                 return ofJob.open(id);
             }
-            Iterator<Integer> chunks = IntStream.range(0, Integer.parseInt(id.substring(stem(id).length())))
-                    .iterator();
+            Iterator<String> chunks = chunksOf(id).iterator();
             return new SequenceInputStream(new Enumeration<InputStream>() {
                 @Override
                 public boolean hasMoreElements() {
@@ -186,7 +187,7 @@ public final class VersionStore {
 
                 @Override
                 public InputStream nextElement() {
-                    return new ByteArrayInputStream((byte[]) required(stem(id) + chunks.next()));
+                    return new ByteArrayInputStream((byte[]) required(chunks.next()));
                 }
             }) {
                 @Override
@@ -198,15 +199,12 @@ public final class VersionStore {
     /** Removes what no revision needs any more. */
     void sweep() {
         // The keys come first, so whatever is among them was staged before the rollout state is read.
-        List<String> keys = metadata.get().keySet().stream()
-                .filter(key -> key.startsWith(prefix))
-                .map(key -> key.substring(prefix.length()))
-                .toList();
+        List<String> keys = ownAmong(metadata.get().keySet());
         RolloutState state = rolloutState();
         if (state == null) {
             return;
         }
-        Set<String> needed = new HashSet<>(List.of(ROLLOUT_STATE, "report."));
+        Set<String> needed = new HashSet<>(List.of(ROLLOUT_STATE, "report.", "settings." + Release.SUBMITTED));
         for (String revision : state.revisions()) {
             needed.addAll(List.of("settings." + revision, "agreed." + revision));
             if (state.staged.containsKey(revision) || state.isPending(revision)) {
@@ -224,15 +222,30 @@ public final class VersionStore {
                 .forEach(key -> metadata.get().remove(prefix + key));
     }
 
+    /** Of the metadata's keys, this stage's without their prefix. */
+    List<String> ownAmong(Set<String> keys) {
+        return keys.stream()
+                .filter(key -> key.startsWith(prefix))
+                .map(key -> key.substring(prefix.length()))
+                .toList();
+    }
+
+    /** The keys of an archive that an update has uploaded. */
+    static Stream<String> chunksOf(String id) {
+        return IntStream.range(0, Integer.parseInt(id.substring(stem(id).length())))
+                .mapToObj(chunk -> stem(id) + chunk);
+    }
+
     private static String stem(String id) {
         return id.substring(0, id.lastIndexOf('.') + 1);
     }
 
-    private @Nullable Object get(String key) {
+    @Nullable
+    Object get(String key) {
         return metadata.get().get(prefix + key);
     }
 
-    private Object required(String key) {
+    Object required(String key) {
         Object value = get(key);
         if (value == null) {
             throw new Failure(
@@ -241,7 +254,7 @@ public final class VersionStore {
         return value;
     }
 
-    private void put(String key, Object value) {
+    void put(String key, Object value) {
         metadata.get().put(prefix + key, value);
     }
 

@@ -5,10 +5,12 @@ import io.jetsnake.internal.process.Activity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks a running process for its stacks or a profile. A file says what is wanted, and {@code watching.py}
+ * Asks a running process for its stacks, a profile or the look of some state. A file says what is wanted, and {@code watching.py}
  * looks for it. Only {@link #stacksByForce} waits.
  */
 public final class Probe {
@@ -16,6 +18,8 @@ public final class Probe {
     private static final String STACKS = ".stacks";
     private static final String WANTS_PROFILE = ".wants-profile";
     private static final String PROFILE = ".profile";
+    private static final String WANTS_STATE = ".wants-state";
+    private static final String STATE = ".state";
 
     private final Activity.Running process;
 
@@ -63,6 +67,18 @@ public final class Probe {
     /** The rows that {@code watching.py} makes. Null until it has answered. */
     public @Nullable Object profile() throws IOException {
         return answer(PROFILE);
+    }
+
+    /** Has it turn the pickle of a key's value into a form that {@code watching.py} knows. */
+    public void askToShow(byte[] pickle, String form) throws IOException {
+        Files.deleteIfExists(file(STATE));
+        Path whole = Files.write(file(WANTS_STATE + ".part"), Pickles.of(List.of(pickle, form)));
+        Files.move(whole, file(WANTS_STATE), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** A list of the value and an error. Null until it has answered. */
+    public @Nullable Object shown() throws IOException {
+        return answer(STATE);
     }
 
     private void ask(String question, String answer) throws IOException {

@@ -1,0 +1,95 @@
+package io.jetsnake.internal.checkpoint;
+
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * What one checkpoint holds.
+ *
+ * @param number that of its record in the log
+ * @param id is shared only with its copies
+ * @param cluster the id of the cluster that took it
+ * @param members how many took part
+ * @param hashSeed Python's, since state may depend on it
+ * @param bytes of its segments
+ * @param schemas Hazelcast's Compact schemas, which its entries may name
+ */
+public record Manifest(
+        long number,
+        String id,
+        Instant time,
+        String cluster,
+        int members,
+        long hashSeed,
+        long bytes,
+        List<String> segments,
+        List<Slot> slots,
+        List<byte[]> schemas) {
+
+    static Manifest read(Document stored) {
+        return new Manifest(
+                stored.number("number"),
+                stored.text("id"),
+                Instant.ofEpochMilli(stored.number("time")),
+                stored.text("cluster"),
+                (int) stored.number("members"),
+                stored.number("hash_seed"),
+                stored.number("bytes"),
+                stored.list("segments", String.class),
+                stored.documents("slots", Slot::read),
+                stored.list("schemas", byte[].class));
+    }
+
+    Map<String, Object> stored() {
+        return Map.of(
+                "number", number,
+                "id", id,
+                "time", time.toEpochMilli(),
+                "cluster", cluster,
+                "members", members,
+                "hash_seed", hashSeed,
+                "bytes", bytes,
+                "segments", segments,
+                "slots", slots.stream().map(Slot::stored).toList(),
+                "schemas", schemas);
+    }
+
+    /** Of its steps. */
+    public long keys() {
+        return slots.stream()
+                .filter(slot -> slot.owner().kind() == Owner.Kind.STEP)
+                .mapToLong(Slot::keys)
+                .sum();
+    }
+
+    Stream<String> files() {
+        return Stream.concat(segments.stream(), slots.stream().flatMap(slot -> slot.files().values().stream()));
+    }
+
+    /** For a copy, whose files have other names. */
+    Manifest moved(long newNumber, UnaryOperator<String> newName) {
+        return new Manifest(
+                newNumber,
+                id,
+                time,
+                cluster,
+                members,
+                hashSeed,
+                bytes,
+                segments.stream().map(newName).toList(),
+                slots.stream().map(slot -> moved(slot, newName)).toList(),
+                schemas);
+    }
+
+    private static Slot moved(Slot slot, UnaryOperator<String> newName) {
+        Map<String, String> files = new HashMap<>(slot.files());
+        files.replaceAll((own, stored) -> newName.apply(stored));
+        Map<String, Object> kept = new HashMap<>(slot.kept());
+        kept.put(Slot.FILES, files);
+        return slot.holding(slot.entries(), slot.keys(), kept);
+    }
+}

@@ -1,0 +1,292 @@
+package io.jetsnake.internal.checkpoint;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.jetsnake.internal.Failure;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/**
+ * Gives a checkpoint's slots to the owners in a pipeline that may have changed. An id decides. Without one, owners that look
+ * alike get the slots that look like them, in their order, but only if there are as many of both. Anything else would be a guess.
+ */
+public final class Matching {
+    private static final int NONE = -1;
+
+    private final List<Slot> old;
+    private final List<Claimant> claimants;
+    private final Collection<String> dropped;
+    private final Circumstances circumstances;
+
+    /** For each claimant, the index of its slot. */
+    private final int[] given;
+
+    private final List<String> problems = new ArrayList<>();
+    private final List<String> remarks = new ArrayList<>();
+
+    /**
+     * What is known beside the two lists.
+     *
+     * @param isSettled whether the sinks have committed all that the checkpoint holds
+     */
+    public record Circumstances(boolean isSameCluster, boolean isSettled, Advice advice) {}
+
+    /**
+     * What one claimant gets.
+     *
+     * @param slot as it goes into new checkpoints, but with the old one's {@code kept} values if those still hold
+     * @param restored the index of the old slot whose entries it gets, or -1
+     * @param seeds whether it is to take its initial state
+     */
+    public record Share(String vertex, Slot slot, int restored, boolean seeds) {}
+
+    /** The remarks are sentences about all that has not simply gone on. */
+    public record Result(List<Share> shares, List<String> remarks) {}
+
+    private Matching(
+            List<Slot> old, List<Claimant> claimants, Collection<String> dropped, Circumstances circumstances) {
+        this.old = old;
+        this.claimants = claimants;
+        this.dropped = dropped;
+        this.circumstances = circumstances;
+        this.given = new int[claimants.size()];
+        Arrays.fill(given, NONE);
+    }
+
+    /**
+     * Throws a {@link Failure} that names all state which has no owner or another shape.
+     *
+     * @param dropped labels of such state that may be lost. State that has its owner stays, so they can be given again and again.
+     */
+    public static Result of(
+            List<Slot> old, List<Claimant> claimants, Collection<String> dropped, Circumstances circumstances) {
+        return new Matching(old, claimants, dropped, circumstances).match();
+    }
+
+    private Result match() {
+        pairByIds();
+        IntPredicate any = slot -> true;
+        pair(false, any, (owner, place) -> List.of(owner.name(), owner.subjects(), place));
+        pair(false, any, (owner, place) -> List.of(owner.name(), owner.subjects()));
+        // These infer that something has changed, which a user who drops the state has denied.
+        IntPredicate kept = slot -> !dropped.contains(old.get(slot).label());
+        pair(true, kept, (owner, place) -> List.of(owner.name(), owner.subjects()));
+        pair(false, kept, (owner, place) -> List.of(owner.subjects(), place));
+        pair(false, kept, (owner, place) -> List.of(owner.subjects()));
+        pair(false, kept, (owner, place) -> List.of());
+        Set<Integer> explained = leaveJournals();
+        IntStream.range(0, old.size())
+                .filter(slot -> isFree(slot) && !explained.contains(slot))
+                .forEach(this::explainLoss);
+        if (!problems.isEmpty()) {
+            throw new Failure(String.join("\n", problems));
+        }
+        return new Result(shares(), remarks);
+    }
+
+    /** An id may also be the label that state has got without one. */
+    private void pairByIds() {
+        for (int index = 0; index < given.length; index++) {
+            Owner owner = claimants.get(index).owner();
+            given[index] = IntStream.range(0, old.size())
+                    .filter(slot -> isFree(slot) && old.get(slot).label().equals(owner.id()))
+                    .filter(slot -> likenessOf(old.get(slot).owner()).equals(likenessOf(owner)))
+                    .findFirst()
+                    .orElse(NONE);
+        }
+    }
+
+    /** Pairs slots without an id, with the claimants that have one or with those that have none. */
+    private void pair(boolean withIds, IntPredicate maySlotGo, BiFunction<Owner, String, List<Object>> traits) {
+        Map<Object, List<Integer>> slots = IntStream.range(0, old.size())
+                .filter(slot -> isFree(slot) && old.get(slot).owner().id().isEmpty() && maySlotGo.test(slot))
+                .boxed()
+                .collect(groupingBy(
+                        slot -> groupOf(old.get(slot).owner(), old.get(slot).place(), traits)));
+        IntStream.range(0, given.length)
+                .filter(index -> given[index] == NONE && ownerOf(index).id().isEmpty() != withIds)
+                .boxed()
+                .collect(groupingBy(
+                        index -> groupOf(ownerOf(index), claimants.get(index).place(), traits)))
+                .forEach((group, alike) -> {
+                    List<Integer> theirs = slots.getOrDefault(group, List.of());
+                    for (int i = 0; theirs.size() == alike.size() && i < alike.size(); i++) {
+                        if (old.get(theirs.get(i)).owner().sharesSubjectWith(ownerOf(alike.get(i)))) {
+                            given[alike.get(i)] = theirs.get(i);
+                        }
+                    }
+                });
+    }
+
+    private static Object groupOf(Owner owner, String place, BiFunction<Owner, String, List<Object>> traits) {
+        return List.of(likenessOf(owner), traits.apply(owner, place));
+    }
+
+    private static String likenessOf(Owner owner) {
+        return owner.kind() + " " + owner.shape();
+    }
+
+    /** Returns the slots of journals that were another cluster's. */
+    private Set<Integer> leaveJournals() {
+        boolean feedsState = Arrays.stream(given)
+                .anyMatch(slot -> slot != NONE
+                        && old.get(slot).owner().kind() == Owner.Kind.STEP
+                        && old.get(slot).hasState());
+        Set<Integer> left = new HashSet<>();
+        for (int index = 0; index < given.length && !circumstances.isSameCluster; index++) {
+            if (given[index] != NONE && ownerOf(index).shape().startsWith(Owner.JOURNAL)) {
+                String label = old.get(given[index]).label();
+                String loss =
+                        "'" + label + "' has read the journal of another cluster, and what was put there after the"
+                                + " checkpoint is gone.";
+                if (feedsState && !dropped.contains(label)) {
+                    problems.add(loss + " To keep the state and read this cluster's journal, "
+                            + circumstances.advice.drop(label) + ".");
+                }
+                remarks.add(loss + " It starts anew on this cluster's journal.");
+                left.add(given[index]);
+                given[index] = NONE;
+            }
+        }
+        return left;
+    }
+
+    private void explainLoss(int index) {
+        Slot slot = old.get(index);
+        Owner.Kind kind = slot.owner().kind();
+        if (slot.kept().containsKey(Slot.VERSIONS)) {
+            remarks.add("The updates of '" + slot.label() + "' are left behind.");
+        }
+        if (!slot.needsOwner() || (kind == Owner.Kind.SINK && circumstances.isSettled)) {
+            return;
+        }
+        String state = (kind == Owner.Kind.SOURCE ? "position" : kind == Owner.Kind.SINK ? "last output" : "state")
+                + " of '" + slot.label() + "'";
+        if (dropped.contains(slot.label())) {
+            remarks.add("The " + state + " is dropped.");
+            return;
+        }
+        List<Owner> heirs = IntStream.range(0, given.length)
+                .filter(claimant -> given[claimant] == NONE)
+                .mapToObj(this::ownerOf)
+                .filter(owner -> owner.kind() == kind)
+                .toList();
+        List<Owner> fitting = heirs.stream()
+                .filter(owner -> owner.shape().equals(slot.owner().shape()))
+                .toList();
+        Owner changed = heirs.stream()
+                .filter(owner -> heirs.size() == 1 || nameOf(owner).equals(slot.label()))
+                .filter(owner -> !owner.shape().equals(slot.owner().shape()))
+                .findFirst()
+                .orElse(null);
+        String problem = changed != null
+                ? " is for " + slot.owner().shape() + ", and '" + nameOf(changed) + "' has " + changed.shape() + "."
+                : fitting.isEmpty()
+                        ? " has no owner in this pipeline."
+                        : " has no certain owner in this pipeline. If it belongs to "
+                                + fitting.stream()
+                                        .map(owner -> "'" + nameOf(owner) + "'")
+                                        .distinct()
+                                        .collect(joining(" or "))
+                                + ", " + circumstances.advice.name(slot.label()) + ".";
+        problems.add(
+                "The " + state + problem + " To go on without it, " + circumstances.advice.drop(slot.label()) + ".");
+    }
+
+    private List<Share> shares() {
+        Set<String> keys = new HashSet<>(old.stream().map(Slot::key).toList());
+        Set<String> labels = new HashSet<>();
+        for (int index = 0; index < given.length; index++) {
+            labels.add(lastingLabelOf(index));
+        }
+        List<Share> shares = new ArrayList<>();
+        for (int index = 0; index < given.length; index++) {
+            Claimant claimant = claimants.get(index);
+            Owner owner = claimant.owner();
+            Slot before = given[index] == NONE ? null : old.get(given[index]);
+            String label = lastingLabelOf(index).isEmpty() ? unique(owner.name(), labels) : lastingLabelOf(index);
+            String seed = claimant.seed();
+            boolean seeds = seed != null && (before == null || (!seed.isEmpty() && !seed.equals(before.seed())));
+            boolean hasSameCode = before != null && before.owner().code().equals(owner.code());
+            Slot slot = new Slot(
+                    before == null ? unique(label, keys) : before.key(),
+                    label,
+                    owner,
+                    claimant.place(),
+                    seed != null && seeds ? seed : before == null ? "" : before.seed(),
+                    0,
+                    0,
+                    before != null && hasSameCode ? before.kept() : Map.of());
+            shares.add(new Share(claimant.vertex(), slot, isRestored(index) ? given[index] : NONE, seeds));
+            if (before != null) {
+                remarkOnHeir(before, slot, seeds);
+            } else if (!old.isEmpty() && owner.kind() == Owner.Kind.STEP) {
+                remarks.add("'" + label + "' starts with " + (seeds ? "its initial state." : "no state."));
+            }
+        }
+        return shares;
+    }
+
+    private void remarkOnHeir(Slot before, Slot now, boolean seeds) {
+        if (before.needsOwner() && !before.label().equals(now.label())) {
+            remarks.add("'" + now.label() + "' goes on from where '" + before.label() + "' was.");
+        }
+        if (before.owner().kind() == Owner.Kind.SOURCE && !before.hasState()) {
+            remarks.add("'" + now.label() + "' saves no position, so it starts over.");
+        }
+        if (before.kept().containsKey(Slot.VERSIONS) && now.kept().isEmpty()) {
+            remarks.add("'" + now.label() + "' has other code than before, which takes the place of its updates.");
+        }
+        if (seeds) {
+            remarks.add("'" + now.label() + "' takes the initial state " + now.seed() + " on top of its own.");
+        }
+    }
+
+    private boolean isRestored(int index) {
+        List<String> needs = claimants.get(index).needs();
+        return given[index] != NONE
+                && (old.get(given[index]).entries() > 0 || ownerOf(index).kind() == Owner.Kind.HISTORY)
+                && (needs.isEmpty()
+                        || IntStream.range(0, given.length)
+                                .anyMatch(other -> given[other] != NONE
+                                        && needs.contains(claimants.get(other).vertex())));
+    }
+
+    /** Its id, or the label that it has had under the same name, or nothing. */
+    private String lastingLabelOf(int index) {
+        Owner owner = ownerOf(index);
+        Slot before = given[index] == NONE ? null : old.get(given[index]);
+        return owner.id().isEmpty() && before != null && before.owner().name().equals(owner.name())
+                ? before.label()
+                : owner.id();
+    }
+
+    private static String unique(String name, Set<String> taken) {
+        String candidate = name;
+        for (int number = 2; !taken.add(candidate); number++) {
+            candidate = name + "-" + number;
+        }
+        return candidate;
+    }
+
+    private static String nameOf(Owner owner) {
+        return owner.id().isEmpty() ? owner.name() : owner.id();
+    }
+
+    private Owner ownerOf(int claimant) {
+        return claimants.get(claimant).owner();
+    }
+
+    private boolean isFree(int slot) {
+        return Arrays.stream(given).noneMatch(each -> each == slot);
+    }
+}

@@ -1,0 +1,80 @@
+package io.jetsnake.internal.checkpoint;
+
+import java.util.Map;
+
+/**
+ * One owner's share of a checkpoint. The entries themselves are in the checkpoint's segments, under the slot's index.
+ *
+ * @param key stays for as long as the state does, whatever its owner is called
+ * @param label what users call it
+ * @param seed the version of the initial state that it has taken last
+ * @param keys how many of its entries belong to one key each
+ * @param kept plain values that its Python stage has agreed on. Those under {@link #FILES} are names of the checkpoint's files.
+ */
+public record Slot(
+        String key,
+        String label,
+        Owner owner,
+        String place,
+        String seed,
+        long entries,
+        long keys,
+        Map<String, Object> kept) {
+
+    public static final String FILES = "files";
+
+    /** Among the kept values of a stage that has been updated. */
+    public static final String VERSIONS = "versions";
+
+    public static Slot read(Document stored) {
+        return new Slot(
+                stored.text("key"),
+                stored.text("label"),
+                Owner.read(stored.document("owner")),
+                stored.text("place"),
+                stored.text("seed"),
+                stored.number("entries"),
+                stored.number("keys"),
+                stored.document("kept").fields());
+    }
+
+    public Map<String, Object> stored() {
+        return Map.of(
+                "key",
+                key,
+                "label",
+                label,
+                "owner",
+                owner.stored(),
+                "place",
+                place,
+                "seed",
+                seed,
+                "entries",
+                entries,
+                "keys",
+                keys,
+                "kept",
+                kept);
+    }
+
+    public Slot holding(long newEntries, long newKeys, Map<String, Object> newKept) {
+        return new Slot(key, label, owner, place, seed, newEntries, newKeys, newKept);
+    }
+
+    /** Each file's name in the checkpoint, by its name in the job. */
+    @SuppressWarnings("unchecked")
+    public Map<String, String> files() {
+        return (Map<String, String>) kept.getOrDefault(FILES, Map.of());
+    }
+
+    /** Whether a pipeline without its owner would lose something. */
+    public boolean needsOwner() {
+        return hasState() && !owner.kind().mayBeLost();
+    }
+
+    /** A step with no keys has saved only its clocks. */
+    boolean hasState() {
+        return (owner.kind() == Owner.Kind.STEP ? keys : entries) > 0;
+    }
+}

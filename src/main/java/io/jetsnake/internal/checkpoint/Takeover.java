@@ -1,0 +1,225 @@
+package io.jetsnake.internal.checkpoint;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jetsnake.internal.Failure;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a stream's directory for one execution. One that is refused has changed nothing, and disturbs no job that runs. */
+public final class Takeover {
+    /** A job that so many others have followed is not told from a new one by the log, but its cluster still knows. */
+    private static final int MAX_EARLIER_JOBS = 100;
+
+    private final CheckpointFiles files;
+    private final CommitLog log;
+    private final Request request;
+    private final Advice advice;
+
+    /**
+     * Who asks.
+     *
+     * @param root under which a checkpoint that the options name is found
+     * @param attempts the executions of this job that this cluster has begun before, and that may have taken the directory
+     * @param hasHeld whether this cluster knows that one of those has
+     * @param isForced whether the user has resumed the job whatever has happened
+     */
+    public record Request(
+            String root,
+            StartOptions options,
+            List<Claimant> claimants,
+            String cluster,
+            long job,
+            long execution,
+            long intervalMillis,
+            Collection<Long> attempts,
+            boolean hasHeld,
+            boolean isForced) {}
+
+    /** @param isOwn whether the directory was this job's in this cluster, which so has all its metadata */
+    public record Result(LogRecord start, Matching.Result matching, Map<String, Object> notes, boolean isOwn) {}
+
+    private Takeover(CheckpointFiles files, Request request) {
+        this.files = files;
+        this.log = new CommitLog(files);
+        this.request = request;
+        this.advice = request.options.advice();
+    }
+
+    /** Throws a {@link Failure} that says why not. */
+    public static Result of(CheckpointFiles files, Request request) {
+        Takeover takeover = new Takeover(files, request);
+        while (true) {
+            Result result = takeover.attempt();
+            if (result != null) {
+                return result;
+            }
+        }
+    }
+
+    /** Says which checkpoint can take the place of a damaged one. */
+    public static String remedyFor(CheckpointFiles files, long damaged, Advice advice) {
+        return new CommitLog(files)
+                .checkpoints().stream()
+                        .map(Manifest::number)
+                        .filter(number -> number < damaged)
+                        .max(Long::compare)
+                        .map(number -> "Put it back, or start the job from the checkpoint before, with "
+                                + advice.from(number.toString()) + ", which repeats the output since then")
+                        .orElse("Put it back, or start the job anew with " + advice.fresh());
+    }
+
+    /** Returns null if another record has come first. */
+    private @Nullable Result attempt() {
+        StartOptions options = request.options;
+        long number = log.lastNumber() + 1;
+        List<LogRecord> records = log.readable();
+        LogRecord last = records.isEmpty() ? null : records.get(records.size() - 1);
+        boolean isFirst = !request.hasHeld && (last == null || !hasHad(last));
+        boolean isOwn = last != null && last.job() == request.job && request.attempts.contains(last.execution());
+        if (!isFirst && !isOwn && !(request.isForced && last != null)) {
+            checkLastIsReadable(number - 1);
+            throw new CommitLog.Fenced(files.location());
+        }
+        if (isFirst && options.namesCheckpoint()) {
+            String from = options.from().isEmpty() ? files.location() : Locations.find(request.root, options.from());
+            try (CheckpointFiles source = new CheckpointFiles(from)) {
+                return startFrom(source, number, last);
+            }
+        }
+        if (last == null || (isFirst && options.isFresh())) {
+            if (!options.isFresh()) {
+                checkLastIsReadable(number - 1);
+            }
+            return take(number, last, new Base(Copies.newLineage(), "", null), match(null, Map.of()), false);
+        }
+        checkLastIsReadable(number - 1);
+        Manifest base = last.checkpoint();
+        Matching.Result matching = match(base, readNotes(files, last.lineage()));
+        return take(number, last, new Base(last.lineage(), last.origin(), base), matching, isOwn);
+    }
+
+    private @Nullable Result startFrom(CheckpointFiles source, long number, @Nullable LogRecord last) {
+        LogRecord held = new CommitLog(source).holding(request.options.number());
+        Manifest base = requireNonNull(held.checkpoint());
+        Manifest latest = last == null ? null : last.checkpoint();
+        if (last != null
+                && latest != null
+                && last.origin().equals(base.id())
+                && !latest.id().equals(base.id())
+                && !request.options.isFresh()) {
+            throw new Failure(
+                    "The stream has started from that checkpoint before, and has gone on since. To go on from its"
+                            + " latest, leave out " + advice.from("...")
+                            + ". To go back again and repeat the output since then, add "
+                            + advice.fresh() + ".");
+        }
+        Map<String, Object> notes = readNotes(source, held.lineage());
+        Matching.Result matching = match(base, notes);
+        if (source.location().equals(files.location())) {
+            return take(number, last, new Base(held.lineage(), base.id(), base), matching, false);
+        }
+        String lineage = Copies.newLineage();
+        Manifest copied = Copies.copyFiles(source, base, files, number);
+        Notes.write(files, lineage, number, 0, notes);
+        return take(number, last, new Base(lineage, base.id(), copied), matching, false);
+    }
+
+    private record Base(
+            String lineage, String origin, @Nullable Manifest checkpoint) {}
+
+    /** The notes are read after the start record is written. So an earlier execution's note is seen, or that one sees the record. */
+    private @Nullable Result take(
+            long number, @Nullable LogRecord last, Base base, Matching.Result matching, boolean isOwn) {
+        List<Long> earlier = last == null
+                ? List.of()
+                : Stream.concat(Stream.of(last.job()), last.earlierJobs().stream())
+                        .filter(job -> job != request.job)
+                        .limit(MAX_EARLIER_JOBS)
+                        .toList();
+        LogRecord start = new LogRecord(
+                number,
+                number,
+                request.job,
+                request.execution,
+                earlier,
+                base.lineage,
+                base.origin,
+                request.intervalMillis,
+                base.checkpoint);
+        if (!log.append(start) || log.lastNumber() > number) { // A number is also free once it has been pruned.
+            return null;
+        }
+        Map<String, Object> notes = new HashMap<>(readNotes(files, base.lineage));
+        List<String> prefixes = Stream.concat(
+                        matching.shares().stream().map(Matching.Share::slot),
+                        base.checkpoint == null ? Stream.empty() : base.checkpoint.slots().stream())
+                .map(Notes::prefixOf)
+                .toList();
+        notes.keySet()
+                .removeIf(key -> key.startsWith("slot/") && prefixes.stream().noneMatch(key::startsWith));
+        if (last != null && !last.lineage().equals(base.lineage)) {
+            notes.putAll(lastingNotes(last.lineage()));
+        }
+        Notes.write(files, base.lineage, number, 0, notes);
+        return new Result(start, matching, notes, isOwn);
+    }
+
+    private Matching.Result match(@Nullable Manifest base, Map<String, Object> notes) {
+        try {
+            return Matching.of(
+                    base == null ? List.of() : base.slots(),
+                    request.claimants,
+                    request.options.dropped(),
+                    new Matching.Circumstances(
+                            base == null || base.cluster().equals(request.cluster),
+                            base == null || Notes.isSettled(notes, base),
+                            advice));
+        } catch (Failure e) {
+            throw refusal(e, "its checkpoint in " + files.location(), advice);
+        }
+    }
+
+    /** For what {@link Matching} has thrown. */
+    public static Failure refusal(Failure mismatch, String state, Advice advice) {
+        return new Failure("The pipeline cannot go on from " + state + ".\n" + mismatch.getMessage()
+                + "\nTo start anew, say " + advice.fresh() + ".");
+    }
+
+    private Map<String, Object> readNotes(CheckpointFiles from, String lineage) {
+        try {
+            return Notes.read(from, lineage);
+        } catch (CheckpointFiles.Damaged e) {
+            throw new Failure(
+                    e.getMessage() + ". Put it back, or delete it. Without it, the last checkpoint's output may"
+                            + " be written again");
+        }
+    }
+
+    /** They only spare some waiting, so a fresh start can do without. */
+    private Map<String, Object> lastingNotes(String lineage) {
+        try {
+            Map<String, Object> notes = Notes.read(files, lineage);
+            notes.keySet().removeIf(key -> !key.startsWith(Notes.LASTING));
+            return notes;
+        } catch (CheckpointFiles.Damaged e) {
+            return Map.of();
+        }
+    }
+
+    private boolean hasHad(LogRecord last) {
+        return last.job() == request.job || last.earlierJobs().contains(request.job);
+    }
+
+    private void checkLastIsReadable(long number) {
+        try {
+            log.find(number);
+        } catch (CheckpointFiles.Damaged e) {
+            throw new Failure(e.getMessage() + ". " + remedyFor(files, number, advice));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.jetsnake.internal.hazelcast;
+
+import com.hazelcast.jet.aggregate.AggregateOperations;
+import com.hazelcast.jet.core.Vertex;
+import com.hazelcast.jet.impl.connector.StreamEventJournalP;
+import com.hazelcast.jet.impl.pipeline.transform.FlatMapStatefulTransform;
+import com.hazelcast.jet.impl.pipeline.transform.FlatMapTransform;
+import com.hazelcast.jet.impl.pipeline.transform.GlobalFlatMapStatefulTransform;
+import com.hazelcast.jet.impl.pipeline.transform.GlobalMapStatefulTransform;
+import com.hazelcast.jet.impl.pipeline.transform.HashJoinTransform;
+import com.hazelcast.jet.impl.pipeline.transform.MapStatefulTransform;
+import com.hazelcast.jet.impl.pipeline.transform.MapTransform;
+import com.hazelcast.jet.impl.pipeline.transform.MergeTransform;
+import com.hazelcast.jet.impl.pipeline.transform.TimestampTransform;
+import com.hazelcast.jet.impl.pipeline.transform.WindowAggregateTransform;
+import com.hazelcast.jet.impl.pipeline.transform.WindowGroupTransform;
+import com.hazelcast.jet.impl.util.WrappingProcessorMetaSupplier;
+import com.hazelcast.jet.pipeline.SessionWindowDefinition;
+import com.hazelcast.jet.pipeline.SlidingWindowDefinition;
+import java.lang.invoke.SerializedLambda;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What Jet's own stages keep in a snapshot. The arguments are what {@link JetPlan#transformOf} gives. */
+public final class StageStates {
+    private StageStates() {}
+
+    /** Whether it is sure to save nothing. */
+    public static boolean isStateless(@Nullable Object transform) {
+        return transform instanceof MapTransform
+                || transform instanceof FlatMapTransform
+                || transform instanceof MergeTransform
+                || transform instanceof HashJoinTransform;
+    }
+
+    public static boolean addsTimestamps(@Nullable Object transform) {
+        return transform instanceof TimestampTransform;
+    }
+
+    /** The meaning of a window's or a stateful stage's state, in words. Null for any other stage. */
+    public static @Nullable String shapeOf(@Nullable Object transform) {
+        if (transform instanceof MapStatefulTransform || transform instanceof FlatMapStatefulTransform) {
+            return "a Java object for each key";
+        }
+        if (transform instanceof GlobalMapStatefulTransform || transform instanceof GlobalFlatMapStatefulTransform) {
+            return "one Java object";
+        }
+        if (!(transform instanceof WindowGroupTransform || transform instanceof WindowAggregateTransform)) {
+            return null;
+        }
+        Object definition = Reflection.get(transform, transform.getClass(), "wDef");
+        String windows = definition instanceof SlidingWindowDefinition sliding
+                ? "windows of " + sliding.windowSize() + " that slide by " + sliding.slideBy()
+                : "sessions with a timeout of " + ((SessionWindowDefinition) definition).sessionTimeout();
+        List<String> operations = operationsIn(Reflection.get(transform, transform.getClass(), "aggrOp"));
+        return (operations.isEmpty() ? "an operation of the user's own" : String.join(" and ", operations)) + " in "
+                + windows + (transform instanceof WindowGroupTransform ? " for each key" : "");
+    }
+
+    /** Whether it reads an event journal of the cluster that it runs in. */
+    public static boolean readsOwnJournal(Vertex vertex) {
+        Object supplier = vertex.getMetaSupplier();
+        while (supplier instanceof WrappingProcessorMetaSupplier wrapper) {
+            supplier = wrapper.getWrapped();
+        }
+        Class<?> type = supplier.getClass();
+        return type.getEnclosingClass() == StreamEventJournalP.class
+                && Reflection.get(supplier, type, "clientXml") == null
+                && Reflection.get(supplier, type, "dataConnectionName") == null;
+    }
+
+    /** A count and a sum have the same accumulator. Only the lambdas show which of Jet's factories has made an operation. */
+    private static List<String> operationsIn(Object operation) {
+        String factories = AggregateOperations.class.getName().replace('.', '/');
+        return JetPlan.lambdasIn(operation).stream()
+                .filter(lambda -> lambda.getImplClass().equals(factories))
+                .map(SerializedLambda::getImplMethodName)
+                .map(name -> name.replaceFirst("^lambda\\$(\\w+)\\$.*", "$1"))
+                .distinct()
+                .toList();
+    }
+}

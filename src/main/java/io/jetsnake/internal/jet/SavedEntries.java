@@ -1,0 +1,76 @@
+package io.jetsnake.internal.jet;
+
+import io.jetsnake.internal.HeapGuard;
+import io.jetsnake.internal.checkpoint.Matching.Share;
+import io.jetsnake.internal.checkpoint.Segments;
+import io.jetsnake.internal.hazelcast.SnapshotCodec;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** This member's share of a checkpoint's entries, from when they are read until their processors have taken them. */
+final class SavedEntries {
+    private static final int BYTES_AROUND_AN_ENTRY = 64;
+
+    private final SnapshotCodec codec;
+    private final BitSet ownPartitions = new BitSet();
+    private final Map<Integer, OfSlot> slots = new HashMap<>();
+    private final HeapGuard heap = new HeapGuard(
+            "the checkpoint's state", "Give the members more heap with -Xmx in JAVA_OPTS, or add members");
+    private long bytes;
+
+    /** Each entry is its key and then its value. */
+    private final class OfSlot {
+        final List<byte[]> broadcast = new ArrayList<>();
+        final List<Queue<byte[]>> byPartition = IntStream.range(0, codec.partitionCount())
+                .<Queue<byte[]>>mapToObj(unused -> new ArrayDeque<>(0))
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    SavedEntries(SnapshotCodec codec, int[] memberPartitions) {
+        this.codec = codec;
+        IntStream.of(memberPartitions).forEach(ownPartitions::set);
+    }
+
+    synchronized void add(ByteBuffer segment, List<Share> shares) {
+        Set<Integer> wanted = shares.stream().map(Share::restored).collect(Collectors.toSet());
+        Segments.read(segment, wanted::contains, (slot, isBroadcast, key, value) -> {
+            int partition = isBroadcast ? -1 : codec.partitionOf(key);
+            if (isBroadcast || ownPartitions.get(partition)) {
+                var entries =
+                        isBroadcast ? of(slot).broadcast : of(slot).byPartition.get(partition);
+                entries.add(key);
+                entries.add(value);
+                bytes += key.length + value.length + BYTES_AROUND_AN_ENTRY;
+                heap.holds(bytes);
+            }
+        });
+    }
+
+    /** Hands one processor its entries for good, in queues of keys and values by turns. */
+    synchronized Queue<Queue<byte[]>> take(int slot, int[] partitions) {
+        Queue<Queue<byte[]>> taken = new ArrayDeque<>();
+        taken.add(new ArrayDeque<>(of(slot).broadcast));
+        for (int partition : partitions) {
+            taken.add(of(slot).byPartition.set(partition, new ArrayDeque<>(0)));
+        }
+        return taken;
+    }
+
+    private OfSlot of(int slot) {
+        OfSlot found = slots.get(slot);
+        if (found == null) {
+            found = new OfSlot();
+            slots.put(slot, found);
+        }
+        return found;
+    }
+}

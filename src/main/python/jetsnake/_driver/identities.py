@@ -1,0 +1,117 @@
+"""Describes a stream's sources and stateful steps, so that Java's ``Matching`` finds their state in a checkpoint."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from types import CodeType, FunctionType
+from typing import Any, Iterator, Mapping, Sequence
+
+import cloudpickle
+
+from jetsnake._driver.graph import Keyed, Source, Step
+from jetsnake._driver.own_modules import is_the_programs
+from jetsnake._operators.state_forms import form_of
+
+
+def of_kafka(source: Source) -> dict[str, Any]:
+    topics = source.arguments["topics"]
+    return _owner("SOURCE", f"read_kafka({', '.join(topics)})", source.id, "offsets in Kafka", topics)
+
+
+def of_generator(source: Source, step: Step) -> dict[str, Any]:
+    return _owner("SOURCE", step.name, source.id, "a generator's position")
+
+
+def of_timestamps() -> dict[str, Any]:
+    return _owner("TIMESTAMPS", "with_timestamps()", "", "")
+
+
+def of_keyed(keyed: Keyed, step: Step, is_timed: bool) -> dict[str, Any]:
+    """The step is the one that runs. The fields that it reads tell it from others, unless it has an id."""
+    listed = step.options["accumulator"].get("aggregates") if step.kind == "window" else None
+    content = " and ".join(kind for _, kind, _ in listed) if listed else "a fold"
+    window: Mapping[str, Any] = keyed.window if keyed.lift is not None else {"kind": "all"}
+    if window["kind"] != "all":
+        sizes = [f"{window[name] / 1000:.15g} s" for name in ("size", "step")]
+        every = f" every {sizes[1]}" * (window["kind"] == "sliding")
+        shape = f"{content} in {window['kind']} windows of {sizes[0]}{every}"
+    else:
+        content = content if step.kind in ("window", "fold") else "a Python value"
+        shape = f"{content} for each key {'with' if is_timed else 'without'} timestamps"
+    fields = [keyed.key.options.get("field"), *(field for _, _, field in listed or [])]
+    form = json.dumps(form_of(step.kind, step.options))
+    return {**_owner("STEP", step.name, keyed.id, shape, [json.dumps(fields)]), "form": form, "code": step.code or "-"}
+
+
+def of_stateless(steps: Sequence[Step]) -> dict[str, Any] | None:
+    """Only a stage with versions or with tables has anything in a checkpoint, and that is for those steps alone."""
+    own = [step for step in steps if step.code]
+    name, code = "+".join(step.name for step in own), " ".join(step.code for step in own)
+    return {**_owner("STATELESS", name, "", ""), "code": code} if own else None
+
+
+def fingerprint(*code: object) -> str:
+    """It changes with what the code does and with the values that it uses, and not with its place in its file."""
+    digest = _Digest()
+    _Fingerprinter(digest, 4).dump(code)
+    return digest.hash.hexdigest()
+
+
+def _owner(kind: str, name: str, given_id: str, shape: str, subjects: Sequence[str] = ()) -> dict[str, Any]:
+    return {"kind": kind, "name": name, "id": given_id, "shape": shape, "subjects": subjects, "form": "", "code": ""}
+
+
+class _Digest:
+    def __init__(self) -> None:
+        self.hash = hashlib.sha256()
+        self.write = self.hash.update
+
+
+class _Fingerprinter(cloudpickle.Pickler):  # type: ignore[misc]
+    """Its pickles are never loaded. What may lead back to an object is that object's state, so it is written once."""
+
+    def persistent_id(self, value: Any) -> str | None:
+        return repr(sorted(map(repr, value))) if type(value) in (set, frozenset) else None
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return list, (), (value.co_code, value.co_consts, value.co_names, value.co_varnames)
+        if isinstance(value, FunctionType) and _is_own(value.__code__):
+            used = {name: value.__globals__[name] for name in _names_in(value.__code__) if name in value.__globals__}
+            return list, (), (value.__code__, value.__defaults__, value.__kwdefaults__, value.__closure__, _sent(used))
+        reduced = super().reducer_override(value)
+        if isinstance(value, type) and (reduced is not NotImplemented or _has_own_methods(value)):
+            own = {name: each for name, each in vars(value).items() if callable(each) or not name.startswith("_")}
+            return list, (), (value.__name__, value.__bases__, _sent(own))
+        return reduced
+
+
+def _sent(values: Mapping[str, Any]) -> dict[str, Any]:
+    """A function that workers import may use what cannot be pickled, such as a lock. That counts by its type."""
+    return {name: each if _can_be_pickled(each) else type(each).__name__ for name, each in values.items()}
+
+
+def _can_be_pickled(value: Any) -> bool:
+    try:
+        cloudpickle.dump(value, _Digest(), 4)
+    except Exception:
+        return False
+    return True
+
+
+def _is_own(code: CodeType) -> bool:
+    package = os.path.dirname(os.path.dirname(__file__)) + os.sep
+    return is_the_programs(code.co_filename) and not code.co_filename.startswith((package, "<frozen"))
+
+
+def _has_own_methods(kind: type) -> bool:
+    return any(isinstance(each, FunctionType) and _is_own(each.__code__) for each in vars(kind).values())
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _names_in(inner)

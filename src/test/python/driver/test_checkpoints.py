@@ -1,0 +1,356 @@
+"""A named stream goes on from its checkpoints, also once its pipeline has changed."""
+
+import os
+import re
+import stat
+import sys
+
+import pandas
+import pytest
+from driving import COMMAND, Feed, logged, run, until
+
+import jetsnake
+from jetsnake import agg
+
+slow = pytest.mark.slow
+
+
+@pytest.fixture
+def feed(tmp_path, jet):
+    yield Feed(tmp_path / "feed")
+    for job in jet.jobs():
+        job.cancel()
+
+
+def total(payment, state):
+    state.value = (state.value or 0) + payment["amount"]
+    return [state.key, state.value]
+
+
+def pay(card, amount, at=0):
+    return {"card": card, "amount": amount, "at": at}
+
+
+def totals(feed, jet, **options):
+    return feed.read(jet).key_by("card").map_stateful(total, **options)
+
+
+def checkpoints(*arguments):
+    return run(COMMAND, "checkpoints", *arguments)
+
+
+def stopped_with(feed, stage, *payments, outputs=None, **options):
+    before = len(feed.output())
+    feed.send(*payments)
+    job = feed.start(stage, **options)
+    feed.output(before + (len(payments) if outputs is None else outputs))
+    return job.stop()
+
+
+def test_a_stream_goes_on_with_other_steps_functions_and_parallelism_until_it_is_started_fresh(feed, jet, capsys):
+    last = stopped_with(feed, totals(feed, jet), pay("a", 1), pay("b", 2), pay("a", 3))
+    assert capsys.readouterr().err == ""
+
+    def doubled_total(payment, state):
+        return total({**payment, "amount": 2 * payment["amount"]}, state)
+
+    feed.send(pay("a", 5), pay("a", -1), pay("c", 1))
+    changed = feed.read(jet).filter(lambda payment: payment["amount"] > 0).key_by("card")
+    job = feed.start(changed.map_stateful(doubled_total, parallelism=3).map(list))
+
+    assert job.resumed_from == last
+    said = capsys.readouterr().err
+    assert f"goes on from its checkpoint {last.number} of {last.time:%Y-%m-%dT%H:%M:%S}Z in {last.location}" in said
+    assert "'map_stateful(doubled_total)' goes on from where 'map_stateful(total)' was" in said
+    assert sorted(feed.output(5)) == [["a", 1], ["a", 4], ["a", 14], ["b", 2], ["c", 2]]
+    job.cancel()
+
+    with pytest.raises(jetsnake.JobError, match="already has"):
+        feed.start(totals(feed, jet), fresh=True)
+    feed.out = feed.out.with_name("anew")
+    assert feed.start(totals(feed, jet), fresh=True).resumed_from is None
+    assert [value for key, value in feed.output(6) if key == "a"] == [1, 4, 9, 8]
+
+
+@slow
+def test_windows_timers_and_the_hash_seed_outlast_the_cluster(tmp_path):
+    def remind(row, state):
+        state.value = [*(state.value or []), [row["start"], row["sum"], hash("text")]]
+        state.set_timer(45_000, "last")
+        return []
+
+    def start(jet, parallelism):
+        timed = feed.read(jet).with_timestamps("at").key_by("card")
+        sums = timed.window(jetsnake.tumbling(10)).aggregate(sum=agg.sum("amount"), parallelism=parallelism)
+        reminders = sums.key_by("key").flat_map_stateful(remind, on_timer=lambda timer, state: [state.value])
+        return feed.start(reminders, snapshot_interval=3600)
+
+    feed = Feed(tmp_path)
+    feed.send(pay("a", 1, at=1), pay("a", 2, at=12), pay("a", 0.1, at=13))
+    with jetsnake.connect() as jet:
+        job = start(jet, 1)
+        until(lambda: job.state("a", "aggregate(sum)") == [{"start": 10, "end": 20, "sum": 2.1}])
+        until(lambda: job.state("a", "flat_map_stateful(remind)"))
+
+    feed.send(pay("a", 4, at=19), pay("b", 0, at=50))
+    with jetsnake.connect() as jet:
+        job = start(jet, 2)
+        until(lambda: len(job.state("a", "flat_map_stateful(remind)")) == 2)
+
+    [[first, second]] = feed.output()
+    assert (first[:2], second[:2]) == ([0, 1], [10, 6.1])
+    assert first[2] == second[2]
+
+
+def test_state_of_another_shape_or_without_an_owner_is_refused_until_it_is_dropped(feed, jet):
+    def figures(**aggregates):
+        return feed.read(jet).key_by("card").aggregate(**aggregates)
+
+    stopped_with(feed, figures(x=agg.sum("amount")), pay("a", 5), pay("a", 6))
+
+    with pytest.raises(jetsnake.JobError, match=r"'aggregate\(x\)' is for sum for each key .* has max for each key"):
+        feed.start(figures(x=agg.max("amount")))
+    with pytest.raises(jetsnake.JobError, match=r'has no owner .* drop=\["aggregate\(x\)"\]'):
+        feed.start(feed.read(jet))
+    with pytest.raises(jetsnake.JobError, match=r'no certain owner.* give that id="aggregate\(x\)"'):
+        feed.start(figures(x=agg.sum("at")))
+    stopped_with(feed, figures(x=agg.max("amount")), pay("a", 2), drop="aggregate(x)")
+    stopped_with(feed, figures(x=agg.max("amount")), pay("a", 1), drop="aggregate(x)")
+
+    assert [row["x"] for row in feed.output()] == [5, 11, 2, 2]
+
+
+@slow
+def test_a_step_that_looks_like_another_needs_an_id(feed, jet):
+    def counted(stage, **options):
+        def count(item, state):
+            state.value = (state.value or 0) + 1
+            return [*item, state.value]
+
+        return stage.key_by(lambda item: "all").map_stateful(count, **options)
+
+    stopped_with(feed, counted(counted(feed.read(jet)).filter(lambda item: item[-1] > 1)), [], [], outputs=1)
+    stopped_with(feed, counted(counted(feed.read(jet).map(list))), [])
+    with pytest.raises(jetsnake.JobError, match="no certain owner"):
+        feed.start(counted(counted(counted(feed.read(jet)))))
+    stopped_with(feed, counted(counted(counted(feed.read(jet), id="new"))), [])
+
+    assert feed.output() == [[2, 1], [3, 2], [1, 4, 3]]
+    with pytest.raises(ValueError, match="2 steps have id='same'"):
+        feed.start(counted(counted(feed.read(jet), id="same"), id="same"))
+
+
+@slow
+def test_a_running_job_is_replaced_only_by_one_that_can_take_its_state(feed, jet):
+    feed.send(pay("a", 1))
+    first = feed.start(totals(feed, jet), snapshot_interval=3600)
+    until(lambda: first.state("a") == 1)
+
+    with pytest.raises(ValueError, match="replace it with replace=True"):
+        feed.start(totals(feed, jet))
+    with pytest.raises(jetsnake.JobError, match="goes on as it is(.|\n)*has no owner"):
+        feed.start(feed.read(jet), replace=True)
+    with pytest.raises(jetsnake.JobError, match="no_such_module"):
+        feed.start(totals(feed, jet).map(type("Broken", (), {"__call__": id, "__init__": _fail})), replace=True)
+    assert first.status == "RUNNING"
+
+    feed.start(totals(feed, jet).map(lambda pair: pair[1]), replace=True)
+    feed.send(pay("a", 2))
+    assert (feed.output(2), first.status) == ([["a", 1], 3], "CANCELLED")
+
+
+def _fail(self):
+    __import__("no_such_module")
+
+
+@slow
+def test_checkpoints_are_pruned_private_listed_copied_and_deleted(feed, jet, checkpoint_dir, tmp_path):
+    name = "a/b ü"
+    feed.send(pay("a", 1), pay("b", 2))
+    job = feed.start(totals(feed, jet, id="totals"), name)
+    feed.output(2)
+    assert "seems to be using" in checkpoints("delete", name).stderr
+    last = job.stop()
+
+    assert last.number > 10
+    rows = [re.split(r"\s\s+", line) for line in checkpoints().stdout.splitlines()[1:]]
+    assert [(row[0], int(row[1]), row[3], row[5]) for row in rows] == [
+        (name, last.number - back, "2", "source(lines), totals") for back in (2, 1, 0)
+    ]
+    assert len(os.listdir(f"{last.location}/data")) == 3
+    own = [path for path in checkpoint_dir.rglob("*") if not path.name.startswith(".")]
+    assert {stat.S_IMODE(path.stat().st_mode) for path in own} == {0o700, 0o600}
+
+    assert checkpoints("copy", name, tmp_path / "copy").stdout == f"{tmp_path / 'copy'}\n"
+    assert "already" in checkpoints("copy", name, tmp_path / "copy").stderr
+    assert "would go on from" in checkpoints("delete", name, "--number", last.number).stderr
+    assert checkpoints("delete", name, "--number", last.number - 1).returncode == 0
+    assert len(os.listdir(f"{last.location}/data")) == 2
+    assert checkpoints("delete", name).returncode == 0
+    assert list(checkpoint_dir.iterdir()) == []
+    assert "there are no checkpoints in" in checkpoints("list", name).stderr
+
+    stopped_with(feed, totals(feed, jet, id="totals"), pay("a", 2), name="other", from_checkpoint=tmp_path / "copy")
+    assert feed.output()[2:] == [["a", 3]]
+    with pytest.raises(jetsnake.JobError, match="has started from that checkpoint before"):
+        feed.start(totals(feed, jet, id="totals"), "other", from_checkpoint=tmp_path / "copy")
+    feed.start(totals(feed, jet, id="totals"), "other", from_checkpoint=tmp_path / "copy", fresh=True)
+    assert feed.output(4)[2:] == [["a", 3], ["a", 3]]
+
+
+@slow
+@pytest.mark.parametrize("folder", ["data", "log"])
+def test_a_damaged_checkpoint_is_refused_by_its_file_and_the_one_before_can_be_chosen(feed, jet, folder):
+    last = stopped_with(feed, totals(feed, jet), pay("a", 1))
+    file = max(os.scandir(f"{last.location}/{folder}"), key=lambda entry: entry.stat().st_mtime_ns).path
+    with open(file, "r+b") as damaged:
+        damaged.seek(20)
+        byte = damaged.read(1)
+        damaged.seek(20)
+        damaged.write(bytes([byte[0] ^ 1]))
+
+    for _ in range(2):
+        with pytest.raises(jetsnake.JobError, match=f"{file} is damaged.* from_checkpoint={last.number - 1},"):
+            feed.start(totals(feed, jet))
+    stopped_with(feed, totals(feed, jet), pay("a", 2), from_checkpoint=last.number - 1)
+    assert feed.output() == [["a", 1], ["a", 3]]
+
+
+@slow
+def test_of_two_programs_on_one_directory_only_the_later_commits(feed, jet):
+    feed.send(pay("a", 1))
+    first = feed.start(totals(feed, jet))
+    feed.output(1)
+    with jetsnake.connect() as other:
+        feed.start(totals(feed, other))
+        feed.send(*[pay("a", 1)] * 50)
+        with pytest.raises(jetsnake.JobError, match="another job.* has taken over the checkpoints"):
+            first.wait()
+        with pytest.raises(jetsnake.JobError, match="has taken over"):
+            first.resume()
+        feed.output(51)
+    assert feed.output() == [["a", n] for n in range(1, 52)]
+
+
+@slow
+def test_another_clusters_journal_is_refused_if_state_depends_on_it(tmp_path, capsys):
+    def visit(pages, stateful, **options):
+        with jetsnake.connect() as jet:
+            stream = jet.read_journal("visits")
+            counts = stream.key_by(lambda entry: entry[0]).aggregate(n=agg.count()) if stateful else stream
+            feed = Feed(tmp_path / str(stateful))
+            before = len(feed.output())
+            feed.start(counts, str(stateful), **options)
+            jet.items([(page, 0) for page in pages]).write_map("visits")
+            return feed.output(before + len(pages))
+
+    visit(["home"], False)
+    assert visit(["shop"], False) == [["home", 0], ["shop", 0]]
+    assert "'read_journal(visits)' has read the journal of another cluster" in capsys.readouterr().err
+
+    visit(["home"], True)
+    with pytest.raises(jetsnake.JobError, match=r'another cluster.* drop=\["read_journal\(visits\)"\]'):
+        visit(["home"], True)
+    assert [row["n"] for row in visit(["home"], True, drop=["read_journal(visits)"])] == [1, 2]
+
+
+def test_the_same_clusters_journal_goes_on(feed, jet):
+    for page in "ab":
+        jet.items([(page, 0)]).write_map("pages of one cluster")
+        counts = jet.read_journal("pages of one cluster").key_by(lambda entry: "all").aggregate(n=agg.count())
+        stopped_with(feed, counts, outputs=1)
+    assert [row["n"] for row in feed.output()] == [1, 2]
+
+
+@slow
+def test_an_update_lasts_until_the_submitted_code_changes_and_leaves_no_password_behind(feed, jet, checkpoint_dir):
+    def scoring(factor, password="first secret"):
+        def score(number):
+            return [factor * number, os.environ.get("MODE"), os.environ["DB_PASSWORD"]]
+
+        return {"function": score, "updatable": True, "version": "v1", "env": {"DB_PASSWORD": password}}
+
+    job = feed.start(feed.read(jet).map(**scoring(1)))
+    job.update(scoring(10)["function"], version="v2", env={"MODE": "new", "DB_PASSWORD": "second secret"})
+    job.update(scoring(100)["function"], version="v3")
+    job.stop()
+    stored = b"".join(path.read_bytes() for path in checkpoint_dir.rglob("*") if path.is_file())
+    assert b"first secret" not in stored and b"second secret" not in stored
+
+    feed.send(-1, 1)
+    job = feed.start(feed.read(jet).map(**scoring(1, "third secret")).filter(lambda scored: scored[0] > 0))
+    logged(job, "runs the version v3 that an update has left")
+    feed.output(1)
+    assert job.rollback() == "v2"
+    job.stop()
+    stopped_with(feed, feed.read(jet).map(**scoring(1)), 1)
+    stopped_with(feed, feed.read(jet).map(**scoring(2)), 1)
+
+    assert feed.output() == [[100, "new", "third secret"], [10, "new", "first secret"], [2, None, "first secret"]]
+
+
+@slow
+def test_a_table_keeps_the_order_of_its_columns(feed, jet):
+    @jetsnake.pandas_batch
+    def columns(table):
+        return pandas.Series([" ".join(table.columns)] * len(table))
+
+    stopped_with(feed, feed.read(jet).map_batches(columns), {"b": 1, "a": 2})
+    stopped_with(feed, feed.read(jet).filter(bool).map_batches(columns), {"a": 1, "b": 2})
+    assert feed.output() == ["b a", "b a"]
+
+
+@slow
+def test_in_memory_nothing_is_written_and_nothing_goes_on(tmp_path, checkpoint_dir):
+    feed = Feed(tmp_path)
+    feed.send(pay("a", 1))
+    with jetsnake.connect(checkpoint_dir="memory") as jet:
+        job = feed.start(totals(feed, jet))
+        feed.output(1)
+        with pytest.raises(jetsnake.JobError, match="takes no checkpoints"):
+            job.stop()
+        with pytest.raises(jetsnake.JobError, match="has no checkpoints, so its state would be lost"):
+            feed.start(totals(feed, jet), replace=True)
+        job.suspend()
+        job.resume()
+        feed.send(pay("a", 1))
+        assert feed.output(2) == [["a", 1], ["a", 2]]
+    assert list(checkpoint_dir.iterdir()) == []
+
+
+@slow
+def test_by_default_a_programs_checkpoints_are_under_its_working_directory(tmp_path, monkeypatch):
+    program = """if True:
+        import jetsnake, sys, time
+        def numbers(position):
+            for n in range(position or 0, int(sys.argv[1])):
+                yield n, n + 1
+        with jetsnake.connect() as jet:
+            sums = jet.source(numbers).key_by(lambda n: 0).aggregate(sum=jetsnake.agg.sum(int))
+            job = sums.start("sums", to=jetsnake.sinks.json("out"))
+            while job.state(0) != {"sum": sum(range(int(sys.argv[1])))}:
+                time.sleep(0.01)
+            raise KeyboardInterrupt
+    """
+    monkeypatch.delenv("JETSNAKE_CHECKPOINT_DIR")
+    said = [run(sys.executable, "-c", program, end, cwd=tmp_path).stderr for end in (3, 5)]
+
+    assert ["goes on from its checkpoint" in each for each in said] == [False, True]
+    assert [row["sum"] for row in Feed(tmp_path).output()] == [0, 1, 3, 6, 10]
+    assert f"{tmp_path}/.jetsnake/checkpoints/sums" in run(COMMAND, "checkpoints", cwd=tmp_path).stdout
+
+
+def test_mistakes_are_named(feed, jet, tmp_path, monkeypatch):
+    stream = feed.read(jet)
+    with pytest.raises(ValueError, match=r"a path, an s3:// URL or 'memory', but is 'gs://\.\.\.'"):
+        jetsnake.connect(checkpoint_dir="gs://user:password@bucket")
+    with pytest.raises(TypeError, match="but not frehs="):
+        feed.start(stream, frehs=True)
+    with pytest.raises(ValueError, match="fresh must be True or False"):
+        feed.start(stream, fresh="no")
+    with pytest.raises(jetsnake.JobError, match="there is no checkpoint in .*/missing"):
+        feed.start(stream, from_checkpoint="missing")
+    monkeypatch.setattr(jet._session, "checkpoint_root", str(feed.file))
+    with pytest.raises(jetsnake.JobError, match=f"cannot (write|list) {feed.file}/stream"):
+        feed.start(stream)
+    assert jet.job("stream").status == "CANCELLED"
