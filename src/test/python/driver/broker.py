@@ -132,6 +132,20 @@ class Broker:
         [end] = self.admin.list_offsets(wanted, isolation_level=everything).values()
         return end.result(PATIENCE).offset
 
+    def has_open_transactions(self, topic):
+        ends = [
+            {
+                place: end.result(PATIENCE).offset
+                for place, end in self.admin.list_offsets(self._all_ends(topic), isolation_level=level).items()
+            }
+            for level in confluent_kafka.IsolationLevel
+        ]
+        return ends[0] != ends[1]
+
+    def _all_ends(self, topic):
+        partitions = self.admin.list_topics(topic, PATIENCE).topics[topic].partitions
+        return {confluent_kafka.TopicPartition(topic, n): confluent_kafka.admin.OffsetSpec.latest() for n in partitions}
+
     def close(self):
         self._process.kill()
         self._process.wait(PATIENCE)

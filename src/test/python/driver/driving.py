@@ -146,7 +146,9 @@ def logged(job, text):
 class Members:
     """``jetsnake member`` processes on loopback. A member that is ``None`` is not started yet."""
 
-    def __init__(self, logs, commands=(COMMAND, COMMAND), flags=(), heap=None):
+    def __init__(self, logs, commands=(COMMAND, COMMAND), flags=(), heap=None, first_options=""):
+        """``first_options`` are for the first member's JVM alone."""
+        self._first_options = first_options
         self._ports = free_ports(len(commands))
         self._logs, self._flags = logs, flags
         self._variables = {} if heap is None else {"JAVA_OPTS": f"{os.environ['JAVA_OPTS']} -Xmx{heap}"}
@@ -166,12 +168,14 @@ class Members:
         port = self._ports[index]
         flags = [f"--port={port}", f"--join={self.address}", f"--cluster-name={self.name}", *self._flags]
         self.home(index).mkdir(exist_ok=True)
+        variables = environment(**self._variables)
+        variables["JAVA_OPTS"] += f" {self._first_options}" * (index == 0)
         with open(self._logs / f"{port}.log", "a") as log:
             self.processes[index] = member = subprocess.Popen(
                 [command, "member", *flags, "--journal=*", "--property=hazelcast.partition.count=31"],
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=environment(**self._variables),
+                env=variables,
                 cwd=self.home(index),
             )
         assert member.stdout.readline().startswith(b"Ready")

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 import sys
+import uuid
 
 import pandas
 import pytest
@@ -39,6 +40,11 @@ def checkpoints(*arguments):
     return run(COMMAND, "checkpoints", *arguments)
 
 
+def heard(capsys, text):
+    """The line of standard error that has it, once the member's log has been passed on."""
+    return until(lambda: next((line for line in capsys.readouterr().err.splitlines() if text in line), None))
+
+
 def stopped_with(feed, stage, *payments, outputs=None, **options):
     before = len(feed.output())
     feed.send(*payments)
@@ -49,7 +55,7 @@ def stopped_with(feed, stage, *payments, outputs=None, **options):
 
 def test_a_stream_goes_on_with_other_steps_functions_and_parallelism_until_it_is_started_fresh(feed, jet, capsys):
     last = stopped_with(feed, totals(feed, jet), pay("a", 1), pay("b", 2), pay("a", 3))
-    assert capsys.readouterr().err == ""
+    heard(capsys, "The stream 'stream' starts anew")
 
     def doubled_total(payment, state):
         return total({**payment, "amount": 2 * payment["amount"]}, state)
@@ -59,7 +65,7 @@ def test_a_stream_goes_on_with_other_steps_functions_and_parallelism_until_it_is
     job = feed.start(changed.map_stateful(doubled_total, parallelism=3).map(list))
 
     assert job.resumed_from == last
-    said = capsys.readouterr().err
+    said = heard(capsys, "goes on from")
     assert f"goes on from its checkpoint {last.number} of {last.time:%Y-%m-%dT%H:%M:%S}Z in {last.location}" in said
     assert "'map_stateful(doubled_total)' goes on from where 'map_stateful(total)' was" in said
     assert sorted(feed.output(5)) == [["a", 1], ["a", 4], ["a", 14], ["b", 2], ["c", 2]]
@@ -246,7 +252,7 @@ def test_another_clusters_journal_is_refused_if_state_depends_on_it(tmp_path, ca
 
     visit(["home"], False)
     assert visit(["shop"], False) == [["home", 0], ["shop", 0]]
-    assert "'read_journal(visits)' has read the journal of another cluster" in capsys.readouterr().err
+    heard(capsys, "'read_journal(visits)' has read the journal of another cluster")
 
     visit(["home"], True)
     with pytest.raises(jetsnake.JobError, match=r'another cluster.* drop=\["read_journal\(visits\)"\]'):
@@ -264,21 +270,23 @@ def test_the_same_clusters_journal_goes_on(feed, jet):
 
 @slow
 def test_an_update_lasts_until_the_submitted_code_changes_and_leaves_no_password_behind(feed, jet, checkpoint_dir):
-    def scoring(factor, password="first secret"):
+    first, second, third = (uuid.uuid4().hex for _ in range(3))
+
+    def scoring(factor, password=first):
         def score(number):
             return [factor * number, os.environ.get("MODE"), os.environ["DB_PASSWORD"]]
 
         return {"function": score, "updatable": True, "version": "v1", "env": {"DB_PASSWORD": password}}
 
     job = feed.start(feed.read(jet).map(**scoring(1)))
-    job.update(scoring(10)["function"], version="v2", env={"MODE": "new", "DB_PASSWORD": "second secret"})
+    job.update(scoring(10)["function"], version="v2", env={"MODE": "new", "DB_PASSWORD": second})
     job.update(scoring(100)["function"], version="v3")
     job.stop()
     stored = b"".join(path.read_bytes() for path in checkpoint_dir.rglob("*") if path.is_file())
-    assert b"first secret" not in stored and b"second secret" not in stored
+    assert first.encode() not in stored and second.encode() not in stored
 
     feed.send(-1, 1)
-    job = feed.start(feed.read(jet).map(**scoring(1, "third secret")).filter(lambda scored: scored[0] > 0))
+    job = feed.start(feed.read(jet).map(**scoring(1, third)).filter(lambda scored: scored[0] > 0))
     logged(job, "runs the version v3 that an update has left")
     feed.output(1)
     assert job.rollback() == "v2"
@@ -286,7 +294,7 @@ def test_an_update_lasts_until_the_submitted_code_changes_and_leaves_no_password
     stopped_with(feed, feed.read(jet).map(**scoring(1)), 1)
     stopped_with(feed, feed.read(jet).map(**scoring(2)), 1)
 
-    assert feed.output() == [[100, "new", "third secret"], [10, "new", "first secret"], [2, None, "first secret"]]
+    assert feed.output() == [[100, "new", third], [10, "new", first], [2, None, first]]
 
 
 @slow
@@ -322,20 +330,21 @@ def test_in_memory_nothing_is_written_and_nothing_goes_on(tmp_path, checkpoint_d
 def test_by_default_a_programs_checkpoints_are_under_its_working_directory(tmp_path, monkeypatch):
     program = """if True:
         import jetsnake, sys, time
+        end = int(sys.argv[1])
         def numbers(position):
-            for n in range(position or 0, int(sys.argv[1])):
+            for n in range(position or 0, end):
                 yield n, n + 1
         with jetsnake.connect() as jet:
             sums = jet.source(numbers).key_by(lambda n: 0).aggregate(sum=jetsnake.agg.sum(int))
             job = sums.start("sums", to=jetsnake.sinks.json("out"))
-            while job.state(0) != {"sum": sum(range(int(sys.argv[1])))}:
+            while job.state(0) != {"sum": sum(range(end))}:
                 time.sleep(0.01)
             raise KeyboardInterrupt
     """
     monkeypatch.delenv("JETSNAKE_CHECKPOINT_DIR")
     said = [run(sys.executable, "-c", program, end, cwd=tmp_path).stderr for end in (3, 5)]
 
-    assert ["goes on from its checkpoint" in each for each in said] == [False, True]
+    assert "starts anew" in said[0] and "goes on from its checkpoint" in said[1]
     assert [row["sum"] for row in Feed(tmp_path).output()] == [0, 1, 3, 6, 10]
     assert f"{tmp_path}/.jetsnake/checkpoints/sums" in run(COMMAND, "checkpoints", cwd=tmp_path).stdout
 

@@ -61,7 +61,7 @@ class Session:
                     entry.beVerbose()
                 # The program's own interpreter has the right version, and the libraries that its functions use.
                 self.driver = entry.connect(cluster, cluster_name, config, sys.executable)
-                self._is_embedded = not self.driver.isRemote()
+                self.is_embedded = not self.driver.isRemote()
         except BaseException:
             self.gateway.close()
             raise
@@ -142,7 +142,7 @@ class Session:
                         warnings.warn(_WARNINGS[name].format(count), stacklevel=5)
             return finish(items, job_id)
 
-        plan = Plan(end, self._defaults, self._is_embedded)
+        plan = Plan(end, self._defaults, self.is_embedded)
         return Action(self.gateway, self.driver, plan, finished, self._progress, **options)
 
     def jobs(self) -> list[Job]:

@@ -329,8 +329,9 @@ class Actions(Generic[T]):
     ) -> Action[Job]:
         def started(_: list[Any], job_id: str) -> Job:
             job = self._session.job(job_id)
-            if job.resumed_from is not None:
-                print(f"jetsnake: {job.name}: {job._notice()}", file=sys.stderr)
+            notice = "" if self._session.is_embedded else job._notice()  # An embedded member has said it.
+            if notice:
+                print(notice, file=sys.stderr)
             return job
 
         for_map: Any = {key: value for key, value in given.items() if key not in ResumeOptions.__annotations__}

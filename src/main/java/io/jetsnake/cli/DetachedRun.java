@@ -1,7 +1,6 @@
 package io.jetsnake.cli;
 
 import com.hazelcast.jet.Job;
-import io.jetsnake.PythonJobs;
 import io.jetsnake.PythonServiceConfig;
 import io.jetsnake.cli.output.Table;
 import io.jetsnake.client.JobLifecycle;
@@ -59,9 +58,10 @@ final class DetachedRun {
                         PlanRun::close);
         Job job = run.detach(
                 Launch.fromCommandLine(name == null ? from + "-to-" + to : name, fresh, replace), Resources::isExiting);
-        if (PythonJobs.resumedFrom(session.hazelcast(), job).isPresent()) {
-            System.err.println(Table.printable(JobLifecycle.noticeOf(session.hazelcast(), job)));
-        }
+        JobLifecycle.noticeOf(session.hazelcast(), job)
+                .lines()
+                .map(Table::printable)
+                .forEach(System.err::println);
         System.out.println(job.getIdString());
     }
 }

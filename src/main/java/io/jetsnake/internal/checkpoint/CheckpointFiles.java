@@ -6,6 +6,8 @@ import io.jetsnake.internal.Failure;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.zip.CRC32C;
@@ -113,11 +115,16 @@ public final class CheckpointFiles implements AutoCloseable {
         try {
             return call.make();
         } catch (IOException e) {
-            String reason = e instanceof AccessDeniedException
-                    ? "permission denied"
-                    : e.getClass() == IOException.class ? e.getMessage() : e.toString();
-            throw new Failure("cannot " + verb + " " + pathOf(name) + ": " + reason);
+            throw new Failure("cannot " + verb + " " + pathOf(name) + ": " + reasonOf(e));
         }
+    }
+
+    private static String reasonOf(IOException error) {
+        if (error instanceof AccessDeniedException || error instanceof FileAlreadyExistsException) {
+            return error instanceof AccessDeniedException ? "permission denied" : error.getMessage() + " is no folder";
+        }
+        String reason = error instanceof FileSystemException own ? own.getReason() : error.getMessage();
+        return reason == null ? error.toString() : reason;
     }
 
     private static byte[] sealed(List<ByteBuffer> content) {

@@ -36,7 +36,7 @@ public final class CommitLog {
 
     /** Null if there is none. */
     public @Nullable LogRecord find(long number) {
-        ByteBuffer content = files.find(nameOf(number));
+        ByteBuffer content = number == 0 ? null : files.find(nameOf(number));
         return content == null ? null : LogRecord.read(number, Document.read(content));
     }
 
@@ -44,7 +44,7 @@ public final class CommitLog {
     public @Nullable LogRecord last() {
         while (true) {
             long number = lastNumber();
-            LogRecord record = number == 0 ? null : find(number);
+            LogRecord record = find(number);
             if (record != null || number == lastNumber()) { // Otherwise it was pruned meanwhile.
                 return record;
             }

@@ -126,9 +126,10 @@ public final class CheckpointCoordinator implements ProcessorMetaSupplier {
                     : taken.matching().shares()) {
                 disk.awaitAtStart(() -> remarks.addAll(StageAgreements.restore(metadata, share, files)));
             }
-            String notice = (base == null
-                            ? "The stream starts anew, with its checkpoints in " + files.location() + "."
-                            : "The stream goes on from its checkpoint " + base.number() + " of "
+            String notice = "The stream '" + context.jobConfig().getName() + "' "
+                    + (base == null
+                            ? "starts anew, with its checkpoints in " + files.location() + "."
+                            : "goes on from its checkpoint " + base.number() + " of "
                                     + base.time().truncatedTo(ChronoUnit.SECONDS) + " in " + files.location() + ".")
                     + remarks.stream().map(remark -> " " + remark).reduce("", String::concat);
             new CheckpointPlan(
