@@ -146,10 +146,9 @@ def logged(job, text):
 class Members:
     """``jetsnake member`` processes on loopback. A member that is ``None`` is not started yet."""
 
-    def __init__(self, logs, commands=(COMMAND, COMMAND), flags=(), heap=None, first_options=""):
-        """``first_options`` are for the first member's JVM alone."""
-        self._first_options = first_options
-        self._ports = free_ports(len(commands))
+    def __init__(self, logs, commands=(COMMAND, COMMAND), flags=(), heap=None, debugged=False):
+        ports = free_ports(len(commands) * (1 + debugged))
+        self._ports, self.debuggers_ports = ports[: len(commands)], ports[len(commands) :]
         self._logs, self._flags = logs, flags
         self._variables = {} if heap is None else {"JAVA_OPTS": f"{os.environ['JAVA_OPTS']} -Xmx{heap}"}
         self.name = uuid.uuid4().hex
@@ -169,7 +168,11 @@ class Members:
         flags = [f"--port={port}", f"--join={self.address}", f"--cluster-name={self.name}", *self._flags]
         self.home(index).mkdir(exist_ok=True)
         variables = environment(**self._variables)
-        variables["JAVA_OPTS"] += f" {self._first_options}" * (index == 0)
+        if self.debuggers_ports:
+            address = f"127.0.0.1:{self.debuggers_ports[index]}"
+            variables["JAVA_OPTS"] += (
+                f" -agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address={address}"
+            )
         with open(self._logs / f"{port}.log", "a") as log:
             self.processes[index] = member = subprocess.Popen(
                 [command, "member", *flags, "--journal=*", "--property=hazelcast.partition.count=31"],

@@ -20,7 +20,6 @@ from driving import (
     Members,
     count,
     descendants,
-    free_ports,
     jvm_of,
     lines_in,
     logged,
@@ -132,12 +131,15 @@ class Payments:
 
 
 @contextlib.contextmanager
-def breakpoint_at(port, step, call):
-    """Gives a function that waits until the JVM stands at that step."""
+def breakpoint_at(members, step, call):
+    """Gives a function that waits until a member stands at that step."""
     owner, _, method = f"io.jetsnake.{step}".rpartition(".")
     command = ["java", "-XX:TieredStopAtLevel=1", "-cp", ROOT / "target/test-classes", "io.jetsnake.support.Breakpoint"]
     with subprocess.Popen(
-        [*command, str(port), owner, method, str(call)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        [*command, ",".join(map(str, members.debuggers_ports)), owner, method, str(call)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
     ) as debugger:
         timer = threading.Timer(PATIENCE, debugger.kill)
         timer.start()
@@ -164,12 +166,10 @@ def test_the_output_is_exact_when_every_process_is_killed_again_and_again(broker
         for number, (step, call) in enumerate(((EVERY_STEP + at_random) * kills)[:kills]):
             size, parallelism, added = dice.choice([1, 1, 2]), dice.randint(1, 3), dice.randint(0, 2)
             print(f"kill {number} at {step} {call}: {size} member(s), parallelism {parallelism}, {added} more steps")
-            [port] = free_ports(1)
-            debugged = f"-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:{port}"
             with (
-                Members(tmp_path, [COMMAND] * size, first_options=debugged) as members,
+                Members(tmp_path, [COMMAND] * size, debugged=True) as members,
                 members.connect() as jet,
-                breakpoint_at(port, step, call) if step else contextlib.nullcontext() as is_hit,
+                breakpoint_at(members, step, call) if step else contextlib.nullcontext() as is_hit,
             ):
                 starting = payments.start(jet, parallelism, added)
                 if step is None:
@@ -192,7 +192,7 @@ def test_two_members_are_exact_although_one_stands_still_and_then_goes_on_alone(
     ):
         payments.start(jet, 2).result()
         payments.await_output()
-        members.processes[0].send_signal(signal.SIGSTOP)  # It is the one that commits.
+        members.processes[0].send_signal(signal.SIGSTOP)  # It is the coordinator.
         until(lambda: members.log(1).count("goes on from its checkpoint") == 1)
         payments.await_output()
         members.processes[0].send_signal(signal.SIGCONT)
@@ -228,10 +228,10 @@ def test_a_full_disk_fails_checkpoints_visibly_and_loses_nothing(tmp_path):
     feed = Feed(tmp_path)
     feed.send("a")
     with jetsnake.connect() as jet:
-        large = jet.items([("ballast", bytes(3 << 20))])
+        large = jet.items([("ballast", bytes(6 << 20))])
         job = feed.start(feed.read(jet).key_by(str).with_initial_state(large).map_stateful(count))
         feed.output(1)
-        unlimited = resource.prlimit(jvm_of(jet), resource.RLIMIT_FSIZE, (1 << 20, resource.RLIM_INFINITY))
+        unlimited = resource.prlimit(jvm_of(jet), resource.RLIMIT_FSIZE, (4 << 20, resource.RLIM_INFINITY))
         assert "data/" in logged(job, "A checkpoint has failed") and logged(job, "File too large")
         feed.send("a", "a")
         until(lambda: job.state("a") == 3)

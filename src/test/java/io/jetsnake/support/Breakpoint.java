@@ -9,35 +9,55 @@ import com.sun.jdi.event.ClassPrepareEvent;
 import com.sun.jdi.event.Event;
 import com.sun.jdi.event.EventSet;
 import com.sun.jdi.request.ClassPrepareRequest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 
 /**
- * Freezes another JVM on loopback as it enters a method, so that a test can kill it at that very step. Its arguments are the
- * debugger's port, the class, the method and which call it is to be. It prints "set" and then "hit", and ends with its input.
+ * Freezes the first of some JVMs on loopback to enter a method, so that a test can kill it at that very step. Its arguments are
+ * their ports, the class, the method and which call it is to be. It prints "set" and then "hit", and ends with its input.
  */
 public final class Breakpoint {
     private Breakpoint() {}
 
     public static void main(String[] arguments) throws Exception {
+        ExecutorService watchers = Executors.newCachedThreadPool();
+        List<Callable<Boolean>> watches = new ArrayList<>();
+        for (String port : arguments[0].split(",")) {
+            VirtualMachine target = attach(port, arguments[1], arguments[2]);
+            watches.add(() -> await(target, arguments[2], Integer.parseInt(arguments[3])));
+        }
+        System.out.println("set");
+        watchers.invokeAny(watches);
+        System.out.println("hit");
+        System.in.readAllBytes();
+        System.exit(0);
+    }
+
+    private static VirtualMachine attach(String port, String owner, String method) throws Exception {
         AttachingConnector connector = Bootstrap.virtualMachineManager().attachingConnectors().stream()
                 .filter(each -> each.name().equals("com.sun.jdi.SocketAttach"))
                 .findAny()
                 .orElseThrow();
         var settings = connector.defaultArguments();
         settings.get("hostname").setValue("127.0.0.1");
-        settings.get("port").setValue(arguments[0]);
+        settings.get("port").setValue(port);
         VirtualMachine target = connector.attach(settings);
         ClassPrepareRequest loads = target.eventRequestManager().createClassPrepareRequest();
-        loads.addClassFilter(arguments[1]);
+        loads.addClassFilter(owner);
         loads.enable();
-        target.classesByName(arguments[1]).stream()
-                .filter(ReferenceType::isPrepared)
-                .forEach(type -> breakIn(type, arguments[2]));
-        System.out.println("set");
-        for (int left = Integer.parseInt(arguments[3]); left > 0; ) {
+        target.classesByName(owner).stream().filter(ReferenceType::isPrepared).forEach(type -> breakIn(type, method));
+        return target;
+    }
+
+    private static boolean await(VirtualMachine target, String method, int call) throws InterruptedException {
+        for (int left = call; left > 0; ) {
             EventSet events = target.eventQueue().remove();
             for (Event event : events) {
                 if (event instanceof ClassPrepareEvent loaded) {
-                    breakIn(loaded.referenceType(), arguments[2]);
+                    breakIn(loaded.referenceType(), method);
                 }
                 left -= event instanceof BreakpointEvent ? 1 : 0;
             }
@@ -45,8 +65,7 @@ public final class Breakpoint {
                 events.resume();
             }
         }
-        System.out.println("hit");
-        System.in.readAllBytes();
+        return true;
     }
 
     private static void breakIn(ReferenceType type, String method) {
