@@ -6,15 +6,14 @@ import subprocess
 import sys
 
 import pytest
-from driving import PATIENCE, ROOT, environment, succeed, until
+from driving import PATIENCE, ROOT, environment, lines_in, run, until
 
 pytestmark = pytest.mark.slow
 
 
 def test_the_sums_go_on_exactly_in_a_second_run(tmp_path):
     def rows():
-        files = (tmp_path / "sums").glob("[0-9]*")
-        return [json.loads(line) for file in files if file.suffix != ".tmp" for line in file.read_text().splitlines()]
+        return list(map(json.loads, lines_in(tmp_path / "sums")))
 
     def run_for_a_while():
         before, command = len(rows()), [sys.executable, ROOT / "examples/running_sums.py"]
@@ -33,4 +32,5 @@ def test_the_sums_go_on_exactly_in_a_second_run(tmp_path):
 
 
 def test_the_seeded_totals_are_those_that_the_example_shows():
-    assert succeed(sys.executable, ROOT / "examples/seeded_totals.py") == "105\n[('A', 105), ('B', 200)]\n"
+    program = run(sys.executable, ROOT / "examples/seeded_totals.py")
+    assert (program.returncode, program.stdout) == (0, "105\n[('A', 105), ('B', 200)]\n"), program.stderr

@@ -8,7 +8,7 @@ import uuid
 
 import pandas
 import pytest
-from driving import COMMAND, Feed, logged, run, until
+from driving import COMMAND, ROOT, Feed, logged, run, until
 
 import jetsnake
 from jetsnake import agg
@@ -76,6 +76,18 @@ def test_a_stream_goes_on_with_other_steps_functions_and_parallelism_until_it_is
     feed.out = feed.out.with_name("anew")
     assert feed.start(totals(feed, jet), fresh=True).resumed_from is None
     assert [value for key, value in feed.output(6) if key == "a"] == [1, 4, 9, 8]
+
+
+def test_a_checkpoint_of_format_1_opens(feed, jet):
+    payments = feed.read(jet).with_timestamps("at").key_by("card")
+    sums = payments.window(jetsnake.tumbling(10)).aggregate(amount=agg.sum("amount"))
+    stream = sums.key_by("key").map_stateful(total)
+    feed.send(pay("a", 1, at=1), pay("a", 2, at=12))  # The stored job has read these, and closed one window.
+    feed.send(pay("a", 4, at=19), pay("b", 0, at=50))
+
+    feed.start(stream, from_checkpoint=ROOT / "src/test/resources/stored/checkpoint-1/python")
+
+    assert feed.output(1) == [["a", 7]]
 
 
 @slow

@@ -53,8 +53,12 @@ class DocumentationIT {
         compile(block, "", directory);
         try (URLClassLoader loader =
                 new URLClassLoader(new URL[] {directory.toUri().toURL()})) {
-            HazelcastInstance member = com.hazelcast.core.Hazelcast.newHazelcastInstance(
-                    io.jetsnake.client.Loopback.member().setClassLoader(loader));
+            HazelcastInstance member =
+                    com.hazelcast.core.Hazelcast.newHazelcastInstance(io.jetsnake.client.Loopback.member()
+                            .setClassLoader(loader)
+                            .setProperty(
+                                    "jetsnake.checkpoint.dir",
+                                    directory.resolve("checkpoints").toString()));
             try {
                 loader.loadClass("Example")
                         .getMethod("run", HazelcastInstance.class)
@@ -111,6 +115,8 @@ class DocumentationIT {
                 "RunningStage",
                 "PythonResult",
                 "PythonJobs",
+                "CheckpointConfig",
+                "PythonState",
                 "PythonPlugin",
                 "MemberReport",
                 "OfficialConfigAdapter"

@@ -40,6 +40,8 @@ final class Terminal implements AutoCloseable {
                 quickStart,
                 "JETSNAKE_LOCAL_DIRS",
                 home.resolve("local").toString(),
+                "XDG_STATE_HOME",
+                home.resolve("state").toString(),
                 "MAVEN_OPTS",
                 quickStart + " -Dmaven.repo.local=" + repositoryWithJetsnake());
         List<Integer> ports = Ports.free(2);

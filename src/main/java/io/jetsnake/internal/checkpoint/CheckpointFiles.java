@@ -10,6 +10,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +62,8 @@ public final class CheckpointFiles implements AutoCloseable {
     /** Null if there is no such file. */
     @Nullable
     ByteBuffer find(String name) {
-        byte[] file = call("read", name, () -> store.get(name));
+        byte[] file =
+                call("read", name, () -> Optional.ofNullable(store.get(name))).orElse(null);
         if (file == null) {
             return null;
         }
@@ -111,7 +113,7 @@ public final class CheckpointFiles implements AutoCloseable {
         return name.isEmpty() ? location : location + "/" + name;
     }
 
-    private <T extends @Nullable Object> T call(String verb, String name, Call<T> call) {
+    private <T> T call(String verb, String name, Call<T> call) {
         try {
             return call.make();
         } catch (IOException e) {
@@ -142,7 +144,7 @@ public final class CheckpointFiles implements AutoCloseable {
         return (int) checksum.getValue();
     }
 
-    private interface Call<T extends @Nullable Object> {
+    private interface Call<T> {
         T make() throws IOException;
     }
 }

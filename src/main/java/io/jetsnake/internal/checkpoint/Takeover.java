@@ -40,7 +40,11 @@ public final class Takeover {
             boolean hasHeld,
             boolean isForced) {}
 
-    /** @param isOwn whether the directory was this job's in this cluster, which so has all its metadata */
+    /**
+     * What the execution starts from.
+     *
+     * @param isOwn whether the directory was this job's in this cluster, which so has all its metadata
+     */
     public record Result(LogRecord start, Matching.Result matching, Map<String, Object> notes, boolean isOwn) {}
 
     private Takeover(CheckpointFiles files, Request request) {

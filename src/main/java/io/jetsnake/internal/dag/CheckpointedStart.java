@@ -64,6 +64,7 @@ public final class CheckpointedStart {
     }
 
     /** Planning changes a pipeline, and only the cluster knows its default parallelism. So a copy is planned. */
+    @SuppressWarnings("removal")
     private List<Claimant> claimants() {
         Pipeline copy = Pipelines.copyOf(hazelcast, pipeline);
         DagHook.of(copy).setCheckpoints(options);

@@ -45,7 +45,7 @@ public record CheckpointedVertex(ProcessorMetaSupplier vertex, List<String> seed
     }
 
     @Override
-    public void init(Context context) throws Exception {
+    public void init(ProcessorMetaSupplier.Context context) throws Exception {
         vertex.init(context);
     }
 
@@ -72,7 +72,7 @@ public record CheckpointedVertex(ProcessorMetaSupplier vertex, List<String> seed
         private final ProcessorSupplier supplier;
         private final List<String> seeded;
 
-        private transient volatile @Nullable Context context;
+        private transient volatile ProcessorSupplier.@Nullable Context context;
         private transient volatile boolean saves;
         private transient volatile boolean isLeftOut;
 
@@ -82,7 +82,7 @@ public record CheckpointedVertex(ProcessorMetaSupplier vertex, List<String> seed
         }
 
         @Override
-        public void init(Context given) throws Exception {
+        public void init(ProcessorSupplier.Context given) throws Exception {
             CheckpointPlan plan = CheckpointPlan.of(given);
             context = given;
             saves = plan != null && seeded.isEmpty();

@@ -14,6 +14,7 @@ import io.jetsnake.internal.hazelcast.JobStorage;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +74,7 @@ public final class StateQuestions {
             throw new Failure(
                     "the job has not answered within " + Deadline.describe(PATIENCE) + ". It is " + job.getStatus());
         }
-        List<?> parts = Pickles.list(answer.get());
+        List<?> parts = Pickles.list(Objects.requireNonNull(answer.get()));
         if (parts.get(1) != null) {
             throw new Failure("the state in '" + chosen.get() + "' cannot be shown: " + parts.get(1));
         }

@@ -1,6 +1,5 @@
 package io.jetsnake.internal.kafka;
 
-import static io.jetsnake.internal.kafka.Start.OLDEST;
 import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.function.BiFunctionEx;
@@ -146,7 +145,7 @@ final class SourceProcessor extends AbstractProcessor {
         if (success && consumer != null && shared.options().properties().containsKey("group.id")) {
             consumer.commitAsync(
                     saved.stream()
-                            .filter(position -> position.offset() != OLDEST)
+                            .filter(position -> position.offset() != Start.OLDEST)
                             .collect(Collectors.toMap(
                                     position -> new TopicPartition(position.topic(), position.partition()),
                                     position -> new OffsetAndMetadata(position.offset()))),
@@ -247,7 +246,7 @@ final class SourceProcessor extends AbstractProcessor {
     private void assign(KafkaConsumer<?, ?> reader) {
         reader.assign(partitions.keySet());
         partitions.entrySet().stream().skip(assigned).forEach(added -> {
-            if (added.getValue().next == OLDEST) {
+            if (added.getValue().next == Start.OLDEST) {
                 reader.seekToBeginning(List.of(added.getKey()));
             } else {
                 reader.seek(added.getKey(), added.getValue().next);
@@ -264,7 +263,7 @@ final class SourceProcessor extends AbstractProcessor {
         }
         return partitions.computeIfAbsent(id, unused -> {
             String name = SourceSupplier.nameOf(id);
-            return new Partition(name, times.newClock(), shared.starts().getOrDefault(name, OLDEST));
+            return new Partition(name, times.newClock(), shared.starts().getOrDefault(name, Start.OLDEST));
         });
     }
 
@@ -275,7 +274,9 @@ final class SourceProcessor extends AbstractProcessor {
 
     private long nextOffset(TopicPartition id, @Nullable KafkaConsumer<?, ?> reader) {
         Partition partition = requireNonNull(partitions.get(id));
-        if (partition.next == OLDEST && reader != null && reader.assignment().contains(id)) {
+        if (partition.next == Start.OLDEST
+                && reader != null
+                && reader.assignment().contains(id)) {
             try {
                 partition.next = reader.position(id, Duration.ZERO);
             } catch (TimeoutException e) {
@@ -296,7 +297,7 @@ final class SourceProcessor extends AbstractProcessor {
         }
         shared.job().warn("Skipping the records from " + missing + " on that Kafka no longer has");
         requireNonNull(consumer).seekToBeginning(missing.keySet());
-        missing.keySet().forEach(id -> requireNonNull(partitions.get(id)).next = OLDEST);
+        missing.keySet().forEach(id -> requireNonNull(partitions.get(id)).next = Start.OLDEST);
     }
 
     private boolean emit() {

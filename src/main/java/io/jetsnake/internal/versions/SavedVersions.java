@@ -22,7 +22,7 @@ public final class SavedVersions {
 
     private final VersionStore store;
 
-    /** @param files the chunks of the uploads that it needs */
+    /** The files are the chunks of the uploads that the versions need. */
     @SuppressWarnings("ArrayRecordComponent")
     public record Saved(byte[] pickle, List<String> files) {}
 
