@@ -42,7 +42,7 @@ PRUNING = "internal.checkpoint.CommitLog.delete"
 DIRECTORY_IS_TAKEN = "internal.checkpoint.Notes.write"
 RECOVERY_HAS_SENT_AGAIN = "internal.kafka.Recovery.commitInPlaceOf"
 
-# A step, and which of its calls. After a record whose output was not committed, the first calls are those of the recovery.
+# A step, and which of its calls. After a record whose output was not committed, the first calls are the recovery's.
 EVERY_STEP = [
     (SEGMENT, 4),
     (PART_IS_DURABLE, 4),

@@ -159,6 +159,46 @@ def test_a_step_that_looks_like_another_needs_an_id(feed, jet):
 
 
 @slow
+def test_state_stays_with_its_step_when_others_come_go_or_change_places(feed, jet):
+    def counted(stage, step):
+        return stage.key_by(lambda item: 0).map_stateful(step)
+
+    def add(state, amount):
+        state.value = (state.value or 0) + amount
+        return state.value
+
+    ones, tens = (lambda item, state: add(state, 1)), (lambda item, state: add(state, 10))
+
+    def both(order):
+        numbers = feed.read(jet)
+        branches = [counted(numbers.filter(lambda n: n > 0), ones), counted(numbers.filter(lambda n: n < 0), ones)]
+        return branches[::order][0].union(branches[::order][1])
+
+    stopped_with(feed, both(1), 1, 1, -1)
+    stopped_with(feed, both(-1), 1)
+    assert feed.output()[-1] == 3
+
+    feed = Feed(feed.file.parent / "shifted")
+    stopped_with(feed, counted(counted(feed.read(jet), ones), tens), 0, name="shifted")
+    shifted = counted(counted(feed.read(jet), tens), lambda item, state: [item, add(state, 100)])
+    with pytest.raises(jetsnake.JobError, match="no certain owner"):
+        feed.start(shifted, "shifted")
+    stopped_with(feed, shifted, 0, name="shifted", drop="map_stateful(<lambda>)")
+    assert feed.output() == [10, [20, 100]]
+
+
+@slow
+def test_two_sums_that_change_places_are_refused(feed, jet):
+    def figures(**aggregates):
+        return feed.read(jet).key_by("card").aggregate(id="figures", **aggregates)
+
+    stopped_with(feed, figures(paid=agg.sum("amount"), late=agg.sum("at")), pay("a", 5, at=1))
+
+    with pytest.raises(jetsnake.JobError, match=r"is for sum \(paid\) and sum \(late\) .* has sum \(late\) and"):
+        feed.start(figures(late=agg.sum("at"), paid=agg.sum("amount")))
+
+
+@slow
 def test_a_running_job_is_replaced_only_by_one_that_can_take_its_state(feed, jet):
     feed.send(pay("a", 1))
     first = feed.start(totals(feed, jet), snapshot_interval=3600)
@@ -166,7 +206,7 @@ def test_a_running_job_is_replaced_only_by_one_that_can_take_its_state(feed, jet
 
     with pytest.raises(ValueError, match="replace it with replace=True"):
         feed.start(totals(feed, jet))
-    with pytest.raises(jetsnake.JobError, match="goes on as it is(.|\n)*has no owner"):
+    with pytest.raises(jetsnake.JobError, match=r"goes on as it is(.|\n)*has no owner"):
         feed.start(feed.read(jet), replace=True)
     with pytest.raises(jetsnake.JobError, match="no_such_module"):
         feed.start(totals(feed, jet).map(type("Broken", (), {"__call__": id, "__init__": _fail})), replace=True)
@@ -242,7 +282,7 @@ def test_of_two_programs_on_one_directory_only_the_later_commits(feed, jet):
     with jetsnake.connect() as other:
         feed.start(totals(feed, other))
         feed.send(*[pay("a", 1)] * 50)
-        with pytest.raises(jetsnake.JobError, match="another job.* has taken over the checkpoints"):
+        with pytest.raises(jetsnake.JobError, match=r"another job.* has taken over the checkpoints"):
             first.wait()
         with pytest.raises(jetsnake.JobError, match="has taken over"):
             first.resume()
@@ -288,10 +328,11 @@ def test_an_update_lasts_until_the_submitted_code_changes_and_leaves_no_password
         def score(number):
             return [factor * number, os.environ.get("MODE"), os.environ["DB_PASSWORD"]]
 
-        return {"function": score, "updatable": True, "version": "v1", "env": {"DB_PASSWORD": password}}
+        env = {"DB_PASSWORD": password, "SECRET_KEY": password}
+        return {"function": score, "updatable": True, "version": "v1", "env": env}
 
     job = feed.start(feed.read(jet).map(**scoring(1)))
-    job.update(scoring(10)["function"], version="v2", env={"MODE": "new", "DB_PASSWORD": second})
+    job.update(scoring(10)["function"], version="v2", env={"MODE": "new", "DB_PASSWORD": second, "SECRET_KEY": second})
     job.update(scoring(100)["function"], version="v3")
     job.stop()
     stored = b"".join(path.read_bytes() for path in checkpoint_dir.rglob("*") if path.is_file())
@@ -369,7 +410,7 @@ def test_mistakes_are_named(feed, jet, tmp_path, monkeypatch):
         feed.start(stream, frehs=True)
     with pytest.raises(ValueError, match="fresh must be True or False"):
         feed.start(stream, fresh="no")
-    with pytest.raises(jetsnake.JobError, match="there is no checkpoint in .*/missing"):
+    with pytest.raises(jetsnake.JobError, match=r"there is no checkpoint in .*/missing"):
         feed.start(stream, from_checkpoint="missing")
     monkeypatch.setattr(jet._session, "checkpoint_root", str(feed.file))
     with pytest.raises(jetsnake.JobError, match=f"cannot (write|list) {feed.file}/stream"):

@@ -103,3 +103,24 @@ def test_positions_outlast_a_new_password_topic_partition_and_sink_but_not_a_top
     with pytest.raises(jetsnake.JobError, match=f"the topic {first} is not the one that the stream has read"):
         run([first, second], [2, 3, 4, 5])
     run([first, second], [2, 3, 4, 5], {"id": "anew"}, drop=f"read_kafka({first}, {second})")
+
+
+@slow
+def test_a_topic_that_moves_to_another_source_is_refused_and_one_that_returns_starts_anew(jet, broker, tmp_path):
+    def reading(*topics):
+        return jet.read_kafka(list(topics), broker.address, start="current")
+
+    def run(topics, number):
+        job = feed.start(reading(*topics))
+        broker.send(topics[-1], [number], partition=0)
+        until(lambda: number in feed.output())
+        job.stop()
+
+    first, second, feed = broker.topic(), broker.topic(), Feed(tmp_path)
+    run([first, second], 1)
+    with pytest.raises(jetsnake.JobError, match=f"has the position in {second}, which another source now reads"):
+        feed.start(reading(first).union(reading(second)))
+    run([first], 2)
+    run([first, second], 3)
+
+    assert feed.output() == [1, 2, 3]

@@ -209,7 +209,7 @@ class Layout:
         if isinstance(operation, Timestamps):
             return self._timed(flow, operation, self._groups[node], is_keyed_next)
         if isinstance(operation, Keyed):
-            return self._keyed(flow, operation, in_order, node.inputs[1:])
+            return self._keyed(flow, node, operation, in_order)
         if isinstance(operation, Join):
             right = self._step(self._lay_out(node.inputs[1], False, False), operation.right_key)
             right = self._close(right, "right", passes_positions=False, right_of=node.id)
@@ -240,7 +240,7 @@ class Layout:
         stage.spec.timed_after = len(stage.steps)
         return flow
 
-    def _keyed(self, flow: _Flow, keyed: Keyed, in_order: bool, initial: Sequence[Node]) -> _Flow:
+    def _keyed(self, flow: _Flow, node: Node, keyed: Keyed, in_order: bool) -> _Flow:
         flow, step, window = self._step(flow, keyed.key), keyed.step, None
         if keyed.lift is not None:
             late = self.side_of(keyed.window["late"]) if flow.traits.is_stream else "drop"
@@ -253,8 +253,8 @@ class Layout:
         flow = self._through(flow, "restore_order") if restores else flow
         flow, stage = self._open(replace(flow, takes="state", has_positions=passes))
         stage.settings, stage.limits = step.settings, keyed.limits
-        stage.owner = identities.of_keyed(keyed, step, flow.traits.is_timed) if flow.traits.is_stream else None
-        for pairs in initial:
+        stage.owner = identities.of_keyed(node, keyed, step, flow.traits.is_timed) if flow.traits.is_stream else None
+        for pairs in node.inputs[1:]:
             size = keyed.limits.get("max_state_size", _DEFAULT_STATE_SIZE)
             options = {"form": form_of(step.kind, step.options), "max_size": size}
             encoding = Step("map", "with_initial_state()", builtin="to_state", options=options)

@@ -26,6 +26,8 @@ class Step:
     on_error: str | End = "fail"
     code: str = ""
     """A fingerprint of its code, if it has versions or columns that a checkpoint keeps for that code alone."""
+    mark: str = ""
+    """A fingerprint of its function's text alone, which tells it from steps of the same name."""
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ import hashlib
 import json
 import os
 from types import CodeType, FunctionType
-from typing import Any, Iterator, Mapping, Sequence
+from typing import Any, Iterable, Iterator, Mapping, Sequence
 
 import cloudpickle
 
-from jetsnake._driver.graph import Keyed, Source, Step
+from jetsnake._driver.graph import Keyed, Node, Source, Step
 from jetsnake._driver.own_modules import is_the_programs
 from jetsnake._operators.state_forms import form_of
 
@@ -28,10 +28,13 @@ def of_timestamps() -> dict[str, Any]:
     return _owner("TIMESTAMPS", "with_timestamps()", "", "")
 
 
-def of_keyed(keyed: Keyed, step: Step, is_timed: bool) -> dict[str, Any]:
+def of_keyed(node: Node, keyed: Keyed, step: Step, is_timed: bool) -> dict[str, Any]:
     """The step is the one that runs. The fields that it reads tell it from others, unless it has an id."""
     listed = step.options["accumulator"].get("aggregates") if step.kind == "window" else None
-    content = " and ".join(kind for _, kind, _ in listed) if listed else "a fold"
+    kinds = [
+        kind for _, kind, _ in listed or []
+    ]  # The state has them in this order, and only names tell two sums apart.
+    content = " and ".join(kind + f" ({name})" * (kinds.count(kind) > 1) for name, kind, _ in listed or []) or "a fold"
     window: Mapping[str, Any] = keyed.window if keyed.lift is not None else {"kind": "all"}
     if window["kind"] != "all":
         sizes = [f"{window[name] / 1000:.15g} s" for name in ("size", "step")]
@@ -42,7 +45,9 @@ def of_keyed(keyed: Keyed, step: Step, is_timed: bool) -> dict[str, Any]:
         shape = f"{content} for each key {'with' if is_timed else 'without'} timestamps"
     fields = [keyed.key.options.get("field"), *(field for _, _, field in listed or [])]
     form = json.dumps(form_of(step.kind, step.options))
-    return {**_owner("STEP", step.name, keyed.id, shape, [json.dumps(fields)]), "form": form, "code": step.code or "-"}
+    marks = [_mark_of(node.lineage()), _mark_of([node])]
+    owner = _owner("STEP", step.name, keyed.id, shape, [json.dumps(fields)])
+    return {**owner, "form": form, "code": step.code or "-", "marks": marks}
 
 
 def of_stateless(steps: Sequence[Step]) -> dict[str, Any] | None:
@@ -60,7 +65,15 @@ def fingerprint(*code: object) -> str:
 
 
 def _owner(kind: str, name: str, given_id: str, shape: str, subjects: Sequence[str] = ()) -> dict[str, Any]:
-    return {"kind": kind, "name": name, "id": given_id, "shape": shape, "subjects": subjects, "form": "", "code": ""}
+    unknown = {"form": "", "code": "", "marks": []}
+    return {"kind": kind, "name": name, "id": given_id, "shape": shape, "subjects": subjects, **unknown}
+
+
+def _mark_of(nodes: Iterable[Node]) -> str:
+    parts = [part for node in nodes for part in (node.operation, *vars(node.operation).values())]
+    return hashlib.sha256(
+        ascii([(each.name, each.mark) for each in parts if isinstance(each, Step)]).encode()
+    ).hexdigest()
 
 
 class _Digest:

@@ -88,6 +88,7 @@ class Session:
             name = f"{kind}({getattr(code, '__name__', type(code).__name__)})"
             takes_tables = any(hasattr(each, WANTS_COLUMNS) for each in (code, type(code).__call__))
             fields = {"function": pickled(code, name), "may_take_tables": takes_tables}
+            fields["mark"] = fingerprint(getattr(code, "__code__", None))
             if given:
                 self._check(settings)
         if fields["may_take_tables"] or settings.get("updatable"):
@@ -103,7 +104,9 @@ class Session:
         if not callable(selector):
             raise TypeError(f"expected a function or the name of a field, but got {selector!r:.100}")
         step = self.step(kind, selector, {})
-        return Step(kind, step.name, None, step.function, may_take_tables=step.may_take_tables, on_error=chosen)
+        return Step(
+            kind, step.name, None, step.function, may_take_tables=step.may_take_tables, on_error=chosen, mark=step.mark
+        )
 
     def fixed(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The settings of a stage that is not just a function, so that no update could replace it."""

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Job;
+import com.hazelcast.jet.aggregate.AggregateOperation1;
 import com.hazelcast.jet.aggregate.AggregateOperations;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.core.JobStatus;
@@ -119,6 +120,51 @@ class CheckpointTest extends WithOwnMember {
         start(merged, checkpoints());
 
         send(List.of("a 1 100"), "total a 6", "count a 2");
+
+        Consumer<StreamStage<String>> twice = in -> merged.accept(in.merge(
+                in.getPipeline().readFrom(TestSources.items("a 7 0")).addTimestamps(CheckpointTest::timeOf, 0)));
+        assertThatThrownBy(() -> start(twice, checkpoints().setReplace(true)))
+                .hasMessageContaining("The state has taken in 'history(items)'");
+    }
+
+    @Test
+    @Tag("slow")
+    void lookAlikesOnParallelBranchesKeepTheirOwnState() {
+        Consumer<StreamStage<String>> branches = in -> {
+            for (String key : List.of("a", "b", "c", "d")) {
+                in.filter(item -> item.compareTo(key) > 0)
+                        .groupingKey(item -> key)
+                        .rollingAggregate(AggregateOperations.counting())
+                        .map(Object::toString)
+                        .writeTo(Jobs.into(results));
+            }
+        };
+        for (int round = 1; round <= 3; round++) {
+            Job job = start(branches, checkpoints());
+            send(List.of("z 0 0"), "a=" + round, "b=" + round, "c=" + round, "d=" + round);
+            PythonJobs.stop(member(), job);
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void anotherRollingAggregateAndARenamedStageWithoutKeysAreRefused() {
+        Job job = start(in -> rolling(in, AggregateOperations.counting()), checkpoints());
+        send(List.of("a 5 0"), "1");
+        PythonJobs.stop(member(), job);
+
+        assertThatThrownBy(() ->
+                        start(in -> rolling(in, AggregateOperations.summingLong(String::length)), checkpoints()))
+                .hasMessageContainingAll("is for counting", "has summingLong");
+        assertThatThrownBy(() ->
+                        start(in -> rolling(in, AggregateOperations.counting()).setName("n"), checkpoints()))
+                .hasMessageContaining("has counting under the name 'n'");
+    }
+
+    private StreamStage<Long> rolling(StreamStage<String> in, AggregateOperation1<? super String, ?, Long> operation) {
+        StreamStage<Long> rolling = in.rollingAggregate(operation);
+        rolling.map(result -> "" + result).writeTo(Jobs.into(results));
+        return rolling;
     }
 
     @Test

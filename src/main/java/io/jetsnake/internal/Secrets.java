@@ -20,6 +20,7 @@ public final class Secrets {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]+)}");
     private static final Pattern SECRET_NAME =
             Pattern.compile("(?i).*(password|passwd|secret|token|credentials?|(api|access|private|keystore)[._]?key)");
+    private static final Pattern LOOSE_NAME = Pattern.compile("(?i).*(secret[._]?key|[._](pass|pwd))");
     private static final Pattern LOGIN =
             Pattern.compile("(?i)://[^/\\s]*:[^/\\s]+@|(password|pwd|secret|token|key|sig)=[^&;\\s]");
 
@@ -57,10 +58,12 @@ public final class Secrets {
         return SECRET_NAME.matcher(name).matches();
     }
 
-    /** Whether a variable's text holds a secret itself, going by its name or by a login in it, and does not only refer to one. */
+    /** Whether a text holds a secret itself, going by its name or by a login in it, and does not only refer to one. */
     public static boolean isSpelledOut(String name, String text) {
         String own = REFERENCE.matcher(text).replaceAll("");
-        return isSecret(name) ? !own.isBlank() : LOGIN.matcher(own).find();
+        return (isSecret(name) || LOOSE_NAME.matcher(name).matches())
+                ? !own.isBlank()
+                : LOGIN.matcher(own).find();
     }
 
     /** Those that are long enough, in the order in which to mask them. Output comes in lines, so each line counts too. */

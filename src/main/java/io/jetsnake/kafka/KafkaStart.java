@@ -36,7 +36,7 @@ public final class KafkaStart {
     }
 
     /** Where the group of the property {@code group.id} has got to. A partition that it has no offset for is read whole. */
-    public static KafkaStart atGroupsOffsets() {
+    public static KafkaStart atGroupOffsets() {
         return new KafkaStart(Start.of(Start.Kind.GROUP));
     }
 }

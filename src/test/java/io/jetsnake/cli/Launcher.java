@@ -39,6 +39,7 @@ record Launcher(Path directory, Map<String, String> extra) {
     private Map<String, String> variables() {
         Map<String, String> all = new HashMap<>(extra);
         all.put("JETSNAKE_LOCAL_DIRS", directory.resolve("local").toString());
+        all.put("XDG_STATE_HOME", directory.resolve("state").toString());
         all.put(
                 "JAVA_OPTS",
                 "-Xmx128m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC " + extra.getOrDefault("JAVA_OPTS", ""));

@@ -49,7 +49,7 @@ public final class PlanDocument {
                 document.flag("is_ordered"));
     }
 
-    /** From {@code launching.py}. */
+    /** From {@code checkpoints.py}. */
     public static Launch launch(byte[] pickle) {
         PlanDocument document = open(pickle);
         return new Launch(

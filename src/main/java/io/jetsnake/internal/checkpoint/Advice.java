@@ -16,7 +16,7 @@ public enum Advice {
             "say --fresh, which drops '%s' and all else",
             "name that '%s'",
             "--fresh",
-            "a copy from 'jetsnake checkpoints copy --number %s'",
+            "a copy from 'jetsnake checkpoints copy --number %s' in the place of its folder",
             "JETSNAKE_CHECKPOINT_DIR=memory",
             "--replace");
 

@@ -27,6 +27,8 @@ final class LocalStore implements Store {
     /** They keep the state out of a repository and out of a project's upload. */
     private static final List<String> IGNORE_LISTS = List.of(".gitignore", ".jetsnakeignore");
 
+    private static final String IGNORE_ALL = "*\n";
+
     /** After this, a file that was never finished is one that a killed process has left. */
     private static final Duration MAX_WRITE_TIME = Duration.ofHours(1);
 
@@ -85,7 +87,11 @@ final class LocalStore implements Store {
     @Override
     public void delete(String name) throws IOException {
         for (String list : name.isEmpty() && list("").isEmpty() ? IGNORE_LISTS : List.<String>of()) {
-            Files.deleteIfExists(root.resolve(list));
+            Path file = root.resolve(list);
+            if (file.toFile().length() == IGNORE_ALL.length()
+                    && Files.readString(file).equals(IGNORE_ALL)) {
+                Files.delete(file);
+            }
         }
         try {
             Files.deleteIfExists(root.resolve(name));
@@ -103,7 +109,7 @@ final class LocalStore implements Store {
         if (!Files.isDirectory(root)) {
             makeFolder(root);
             for (String list : IGNORE_LISTS) {
-                Files.writeString(root.resolve(list), "*\n");
+                Files.writeString(root.resolve(list), IGNORE_ALL);
             }
         }
         makeFolder(folder);

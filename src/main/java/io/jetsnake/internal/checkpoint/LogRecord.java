@@ -61,10 +61,6 @@ public record LogRecord(
         return new LogRecord(next.number(), start, job, execution, earlierJobs, lineage, origin, intervalMillis, next);
     }
 
-    public long hashSeed() {
-        return checkpoint == null ? Integer.toUnsignedLong(lineage.hashCode()) : checkpoint.hashSeed();
-    }
-
     boolean isCommit() {
         return number != start;
     }

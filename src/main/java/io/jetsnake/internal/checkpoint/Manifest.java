@@ -14,7 +14,6 @@ import java.util.stream.Stream;
  * @param id is shared only with its copies
  * @param cluster the id of the cluster that took it
  * @param members how many took part
- * @param hashSeed Python's, since state may depend on it
  * @param bytes of its segments
  * @param schemas Hazelcast's Compact schemas, which its entries may name
  */
@@ -24,7 +23,6 @@ public record Manifest(
         Instant time,
         String cluster,
         int members,
-        long hashSeed,
         long bytes,
         List<String> segments,
         List<Slot> slots,
@@ -37,7 +35,6 @@ public record Manifest(
                 Instant.ofEpochMilli(stored.number("time")),
                 stored.text("cluster"),
                 (int) stored.number("members"),
-                stored.number("hash_seed"),
                 stored.number("bytes"),
                 stored.list("segments", String.class),
                 stored.documents("slots", Slot::read),
@@ -51,7 +48,6 @@ public record Manifest(
                 "time", time.toEpochMilli(),
                 "cluster", cluster,
                 "members", members,
-                "hash_seed", hashSeed,
                 "bytes", bytes,
                 "segments", segments,
                 "slots", slots.stream().map(Slot::stored).toList(),
@@ -78,7 +74,6 @@ public record Manifest(
                 time,
                 cluster,
                 members,
-                hashSeed,
                 bytes,
                 segments.stream().map(newName).toList(),
                 slots.stream().map(slot -> moved(slot, newName)).toList(),

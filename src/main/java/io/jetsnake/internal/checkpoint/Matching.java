@@ -17,7 +17,8 @@ import java.util.stream.IntStream;
 
 /**
  * Gives a checkpoint's slots to the owners in a pipeline that may have changed. An id decides. Without one, owners that look
- * alike get the slots that look like them, in their order, but only if there are as many of both. Anything else would be a guess.
+ * alike get the slots that look like them: by their functions, or else in their order, but only if there are as many of both.
+ * Anything else would be a guess.
  */
 public final class Matching {
     private static final int NONE = -1;
@@ -75,14 +76,19 @@ public final class Matching {
     private Result match() {
         pairByIds();
         IntPredicate any = slot -> true;
-        pair(false, any, (owner, place) -> List.of(owner.name(), owner.subjects(), place));
-        pair(false, any, (owner, place) -> List.of(owner.name(), owner.subjects()));
+        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), place, owner.mark(0)));
+        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), place, owner.mark(1)));
+        pair(false, any, false, (owner, place) -> List.of(owner.name(), owner.subjects(), place));
+        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), owner.mark(1)));
+        pair(false, any, false, (owner, place) -> List.of(owner.name(), owner.subjects()));
         // These infer that something has changed, which a user who drops the state has denied.
         IntPredicate kept = slot -> !dropped.contains(old.get(slot).label());
-        pair(true, kept, (owner, place) -> List.of(owner.name(), owner.subjects()));
-        pair(false, kept, (owner, place) -> List.of(owner.subjects(), place));
-        pair(false, kept, (owner, place) -> List.of(owner.subjects()));
-        pair(false, kept, (owner, place) -> List.of());
+        pair(true, kept, true, (owner, place) -> List.of(owner.name(), owner.subjects(), owner.mark(1)));
+        pair(true, kept, false, (owner, place) -> List.of(owner.name(), owner.subjects()));
+        pair(false, kept, false, (owner, place) -> List.of(owner.subjects(), place));
+        pair(false, kept, false, (owner, place) -> List.of(owner.subjects()));
+        pair(false, kept, false, (owner, place) -> List.of());
+        IntStream.range(0, given.length).filter(index -> given[index] != NONE).forEach(this::explainLostSubjects);
         Set<Integer> explained = leaveJournals();
         IntStream.range(0, old.size())
                 .filter(slot -> isFree(slot) && !explained.contains(slot))
@@ -105,8 +111,16 @@ public final class Matching {
         }
     }
 
-    /** Pairs slots without an id, with the claimants that have one or with those that have none. */
-    private void pair(boolean withIds, IntPredicate maySlotGo, BiFunction<Owner, String, List<Object>> traits) {
+    /**
+     * Pairs slots without an id, with the claimants that have one or with those that have none.
+     *
+     * @param mayHaveMoved whether the traits are proof enough for a step that has changed places with another
+     */
+    private void pair(
+            boolean withIds,
+            IntPredicate maySlotGo,
+            boolean mayHaveMoved,
+            BiFunction<Owner, String, List<Object>> traits) {
         Map<Object, List<Integer>> slots = IntStream.range(0, old.size())
                 .filter(slot -> isFree(slot) && old.get(slot).owner().id().isEmpty() && maySlotGo.test(slot))
                 .boxed()
@@ -120,11 +134,56 @@ public final class Matching {
                 .forEach((group, alike) -> {
                     List<Integer> theirs = slots.getOrDefault(group, List.of());
                     for (int i = 0; theirs.size() == alike.size() && i < alike.size(); i++) {
-                        if (old.get(theirs.get(i)).owner().sharesSubjectWith(ownerOf(alike.get(i)))) {
+                        if (old.get(theirs.get(i)).owner().sharesSubjectWith(ownerOf(alike.get(i)))
+                                && (mayHaveMoved || !hasMoved(theirs.get(i), alike.get(i)))) {
                             given[alike.get(i)] = theirs.get(i);
                         }
                     }
                 });
+    }
+
+    /** A step that was before another and is now after it is more likely a new one, with the old one removed. */
+    private boolean hasMoved(int slot, int claimant) {
+        return ownerOf(claimant).kind() == Owner.Kind.STEP
+                && IntStream.range(0, given.length)
+                        .filter(other -> given[other] != NONE && ownerOf(other).kind() == Owner.Kind.STEP)
+                        .filter(other -> old.get(given[other])
+                                .place()
+                                .equals(old.get(slot).place()))
+                        .anyMatch(other -> (given[other] < slot) != (other < claimant));
+    }
+
+    /** A topic's position does not move to another source, which would read it again. */
+    private void explainLostSubjects(int claimant) {
+        Slot slot = old.get(given[claimant]);
+        for (String subject :
+                slot.owner().kind() == Owner.Kind.SOURCE ? slot.owner().subjects() : List.<String>of()) {
+            if (ownerOf(claimant).subjects().contains(subject)) {
+                continue;
+            }
+            remarks.add("The position of '" + slot.label() + "' in " + subject + " is dropped.");
+            boolean isReadAgain = IntStream.range(0, given.length)
+                    .anyMatch(other -> ownerOf(other).subjects().contains(subject)
+                            && (given[other] == NONE
+                                    || !old.get(given[other]).owner().subjects().contains(subject)));
+            if (isReadAgain && !dropped.contains(slot.label())) {
+                problems.add("'" + slot.label() + "' has the position in " + subject
+                        + ", which another source now reads. To have that begin at its own start, "
+                        + circumstances.advice.drop(slot.label()) + ".");
+            }
+        }
+    }
+
+    /** A bounded input that is not recognised would count twice. */
+    private void explainHistory(Slot slot) {
+        IntStream.range(0, given.length)
+                .filter(claimant -> given[claimant] == NONE && ownerOf(claimant).kind() == Owner.Kind.HISTORY)
+                .filter(claimant -> hasWhatItNeeds(claimant) && !dropped.contains(slot.label()))
+                .findFirst()
+                .ifPresent(claimant -> problems.add("The state has taken in '" + slot.label() + "', and '"
+                        + ownerOf(claimant).name() + "' may hold the same items. Leave that as it was, and merge a new"
+                        + " input apart, under a name of its own. To take in all of it, "
+                        + circumstances.advice.drop(slot.label()) + "."));
     }
 
     private static Object groupOf(Owner owner, String place, BiFunction<Owner, String, List<Object>> traits) {
@@ -165,6 +224,9 @@ public final class Matching {
         Owner.Kind kind = slot.owner().kind();
         if (slot.kept().containsKey(Slot.VERSIONS)) {
             remarks.add("The updates of '" + slot.label() + "' are left behind.");
+        }
+        if (kind == Owner.Kind.HISTORY) {
+            explainHistory(slot);
         }
         if (!slot.needsOwner() || (kind == Owner.Kind.SINK && circumstances.isSettled)) {
             return;
@@ -252,13 +314,17 @@ public final class Matching {
     }
 
     private boolean isRestored(int index) {
-        List<String> needs = claimants.get(index).needs();
         return given[index] != NONE
                 && (old.get(given[index]).entries() > 0 || ownerOf(index).kind() == Owner.Kind.HISTORY)
-                && (needs.isEmpty()
-                        || IntStream.range(0, given.length)
-                                .anyMatch(other -> given[other] != NONE
-                                        && needs.contains(claimants.get(other).vertex())));
+                && hasWhatItNeeds(index);
+    }
+
+    private boolean hasWhatItNeeds(int index) {
+        List<String> needs = claimants.get(index).needs();
+        return needs.isEmpty()
+                || IntStream.range(0, given.length)
+                        .anyMatch(other -> given[other] != NONE
+                                && needs.contains(claimants.get(other).vertex()));
     }
 
     /** Its id, or the label that it has had under the same name, or nothing. */

@@ -32,6 +32,17 @@ public final class Notes {
         return "slot/" + slot.key().length() + ":" + slot.key() + "/";
     }
 
+    /** Whether it is a slot's note, but for none of these. A source with subjects ends each key with an {@code @} and one of them. */
+    static boolean isOrphan(String key, List<Slot> slots) {
+        return key.startsWith("slot/")
+                && slots.stream()
+                        .filter(slot -> key.startsWith(prefixOf(slot)))
+                        .map(Slot::owner)
+                        .noneMatch(owner -> owner.kind() != Owner.Kind.SOURCE
+                                || owner.subjects().isEmpty()
+                                || owner.subjects().stream().anyMatch(subject -> key.endsWith("@" + subject)));
+    }
+
     public static Map<String, Object> read(CheckpointFiles files, String lineage) {
         while (true) {
             Map<String, Object> notes = new HashMap<>();

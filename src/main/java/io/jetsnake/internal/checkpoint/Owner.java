@@ -14,8 +14,17 @@ import java.util.Map;
  * @param subjects what it reads, such as topics or fields. Without an id, one of them has to stay.
  * @param form tells Python how to show its keys' values, or is empty
  * @param code changes with its Python code, or is empty
+ * @param marks tell it from look-alikes for as long as its functions stay the same, the most particular first
  */
-public record Owner(Kind kind, String name, String id, String shape, List<String> subjects, String form, String code)
+public record Owner(
+        Kind kind,
+        String name,
+        String id,
+        String shape,
+        List<String> subjects,
+        String form,
+        String code,
+        List<String> marks)
         implements Serializable {
 
     /** The shape of a source whose positions hold only in one cluster begins with this. */
@@ -42,7 +51,7 @@ public record Owner(Kind kind, String name, String id, String shape, List<String
     }
 
     public static Owner of(Kind kind, String name, String id, String shape) {
-        return new Owner(kind, name, id, shape, List.of(), "", "");
+        return new Owner(kind, name, id, shape, List.of(), "", "", List.of());
     }
 
     public static Owner read(Document stored) {
@@ -53,11 +62,12 @@ public record Owner(Kind kind, String name, String id, String shape, List<String
                 stored.text("shape"),
                 stored.list("subjects", String.class),
                 stored.text("form"),
-                stored.text("code"));
+                stored.text("code"),
+                stored.list("marks", String.class));
     }
 
     public Owner withCode(String changed) {
-        return new Owner(kind, name, id, shape, subjects, form, changed);
+        return new Owner(kind, name, id, shape, subjects, form, changed, marks);
     }
 
     Map<String, Object> stored() {
@@ -75,7 +85,13 @@ public record Owner(Kind kind, String name, String id, String shape, List<String
                 "form",
                 form,
                 "code",
-                code);
+                code,
+                "marks",
+                marks);
+    }
+
+    String mark(int index) {
+        return marks.isEmpty() ? "" : marks.get(Math.min(index, marks.size() - 1));
     }
 
     boolean sharesSubjectWith(Owner other) {

@@ -159,13 +159,14 @@ public final class Takeover {
             return null;
         }
         Map<String, Object> notes = new HashMap<>(readNotes(files, base.lineage));
-        List<String> prefixes = Stream.concat(
-                        matching.shares().stream().map(Matching.Share::slot),
+        // Since a checkpoint, only a start that has none yet can have made notes for what the checkpoint lacks.
+        List<Slot> slots = Stream.concat(
+                        last != null && last.isCommit()
+                                ? Stream.empty()
+                                : matching.shares().stream().map(Matching.Share::slot),
                         base.checkpoint == null ? Stream.empty() : base.checkpoint.slots().stream())
-                .map(Notes::prefixOf)
                 .toList();
-        notes.keySet()
-                .removeIf(key -> key.startsWith("slot/") && prefixes.stream().noneMatch(key::startsWith));
+        notes.keySet().removeIf(key -> Notes.isOrphan(key, slots));
         if (last != null && !last.lineage().equals(base.lineage)) {
             notes.putAll(lastingNotes(last.lineage()));
         }

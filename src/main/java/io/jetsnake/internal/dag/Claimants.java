@@ -54,7 +54,7 @@ final class Claimants {
             PlannedDag dag, Map<Object, Owner> described, Set<Vertex> histories, Map<Vertex, String> seeds) {
         Claimants claimants = new Claimants(dag, described);
         Set<Vertex> endless = dag.downstream(dag.streamReaders(), edge -> true);
-        for (Vertex vertex : dag.vertices()) {
+        for (Vertex vertex : dag.inWrittenOrder()) {
             Owner owner = histories.contains(vertex)
                     ? claimants.historyAt(vertex, endless)
                     : endless.contains(vertex) ? claimants.ownerOf(vertex) : null;
@@ -128,30 +128,45 @@ final class Claimants {
         Owner named = settings.isKeyed()
                 ? named(vertex, Kind.STEP, PYTHON_STATE + time, List.of())
                 : named(vertex, Kind.STATELESS, "", List.of());
+        String handler = settings.get(Setting.HANDLER_MODULE) + "." + settings.get(Setting.HANDLER_FUNCTION)
+                + settings.sources().stream()
+                        .map(source -> source.location().toString().replaceFirst("(?s).*/(?=.)", ""))
+                        .toList();
         return new Owner(
-                named.kind(), named.name(), named.id(), named.shape(), List.of(), PLAIN_FORM, codeOf(settings, ""));
+                named.kind(),
+                named.name(),
+                named.id(),
+                named.shape(),
+                List.of(),
+                PLAIN_FORM,
+                codeOf(settings, ""),
+                List.of(handler));
     }
 
     /** It is recognised by the bounded sources that it takes in. */
     private Owner historyAt(Vertex merge, Set<Vertex> endless) {
         String sources = dag.upstream(List.of(merge), edge -> !endless.contains(edge.getSource())).stream()
                 .filter(vertex -> dag.inputs(vertex).isEmpty())
-                .map(Vertex::getName)
+                .map(this::nameOf)
                 .sorted()
                 .collect(joining(", "));
-        return Owner.of(Kind.HISTORY, "history(" + sources + ")", "", "");
+        return new Owner(Kind.HISTORY, "history(" + sources + ")", "", "", List.of(sources), "", "", List.of());
     }
 
-    /** Jet numbers stages of the same name in their order, so that number is no id, and nor is a name that several have. */
+    /** A name that several stages have is no id. */
     private Owner named(Vertex vertex, Kind kind, String shape, List<String> subjects) {
-        String own = vertex.getName();
-        String base = own.replaceFirst("-\\d+$", "");
-        List<String> names = dag.vertices().stream().map(Vertex::getName).toList();
-        boolean isNumbered = !own.equals(base) && names.contains(base);
-        boolean isShared = isNumbered || names.contains(own + "-2");
-        boolean isDefault = DEFAULT_NAME.matcher(isNumbered ? base : own).matches();
-        String name = isNumbered ? base : own;
-        return new Owner(kind, name, isDefault || isShared ? "" : own, shape, subjects, "", "");
+        String name = nameOf(vertex);
+        boolean isShared =
+                dag.vertices().stream().map(this::nameOf).filter(name::equals).count() > 1;
+        String id = isShared || DEFAULT_NAME.matcher(name).matches() ? "" : name;
+        List<String> marks = kind == Kind.STEP ? List.of(StageStates.markOf(dag.plan.transformOf(vertex))) : List.of();
+        return new Owner(kind, name, id, shape, subjects, "", "", marks);
+    }
+
+    /** Without the number that Jet gives to stages of the same name, in their order. */
+    private String nameOf(Vertex vertex) {
+        String base = vertex.getName().replaceFirst("-\\d+$", "");
+        return dag.plan.dag().getVertex(base) == null ? vertex.getName() : base;
     }
 
     private List<Vertex> among(Set<Vertex> vertices, Kind kind) {

@@ -9,6 +9,7 @@ import io.jetsnake.internal.jet.StageMetaSupplier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,6 +37,13 @@ final class PlannedDag {
     /** Each comes after those that it reads. */
     List<Vertex> vertices() {
         return vertices;
+    }
+
+    /** As their stages were added to the pipeline. Jet's own order of parallel branches differs from run to run. */
+    List<Vertex> inWrittenOrder() {
+        return vertices.stream()
+                .sorted(Comparator.comparingInt(vertex -> plan.positionOf(standingFor(vertex))))
+                .toList();
     }
 
     List<Edge> inputs(Vertex vertex) {

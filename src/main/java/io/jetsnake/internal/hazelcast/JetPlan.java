@@ -44,6 +44,7 @@ public final class JetPlan {
     private final DAG dag;
     private final Map<Vertex, Transform> transforms = new HashMap<>();
     private final Set<Vertex> peeked = new HashSet<>();
+    private final List<Transform> written;
 
     /** Gets the last word in the planning. A stage cannot, since the stages after it do not exist when it is added. */
     public interface Adjustment extends Serializable {
@@ -52,6 +53,8 @@ public final class JetPlan {
 
     private JetPlan(Planner planner) {
         this.dag = planner.dag;
+        this.written = List.copyOf(
+                transformsOf(Reflection.get(planner, Planner.class, "pipeline")).keySet());
         planner.transform2vertex.forEach((transform, planned) -> {
             if (transform instanceof PeekTransform) {
                 peeked.add(planned.v);
@@ -62,9 +65,8 @@ public final class JetPlan {
     }
 
     /** Returns the pipeline's one adjustment, which it makes if there is none. */
-    @SuppressWarnings("unchecked")
     public static Adjustment adjustmentOf(Pipeline pipeline, Supplier<Adjustment> maker) {
-        var transforms = (Map<Transform, List<Transform>>) Reflection.get(pipeline, PipelineImpl.class, "adjacencyMap");
+        Map<Transform, List<Transform>> transforms = transformsOf(pipeline);
         if (transforms instanceof HookLast hooked) {
             return hooked.hook.adjustment;
         }
@@ -72,6 +74,11 @@ public final class JetPlan {
         transforms.forEach(hooked::putIfAbsent);
         Reflection.set(pipeline, PipelineImpl.class, "adjacencyMap", hooked);
         return hooked.hook.adjustment;
+    }
+
+    @SuppressWarnings("unchecked")
+    private static Map<Transform, List<Transform>> transformsOf(Object pipeline) {
+        return (Map<Transform, List<Transform>>) Reflection.get(pipeline, PipelineImpl.class, "adjacencyMap");
     }
 
     /** Stands for the stage, and later for its vertex. */
@@ -83,6 +90,12 @@ public final class JetPlan {
 
     public @Nullable Object transformOf(Vertex vertex) {
         return transforms.get(vertex);
+    }
+
+    /** Of its stage among those of the pipeline, or -1 if it is not one stage's. */
+    public int positionOf(Vertex vertex) {
+        Transform transform = transforms.get(vertex);
+        return transform == null ? -1 : written.indexOf(transform);
     }
 
     public DAG dag() {

@@ -12,13 +12,18 @@ import com.hazelcast.jet.impl.pipeline.transform.MapStatefulTransform;
 import com.hazelcast.jet.impl.pipeline.transform.MapTransform;
 import com.hazelcast.jet.impl.pipeline.transform.MergeTransform;
 import com.hazelcast.jet.impl.pipeline.transform.TimestampTransform;
+import com.hazelcast.jet.impl.pipeline.transform.Transform;
 import com.hazelcast.jet.impl.pipeline.transform.WindowAggregateTransform;
 import com.hazelcast.jet.impl.pipeline.transform.WindowGroupTransform;
 import com.hazelcast.jet.impl.util.WrappingProcessorMetaSupplier;
 import com.hazelcast.jet.pipeline.SessionWindowDefinition;
 import com.hazelcast.jet.pipeline.SlidingWindowDefinition;
 import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What Jet's own stages keep in a snapshot. The arguments are what {@link JetPlan#transformOf} gives. */
@@ -38,23 +43,35 @@ public final class StageStates {
     }
 
     /** The meaning of a window's or a stateful stage's state, in words. Null for any other stage. */
-    public static @Nullable String shapeOf(@Nullable Object transform) {
-        if (transform instanceof MapStatefulTransform || transform instanceof FlatMapStatefulTransform) {
-            return "a Java object for each key";
-        }
-        if (transform instanceof GlobalMapStatefulTransform || transform instanceof GlobalFlatMapStatefulTransform) {
-            return "one Java object";
-        }
-        if (!(transform instanceof WindowGroupTransform || transform instanceof WindowAggregateTransform)) {
+    public static @Nullable String shapeOf(@Nullable Object stage) {
+        if (!(stage instanceof Transform transform) || !hasState(transform)) {
             return null;
+        }
+        boolean isKeyed = transform instanceof MapStatefulTransform
+                || transform instanceof FlatMapStatefulTransform
+                || transform instanceof WindowGroupTransform;
+        // Jet makes up a key from the name.
+        String keys = isKeyed ? " for each key" : " under the name '" + transform.name() + "'";
+        String operations = String.join(" and ", operationsIn(transform));
+        if (!(transform instanceof WindowGroupTransform || transform instanceof WindowAggregateTransform)) {
+            return (operations.isEmpty() ? "a Java object" : operations) + keys;
         }
         Object definition = Reflection.get(transform, transform.getClass(), "wDef");
         String windows = definition instanceof SlidingWindowDefinition sliding
                 ? "windows of " + sliding.windowSize() + " that slide by " + sliding.slideBy()
                 : "sessions with a timeout of " + ((SessionWindowDefinition) definition).sessionTimeout();
-        List<String> operations = operationsIn(Reflection.get(transform, transform.getClass(), "aggrOp"));
-        return (operations.isEmpty() ? "an operation of the user's own" : String.join(" and ", operations)) + " in "
-                + windows + (transform instanceof WindowGroupTransform ? " for each key" : "");
+        return (operations.isEmpty() ? "an operation of the user's own" : operations) + " in " + windows + keys;
+    }
+
+    /** The types of its functions, and the methods that they refer to. A lambda's own name changes with its neighbours. */
+    public static String markOf(@Nullable Object stage) {
+        return stage instanceof Transform transform && hasState(transform)
+                ? lambdasOf(transform)
+                        .filter(lambda -> !lambda.getCapturingClass().startsWith("com/hazelcast/"))
+                        .map(lambda -> lambda.getImplMethodName().replaceFirst("^lambda\\$.*", "")
+                                + lambda.getInstantiatedMethodType())
+                        .collect(Collectors.joining(" "))
+                : "";
     }
 
     /** Whether it reads an event journal of the cluster that it runs in. */
@@ -70,13 +87,31 @@ public final class StageStates {
     }
 
     /** A count and a sum have the same accumulator. Only the lambdas show which of Jet's factories has made an operation. */
-    private static List<String> operationsIn(Object operation) {
+    private static List<String> operationsIn(Transform transform) {
         String factories = AggregateOperations.class.getName().replace('.', '/');
-        return JetPlan.lambdasIn(operation).stream()
+        return lambdasOf(transform)
                 .filter(lambda -> lambda.getImplClass().equals(factories))
                 .map(SerializedLambda::getImplMethodName)
                 .map(name -> name.replaceFirst("^lambda\\$(\\w+)\\$.*", "$1"))
                 .distinct()
                 .toList();
+    }
+
+    private static boolean hasState(Transform transform) {
+        return transform instanceof MapStatefulTransform
+                || transform instanceof FlatMapStatefulTransform
+                || transform instanceof GlobalMapStatefulTransform
+                || transform instanceof GlobalFlatMapStatefulTransform
+                || transform instanceof WindowGroupTransform
+                || transform instanceof WindowAggregateTransform;
+    }
+
+    /** Without those of the stages before it, which its superclass holds. */
+    private static Stream<SerializedLambda> lambdasOf(Transform transform) {
+        return Stream.of(transform.getClass().getDeclaredFields())
+                .filter(field -> !Modifier.isStatic(field.getModifiers()))
+                .map(Field::getName)
+                .sorted()
+                .flatMap(name -> JetPlan.lambdasIn(Reflection.get(transform, transform.getClass(), name)).stream());
     }
 }

@@ -92,7 +92,7 @@ public final class CheckpointCoordinator implements ProcessorMetaSupplier {
         if (options.namesCheckpoint()) {
             throw new Failure("the members keep snapshots in memory only, so the job cannot start from a checkpoint");
         }
-        new CheckpointPlan(context.executionId(), context.memberCount(), Locations.MEMORY, 0, 0, List.of(), "", 0, 0)
+        new CheckpointPlan(context.executionId(), context.memberCount(), Locations.MEMORY, 0, List.of(), "", 0, 0)
                 .publish(context);
     }
 
@@ -137,7 +137,6 @@ public final class CheckpointCoordinator implements ProcessorMetaSupplier {
                             context.memberCount(),
                             files.location(),
                             taken.start().number(),
-                            taken.start().hashSeed(),
                             taken.matching().shares(),
                             notice,
                             base == null ? 0 : base.number(),

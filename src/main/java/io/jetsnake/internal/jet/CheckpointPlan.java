@@ -32,7 +32,6 @@ public record CheckpointPlan(
         int members,
         String location,
         long start,
-        long hashSeed,
         List<Share> shares,
         String notice,
         long resumed,
@@ -74,7 +73,6 @@ public record CheckpointPlan(
                 (int) stored.number("members"),
                 stored.text("location"),
                 stored.number("start"),
-                stored.number("hash_seed"),
                 stored.documents(
                         "shares",
                         share -> new Share(
@@ -146,7 +144,6 @@ public record CheckpointPlan(
                 "members", members,
                 "location", location,
                 "start", start,
-                "hash_seed", hashSeed,
                 "shares", stored,
                 "notice", notice,
                 "resumed", resumed,

@@ -108,7 +108,9 @@ public final class CheckpointedJobs {
         CheckpointPlan plan = planOf(hazelcast, job);
         boolean needsItsState = !options.isFresh() && !options.namesCheckpoint();
         String root = job.getConfig().getArgument(CheckpointPlan.ROOT);
-        if (needsItsState && (root == null || (plan == null && job.getStatus() != JobStatus.SUSPENDED))) {
+        boolean hasNeverRun =
+                job.getStatus() == JobStatus.SUSPENDED && CheckpointPlan.latest(hazelcast, job.getId()) == null;
+        if (needsItsState && (root == null || (plan == null && !hasNeverRun))) {
             throw new Failure(
                     "the job that runs under this name has no checkpoints, so its state would be lost. To accept"
                             + " that, add " + options.advice().fresh());

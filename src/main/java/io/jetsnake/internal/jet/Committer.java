@@ -153,7 +153,6 @@ final class Committer {
                 Instant.now(),
                 SnapshotCodec.clusterIdOf(context.hazelcastInstance()),
                 context.memberCount(),
-                before.hashSeed(),
                 parts.stream().mapToLong(Part::bytes).sum(),
                 parts.stream().flatMap(part -> part.segments().stream()).toList(),
                 slots,

@@ -87,9 +87,9 @@ final class Placements {
     /** State may depend on Python's hashes, so their seed lasts as long as the checkpoints do. */
     private static Map<String, String> variablesOf(ProcessorSupplier.Context context) {
         Map<String, String> variables = new HashMap<>(System.getenv());
-        CheckpointPlan plan = CheckpointPlan.of(context);
-        if (plan != null) {
-            variables.putIfAbsent("PYTHONHASHSEED", Long.toString(plan.hashSeed()));
+        if (CheckpointPlan.of(context) != null) {
+            // State may depend on it, and outlasts the job. 'jetsnake submit' gives its programs the same.
+            variables.putIfAbsent("PYTHONHASHSEED", "0");
         }
         return variables;
     }

@@ -38,7 +38,7 @@ final class TopicStarts {
             if (partitions.isEmpty()) {
                 throw new JetException("Kafka has no topic '" + topic + "'. Create it first");
             }
-            String key = job.identity() + "." + topic;
+            String key = job.identity() + "@" + topic;
             if (job.epoch() > 0) {
                 checkIsSame(topic, job, IDS + key, clients);
             }

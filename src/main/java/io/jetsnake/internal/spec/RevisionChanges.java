@@ -1,5 +1,7 @@
 package io.jetsnake.internal.spec;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.Secrets;
 import io.jetsnake.internal.codec.Pickles;
@@ -23,6 +25,8 @@ public final class RevisionChanges {
     private static final List<Setting<?>> COLLECTIONS =
             List.of(Setting.PARAMETERS, Setting.VARIABLES, Setting.FILES, Setting.PYTHON_PATH);
 
+    private static final int MAX_SEARCHED_BYTES = 4096;
+
     private RevisionChanges() {}
 
     public static byte[] between(StageSettings submitted, StageSettings revision) {
@@ -40,7 +44,9 @@ public final class RevisionChanges {
         variables
                 .entrySet()
                 .removeIf(each -> Secrets.isSpelledOut(each.getKey(), each.getValue()) && withheld.add(each.getKey()));
-        parameters.keySet().removeIf(name -> Secrets.isSecret(name) && withheld.add(name));
+        parameters
+                .entrySet()
+                .removeIf(each -> isCredential(each.getKey(), each.getValue()) && withheld.add(each.getKey()));
         changed = changed.with(Setting.VARIABLES, variables)
                 .with(Setting.PARAMETERS, parameters)
                 .with(Setting.FILES, changedFiles(Setting.FILES, submitted, revision))
@@ -77,6 +83,11 @@ public final class RevisionChanges {
             applied = Revisions.copy(setting, changed, isRemoved ? applied.without(setting) : applied);
         }
         return Revisions.withCollections(applied, submitted, changed, Pickles.elements(parts.get(2)));
+    }
+
+    /** A pickle has its texts as they are. Only a short one is searched, since a model's bytes may look like anything. */
+    private static boolean isCredential(String name, byte[] pickle) {
+        return Secrets.isSpelledOut(name, pickle.length > MAX_SEARCHED_BYTES ? name : new String(pickle, ISO_8859_1));
     }
 
     private static List<Setting<?>> singleSettings() {

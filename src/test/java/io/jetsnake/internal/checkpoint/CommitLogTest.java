@@ -64,7 +64,7 @@ class CommitLogTest {
         List<String> segments = List.of(Segments.nameOf(own.start(), attempt, "0"));
         files.write(segments.get(0), List.of(ByteBuffer.allocate(Long.BYTES).putLong(0, attempt)));
         LogRecord next = own.committing(new Manifest(
-                own.number() + 1, "id " + attempt, Instant.EPOCH, "", 1, 0, attempt, segments, List.of(), List.of()));
+                own.number() + 1, "id " + attempt, Instant.EPOCH, "", 1, attempt, segments, List.of(), List.of()));
         if (job < jobs.size() - 1) {
             assertThatThrownBy(() -> new CommitLog(files).commit(next)).isInstanceOf(CommitLog.Fenced.class);
         } else if (chance == null || chance.nextInt(5) > 0) {
