@@ -99,7 +99,7 @@ def running(installation: str, script: Path, *arguments: str) -> Iterator[subpro
             yield program
         finally:
             with contextlib.suppress(subprocess.TimeoutExpired):
-                program.communicate(timeout=5 if installation == "python" else 0.1)
+                program.communicate(timeout=30 if installation == "python" else 0.1)
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(program.pid, signal.SIGKILL)
 

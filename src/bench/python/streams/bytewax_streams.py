@@ -1,4 +1,4 @@
-"""Nexmark in Bytewax, with one worker and recovery on. The form is the size of the source's batches."""
+"""The stream workloads in Bytewax, with one worker and recovery on. The form is the size of the source's batches."""
 
 from __future__ import annotations
 
@@ -18,9 +18,17 @@ from bytewax.testing import run_main
 
 EPOCH = datetime.fromtimestamp(0, timezone.utc)
 MILLISECOND = timedelta(milliseconds=1)
+RECOVERY_PARTITIONS = 256
+"""The time to load a partition grows with the square of its keys, so a restart with many keys needs many."""
 
 
-def query(workload: str, bids: Any) -> Any:
+def query(workload: str, records: Any) -> Any:
+    if workload == "totals":
+        payments = op.map("parse", records, lambda record: (record.key.decode(), json.loads(record.value)))
+        return op.key_rm("row", op.stateful_map("total", payments, work.add_amount))
+    bids = op.flat_map_batch(
+        "parse", records, lambda batch: filter(work.is_bid, (json.loads(each.value) for each in batch))
+    )
     if workload == "q1":
         return op.map("convert", bids, work.in_euros)
     if workload == "q2":
@@ -74,11 +82,9 @@ if __name__ == "__main__":
     records = op.input(
         "read", flow, KafkaSource([given.servers], [given.source], tail=False, batch_size=int(given.form))
     )
-    events = op.flat_map_batch(
-        "parse", records, lambda batch: filter(work.is_bid, (json.loads(each.value) for each in batch))
-    )
     encode = json.JSONEncoder(separators=(",", ":")).encode
-    messages = op.map("encode", query(given.workload, events), lambda row: KafkaSinkMessage(None, encode(row)))
+    messages = op.map("encode", query(given.workload, records), lambda row: KafkaSinkMessage(None, encode(row)))
     op.output("write", messages, KafkaSink([given.servers], given.target))
-    init_db_dir(Path(given.directory), 1)
+    if not any(Path(given.directory).glob("*.sqlite3")):
+        init_db_dir(Path(given.directory), RECOVERY_PARTITIONS if given.workload == "totals" else 1)
     run_main(flow, epoch_interval=timedelta(seconds=1), recovery_config=RecoveryConfig(Path(given.directory)))

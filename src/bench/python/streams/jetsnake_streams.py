@@ -1,4 +1,4 @@
-"""The stream workloads in Jetsnake, exactly once, with its default settings."""
+"""The stream workloads in Jetsnake, exactly once, with its defaults. The form "memory" takes no checkpoints."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def with_end(row: dict[str, Any]) -> list[int]:
 
 if __name__ == "__main__":
     given = work.arguments()
-    with jetsnake.connect() as jet:
+    with jetsnake.connect(checkpoint_dir="memory" if given.form == "memory" else given.directory) as jet:
         keyed: dict[str, Any] = {"key": "account"} if given.workload == "totals" else {}
         sink = jetsnake.sinks.kafka(given.target, given.servers, **keyed)
         query(given.workload, jet.read_kafka(given.source, given.servers)).start("job", to=sink, snapshot_interval=1)

@@ -23,6 +23,12 @@ if __name__ == "__main__":
         processing_guarantee="exactly-once",
         commit_interval=1,
         state_dir=given.directory,
+        # A static member skips the three seconds that a broker waits before it starts an empty group.
+        consumer_extra_config={
+            "group.instance.id": "only",
+            "session.timeout.ms": 600_000,
+            "max.poll.interval.ms": 600_000,
+        },
         loglevel="WARNING",
     )
     payments = application.dataframe(application.topic(given.source))

@@ -19,7 +19,7 @@ Output = Tuple[Any, ...]
 
 _START = 1_700_000_000_000
 _EVENTS_PER_MILLISECOND = 2
-_ACCOUNTS = 10_000
+ACCOUNTS = 10_000
 
 
 def nexmark(count: int) -> Iterator[Event]:
@@ -48,16 +48,18 @@ def nexmark(count: int) -> Iterator[Event]:
     yield {"id": count, "time": event["time"] + 3_600_000, "kind": "bid", "auction": 1, "bidder": -1, "price": 1}
 
 
-def payments(count: int) -> Iterator[Event]:
+def payments(count: int, accounts: int) -> Iterator[Event]:
+    """The first ones open each account in turn."""
     dice = random.Random(0)
     for number in range(count):
-        yield {"id": number, "account": f"account-{dice.randrange(_ACCOUNTS)}", "amount": dice.randrange(1, 1000)}
+        account = number if number < accounts else dice.randrange(accounts)
+        yield {"id": number, "account": f"account-{account}", "amount": dice.randrange(1, 1000)}
 
 
-def expected(workload: str, count: int) -> list[Output]:
+def expected(workload: str, count: int, accounts: int) -> list[Output]:
     """Without the windows that the last event opens."""
     if workload == "totals":
-        return list(_totals(payments(count)))
+        return list(totals(payments(count, accounts)))
     bids = [event for event in nexmark(count) if event["kind"] == "bid"]
     if workload == "q1":
         return [tuple(in_euros(bid).values()) for bid in bids]
@@ -71,11 +73,11 @@ def is_of_last_event(output: Output) -> bool:
     return output[1:] in ((1, 1), (1, 1, -1)) or output[0] == -1
 
 
-def _totals(events: Iterable[Event]) -> Iterator[Output]:
-    totals: dict[str, int] = collections.Counter()
+def totals(events: Iterable[Event]) -> Iterator[Output]:
+    sums: dict[str, int] = collections.Counter()
     for event in events:
-        totals[event["account"]] += event["amount"]
-        yield event["id"], event["account"], totals[event["account"]]
+        sums[event["account"]] += event["amount"]
+        yield event["id"], event["account"], sums[event["account"]]
 
 
 def _hot_items(bids: list[Event]) -> Iterator[Output]:

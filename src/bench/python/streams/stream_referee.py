@@ -1,6 +1,7 @@
 """Runs an engine's program on a topic that is already full, and compares all that it commits with what is right.
 
-Its arguments are the broker's address and a directory to work in. The rate is that of the last two thirds of the input.
+Its arguments are the broker's address and a directory to work in. The rate is that of the last two thirds of the input,
+without the payments that open the accounts.
 """
 
 from __future__ import annotations
@@ -10,17 +11,19 @@ import contextlib
 import functools
 import json
 import os
+import subprocess
 import sys
 import tempfile
 import time
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import Any, ContextManager, Iterable
 
 import confluent_kafka
 import confluent_kafka.admin
 import stream_events
 from contender import Figures, answer_each, running
+from stream_events import ACCOUNTS
 from stream_work import TICK
 
 PROGRAMS = {
@@ -50,57 +53,72 @@ def topic(partitions: int) -> str:
 
 
 @functools.lru_cache(maxsize=None)
-def filled(has_payments: bool, count: int) -> str:
+def filled(has_payments: bool, count: int, accounts: int) -> str:
     name = topic(4 if has_payments else 1)
-    producer = confluent_kafka.Producer({**client, "enable.idempotence": True, "queue.buffering.max.messages": 0})
-    encode = json.JSONEncoder(separators=(",", ":")).encode
-    for event in (stream_events.payments if has_payments else stream_events.nexmark)(count):
-        producer.produce(name, encode(event), event.get("account"), timestamp=event.get("time", 0))
-    if producer.flush(PATIENCE):
-        raise TimeoutError("the broker has not taken the input")
+    send(name, stream_events.payments(count, accounts) if has_payments else stream_events.nexmark(count))
     return name
 
 
-def trial(workload: str, engine: str, form: str, count: int, patience: int = PATIENCE) -> Figures:
+def send(name: str, events: Iterable[stream_events.Event]) -> None:
+    producer = confluent_kafka.Producer({**client, "enable.idempotence": True, "queue.buffering.max.messages": 0})
+    encode = json.JSONEncoder(separators=(",", ":")).encode
+    for event in events:
+        producer.produce(name, encode(event), event.get("account"), timestamp=event.get("time", 0))
+    if producer.flush(PATIENCE):
+        raise TimeoutError("the broker has not taken the input")
+
+
+def started(
+    engine: str, workload: str, form: str, source: str, target: str, directory: str
+) -> ContextManager[subprocess.Popen[str]]:
     installation, script, _ = PROGRAMS[engine]
-    source, target, wanted = filled(workload == "totals", count), topic(1), expected(workload, count)
+    os.environ["BENCHMARK_PROGRESS"] = f"{directory}/progress"
+    return running(installation, Path(__file__).with_name(script), workload, form, servers, source, target, directory)
+
+
+def trial(
+    workload: str, engine: str, form: str, count: int, patience: int = PATIENCE, accounts: int = ACCOUNTS
+) -> Figures:
+    source, target = filled(workload == "totals", count, accounts), topic(1)
+    wanted = expected(workload, count, accounts)
     with tempfile.TemporaryDirectory(dir=scratch) as directory:
         progress = Path(directory, "progress")
         progress.touch()
-        os.environ["BENCHMARK_PROGRESS"] = str(progress)
         deadline = time.monotonic() + patience
-        with running(
-            installation, Path(__file__).with_name(script), workload, form, servers, source, target, directory
-        ) as program:
+        with started(engine, workload, form, source, target, directory) as program:
             while progress.read_text().count("\n") <= (count - 1) // TICK:
                 if program.poll():
                     raise ChildProcessError(f"{engine} has failed on {workload}")
                 if time.monotonic() > deadline:
                     raise TimeoutError("the input is not yet read")
                 time.sleep(0.5)
-            check(target, wanted, deadline)
+            end = check(target, wanted, deadline)
         notes = [list(map(float, line.split())) for line in progress.read_text().splitlines()]
     admin.delete_topics([target])[target].result()
-    notes = notes[len(notes) // 3 :]
+    notes = notes[max(len(notes) // 3, accounts // TICK) :]
     items, (began, busy_before), (ended, busy) = TICK * (len(notes) - 1), notes[0], notes[-1]
     return {
         "itemsPerSecond": items / (ended - began),
         "cpuSecondsPerMillion": (busy - busy_before) / items * 1e6,
         "form": form,
+        "commits": end - sum(wanted.values()) + 1,  # Each takes an offset, and the last comes after the end.
     }
 
 
-def check(target: str, wanted: collections.Counter[Any], deadline: float) -> None:
-    """An engine that stops at the end of its input also closes the windows of the last event, which are let pass."""
+def check(target: str, wanted: collections.Counter[Any], deadline: float, offset: int = 0) -> int:
+    """Reads from the offset until it has all that is wanted, and returns the offset to go on from.
+
+    An engine that stops at the end of its input also closes the windows of the last event, which are let pass.
+    """
     missing, strays, left = wanted.copy(), [], sum(wanted.values())
     with contextlib.closing(
         confluent_kafka.Consumer({**client, "group.id": "unused", "enable.auto.commit": False})
     ) as consumer:
-        consumer.assign([confluent_kafka.TopicPartition(target, 0, confluent_kafka.OFFSET_BEGINNING)])
+        consumer.assign([confluent_kafka.TopicPartition(target, 0, offset)])
         while left and time.monotonic() < deadline:
-            for row in json.loads(
-                b"[%s]" % b",".join(record.value() or b"" for record in consumer.consume(10_000, 0.2))
-            ):
+            if records := consumer.consume(min(left, 10_000), 0.2):
+                offset = (records[-1].offset() or 0) + 1
+            for row in json.loads(b"[%s]" % b",".join(record.value() or b"" for record in records)):
                 output = tuple(row.values() if isinstance(row, dict) else row)
                 if missing[output]:
                     missing[output] -= 1
@@ -111,6 +129,7 @@ def check(target: str, wanted: collections.Counter[Any], deadline: float) -> Non
                 raise AssertionError(f"these outputs are wrong or doubled: {strays[:5]}")
     if left:
         raise TimeoutError(f"{left} outputs are missing, such as {next(missing.elements())}")
+    return offset
 
 
 def pilot(workload: str, engine: str, form: str) -> Figures:

@@ -49,6 +49,7 @@ public final class Benchmark {
         sections.put("parquet-models", member -> Programs.parquet());
         sections.put("nexmark", member -> Programs.nexmark());
         sections.put("kafka", member -> Programs.kafka());
+        sections.put("checkpoints", member -> Programs.checkpoints());
         sections.put("state", StateRates::run);
         sections.put("state-size", StateSizes::run);
         sections.put("warm-start", WarmStart::run);

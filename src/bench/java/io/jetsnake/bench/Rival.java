@@ -48,6 +48,11 @@ final class Rival implements AutoCloseable {
         return rate();
     }
 
+    JsonNode ask(String workload) throws IOException {
+        request(workload);
+        return answer();
+    }
+
     void request(String workload) throws IOException {
         String line = Json.MAPPER.writeValueAsString(Map.of("workload", workload, "seconds", Throughput.SECONDS));
         process.getOutputStream().write((line + "\n").getBytes(UTF_8));
