@@ -72,7 +72,7 @@ class ClusterCommandsIT extends WithProject {
                     "--journal",
                     "prices",
                     "--journal",
-                    "watched"));
+                    "watched", "--journal", "visits"));
             assertThat(MEMBERS.get(MEMBERS.size() - 1).inputReader().readLine())
                     .startsWith("Ready at 127.0.0.1:" + port);
         }
@@ -197,6 +197,35 @@ class ClusterCommandsIT extends WithProject {
         assertThat(client.getJet().getJob("orders-to-results").isUserCancelled())
                 .isTrue();
         assertThat(jetsnake("", "cancel", id).code()).isEqualTo(2);
+    }
+
+    @Test
+    @Tag("slow")
+    void aDetachedJobIsReplacedStoppedAndStartedFresh() throws Exception {
+        project.each("item + 1");
+        visits().output();
+        client.getMap("visits").put("a", 1);
+        awaitVisits(Map.of("a", 2L));
+
+        project.each("item + 10");
+        assertThat(visits().err()).contains("--replace");
+        assertThat(visits("--replace").err()).contains("goes on from its checkpoint");
+        client.getMap("visits").put("b", 1);
+        awaitVisits(Map.of("a", 2L, "b", 11L));
+
+        assertThat(jetsnake("", "stop", "visits-to-counts").output()).contains("checkpoint");
+        visits("--fresh").output();
+        awaitVisits(Map.of("a", 11L, "b", 11L));
+        jetsnake("", "cancel", "visits-to-counts").output();
+    }
+
+    private Shell visits(String... flags) throws Exception {
+        Stream<Object> run = Stream.of("run", project.root(), "--from-map=visits", "--to-map=counts", "--detach");
+        return jetsnake("", Stream.concat(run, Stream.of(flags)).toArray());
+    }
+
+    private static void awaitVisits(Map<String, Long> counts) {
+        Waiting.await().untilAsserted(() -> assertThat(Map.copyOf(client.getMap("counts"))).isEqualTo(counts));
     }
 
     @Test
