@@ -73,9 +73,13 @@ def test_a_stream_goes_on_with_other_steps_functions_and_parallelism_until_it_is
 
     with pytest.raises(jetsnake.JobError, match="already has"):
         feed.start(totals(feed, jet), fresh=True)
+    assert dict(jet.read_state("stream"))["a"] == 14
+    stopped_with(feed, totals(feed, jet), pay("b", 1))
+    assert feed.output()[5:] == [["b", 3]]
+
     feed.out = feed.out.with_name("anew")
     assert feed.start(totals(feed, jet), fresh=True).resumed_from is None
-    assert [value for key, value in feed.output(6) if key == "a"] == [1, 4, 9, 8]
+    assert [value for key, value in feed.output(7) if key == "a"] == [1, 4, 9, 8]
 
 
 def test_a_checkpoint_of_format_1_opens(feed, jet):
@@ -185,6 +189,17 @@ def test_state_stays_with_its_step_when_others_come_go_or_change_places(feed, je
         feed.start(shifted, "shifted")
     stopped_with(feed, shifted, 0, name="shifted", drop="map_stateful(<lambda>)")
     assert feed.output() == [10, [20, 100]]
+
+
+@slow
+def test_another_program_of_the_same_name_gets_no_state(feed, jet, tmp_path):
+    def numbers(position):
+        yield from zip(range(position or 0, 9), range((position or 0) + 1, 10))
+
+    stopped_with(feed, totals(feed, jet), pay("a", 1))
+
+    with pytest.raises(jetsnake.JobError, match="no certain owner"):
+        Feed(tmp_path / "other").start(jet.source(numbers).key_by(str).map_stateful(lambda number, state: number))
 
 
 @slow

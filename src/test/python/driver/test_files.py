@@ -209,7 +209,7 @@ def test_a_folder_with_output_needs_a_mode(jet, tmp_path, method):
         return sorted(path.read_text().strip('"\n') for path in tmp_path.iterdir())
 
     assert write("a") == ["a"]
-    with pytest.raises(jetsnake.JobError, match="mode='overwrite' or mode='append'"):
+    with pytest.raises(jetsnake.JobError, match=r"mode='append'.*mode='overwrite'"):
         write("b")
     assert write("c", mode="append") == ["a", "c"]
     assert write("d", mode="overwrite") == ["d"]

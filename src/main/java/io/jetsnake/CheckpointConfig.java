@@ -3,8 +3,8 @@ package io.jetsnake;
 import static java.util.Objects.requireNonNull;
 
 import io.jetsnake.internal.Arguments;
-import io.jetsnake.internal.checkpoint.Advice;
-import io.jetsnake.internal.checkpoint.Locations;
+import io.jetsnake.internal.checkpoint.CheckpointPaths;
+import io.jetsnake.internal.checkpoint.Remedies;
 import io.jetsnake.internal.checkpoint.StartOptions;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class CheckpointConfig {
      * <p>The default is this process's {@code JETSNAKE_CHECKPOINT_DIR}, or else the members' own directory.
      */
     public CheckpointConfig setDirectory(String directory) {
-        this.directory = Locations.checked(directory);
+        this.directory = CheckpointPaths.checked(directory);
         return this;
     }
 
@@ -66,7 +66,7 @@ public final class CheckpointConfig {
 
     /** Chooses a copy, or another stream's checkpoints: by its name in the directory, or by its absolute path or URL. */
     public CheckpointConfig startFrom(String nameOrLocation) {
-        from = Locations.checkedReference(Arguments.text(nameOrLocation, "nameOrLocation"));
+        from = CheckpointPaths.checkedReference(Arguments.text(nameOrLocation, "nameOrLocation"));
         return this;
     }
 
@@ -80,7 +80,7 @@ public final class CheckpointConfig {
     }
 
     StartOptions options() {
-        String root = directory != null ? directory : Objects.requireNonNullElse(Locations.fromEnvironment(), "");
-        return new StartOptions(root, isFresh, from, number, List.copyOf(dropped), Advice.JAVA);
+        String root = directory != null ? directory : Objects.requireNonNullElse(CheckpointPaths.fromEnvironment(), "");
+        return new StartOptions(root, isFresh, from, number, List.copyOf(dropped), Remedies.JAVA);
     }
 }

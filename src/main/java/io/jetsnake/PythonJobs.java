@@ -126,7 +126,7 @@ public final class PythonJobs {
             }
             return start.submit(() -> submit(hazelcast, pipeline, start.configure(config)), () -> false);
         } catch (Failure e) {
-            throw new JetException(e.getMessage());
+            throw new JetException(start.explain(e));
         }
     }
 

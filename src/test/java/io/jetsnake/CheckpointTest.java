@@ -86,6 +86,10 @@ class CheckpointTest extends WithOwnMember {
         start(in -> everyKind(in, 1, 500), checkpoints().setReplace(true).drop("windows"));
         assertThat(first.getStatus().isTerminal()).isTrue();
         send(List.of("a 10 400", "c 0 5000"), "total a 14", "count a 3", "total c 0", "count c 1", "window a 10");
+
+        assertThatThrownBy(
+                        () -> start(this::totals, checkpoints().setReplace(true).startFrom("nope")))
+                .hasMessageContainingAll("there is no checkpoint", "was already stopped");
     }
 
     @Test
@@ -172,7 +176,8 @@ class CheckpointTest extends WithOwnMember {
     void stateIsSeededReadAndRepaired() {
         Job first = start(
                 in -> PythonState.initialize(
-                        totals(in), in.getPipeline().readFrom(TestSources.items(entry("a", 100), entry("b", 200)))),
+                        totals(in),
+                        in.getPipeline().readFrom(TestSources.items(List.of(entry("a", 100), entry("b", 200))))),
                 checkpoints());
         send(List.of("a 1 0", "c 3 0"), "total a 101", "total c 3");
 
@@ -202,8 +207,29 @@ class CheckpointTest extends WithOwnMember {
         send(List.of("a 1 0", "b 1 0", "c 1 0"), "total a 8", "total b 1", "total c 4");
         PythonJobs.stop(member(), second);
 
-        start(repaired, checkpoints());
-        send(List.of("a 1 0"), "total a 9");
+        start(
+                in -> PythonState.initialize(
+                        totals(in), in.getPipeline().readFrom(TestSources.items(List.of(entry("b", 50)))), "repair 2"),
+                checkpoints());
+        send(List.of("a 1 0", "b 1 0"), "total a 9", "total b 51");
+
+        start(repaired, checkpoints().setReplace(true));
+        send(List.of("a 1 0", "b 1 0"), "total a 10", "total b 52");
+    }
+
+    @Test
+    @Tag("slow")
+    void seedsWhoseKeysAreNumbersAreRefusedForItemsWhoseKeysAreText() {
+        Job job = start(
+                in -> PythonState.initialize(
+                        totals(in), in.getPipeline().readFrom(TestSources.items(List.of(entry(7, 100))))),
+                checkpoints());
+
+        input.add("7 1 0");
+
+        Waiting.await().until(() -> job.getStatus() == JobStatus.SUSPENDED);
+        assertThat(job.getSuspensionCause().errorCause()).contains("the keys of its initial state are numbers");
+        assertThat(results).isEmpty();
     }
 
     private void sendTheFirstItems() {

@@ -3,9 +3,9 @@ package io.jetsnake.client;
 import com.hazelcast.config.Config;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.checkpoint.CheckpointFiles;
+import io.jetsnake.internal.checkpoint.CheckpointPaths;
 import io.jetsnake.internal.checkpoint.CommitLog;
 import io.jetsnake.internal.checkpoint.Copies;
-import io.jetsnake.internal.checkpoint.Locations;
 import io.jetsnake.internal.checkpoint.Manifest;
 import io.jetsnake.internal.checkpoint.Pruning;
 import io.jetsnake.internal.checkpoint.Slot;
@@ -37,22 +37,24 @@ public final class CheckpointFolders {
 
     /** @param directory null for that of the environment, or else for both an embedded member's and that of {@code jetsnake member} */
     public CheckpointFolders(@Nullable String directory, String cluster) {
-        String given = explaining(() -> directory == null ? Locations.fromEnvironment() : Locations.checked(directory));
-        if (Locations.MEMORY.equals(given)) {
+        String given = explaining(
+                () -> directory == null ? CheckpointPaths.fromEnvironment() : CheckpointPaths.checked(directory));
+        if (CheckpointPaths.MEMORY.equals(given)) {
             throw new UsageException("snapshots in memory have no files. Name a directory with --dir");
         }
         this.roots = given != null
                 ? List.of(given)
-                : List.of(Locations.checked(Locations.DEFAULT), Locations.lasting(cluster));
+                : List.of(CheckpointPaths.checked(CheckpointPaths.DEFAULT), CheckpointPaths.lasting(cluster));
     }
 
     /** Gives a member this directory, or else the one that its settings name, or else a lasting one. */
     public static void configure(Config member, @Nullable String directory) {
         member.setProperty(
-                Locations.PROPERTY,
+                CheckpointPaths.PROPERTY,
                 explaining(() -> directory != null
-                        ? Locations.checked(directory)
-                        : Locations.ofMember(member::getProperty, Locations.lasting(member.getClusterName()))));
+                        ? CheckpointPaths.checked(directory)
+                        : CheckpointPaths.ofMember(
+                                member::getProperty, CheckpointPaths.lasting(member.getClusterName()))));
     }
 
     public List<String> roots() {
@@ -64,8 +66,8 @@ public final class CheckpointFolders {
         return explaining(() -> stream != null
                 ? listed(stream, find(stream))
                 : roots.stream()
-                        .flatMap(root -> Locations.namesIn(root).stream()
-                                .flatMap(name -> listed(name, Locations.of(root, name)).stream()))
+                        .flatMap(root -> CheckpointPaths.namesIn(root).stream()
+                                .flatMap(name -> listed(name, CheckpointPaths.of(root, name)).stream()))
                         .toList());
     }
 
@@ -73,7 +75,8 @@ public final class CheckpointFolders {
     public String copy(String stream, long number, String target) {
         return explaining(() -> {
             String from = find(stream);
-            String to = Locations.find(from.substring(0, from.lastIndexOf('/')), Locations.checkedReference(target));
+            String to = CheckpointPaths.find(
+                    from.substring(0, from.lastIndexOf('/')), CheckpointPaths.checkedReference(target));
             try (CheckpointFiles source = new CheckpointFiles(from);
                     CheckpointFiles copy = new CheckpointFiles(to)) {
                 Copies.copy(source, number, copy);
@@ -98,7 +101,7 @@ public final class CheckpointFolders {
 
     private String find(String stream) {
         List<String> places = roots.stream()
-                .map(root -> Locations.find(root, Locations.checkedReference(stream)))
+                .map(root -> CheckpointPaths.find(root, CheckpointPaths.checkedReference(stream)))
                 .distinct()
                 .toList();
         List<String> found = places.stream().filter(CheckpointFolders::hasLog).toList();
@@ -106,7 +109,7 @@ public final class CheckpointFolders {
             throw new UsageException((found.isEmpty()
                             ? "there are no checkpoints in " + String.join(" or ", places)
                             : "there are checkpoints in both " + String.join(" and ", found))
-                    + ". Name the directory with --dir");
+                    + ". Name the directory with --dir, or the members' cluster with --cluster-name");
         }
         return found.get(0);
     }

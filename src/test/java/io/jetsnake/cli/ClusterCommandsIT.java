@@ -72,7 +72,9 @@ class ClusterCommandsIT extends WithProject {
                     "--journal",
                     "prices",
                     "--journal",
-                    "watched", "--journal", "visits"));
+                    "watched",
+                    "--journal",
+                    "visits"));
             assertThat(MEMBERS.get(MEMBERS.size() - 1).inputReader().readLine())
                     .startsWith("Ready at 127.0.0.1:" + port);
         }
@@ -225,7 +227,9 @@ class ClusterCommandsIT extends WithProject {
     }
 
     private static void awaitVisits(Map<String, Long> counts) {
-        Waiting.await().untilAsserted(() -> assertThat(Map.copyOf(client.getMap("counts"))).isEqualTo(counts));
+        Waiting.await()
+                .untilAsserted(
+                        () -> assertThat(Map.copyOf(client.getMap("counts"))).isEqualTo(counts));
     }
 
     @Test

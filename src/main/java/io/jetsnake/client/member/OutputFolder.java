@@ -67,7 +67,7 @@ public record OutputFolder(String directory, String mode, String prefix) impleme
         for (Path other : othersIn(folder)) {
             if (mode.equals("error")) {
                 throw new JetException("the folder " + folder + " already has " + other.getFileName()
-                        + ". Say mode='overwrite' or mode='append', or choose another folder");
+                        + ". Choose another folder, or say mode='append'. A job that ends also takes mode='overwrite'");
             }
             if (mode.equals("overwrite") && !(nameOf(other).startsWith("part-") && !Files.isDirectory(other))) {
                 throw new JetException("mode='overwrite' replaces only files named part-*, and the folder " + folder

@@ -2,8 +2,8 @@ package io.jetsnake.client.plan;
 
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.config.ProcessingGuarantee;
-import io.jetsnake.internal.checkpoint.Advice;
-import io.jetsnake.internal.checkpoint.Locations;
+import io.jetsnake.internal.checkpoint.CheckpointPaths;
+import io.jetsnake.internal.checkpoint.Remedies;
 import io.jetsnake.internal.checkpoint.StartOptions;
 import java.util.List;
 import java.util.Objects;
@@ -13,12 +13,12 @@ public record Launch(
         String name, ProcessingGuarantee guarantee, long snapshotMillis, boolean replaces, StartOptions options) {
 
     public static Launch fromCommandLine(String name, boolean isFresh, boolean replaces) {
-        String root = Objects.requireNonNullElse(Locations.fromEnvironment(), "");
+        String root = Objects.requireNonNullElse(CheckpointPaths.fromEnvironment(), "");
         return new Launch(
                 name,
                 ProcessingGuarantee.EXACTLY_ONCE,
                 new JobConfig().getSnapshotIntervalMillis(),
                 replaces,
-                new StartOptions(root, isFresh, "", 0, List.of(), Advice.COMMAND_LINE));
+                new StartOptions(root, isFresh, "", 0, List.of(), Remedies.COMMAND_LINE));
     }
 }

@@ -11,10 +11,10 @@ import io.jetsnake.client.member.MapEntries;
 import io.jetsnake.client.member.Watermarks;
 import io.jetsnake.client.records.CsvFile;
 import io.jetsnake.client.records.FileChunks;
-import io.jetsnake.internal.checkpoint.Advice;
+import io.jetsnake.internal.checkpoint.CheckpointPaths;
 import io.jetsnake.internal.checkpoint.Document;
-import io.jetsnake.internal.checkpoint.Locations;
 import io.jetsnake.internal.checkpoint.Owner;
+import io.jetsnake.internal.checkpoint.Remedies;
 import io.jetsnake.internal.checkpoint.StartOptions;
 import io.jetsnake.internal.codec.Pickled;
 import io.jetsnake.internal.codec.Pickles;
@@ -60,10 +60,10 @@ public final class PlanDocument {
                 new StartOptions(
                         document.root(),
                         document.flag("is_fresh"),
-                        Locations.checkedReference(document.text("from")),
+                        CheckpointPaths.checkedReference(document.text("from")),
                         (Long) document.get("number"),
                         document.texts("dropped"),
-                        Advice.PYTHON));
+                        Remedies.PYTHON));
     }
 
     /** Checks a step's settings, and returns the module and the function of its handler, if it names one. */
@@ -118,11 +118,11 @@ public final class PlanDocument {
 
     SavedStateSource.Wanted savedState() {
         return new SavedStateSource.Wanted(
-                root(), Locations.checkedReference(text("from")), (Long) get("number"), text("step"));
+                root(), CheckpointPaths.checkedReference(text("from")), (Long) get("number"), text("step"));
     }
 
     private String root() {
-        return text("root").isEmpty() ? "" : Locations.checked(text("root"));
+        return text("root").isEmpty() ? "" : CheckpointPaths.checked(text("root"));
     }
 
     /** Offsets come as lists of a topic, a partition and an offset. */

@@ -14,7 +14,7 @@ import io.jetsnake.client.Transport;
 import io.jetsnake.client.UsageException;
 import io.jetsnake.client.member.OutputFolder;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.checkpoint.Locations;
+import io.jetsnake.internal.checkpoint.CheckpointPaths;
 import io.jetsnake.internal.dag.CheckpointedStart;
 import io.jetsnake.internal.jet.StreamJobs;
 import java.io.IOException;
@@ -93,8 +93,8 @@ public final class PlanRun {
                     () -> session.submit(compiled.pipeline(), jars, () -> start.configure(configOf(launch))), givenUp);
             JobLifecycle.awaitFirstStart(session.hazelcast(), job, givenUp);
             return job;
-        } catch (Failure e) {
-            throw new RunFailedException(String.valueOf(e.getMessage()));
+        } catch (Failure | RunFailedException e) {
+            throw new RunFailedException(start.explain(e));
         }
     }
 
@@ -157,9 +157,9 @@ public final class PlanRun {
         Stream<String> read = plan.nodes().stream()
                 .filter(node -> node.text("kind").equals("read_state"))
                 .flatMap(node -> Stream.of(node.text("root"), node.text("from")));
-        if (session.isRemote() && Stream.concat(checkpoints.stream(), read).anyMatch(Locations::isS3)) {
+        if (session.isRemote() && Stream.concat(checkpoints.stream(), read).anyMatch(CheckpointPaths::isS3)) {
             List<Path> names = jars.stream().map(Path::getFileName).toList();
-            Locations.s3Jars().stream()
+            CheckpointPaths.s3Jars().stream()
                     .filter(jar -> !names.contains(jar.getFileName()))
                     .forEach(jars::add);
         }

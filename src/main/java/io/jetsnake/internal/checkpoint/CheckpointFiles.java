@@ -39,7 +39,7 @@ public final class CheckpointFiles implements AutoCloseable {
     }
 
     public CheckpointFiles(String location) {
-        this(location, Locations.open(location));
+        this(location, CheckpointPaths.open(location));
     }
 
     CheckpointFiles(String location, Store store) {

@@ -51,9 +51,17 @@ public final class CommitLog {
         }
     }
 
+    /** The record that a new job would go on from. A start that has never committed has given nothing up. */
+    @Nullable
+    LogRecord standing() {
+        LogRecord last = last();
+        LogRecord earlier = last == null ? null : find(last.replaced());
+        return earlier == null ? last : earlier;
+    }
+
     /** The record with the checkpoint of this number, or for 0 with the one that the stream would go on from. */
     public LogRecord holding(long number) {
-        LogRecord record = number == 0 ? last() : find(number);
+        LogRecord record = number == 0 ? standing() : find(number);
         Manifest held = record == null ? null : record.checkpoint();
         if (record != null
                 && held != null

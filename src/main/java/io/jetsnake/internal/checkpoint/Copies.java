@@ -28,7 +28,7 @@ public final class Copies {
                 String lineage = newLineage();
                 Manifest copied = copyFiles(from, requireNonNull(held.checkpoint()), to, 1);
                 Notes.write(to, lineage, 0, 0, Notes.read(from, held.lineage()));
-                if (!target.append(new LogRecord(1, 0, 0, 0, List.of(), lineage, "", 0, copied))) {
+                if (!target.append(new LogRecord(1, 0, 0, 0, List.of(), lineage, "", 0, 0, copied))) {
                     throw taken(to);
                 }
                 return copied;

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param earlierJobs those that have had the directory, the latest first
  * @param lineage names the {@link Notes}. A fresh start begins a new one, and so does a copy.
  * @param origin the id of the checkpoint that the stream was last told to start from, or nothing
+ * @param replaced for a fresh start or one from another checkpoint, the number of the record that still counts if this job
+ *     never commits. Otherwise 0.
  * @param intervalMillis between the job's checkpoints
  * @param checkpoint the one that it commits, or that its execution starts from
  */
@@ -25,6 +27,7 @@ public record LogRecord(
         List<Long> earlierJobs,
         String lineage,
         String origin,
+        long replaced,
         long intervalMillis,
         @Nullable Manifest checkpoint) {
 
@@ -37,19 +40,29 @@ public record LogRecord(
                 stored.list("earlier_jobs", Long.class),
                 stored.text("lineage"),
                 stored.text("origin"),
+                stored.number("replaced"),
                 stored.number("interval"),
                 stored.fields().containsKey("checkpoint") ? Manifest.read(stored.document("checkpoint")) : null);
     }
 
     byte[] write() {
         Map<String, Object> stored = new HashMap<>(Map.of(
-                "start", start,
-                "job", job,
-                "execution", execution,
-                "earlier_jobs", earlierJobs,
-                "lineage", lineage,
-                "origin", origin,
-                "interval", intervalMillis));
+                "start",
+                start,
+                "job",
+                job,
+                "execution",
+                execution,
+                "earlier_jobs",
+                earlierJobs,
+                "lineage",
+                lineage,
+                "origin",
+                origin,
+                "replaced",
+                replaced,
+                "interval",
+                intervalMillis));
         if (checkpoint != null) {
             stored.put("checkpoint", checkpoint.stored());
         }
@@ -58,7 +71,8 @@ public record LogRecord(
 
     /** A later record of the same execution. */
     public LogRecord committing(Manifest next) {
-        return new LogRecord(next.number(), start, job, execution, earlierJobs, lineage, origin, intervalMillis, next);
+        return new LogRecord(
+                next.number(), start, job, execution, earlierJobs, lineage, origin, 0, intervalMillis, next);
     }
 
     boolean isCommit() {

@@ -7,6 +7,7 @@ import io.jetsnake.internal.Failure;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,7 @@ public final class Matching {
      *
      * @param isSettled whether the sinks have committed all that the checkpoint holds
      */
-    public record Circumstances(boolean isSameCluster, boolean isSettled, Advice advice) {}
+    public record Circumstances(boolean isSameCluster, boolean isSettled, Remedies advice) {}
 
     /**
      * What one claimant gets.
@@ -85,9 +86,15 @@ public final class Matching {
         IntPredicate kept = slot -> !dropped.contains(old.get(slot).label());
         pair(true, kept, true, (owner, place) -> List.of(owner.name(), owner.subjects(), owner.mark(1)));
         pair(true, kept, false, (owner, place) -> List.of(owner.name(), owner.subjects()));
-        pair(false, kept, false, (owner, place) -> List.of(owner.subjects(), place));
-        pair(false, kept, false, (owner, place) -> List.of(owner.subjects()));
-        pair(false, kept, false, (owner, place) -> List.of());
+        // A pipeline of which nothing has its old name or its old topics may be another program's.
+        boolean isRecognised = IntStream.range(0, given.length)
+                        .anyMatch(index ->
+                                given[index] != NONE && !ownerOf(index).kind().mayBeLost())
+                || old.stream().anyMatch(this::isStillRead);
+        IntPredicate renamed = kept.and(slot -> isRecognised);
+        pair(false, renamed, false, (owner, place) -> List.of(owner.subjects(), place));
+        pair(false, renamed, false, (owner, place) -> List.of(owner.subjects()));
+        pair(false, renamed, false, (owner, place) -> List.of());
         IntStream.range(0, given.length).filter(index -> given[index] != NONE).forEach(this::explainLostSubjects);
         Set<Integer> explained = leaveJournals();
         IntStream.range(0, old.size())
@@ -140,6 +147,13 @@ public final class Matching {
                         }
                     }
                 });
+    }
+
+    private boolean isStillRead(Slot slot) {
+        return slot.owner().kind() == Owner.Kind.SOURCE
+                && claimants.stream()
+                        .anyMatch(each -> !Collections.disjoint(
+                                slot.owner().subjects(), each.owner().subjects()));
     }
 
     /** A step that was before another and is now after it is more likely a new one, with the old one removed. */
@@ -254,7 +268,8 @@ public final class Matching {
                 ? " is for " + slot.owner().shape() + ", and '" + nameOf(changed) + "' has " + changed.shape() + "."
                 : fitting.isEmpty()
                         ? " has no owner in this pipeline."
-                        : " has no certain owner in this pipeline. If it belongs to "
+                        : " has no certain owner in this pipeline." + otherFields(slot.owner(), fitting)
+                                + " If it belongs to "
                                 + fitting.stream()
                                         .map(owner -> "'" + nameOf(owner) + "'")
                                         .distinct()
@@ -262,6 +277,12 @@ public final class Matching {
                                 + ", " + circumstances.advice.name(slot.label()) + ".";
         problems.add(
                 "The " + state + problem + " To go on without it, " + circumstances.advice.drop(slot.label()) + ".");
+    }
+
+    private static String otherFields(Owner before, List<Owner> fitting) {
+        return before.subjects().isEmpty() || fitting.stream().anyMatch(before::sharesSubjectWith)
+                ? ""
+                : " It comes from " + String.join(", ", before.subjects()) + ", which none of its kind reads now.";
     }
 
     private List<Share> shares() {
@@ -277,14 +298,20 @@ public final class Matching {
             Slot before = given[index] == NONE ? null : old.get(given[index]);
             String label = lastingLabelOf(index).isEmpty() ? unique(owner.name(), labels) : lastingLabelOf(index);
             String seed = claimant.seed();
-            boolean seeds = seed != null && (before == null || (!seed.isEmpty() && !seed.equals(before.seed())));
+            List<String> taken = new ArrayList<>(before == null ? List.of() : before.seeds());
+            boolean seeds = seed != null && (before == null || (!seed.isEmpty() && !taken.contains(seed)));
+            if (seeds) {
+                taken.add(seed);
+            } else if ("".equals(seed)) {
+                remarks.add("'" + label + "' has state, so its initial state, which has no version, is not read.");
+            }
             boolean hasSameCode = before != null && before.owner().code().equals(owner.code());
             Slot slot = new Slot(
                     before == null ? unique(label, keys) : before.key(),
                     label,
                     owner,
                     claimant.place(),
-                    seed != null && seeds ? seed : before == null ? "" : before.seed(),
+                    taken,
                     0,
                     0,
                     before != null && hasSameCode ? before.kept() : Map.of());
@@ -309,7 +336,8 @@ public final class Matching {
             remarks.add("'" + now.label() + "' has other code than before, which takes the place of its updates.");
         }
         if (seeds) {
-            remarks.add("'" + now.label() + "' takes the initial state " + now.seed() + " on top of its own.");
+            remarks.add("'" + now.label() + "' takes the initial state "
+                    + now.seeds().get(now.seeds().size() - 1) + " on top of its own.");
         }
     }
 

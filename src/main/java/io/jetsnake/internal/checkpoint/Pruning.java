@@ -57,7 +57,7 @@ public final class Pruning {
     public static void deleteEarlier(CheckpointFiles files, long number) {
         CommitLog log = new CommitLog(files);
         Manifest unwanted = requireNonNull(log.holding(number).checkpoint());
-        Manifest needed = requireNonNull(log.last()).checkpoint();
+        Manifest needed = requireNonNull(log.standing()).checkpoint();
         if (needed != null && needed.number() == number) {
             throw new Failure("the stream would go on from the checkpoint " + number + " in " + files.location()
                     + ". Delete all of its checkpoints, or start it from another first");

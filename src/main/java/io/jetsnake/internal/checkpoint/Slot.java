@@ -1,5 +1,6 @@
 package io.jetsnake.internal.checkpoint;
 
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -7,7 +8,7 @@ import java.util.Map;
  *
  * @param key stays for as long as the state does, whatever its owner is called
  * @param label what users call it
- * @param seed the version of the initial state that it has taken last
+ * @param seeds the versions of all initial states that it has taken
  * @param keys how many of its entries belong to one key each
  * @param kept plain values that its Python stage has agreed on. Those under {@link #FILES} are names of the checkpoint's files.
  */
@@ -16,7 +17,7 @@ public record Slot(
         String label,
         Owner owner,
         String place,
-        String seed,
+        List<String> seeds,
         long entries,
         long keys,
         Map<String, Object> kept) {
@@ -32,7 +33,7 @@ public record Slot(
                 stored.text("label"),
                 Owner.read(stored.document("owner")),
                 stored.text("place"),
-                stored.text("seed"),
+                stored.list("seeds", String.class),
                 stored.number("entries"),
                 stored.number("keys"),
                 stored.document("kept").fields());
@@ -48,8 +49,8 @@ public record Slot(
                 owner.stored(),
                 "place",
                 place,
-                "seed",
-                seed,
+                "seeds",
+                seeds,
                 "entries",
                 entries,
                 "keys",
@@ -59,7 +60,7 @@ public record Slot(
     }
 
     public Slot holding(long newEntries, long newKeys, Map<String, Object> newKept) {
-        return new Slot(key, label, owner, place, seed, newEntries, newKeys, newKept);
+        return new Slot(key, label, owner, place, seeds, newEntries, newKeys, newKept);
     }
 
     /** Each file's name in the checkpoint, by its name in the job. */

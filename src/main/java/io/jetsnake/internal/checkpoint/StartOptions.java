@@ -11,7 +11,8 @@ import java.util.List;
  * @param number of the checkpoint to start from; 0 for the latest
  * @param dropped see {@link Matching#of}
  */
-public record StartOptions(String root, boolean isFresh, String from, long number, List<String> dropped, Advice advice)
+public record StartOptions(
+        String root, boolean isFresh, String from, long number, List<String> dropped, Remedies advice)
         implements Serializable {
 
     public boolean namesCheckpoint() {

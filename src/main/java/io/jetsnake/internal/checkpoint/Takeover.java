@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,7 @@ public final class Takeover {
     private final CheckpointFiles files;
     private final CommitLog log;
     private final Request request;
-    private final Advice advice;
+    private final Remedies advice;
 
     /**
      * Who asks.
@@ -66,7 +67,7 @@ public final class Takeover {
     }
 
     /** Says which checkpoint can take the place of a damaged one. */
-    public static String remedyFor(CheckpointFiles files, long damaged, Advice advice) {
+    public static String remedyFor(CheckpointFiles files, long damaged, Remedies advice) {
         return new CommitLog(files)
                 .checkpoints().stream()
                         .map(Manifest::number)
@@ -86,34 +87,39 @@ public final class Takeover {
         boolean isFirst = !request.hasHeld && (last == null || !hasHad(last));
         boolean isOwn = last != null && last.job() == request.job && request.attempts.contains(last.execution());
         if (!isFirst && !isOwn && !(request.isForced && last != null)) {
-            checkLastIsReadable(number - 1);
+            checkIsReadable(number - 1);
             throw new CommitLog.Fenced(files.location());
         }
+        long replaced = last == null ? 0 : last.replaced() == 0 ? last.number() : last.replaced();
         if (isFirst && options.namesCheckpoint()) {
-            String from = options.from().isEmpty() ? files.location() : Locations.find(request.root, options.from());
+            String from =
+                    options.from().isEmpty() ? files.location() : CheckpointPaths.find(request.root, options.from());
             try (CheckpointFiles source = new CheckpointFiles(from)) {
-                return startFrom(source, number, last);
+                return startFrom(source, number, last, replaced);
             }
         }
         if (last == null || (isFirst && options.isFresh())) {
             if (!options.isFresh()) {
-                checkLastIsReadable(number - 1);
+                checkIsReadable(number - 1);
             }
-            return take(number, last, new Base(Copies.newLineage(), "", null), match(null, Map.of()), false);
+            Base none = new Base(Copies.newLineage(), "", replaced, null, false);
+            return take(number, last, none, match(null, Map.of()), false);
         }
-        checkLastIsReadable(number - 1);
-        Manifest base = last.checkpoint();
-        Matching.Result matching = match(base, readNotes(files, last.lineage()));
-        return take(number, last, new Base(last.lineage(), last.origin(), base), matching, isOwn);
+        checkIsReadable(number - 1);
+        checkIsReadable(isFirst ? last.replaced() : 0);
+        LogRecord held = isFirst ? Objects.requireNonNullElse(log.find(last.replaced()), last) : last;
+        Base base = new Base(held.lineage(), held.origin(), held.replaced(), held.checkpoint(), held.isCommit());
+        return take(number, last, base, match(held.checkpoint(), readNotes(files, held.lineage())), isOwn);
     }
 
-    private @Nullable Result startFrom(CheckpointFiles source, long number, @Nullable LogRecord last) {
+    private @Nullable Result startFrom(CheckpointFiles source, long number, @Nullable LogRecord last, long replaced) {
         LogRecord held = new CommitLog(source).holding(request.options.number());
         Manifest base = requireNonNull(held.checkpoint());
-        Manifest latest = last == null ? null : last.checkpoint();
-        if (last != null
+        LogRecord standing = log.findReadable(replaced);
+        Manifest latest = standing == null ? null : standing.checkpoint();
+        if (standing != null
                 && latest != null
-                && last.origin().equals(base.id())
+                && standing.origin().equals(base.id())
                 && !latest.id().equals(base.id())
                 && !request.options.isFresh()) {
             throw new Failure(
@@ -125,16 +131,21 @@ public final class Takeover {
         Map<String, Object> notes = readNotes(source, held.lineage());
         Matching.Result matching = match(base, notes);
         if (source.location().equals(files.location())) {
-            return take(number, last, new Base(held.lineage(), base.id(), base), matching, false);
+            return take(number, last, new Base(held.lineage(), base.id(), replaced, base, false), matching, false);
         }
         String lineage = Copies.newLineage();
         Manifest copied = Copies.copyFiles(source, base, files, number);
         Notes.write(files, lineage, number, 0, notes);
-        return take(number, last, new Base(lineage, base.id(), copied), matching, false);
+        return take(number, last, new Base(lineage, base.id(), replaced, copied, false), matching, false);
     }
 
+    /** What a start record is made of. The checkpoint is the latest if no execution has started from it yet. */
     private record Base(
-            String lineage, String origin, @Nullable Manifest checkpoint) {}
+            String lineage,
+            String origin,
+            long replaced,
+            @Nullable Manifest checkpoint,
+            boolean isLatest) {}
 
     /** The notes are read after the start record is written. So an earlier execution's note is seen, or that one sees the record. */
     private @Nullable Result take(
@@ -153,6 +164,7 @@ public final class Takeover {
                 earlier,
                 base.lineage,
                 base.origin,
+                base.replaced,
                 request.intervalMillis,
                 base.checkpoint);
         if (!log.append(start) || log.lastNumber() > number) { // A number is also free once it has been pruned.
@@ -161,7 +173,7 @@ public final class Takeover {
         Map<String, Object> notes = new HashMap<>(readNotes(files, base.lineage));
         // Since a checkpoint, only a start that has none yet can have made notes for what the checkpoint lacks.
         List<Slot> slots = Stream.concat(
-                        last != null && last.isCommit()
+                        base.isLatest
                                 ? Stream.empty()
                                 : matching.shares().stream().map(Matching.Share::slot),
                         base.checkpoint == null ? Stream.empty() : base.checkpoint.slots().stream())
@@ -190,7 +202,7 @@ public final class Takeover {
     }
 
     /** For what {@link Matching} has thrown. */
-    public static Failure refusal(Failure mismatch, String state, Advice advice) {
+    public static Failure refusal(Failure mismatch, String state, Remedies advice) {
         return new Failure("The pipeline cannot go on from " + state + ".\n" + mismatch.getMessage()
                 + "\nTo start anew, say " + advice.fresh() + ".");
     }
@@ -220,7 +232,7 @@ public final class Takeover {
         return last.job() == request.job || last.earlierJobs().contains(request.job);
     }
 
-    private void checkLastIsReadable(long number) {
+    private void checkIsReadable(long number) {
         try {
             log.find(number);
         } catch (CheckpointFiles.Damaged e) {

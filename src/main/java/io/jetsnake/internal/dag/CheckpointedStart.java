@@ -6,8 +6,8 @@ import com.hazelcast.jet.Job;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.checkpoint.CheckpointPaths;
 import io.jetsnake.internal.checkpoint.Claimant;
-import io.jetsnake.internal.checkpoint.Locations;
 import io.jetsnake.internal.checkpoint.StartOptions;
 import io.jetsnake.internal.hazelcast.Pipelines;
 import io.jetsnake.internal.jet.CheckpointedJobs;
@@ -20,6 +20,7 @@ public final class CheckpointedStart {
     private final HazelcastInstance hazelcast;
     private final Pipeline pipeline;
     private final StartOptions options;
+    private boolean hasReplaced;
 
     public CheckpointedStart(HazelcastInstance hazelcast, Pipeline pipeline, StartOptions options) {
         this.hazelcast = hazelcast;
@@ -36,7 +37,16 @@ public final class CheckpointedStart {
         Job running = StreamJobs.named(hazelcast, name);
         if (running != null && !running.getStatus().isTerminal()) {
             CheckpointedJobs.giveWay(hazelcast, running, options, this::claimants);
+            hasReplaced = true;
         }
+    }
+
+    /** Adds to the reason of a failed start what has become of the job before. */
+    public String explain(RuntimeException failure) {
+        return failure.getMessage()
+                + (hasReplaced
+                        ? "\nThe job that had this name was already stopped, so none runs now. Its checkpoints are kept."
+                        : "");
     }
 
     public JobConfig configure(JobConfig config) {
@@ -60,7 +70,7 @@ public final class CheckpointedStart {
     }
 
     private boolean takesCheckpoints() {
-        return !options.root().equals(Locations.MEMORY);
+        return !options.root().equals(CheckpointPaths.MEMORY);
     }
 
     /** Planning changes a pipeline, and only the cluster knows its default parallelism. So a copy is planned. */

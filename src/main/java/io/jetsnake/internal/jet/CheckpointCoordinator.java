@@ -6,8 +6,8 @@ import com.hazelcast.jet.core.ProcessorSupplier;
 import com.hazelcast.map.IMap;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.checkpoint.CheckpointFiles;
+import io.jetsnake.internal.checkpoint.CheckpointPaths;
 import io.jetsnake.internal.checkpoint.Claimant;
-import io.jetsnake.internal.checkpoint.Locations;
 import io.jetsnake.internal.checkpoint.Manifest;
 import io.jetsnake.internal.checkpoint.Matching.Share;
 import io.jetsnake.internal.checkpoint.StartOptions;
@@ -63,7 +63,7 @@ public final class CheckpointCoordinator implements ProcessorMetaSupplier {
         try {
             CheckpointPlan before = CheckpointPlan.latest(context.hazelcastInstance(), context.jobId());
             String location = CheckpointPlan.locationOf(context);
-            if (before == null ? location.equals(Locations.MEMORY) : before.isInMemory()) {
+            if (before == null ? location.equals(CheckpointPaths.MEMORY) : before.isInMemory()) {
                 stayInMemory(context);
             } else {
                 OffloadPool.block(context.hazelcastInstance(), () -> takeOver(context, before == null));
@@ -92,7 +92,7 @@ public final class CheckpointCoordinator implements ProcessorMetaSupplier {
         if (options.namesCheckpoint()) {
             throw new Failure("the members keep snapshots in memory only, so the job cannot start from a checkpoint");
         }
-        new CheckpointPlan(context.executionId(), context.memberCount(), Locations.MEMORY, 0, List.of(), "", 0, 0)
+        new CheckpointPlan(context.executionId(), context.memberCount(), CheckpointPaths.MEMORY, 0, List.of(), "", 0, 0)
                 .publish(context);
     }
 

@@ -5,9 +5,9 @@ import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.Threads;
-import io.jetsnake.internal.checkpoint.Advice;
 import io.jetsnake.internal.checkpoint.CheckpointFiles;
-import io.jetsnake.internal.checkpoint.Locations;
+import io.jetsnake.internal.checkpoint.CheckpointPaths;
+import io.jetsnake.internal.checkpoint.Remedies;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -35,9 +35,9 @@ final class CheckpointDisk implements Executor, AutoCloseable {
     private final Duration timeout;
 
     /** Throws a {@link Failure} if this member's settings are of no use. */
-    CheckpointDisk(ProcessorMetaSupplier.Context context, Advice advice) {
+    CheckpointDisk(ProcessorMetaSupplier.Context context, Remedies advice) {
         String location = CheckpointPlan.locationOf(context);
-        if (location.equals(Locations.MEMORY)) {
+        if (location.equals(CheckpointPaths.MEMORY)) {
             throw notShared(context, location, advice);
         }
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
@@ -47,11 +47,11 @@ final class CheckpointDisk implements Executor, AutoCloseable {
         this.thread = Executors.newSingleThreadExecutor(task -> Threads.create("checkpoints", loader, task));
     }
 
-    static Failure notShared(ProcessorMetaSupplier.Context context, String location, Advice advice) {
+    static Failure notShared(ProcessorMetaSupplier.Context context, String location, Remedies advice) {
         return new Failure("the member "
                 + context.hazelcastInstance().getCluster().getLocalMember().getAddress()
                 + " does not share the job's checkpoints with the others. For it, they are in " + location
-                + ". Give all members one directory on a shared file system or in S3, in " + Locations.VARIABLE
+                + ". Give all members one directory on a shared file system or in S3, in " + CheckpointPaths.VARIABLE
                 + ". To keep snapshots in memory only, say " + advice.memory());
     }
 

@@ -5,8 +5,8 @@ import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import io.jetsnake.internal.Sha256;
+import io.jetsnake.internal.checkpoint.CheckpointPaths;
 import io.jetsnake.internal.checkpoint.Document;
-import io.jetsnake.internal.checkpoint.Locations;
 import io.jetsnake.internal.checkpoint.Matching.Share;
 import io.jetsnake.internal.checkpoint.Slot;
 import io.jetsnake.internal.codec.Pickles;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * What the coordinator has decided for one execution of a job with checkpoints. Members and clients find the latest in the job's
  * metadata, as a pickled dict.
  *
- * @param location of the checkpoints as the coordinator sees them, or {@link Locations#MEMORY}
+ * @param location of the checkpoints as the coordinator sees them, or {@link CheckpointPaths#MEMORY}
  * @param start the number of the execution's start record
  * @param shares in the order of their slots
  * @param notice says what the execution starts from
@@ -94,21 +94,23 @@ public record CheckpointPlan(
 
     /** The one that a job has given, or if that is empty, the member's own. */
     static String rootOf(HazelcastInstance member, String given) {
-        return given.isEmpty() ? Locations.ofMember(member.getConfig()::getProperty, Locations.DEFAULT) : given;
+        return given.isEmpty()
+                ? CheckpointPaths.ofMember(member.getConfig()::getProperty, CheckpointPaths.DEFAULT)
+                : given;
     }
 
     /** As this member sees it, for a job that was submitted with checkpoints. */
     static String locationOf(ProcessorMetaSupplier.Context context) {
         String root = rootOf(context);
-        return root.equals(Locations.MEMORY)
+        return root.equals(CheckpointPaths.MEMORY)
                 ? root
-                : Locations.of(root, context.jobConfig().getName());
+                : CheckpointPaths.of(root, context.jobConfig().getName());
     }
 
     /** For the coordinator. It is the same for all jobs that share their checkpoints, and null for a job without any. */
     public static @Nullable Long streamIdOf(ProcessorMetaSupplier.Context context) {
-        String location = isWantedBy(context.jobConfig()) ? locationOf(context) : Locations.MEMORY;
-        return location.equals(Locations.MEMORY) ? null : streamIdOf(location);
+        String location = isWantedBy(context.jobConfig()) ? locationOf(context) : CheckpointPaths.MEMORY;
+        return location.equals(CheckpointPaths.MEMORY) ? null : streamIdOf(location);
     }
 
     static long streamIdOf(String location) {
@@ -118,7 +120,7 @@ public record CheckpointPlan(
     }
 
     boolean isInMemory() {
-        return location.equals(Locations.MEMORY);
+        return location.equals(CheckpointPaths.MEMORY);
     }
 
     /** The index of the vertex's slot, or -1. */

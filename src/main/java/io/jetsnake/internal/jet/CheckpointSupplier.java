@@ -4,7 +4,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import com.hazelcast.jet.core.processor.Processors;
-import io.jetsnake.internal.checkpoint.Advice;
+import io.jetsnake.internal.checkpoint.Remedies;
 import io.jetsnake.internal.hazelcast.OffloadPool;
 import java.io.Serial;
 import java.util.Collection;
@@ -17,13 +17,13 @@ final class CheckpointSupplier implements ProcessorSupplier {
     @Serial
     private static final long serialVersionUID = 1L;
 
-    private final Advice advice;
+    private final Remedies advice;
 
     private transient @Nullable MemberCheckpoints checkpoints;
     private transient @Nullable HazelcastInstance member;
     private transient boolean isClosed;
 
-    CheckpointSupplier(Advice advice) {
+    CheckpointSupplier(Remedies advice) {
         this.advice = advice;
     }
 

@@ -6,8 +6,8 @@ import com.hazelcast.jet.config.JobConfig;
 import com.hazelcast.jet.core.JobStatus;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.checkpoint.CheckpointPaths;
 import io.jetsnake.internal.checkpoint.Claimant;
-import io.jetsnake.internal.checkpoint.Locations;
 import io.jetsnake.internal.checkpoint.Matching;
 import io.jetsnake.internal.checkpoint.Slot;
 import io.jetsnake.internal.checkpoint.StartOptions;
@@ -122,7 +122,7 @@ public final class CheckpointedJobs {
         String name = String.valueOf(job.getName());
         if (needsItsState
                 && !options.root().equals(root)
-                && !Locations.of(options.root(), name).equals(plan.location())) {
+                && !CheckpointPaths.of(options.root(), name).equals(plan.location())) {
             throw new Failure("the job that runs under this name has its checkpoints in " + plan.location()
                     + ". Give the new one the same directory, or add "
                     + options.advice().fresh());

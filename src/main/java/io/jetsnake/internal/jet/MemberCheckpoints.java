@@ -8,13 +8,13 @@ import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
-import io.jetsnake.internal.checkpoint.Advice;
 import io.jetsnake.internal.checkpoint.CheckpointFiles;
 import io.jetsnake.internal.checkpoint.CommitLog;
 import io.jetsnake.internal.checkpoint.LogRecord;
 import io.jetsnake.internal.checkpoint.Manifest;
 import io.jetsnake.internal.checkpoint.Notes;
 import io.jetsnake.internal.checkpoint.PartWriter;
+import io.jetsnake.internal.checkpoint.Remedies;
 import io.jetsnake.internal.checkpoint.Segments;
 import io.jetsnake.internal.checkpoint.Takeover;
 import io.jetsnake.internal.hazelcast.Executions;
@@ -42,7 +42,7 @@ final class MemberCheckpoints {
     final CheckpointPlan plan;
     final SnapshotCodec codec;
 
-    private final Advice advice;
+    private final Remedies advice;
     private final SavedEntries saved;
     private final Set<Object> participants = new HashSet<>();
     private volatile @Nullable CheckpointDisk disk;
@@ -70,7 +70,7 @@ final class MemberCheckpoints {
         }
     }
 
-    MemberCheckpoints(ProcessorSupplier.Context context, CheckpointPlan plan, Advice advice) {
+    MemberCheckpoints(ProcessorSupplier.Context context, CheckpointPlan plan, Remedies advice) {
         this.context = context;
         this.plan = plan;
         this.advice = advice;

@@ -12,8 +12,8 @@ import com.hazelcast.jet.pipeline.BatchSource;
 import com.hazelcast.jet.pipeline.Sources;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.checkpoint.CheckpointFiles;
+import io.jetsnake.internal.checkpoint.CheckpointPaths;
 import io.jetsnake.internal.checkpoint.CommitLog;
-import io.jetsnake.internal.checkpoint.Locations;
 import io.jetsnake.internal.checkpoint.Manifest;
 import io.jetsnake.internal.checkpoint.Owner;
 import io.jetsnake.internal.checkpoint.Segments;
@@ -101,8 +101,8 @@ public final class SavedStateSource implements ProcessorMetaSupplier {
             }
             codec = new SnapshotCodec(context);
             String location =
-                    Locations.find(CheckpointPlan.rootOf(context.hazelcastInstance(), wanted.root), wanted.from);
-            if (location.startsWith(Locations.MEMORY)) {
+                    CheckpointPaths.find(CheckpointPlan.rootOf(context.hazelcastInstance(), wanted.root), wanted.from);
+            if (location.startsWith(CheckpointPaths.MEMORY)) {
                 throw new JetException("There are no checkpoints to read, since snapshots are kept in memory only");
             }
             try (CheckpointFiles files = new CheckpointFiles(location)) {

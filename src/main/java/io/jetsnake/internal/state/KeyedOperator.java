@@ -143,6 +143,10 @@ public final class KeyedOperator {
             submit(withoutKey(input, timestamp, e));
             return true;
         }
+        if (initial != null) {
+            initial.checkFirstKey(state.bytes);
+            initial = null;
+        }
         // The item's own time counts too, or the answer would depend on how often watermarks come.
         long seen = Math.max(timestamp, lifeClock());
         if (table.isExpired(state, seen)) {
@@ -163,7 +167,9 @@ public final class KeyedOperator {
     }
 
     public void endInitialState() {
-        initial = null;
+        if (initial != null) {
+            initial.end();
+        }
     }
 
     /** In its stored form. Null if the key has none. */

@@ -80,6 +80,7 @@ class StoredJobsTest {
 
         stored.addAll(Stored.<List<Object>>fixture("job-functions-4.bin"));
         stored.addAll(Stored.<List<Object>>fixture("job-functions-5.bin"));
+        stored.addAll(Stored.<List<Object>>fixture("job-functions-6.bin"));
         assertThat(Stored.ourNamesIn(pipelines()))
                 .hasSizeGreaterThan(5)
                 .allMatch(name -> name.equals("io.jetsnake.StoredStage")

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jobs take one directory from each other, and each goes on as if it still had it. */
 class CommitLogTest {
-    private static final StartOptions OPTIONS = new StartOptions("", false, "", 0, List.of(), Advice.JAVA);
+    private static final StartOptions OPTIONS = new StartOptions("", false, "", 0, List.of(), Remedies.JAVA);
 
     private final List<LogRecord> jobs = new ArrayList<>();
     private CheckpointFiles files;

@@ -1,7 +1,7 @@
 package io.jetsnake.internal.checkpoint;
 
 /** The remedies for a refused start, in the words of the interface that has submitted the job. Jobs store these names. */
-public enum Advice {
+public enum Remedies {
     JAVA(
             "call drop(\"%s\") on the CheckpointConfig",
             "call setName(\"%s\") on that stage",
@@ -27,7 +27,7 @@ public enum Advice {
     private final String memory;
     private final String replace;
 
-    Advice(String drop, String name, String fresh, String from, String memory, String replace) {
+    Remedies(String drop, String name, String fresh, String from, String memory, String replace) {
         this.drop = drop;
         this.name = name;
         this.fresh = fresh;

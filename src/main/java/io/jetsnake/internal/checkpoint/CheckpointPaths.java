@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where checkpoints are. A location is an absolute path or an {@code s3://} URL. Each stream has a folder under a root. */
-public final class Locations {
+public final class CheckpointPaths {
     /** In place of a root: the job's snapshots stay in the cluster's memory. */
     public static final String MEMORY = "memory";
 
@@ -36,7 +36,7 @@ public final class Locations {
 
     private static @Nullable ClassLoader s3Jars;
 
-    private Locations() {}
+    private CheckpointPaths() {}
 
     /** Makes a root or a location of what a user has given. Throws an {@link IllegalArgumentException} for anything else. */
     public static String checked(String given) {
@@ -110,7 +110,7 @@ public final class Locations {
 
     /** The jars for S3 that lie beside the library's, if there are any. */
     public static List<Path> s3Jars() throws IOException {
-        CodeSource source = Locations.class.getProtectionDomain().getCodeSource();
+        CodeSource source = CheckpointPaths.class.getProtectionDomain().getCodeSource();
         URL library = source == null ? null : source.getLocation();
         try {
             return library == null || !library.getProtocol().equals("file")
@@ -150,7 +150,7 @@ public final class Locations {
                 for (Path jar : s3Jars()) {
                     jars.add(jar.toUri().toURL());
                 }
-                s3Jars = new URLClassLoader(jars.toArray(URL[]::new), Locations.class.getClassLoader());
+                s3Jars = new URLClassLoader(jars.toArray(URL[]::new), CheckpointPaths.class.getClassLoader());
             }
             return Class.forName(S3_STORE, true, s3Jars);
         }
