@@ -194,7 +194,7 @@ def test_state_stays_with_its_step_when_others_come_go_or_change_places(feed, je
 @slow
 def test_another_program_of_the_same_name_gets_no_state(feed, jet, tmp_path):
     def numbers(position):
-        yield from zip(range(position or 0, 9), range((position or 0) + 1, 10))
+        yield from ((number, number + 1) for number in range(position or 0, 9))
 
     stopped_with(feed, totals(feed, jet), pay("a", 1))
 
