@@ -56,6 +56,7 @@ EVERY_STEP = [
     (FILES_ARE_COMMITTED, 4),
     (PRUNING, 2),
 ]
+AT_RANDOM = (None, 0)
 
 
 def total(payment, state):
@@ -158,13 +159,20 @@ def kill_everything(members, jet):
             os.kill(pid, signal.SIGKILL)
 
 
-@pytest.mark.parametrize("kills", [len(EVERY_STEP) + 1, pytest.param(100, marks=pytest.mark.soak)])
-def test_the_output_is_exact_when_every_process_is_killed_again_and_again(broker, tmp_path, kills):
-    dice = random.Random(int(os.environ.get("SEED", kills)))
-    at_random = [(None, 0)] * (1 if kills < 100 else 14)
+@pytest.mark.parametrize(
+    "steps",
+    [
+        EVERY_STEP[:4],
+        EVERY_STEP[4:8],
+        [*EVERY_STEP[8:], AT_RANDOM],
+        pytest.param((EVERY_STEP + [AT_RANDOM] * 14) * 4, marks=pytest.mark.soak),
+    ],
+)
+def test_the_output_is_exact_when_every_process_is_killed_again_and_again(broker, tmp_path, steps):
+    dice = random.Random(os.environ.get("SEED", repr(steps)))
     with contextlib.closing(Payments(broker, tmp_path, dice)) as payments:
-        for number, (step, call) in enumerate(((EVERY_STEP + at_random) * kills)[:kills]):
-            size, parallelism, added = dice.choice([1, 1, 2]), dice.randint(1, 3), dice.randint(0, 2)
+        for number, (step, call) in enumerate(steps):
+            size, parallelism, added = 1 + (number % 4 == 1), dice.randint(1, 3), dice.randint(0, 2)
             print(f"kill {number} at {step} {call}: {size} member(s), parallelism {parallelism}, {added} more steps")
             with (
                 Members(tmp_path, [COMMAND] * size, debugged=True) as members,

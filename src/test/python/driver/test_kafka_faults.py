@@ -125,7 +125,10 @@ def expire_a_transaction(stream, broker, folder):
     until(lambda: broker.end(stream.target) > written + 1)  # The marker of its abortion.
 
 
-def test_the_records_of_a_transaction_that_has_expired_are_sent_again_and_only_once(jet, broker, tmp_path):
+def test_the_records_of_a_transaction_that_has_expired_are_sent_again_and_only_once(jet, broker, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        jet._session, "checkpoint_root", "memory"
+    )  # The note that is removed below has no copy on disk.
     short = {"transaction.timeout.ms": 4000}
     with Counting(jet, broker, writing=short, on_error=held_back(tmp_path), snapshot_interval=2) as stream:
         expire_a_transaction(stream, broker, tmp_path)

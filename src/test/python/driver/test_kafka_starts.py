@@ -107,8 +107,8 @@ def test_positions_outlast_a_new_password_topic_partition_and_sink_but_not_a_top
 
 @slow
 def test_a_topic_that_moves_to_another_source_is_refused_and_one_that_returns_starts_anew(jet, broker, tmp_path):
-    def reading(*topics):
-        return jet.read_kafka(list(topics), broker.address, start="current")
+    def reading(*topics, id="main"):
+        return jet.read_kafka(list(topics), broker.address, start="current", id=id)
 
     def run(topics, number):
         job = feed.start(reading(*topics))
@@ -119,7 +119,7 @@ def test_a_topic_that_moves_to_another_source_is_refused_and_one_that_returns_st
     first, second, feed = broker.topic(), broker.topic(), Feed(tmp_path)
     run([first, second], 1)
     with pytest.raises(jetsnake.JobError, match=f"has the position in {second}, which another source now reads"):
-        feed.start(reading(first).union(reading(second)))
+        feed.start(reading(first).union(reading(second, id="other")))
     run([first], 2)
     run([first, second], 3)
 

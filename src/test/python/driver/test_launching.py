@@ -150,7 +150,7 @@ def test_the_gateway_and_the_data_socket_listen_on_loopback_and_refuse_a_wrong_s
         with pytest.raises(Py4JError):
             stranger.jvm.java.lang.System.getProperty("user.name")
         stranger.close()
-    data_port = session.driver.run(planning._document(nodes=[], has_batches=False, is_stream=False, is_ordered=False))
+    data_port = session.driver.run(planning.document_of(nodes=[], has_batches=False, is_stream=False, is_ordered=False))
     for number in (port, data_port):
         sockets = [line.split() for table in ("tcp", "tcp6") for line in open(f"/proc/net/{table}")]  # noqa: SIM115
         listening = [fields[1] for fields in sockets if fields[1].endswith(f":{number:04X}") and fields[3] == "0A"]
