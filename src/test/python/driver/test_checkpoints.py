@@ -285,6 +285,8 @@ def test_a_damaged_checkpoint_is_refused_by_its_file_and_the_one_before_can_be_c
     for _ in range(2):
         with pytest.raises(jetsnake.JobError, match=f"{file} is damaged.* from_checkpoint={last.number - 1},"):
             feed.start(totals(feed, jet))
+        with pytest.raises(jetsnake.JobError, match="already has"):
+            feed.start(totals(feed, jet), fresh=True)
     stopped_with(feed, totals(feed, jet), pay("a", 2), from_checkpoint=last.number - 1)
     assert feed.output() == [["a", 1], ["a", 3]]
 

@@ -90,7 +90,9 @@ public final class Takeover {
             checkIsReadable(number - 1);
             throw new CommitLog.Fenced(files.location());
         }
-        long replaced = last == null ? 0 : last.replaced() == 0 ? last.number() : last.replaced();
+        // A damaged record counts too, or a failed start would lead back to an earlier checkpoint unasked.
+        long replaced =
+                last != null && last.number() == number - 1 && last.replaced() != 0 ? last.replaced() : number - 1;
         if (isFirst && options.namesCheckpoint()) {
             String from =
                     options.from().isEmpty() ? files.location() : CheckpointPaths.find(request.root, options.from());
