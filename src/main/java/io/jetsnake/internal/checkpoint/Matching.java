@@ -1,28 +1,20 @@
 package io.jetsnake.internal.checkpoint;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.jetsnake.internal.Failure;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/**
- * Gives a checkpoint's slots to the owners in a pipeline that may have changed. An id decides. Without one, owners that look
- * alike get the slots that look like them: by their functions, or else in their order, but only if there are as many of both.
- * Anything else would be a guess.
- */
+/** Gives each owner the share that its {@link Pairing} means, and says what does not go on, or refuses the pipeline for it. */
 public final class Matching {
-    private static final int NONE = -1;
+    private static final int NONE = Pairing.NONE;
 
     private final List<Slot> old;
     private final List<Claimant> claimants;
@@ -60,8 +52,7 @@ public final class Matching {
         this.claimants = claimants;
         this.dropped = dropped;
         this.circumstances = circumstances;
-        this.given = new int[claimants.size()];
-        Arrays.fill(given, NONE);
+        this.given = Pairing.of(old, claimants, dropped);
     }
 
     /**
@@ -75,96 +66,15 @@ public final class Matching {
     }
 
     private Result match() {
-        pairByIds();
-        IntPredicate any = slot -> true;
-        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), place, owner.mark(0)));
-        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), place, owner.mark(1)));
-        pair(false, any, false, (owner, place) -> List.of(owner.name(), owner.subjects(), place));
-        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), owner.mark(1)));
-        pair(false, any, false, (owner, place) -> List.of(owner.name(), owner.subjects()));
-        // These infer that something has changed, which a user who drops the state has denied.
-        IntPredicate kept = slot -> !dropped.contains(old.get(slot).label());
-        pair(true, kept, true, (owner, place) -> List.of(owner.name(), owner.subjects(), owner.mark(1)));
-        pair(true, kept, false, (owner, place) -> List.of(owner.name(), owner.subjects()));
-        // A pipeline of which nothing has its old name or its old topics may be another program's.
-        boolean isRecognised = IntStream.range(0, given.length)
-                        .anyMatch(index ->
-                                given[index] != NONE && !ownerOf(index).kind().mayBeLost())
-                || old.stream().anyMatch(this::isStillRead);
-        IntPredicate renamed = kept.and(slot -> isRecognised);
-        pair(false, renamed, false, (owner, place) -> List.of(owner.subjects(), place));
-        pair(false, renamed, false, (owner, place) -> List.of(owner.subjects()));
-        pair(false, renamed, false, (owner, place) -> List.of());
         IntStream.range(0, given.length).filter(index -> given[index] != NONE).forEach(this::explainLostSubjects);
         Set<Integer> explained = leaveJournals();
         IntStream.range(0, old.size())
-                .filter(slot -> isFree(slot) && !explained.contains(slot))
+                .filter(slot -> Pairing.isFree(given, slot) && !explained.contains(slot))
                 .forEach(this::explainLoss);
         if (!problems.isEmpty()) {
             throw new Failure(String.join("\n", problems));
         }
         return new Result(shares(), remarks);
-    }
-
-    /** An id may also be the label that state has got without one. */
-    private void pairByIds() {
-        for (int index = 0; index < given.length; index++) {
-            Owner owner = claimants.get(index).owner();
-            given[index] = IntStream.range(0, old.size())
-                    .filter(slot -> isFree(slot) && old.get(slot).label().equals(owner.id()))
-                    .filter(slot -> likenessOf(old.get(slot).owner()).equals(likenessOf(owner)))
-                    .findFirst()
-                    .orElse(NONE);
-        }
-    }
-
-    /**
-     * Pairs slots without an id, with the claimants that have one or with those that have none.
-     *
-     * @param mayHaveMoved whether the traits are proof enough for a step that has changed places with another
-     */
-    private void pair(
-            boolean withIds,
-            IntPredicate maySlotGo,
-            boolean mayHaveMoved,
-            BiFunction<Owner, String, List<Object>> traits) {
-        Map<Object, List<Integer>> slots = IntStream.range(0, old.size())
-                .filter(slot -> isFree(slot) && old.get(slot).owner().id().isEmpty() && maySlotGo.test(slot))
-                .boxed()
-                .collect(groupingBy(
-                        slot -> groupOf(old.get(slot).owner(), old.get(slot).place(), traits)));
-        IntStream.range(0, given.length)
-                .filter(index -> given[index] == NONE && ownerOf(index).id().isEmpty() != withIds)
-                .boxed()
-                .collect(groupingBy(
-                        index -> groupOf(ownerOf(index), claimants.get(index).place(), traits)))
-                .forEach((group, alike) -> {
-                    List<Integer> theirs = slots.getOrDefault(group, List.of());
-                    for (int i = 0; theirs.size() == alike.size() && i < alike.size(); i++) {
-                        if (old.get(theirs.get(i)).owner().sharesSubjectWith(ownerOf(alike.get(i)))
-                                && (mayHaveMoved || !hasMoved(theirs.get(i), alike.get(i)))) {
-                            given[alike.get(i)] = theirs.get(i);
-                        }
-                    }
-                });
-    }
-
-    private boolean isStillRead(Slot slot) {
-        return slot.owner().kind() == Owner.Kind.SOURCE
-                && claimants.stream()
-                        .anyMatch(each -> !Collections.disjoint(
-                                slot.owner().subjects(), each.owner().subjects()));
-    }
-
-    /** A step that was before another and is now after it is more likely a new one, with the old one removed. */
-    private boolean hasMoved(int slot, int claimant) {
-        return ownerOf(claimant).kind() == Owner.Kind.STEP
-                && IntStream.range(0, given.length)
-                        .filter(other -> given[other] != NONE && ownerOf(other).kind() == Owner.Kind.STEP)
-                        .filter(other -> old.get(given[other])
-                                .place()
-                                .equals(old.get(slot).place()))
-                        .anyMatch(other -> (given[other] < slot) != (other < claimant));
     }
 
     /** A topic's position does not move to another source, which would read it again. */
@@ -198,14 +108,6 @@ public final class Matching {
                         + ownerOf(claimant).name() + "' may hold the same items. Leave that as it was, and merge a new"
                         + " input apart, under a name of its own. To take in all of it, "
                         + circumstances.advice.drop(slot.label()) + "."));
-    }
-
-    private static Object groupOf(Owner owner, String place, BiFunction<Owner, String, List<Object>> traits) {
-        return List.of(likenessOf(owner), traits.apply(owner, place));
-    }
-
-    private static String likenessOf(Owner owner) {
-        return owner.kind() + " " + owner.shape();
     }
 
     /** Returns the slots of journals that were another cluster's. */
@@ -378,9 +280,5 @@ public final class Matching {
 
     private Owner ownerOf(int claimant) {
         return claimants.get(claimant).owner();
-    }
-
-    private boolean isFree(int slot) {
-        return Arrays.stream(given).noneMatch(each -> each == slot);
     }
 }

@@ -84,11 +84,10 @@ final class Placements {
         return new ClusterCallbacks(settings, context, () -> JobMetadata.of(context), plugin, logs, scope);
     }
 
-    /** State may depend on Python's hashes, so their seed lasts as long as the checkpoints do. */
+    /** State may depend on Python's hashes, so with checkpoints their seed is fixed, at that of {@code jetsnake submit}. */
     private static Map<String, String> variablesOf(ProcessorSupplier.Context context) {
         Map<String, String> variables = new HashMap<>(System.getenv());
         if (CheckpointPlan.of(context) != null) {
-            // State may depend on it, and outlasts the job. 'jetsnake submit' gives its programs the same.
             variables.putIfAbsent("PYTHONHASHSEED", "0");
         }
         return variables;
