@@ -36,6 +36,13 @@ def jet():
         yield connection
 
 
+@pytest.fixture
+def feed(tmp_path, jet):
+    yield driving.Feed(tmp_path / "feed")
+    for job in jet.jobs():
+        job.cancel()
+
+
 @pytest.fixture(scope="session")
 def remote(members):
     with jetsnake.connect(members.address, cluster_name=members.name) as connection:

@@ -16,13 +16,6 @@ from jetsnake import agg
 slow = pytest.mark.slow
 
 
-@pytest.fixture
-def feed(tmp_path, jet):
-    yield Feed(tmp_path / "feed")
-    for job in jet.jobs():
-        job.cancel()
-
-
 def total(payment, state):
     state.value = (state.value or 0) + payment["amount"]
     return [state.key, state.value]

@@ -13,13 +13,6 @@ from jetsnake import agg
 slow = pytest.mark.slow
 
 
-@pytest.fixture
-def feed(tmp_path, jet):
-    yield Feed(tmp_path / "feed")
-    for job in jet.jobs():
-        job.cancel()
-
-
 @dataclasses.dataclass
 class History:
     amounts: list

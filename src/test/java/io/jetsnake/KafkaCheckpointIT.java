@@ -9,15 +9,9 @@ import com.hazelcast.jet.pipeline.Pipeline;
 import io.jetsnake.kafka.KafkaStart;
 import io.jetsnake.kafka.KafkaTopics;
 import io.jetsnake.support.Broker;
-import io.jetsnake.support.Waiting;
 import io.jetsnake.support.WithOwnMember;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.Properties;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -39,17 +33,17 @@ class KafkaCheckpointIT extends WithOwnMember {
             }
             KafkaStart start = KafkaStart.at(now.plusMillis(2));
             start(broker, start, false);
-            assertThat(committed(broker, 2)).containsExactly("4", "12");
+            assertThat(broker.committed("sums", 2)).containsExactly("4", "12");
 
             member().getLifecycleService().terminate();
             producer.send(new ProducerRecord<>("in", "16"));
             startMember(true);
             Job second = start(broker, start, false);
-            assertThat(committed(broker, 3)).containsExactly("4", "12", "28");
+            assertThat(broker.committed("sums", 3)).containsExactly("4", "12", "28");
 
             PythonJobs.stop(member(), second);
             start(broker, KafkaStart.at(Map.of(new TopicPartition("in", 0), 3L)), true);
-            assertThat(committed(broker, 5)).containsExactly("4", "12", "28", "8", "24");
+            assertThat(broker.committed("sums", 5)).containsExactly("4", "12", "28", "8", "24");
             member().getLifecycleService().terminate();
         }
     }
@@ -73,19 +67,5 @@ class KafkaCheckpointIT extends WithOwnMember {
                 new CheckpointConfig()
                         .setDirectory(temporary.resolve("checkpoints").toString())
                         .setFresh(isFresh));
-    }
-
-    private static List<String> committed(Broker broker, int count) {
-        Properties settings = broker.client();
-        settings.put("isolation.level", "read_committed");
-        List<String> sums = new ArrayList<>();
-        try (var consumer = new KafkaConsumer<String, String>(settings)) {
-            consumer.assign(List.of(new TopicPartition("sums", 0)));
-            Waiting.await().pollInSameThread().until(() -> {
-                consumer.poll(Duration.ofMillis(100)).forEach(sum -> sums.add(sum.value()));
-                return sums.size() >= count;
-            });
-        }
-        return sums;
     }
 }

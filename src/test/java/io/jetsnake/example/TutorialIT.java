@@ -4,17 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jetsnake.support.Broker;
 import io.jetsnake.support.Page;
-import io.jetsnake.support.Waiting;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Properties;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,23 +53,9 @@ class TutorialIT {
             }
             terminal.replace("localhost:9092", broker.address());
             terminal.follow(page.blocks("shellsession").get(0));
-            assertThat(committedScores(broker, 3))
+            assertThat(broker.committed("scores", 3))
                     .isEqualTo(page.blocks("text").get(0).lines().toList());
             terminal.follow(page.blocks("shellsession").get(1));
         }
-    }
-
-    private static List<String> committedScores(Broker broker, int count) {
-        Properties settings = broker.client();
-        settings.put("isolation.level", "read_committed");
-        List<String> scores = new ArrayList<>();
-        try (var consumer = new KafkaConsumer<String, String>(settings)) {
-            consumer.assign(List.of(new TopicPartition("scores", 0)));
-            Waiting.await().pollInSameThread().until(() -> {
-                consumer.poll(Duration.ofMillis(100)).forEach(score -> scores.add(score.value()));
-                return scores.size() >= count;
-            });
-        }
-        return scores;
     }
 }

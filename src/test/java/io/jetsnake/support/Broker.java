@@ -4,12 +4,16 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -64,6 +68,21 @@ public final class Broker implements AutoCloseable {
                     .all()
                     .get();
         }
+    }
+
+    /** The committed values in a topic's first partition, once there are so many. */
+    public List<String> committed(String topic, int count) {
+        Properties settings = client();
+        settings.put("isolation.level", "read_committed");
+        List<String> values = new ArrayList<>();
+        try (var consumer = new KafkaConsumer<String, String>(settings)) {
+            consumer.assign(List.of(new TopicPartition(topic, 0)));
+            Waiting.await().pollInSameThread().until(() -> {
+                consumer.poll(Duration.ofMillis(100)).forEach(record -> values.add(record.value()));
+                return values.size() >= count;
+            });
+        }
+        return values;
     }
 
     @Override
