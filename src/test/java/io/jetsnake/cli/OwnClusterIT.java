@@ -198,7 +198,7 @@ class OwnClusterIT extends WithProject {
                 def transform_list(event):
                     jetsnake.context().gauge('drift').set(0.37)
                     jetsnake.context().histogram('score', [0.5]).observe(0.25)
-                    if event:  # A worker that has never succeeded would be replaced.
+                    if event:  # Workers would be replaced for as long as none has succeeded.
                         raise ValueError
                 """).setUpdatable(true).setVersion("v7").setMaxConsecutiveFailures(Integer.MAX_VALUE);
         Pipeline pipeline = Pipeline.create();
@@ -211,8 +211,10 @@ class OwnClusterIT extends WithProject {
         Job job =
                 client.getJet().newJob(pipeline, new JobConfig().addJar(LIBRARY).setName("fraud, \"new\""));
         Waiting.await().until(() -> job.getFuture().getNow(null) == null && job.getStatus() == JobStatus.RUNNING);
-        String pid = project.awaitEvidence("pid", 1).get(0);
         Waiting.await().pollInterval(Duration.ofMillis(500)).untilAsserted(() -> {
+            // The source's processors race, so the first workers may get only failing items, and be replaced.
+            List<String> pids = project.awaitEvidence("pid", 1);
+            String pid = pids.get(pids.size() - 1);
             String page = new String(
                     URI.create("http://127.0.0.1:" + PORTS.get(1) + "/metrics")
                             .toURL()
