@@ -33,8 +33,11 @@ public final class CheckpointFiles implements AutoCloseable {
 
     /** A file is not as it was written, or is gone. */
     public static final class Damaged extends Failure {
-        Damaged(String message) {
-            super(message);
+        final String file;
+
+        Damaged(String file, String path, String fault) {
+            super("the checkpoint's file " + path + " is " + fault);
+            this.file = file;
         }
     }
 
@@ -54,7 +57,7 @@ public final class CheckpointFiles implements AutoCloseable {
     public ByteBuffer read(String name) {
         ByteBuffer content = find(name);
         if (content == null) {
-            throw new Damaged("the checkpoint's file " + pathOf(name) + " is missing");
+            throw new Damaged(name, pathOf(name), "missing");
         }
         return content;
     }
@@ -71,7 +74,7 @@ public final class CheckpointFiles implements AutoCloseable {
         if (end < HEAD
                 || !Arrays.equals(file, 0, MAGIC.length, MAGIC, 0, MAGIC.length)
                 || ByteBuffer.wrap(file).getInt(end) != checksum(file, end)) {
-            throw new Damaged("the checkpoint's file " + pathOf(name) + " is damaged");
+            throw new Damaged(name, pathOf(name), "damaged");
         }
         if (file[MAGIC.length] != FORMAT) {
             throw new Failure("the checkpoint's file " + pathOf(name) + " has the format " + file[MAGIC.length]

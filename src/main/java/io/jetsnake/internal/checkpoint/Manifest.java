@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one checkpoint holds.
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
  * @param id is shared only with its copies
  * @param cluster the id of the cluster that took it
  * @param members how many took part
- * @param bytes of its segments
+ * @param bytes of its segments and runs
  * @param schemas Hazelcast's Compact schemas, which its entries may name
  */
 public record Manifest(
@@ -54,6 +55,13 @@ public record Manifest(
                 "schemas", schemas);
     }
 
+    /** The runs that a share gets from the checkpoint that its job starts from, if any. */
+    public static List<Run> runsOf(@Nullable Manifest base, Matching.Share share) {
+        return base == null || share.restored() < 0
+                ? List.of()
+                : base.slots.get(share.restored()).runs();
+    }
+
     /** Of its steps. */
     public long keys() {
         return slots.stream()
@@ -63,7 +71,10 @@ public record Manifest(
     }
 
     Stream<String> files() {
-        return Stream.concat(segments.stream(), slots.stream().flatMap(slot -> slot.files().values().stream()));
+        Stream<String> ofRuns =
+                slots.stream().flatMap(slot -> slot.runs().stream()).flatMap(run -> run.segments().stream());
+        Stream<String> kept = slots.stream().flatMap(slot -> slot.files().values().stream());
+        return Stream.of(segments.stream(), ofRuns, kept).flatMap(names -> names);
     }
 
     /** For a copy, whose files have other names. */
@@ -85,6 +96,7 @@ public record Manifest(
         files.replaceAll((own, stored) -> newName.apply(stored));
         Map<String, Object> kept = new HashMap<>(slot.kept());
         kept.put(Slot.FILES, files);
-        return slot.holding(slot.entries(), slot.keys(), kept);
+        return slot.holding(slot.entries(), slot.keys(), kept)
+                .withRuns(slot.runs().stream().map(run -> run.moved(newName)).toList());
     }
 }

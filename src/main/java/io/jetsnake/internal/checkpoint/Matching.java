@@ -216,6 +216,7 @@ public final class Matching {
                     taken,
                     0,
                     0,
+                    List.of(),
                     before != null && hasSameCode ? before.kept() : Map.of());
             shares.add(new Share(claimant.vertex(), slot, isRestored(index) ? given[index] : NONE, seeds));
             if (before != null) {

@@ -4,12 +4,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One owner's share of a checkpoint. The entries themselves are in the checkpoint's segments, under the slot's index.
+ * One owner's share of a checkpoint. Its entries are in the checkpoint's segments, under the slot's index, but a stateful
+ * Python stage's keys are in its runs.
  *
  * @param key stays for as long as the state does, whatever its owner is called
  * @param label what users call it
  * @param seeds the versions of all initial states that it has taken
- * @param keys how many of its entries belong to one key each
+ * @param keys how many it has
+ * @param runs the oldest first
  * @param kept plain values that its Python stage has agreed on. Those under {@link #FILES} are names of the checkpoint's files.
  */
 public record Slot(
@@ -20,6 +22,7 @@ public record Slot(
         List<String> seeds,
         long entries,
         long keys,
+        List<Run> runs,
         Map<String, Object> kept) {
 
     public static final String FILES = "files";
@@ -36,6 +39,7 @@ public record Slot(
                 stored.list("seeds", String.class),
                 stored.number("entries"),
                 stored.number("keys"),
+                stored.documents("runs", Run::read),
                 stored.document("kept").fields());
     }
 
@@ -55,12 +59,18 @@ public record Slot(
                 entries,
                 "keys",
                 keys,
+                "runs",
+                runs.stream().map(Run::stored).toList(),
                 "kept",
                 kept);
     }
 
     public Slot holding(long newEntries, long newKeys, Map<String, Object> newKept) {
-        return new Slot(key, label, owner, place, seeds, newEntries, newKeys, newKept);
+        return new Slot(key, label, owner, place, seeds, newEntries, newKeys, runs, newKept);
+    }
+
+    public Slot withRuns(List<Run> newRuns) {
+        return new Slot(key, label, owner, place, seeds, entries, keys, newRuns, kept);
     }
 
     /** Each file's name in the checkpoint, by its name in the job. */

@@ -66,16 +66,18 @@ public final class Takeover {
         }
     }
 
-    /** Says which checkpoint can take the place of a damaged one. */
-    public static String remedyFor(CheckpointFiles files, long damaged, Remedies advice) {
-        return new CommitLog(files)
-                .checkpoints().stream()
-                        .map(Manifest::number)
-                        .filter(number -> number < damaged)
-                        .max(Long::compare)
-                        .map(number -> "Put it back, or start the job from the checkpoint before, with "
-                                + advice.from(number.toString()) + ", which repeats the output since then")
-                        .orElse("Put it back, or start the job anew with " + advice.fresh());
+    /** Adds which checkpoint can take the place of the damaged one. Those before it may share the file. */
+    public static String explain(CheckpointFiles.Damaged damage, CheckpointFiles files, long damaged, Remedies advice) {
+        return damage.getMessage() + ". "
+                + new CommitLog(files)
+                        .checkpoints().stream()
+                                .filter(each ->
+                                        each.number() < damaged && each.files().noneMatch(damage.file::equals))
+                                .map(Manifest::number)
+                                .max(Long::compare)
+                                .map(number -> "Put it back, or start the job from an earlier checkpoint, with "
+                                        + advice.from(number.toString()) + ", which repeats the output since then")
+                                .orElse("Put it back, or start the job anew with " + advice.fresh());
     }
 
     /** Returns null if another record has come first. */
@@ -238,7 +240,7 @@ public final class Takeover {
         try {
             log.find(number);
         } catch (CheckpointFiles.Damaged e) {
-            throw new Failure(e.getMessage() + ". " + remedyFor(files, number, advice));
+            throw new Failure(explain(e, files, number, advice));
         }
     }
 }

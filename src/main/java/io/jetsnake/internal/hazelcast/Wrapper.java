@@ -43,6 +43,11 @@ public abstract class Wrapper extends ProcessorWrapper {
         return innermost(processor) instanceof StreamEventJournalP;
     }
 
+    /** The processor within all wrappers. */
+    protected final Processor innermost() {
+        return innermost(this);
+    }
+
     /** Whether the processor does anything once a snapshot has succeeded. */
     protected final boolean commits() {
         try {

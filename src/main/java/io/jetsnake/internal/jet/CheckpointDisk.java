@@ -18,7 +18,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 
-/** A job's checkpoint files on this member, and the one thread that touches them. So a disk that hangs holds up none of Jet's. */
+/** A job's checkpoint files on this member, with one thread that writes them and one that merges them. So a disk that hangs holds up none of Jet's. */
 final class CheckpointDisk implements Executor, AutoCloseable {
     static final String TIMEOUT = "jetsnake.checkpoint.timeout.seconds";
 
@@ -32,6 +32,7 @@ final class CheckpointDisk implements Executor, AutoCloseable {
     private final ProcessorMetaSupplier.Context context;
     private final CheckpointFiles files;
     private final ExecutorService thread;
+    private final ExecutorService merging;
     private final Duration timeout;
 
     /** Throws a {@link Failure} if this member's settings are of no use. */
@@ -45,6 +46,7 @@ final class CheckpointDisk implements Executor, AutoCloseable {
         this.timeout = timeoutOf(context.hazelcastInstance());
         this.files = new CheckpointFiles(location);
         this.thread = Executors.newSingleThreadExecutor(task -> Threads.create("checkpoints", loader, task));
+        this.merging = Executors.newSingleThreadExecutor(task -> Threads.create("compaction", loader, task));
     }
 
     static Failure notShared(ProcessorMetaSupplier.Context context, String location, Remedies advice) {
@@ -57,6 +59,11 @@ final class CheckpointDisk implements Executor, AutoCloseable {
 
     CheckpointFiles files() {
         return files;
+    }
+
+    /** It is shut down with this. */
+    ExecutorService merging() {
+        return merging;
     }
 
     /** For one write. */
@@ -106,7 +113,9 @@ final class CheckpointDisk implements Executor, AutoCloseable {
     /** Waits a while for the writes that are queued. */
     @Override
     public void close() {
-        Future<Void> closed = CompletableFuture.runAsync(files::close, this);
+        Future<Void> closed = CompletableFuture.runAsync(() -> {}, merging)
+                .runAfterBoth(CompletableFuture.runAsync(() -> {}, this), files::close);
+        merging.shutdown();
         thread.shutdown();
         Deadline.isDoneWithin(closed, CLOSE_TIME.compareTo(timeout) < 0 ? CLOSE_TIME : timeout);
     }

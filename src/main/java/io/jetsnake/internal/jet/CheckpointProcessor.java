@@ -74,7 +74,7 @@ final class CheckpointProcessor implements Processor, OwnMetrics {
         PartReports.Verdict verdict =
                 committer != null ? committer.decide(count, success) : PartReports.verdictOn(context, count);
         if (verdict != null) {
-            requireNonNull(attempt).verdict.complete(verdict.id());
+            requireNonNull(attempt).verdict.complete(verdict);
             attempt = null;
         }
         return verdict != null;

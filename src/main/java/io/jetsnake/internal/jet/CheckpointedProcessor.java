@@ -36,6 +36,7 @@ final class CheckpointedProcessor extends Wrapper {
     private final int slot;
     private final Share share;
     private final boolean commits;
+    private final ChangeOutbox changes;
 
     private Queue<Queue<byte[]>> unrestored = new ArrayDeque<>();
     private Inbox restoring = SnapshotCodec.inboxOf(List.of());
@@ -54,6 +55,7 @@ final class CheckpointedProcessor extends Wrapper {
         this.slot = slot;
         this.share = checkpoints.plan.shares().get(slot);
         this.commits = commits();
+        this.changes = new ChangeOutbox(slot);
         checkpoints.join(this);
     }
 
@@ -65,6 +67,9 @@ final class CheckpointedProcessor extends Wrapper {
     /** Jet lets this take its time. And a file sink of Jet's that is closed before its restore deletes its pending files. */
     @Override
     protected void initWrapper(Outbox outbox, Context context) {
+        if (innermost() instanceof KeyedProcessor keyed) {
+            keyed.saveChangesTo(changes, checkpoints.saved().takeKeys(share.restored(), context.processorPartitions()));
+        }
         // A processor that finishes a restore without any entries may take its own initial values for restored ones.
         isReady = share.restored() < 0;
         if (!isReady) {
@@ -117,6 +122,7 @@ final class CheckpointedProcessor extends Wrapper {
             throw new JetException("A job with checkpoints exports no snapshots. Copy one of its checkpoints");
         }
         attempt = attempt == null ? checkpoints.attempt(++count) : attempt;
+        changes.begin(attempt);
         entriesInCall = 0;
         awaitsPrepare = isReady() && super.saveToSnapshot();
         return awaitsPrepare;
@@ -139,7 +145,7 @@ final class CheckpointedProcessor extends Wrapper {
         MemberCheckpoints.Attempt own = requireNonNull(attempt);
         if (commits
                 && !(own.verdict.isDone()
-                        && super.snapshotCommitFinish(!own.verdict.join().isEmpty()))) {
+                        && super.snapshotCommitFinish(!own.verdict.join().id().isEmpty()))) {
             return false;
         }
         checkpoints.hasSettled(own, this);

@@ -9,8 +9,11 @@ import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.checkpoint.CommitLog;
 import io.jetsnake.internal.checkpoint.LogRecord;
 import io.jetsnake.internal.checkpoint.Manifest;
-import io.jetsnake.internal.checkpoint.PartWriter.Part;
+import io.jetsnake.internal.checkpoint.Part;
+import io.jetsnake.internal.checkpoint.Part.Tally;
 import io.jetsnake.internal.checkpoint.Pruning;
+import io.jetsnake.internal.checkpoint.Run;
+import io.jetsnake.internal.checkpoint.RunLists;
 import io.jetsnake.internal.checkpoint.Slot;
 import io.jetsnake.internal.control.JobEvents;
 import io.jetsnake.internal.hazelcast.SnapshotCodec;
@@ -25,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +43,7 @@ final class Committer {
     private static final String COMMITTED = "pythonCheckpoints";
     private static final String FAILED = "pythonFailedCheckpoints";
     private static final String BYTES = "pythonCheckpointBytes";
+    private static final String WRITTEN = "pythonCheckpointWrittenBytes";
     private static final String MILLIS = "pythonCheckpointTime";
 
     private final MemberCheckpoints checkpoints;
@@ -46,9 +51,11 @@ final class Committer {
     private final CheckpointDisk disk;
     private final StageAgreements agreements;
     private final JobEvents events;
+    private final RunLists runs;
     private final Map<String, Long> metrics = new ConcurrentHashMap<>(Map.of(COMMITTED, 0L, FAILED, 0L));
 
     private LogRecord last;
+    private List<Part> parts = List.of();
     private @Nullable Future<LogRecord> preparing;
     private @Nullable LogRecord pending;
     private @Nullable Future<?> writing;
@@ -64,6 +71,12 @@ final class Committer {
         this.last = checkpoints.start();
         this.agreements = new StageAgreements(JobMetadata.of(context), last);
         this.events = new JobEvents(context, "job");
+        this.runs = new RunLists(
+                disk.files(),
+                disk.merging(),
+                last,
+                checkpoints.plan.shares(),
+                message -> events.post(Level.WARNING, message));
     }
 
     Map<String, Long> metrics() {
@@ -82,20 +95,23 @@ final class Committer {
             if (!hasJetSucceeded) {
                 throw new Failure("Jet's snapshot has failed");
             }
-            return isPrepared(attempt) && isWritten() ? conclude(attempt, "") : null;
+            if (!isPrepared(attempt) || !isWritten()) {
+                return null;
+            }
         } catch (CommitLog.Fenced e) {
             throw new JetException(e.getMessage());
         } catch (Failure e) {
             return conclude(attempt, String.valueOf(e.getMessage()));
         }
+        return conclude(attempt, "");
     }
 
     private boolean isPrepared(long attempt) {
         if (preparing == null) {
-            List<Part> parts = PartReports.all(context, attempt);
+            parts = PartReports.all(context, attempt);
             LogRecord before = last;
             waitingSince = System.nanoTime();
-            preparing = disk.submit(() -> before.committing(manifestOf(before, attempt, parts)));
+            preparing = disk.submit(() -> before.committing(manifestOf(before, attempt)));
         }
         if (!Deadline.isDoneWithin(preparing, TURN)) {
             warnIfSlow();
@@ -128,24 +144,15 @@ final class Committer {
         }
     }
 
-    private Manifest manifestOf(LogRecord before, long attempt, List<Part> parts) {
+    private Manifest manifestOf(LogRecord before, long attempt) {
         List<Map<String, Object>> kept = agreements.save(checkpoints.plan.shares(), disk.files(), attempt);
         List<Slot> slots = new ArrayList<>();
         for (int index = 0; index < kept.size(); index++) {
-            int own = index;
-            slots.add(checkpoints
-                    .plan
-                    .shares()
-                    .get(index)
-                    .slot()
-                    .holding(
-                            parts.stream()
-                                    .mapToLong(part -> part.entries().get(own))
-                                    .sum(),
-                            parts.stream()
-                                    .mapToLong(part -> part.keys().get(own))
-                                    .sum(),
-                            kept.get(index)));
+            Tally tally = tallyOf(index);
+            Slot slot = checkpoints.plan.shares().get(index).slot();
+            // A stage that has not even saved its clocks is past the end of its input, and would start over.
+            slots.add(slot.holding(tally.entries(), tally.keys(), kept.get(index))
+                    .withRuns(tally.entries() == 0 ? List.of() : runs.next(index, tally.runs())));
         }
         return new Manifest(
                 before.number() + 1,
@@ -153,14 +160,52 @@ final class Committer {
                 Instant.now(),
                 SnapshotCodec.clusterIdOf(context.hazelcastInstance()),
                 context.memberCount(),
-                parts.stream().mapToLong(Part::bytes).sum(),
+                segmentBytes()
+                        + slots.stream()
+                                .mapToLong(slot -> Run.bytesOf(slot.runs()))
+                                .sum(),
                 parts.stream().flatMap(part -> part.segments().stream()).toList(),
                 slots,
                 checkpoints.codec.schemas());
     }
 
+    private long segmentBytes() {
+        return parts.stream().mapToLong(Part::bytes).sum();
+    }
+
+    private Tally tallyOf(int slot) {
+        return parts.stream().map(part -> part.slots().get(slot)).reduce(Tally.NONE, Tally::plus);
+    }
+
+    private void hasCommitted(long attempt, Manifest checkpoint) {
+        List<Tally> tallies = IntStream.range(0, checkpoint.slots().size())
+                .mapToObj(this::tallyOf)
+                .toList();
+        runs.hasCommitted(
+                attempt, checkpoint, tallies.stream().map(Tally::liveBytes).toList());
+        metrics.put(BYTES, checkpoint.bytes());
+        metrics.put(
+                WRITTEN,
+                segmentBytes()
+                        + tallies.stream()
+                                .mapToLong(tally -> Run.bytesOf(tally.runs()))
+                                .sum());
+        metrics.put(MILLIS, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
+        if (isFailing) {
+            isFailing = false;
+            nextWarning = System.nanoTime();
+            events.inform("Checkpoints succeed again.");
+        }
+    }
+
     private Verdict conclude(long attempt, String failure) {
-        last = failure.isEmpty() ? requireNonNull(pending) : last;
+        if (failure.isEmpty()) {
+            last = requireNonNull(pending);
+            hasCommitted(attempt, requireNonNull(last.checkpoint()));
+        } else {
+            runs.hasFailed();
+            warn("A checkpoint has failed, so the output waits for the next: " + failure);
+        }
         preparing = null;
         writing = null;
         Manifest latest = last.checkpoint();
@@ -168,21 +213,11 @@ final class Committer {
                 failure.isEmpty() ? requireNonNull(latest).id() : "",
                 failure,
                 latest == null ? 0 : latest.number(),
-                latest == null ? 0 : latest.time().toEpochMilli());
+                latest == null ? 0 : latest.time().toEpochMilli(),
+                runs.needsAllKeys());
         PartReports.decide(context, attempt, verdict);
         metrics.merge(failure.isEmpty() ? COMMITTED : FAILED, 1L, Long::sum);
-        if (failure.isEmpty()) {
-            metrics.put(BYTES, requireNonNull(latest).bytes());
-            metrics.put(MILLIS, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
-            if (isFailing) {
-                isFailing = false;
-                nextWarning = System.nanoTime();
-                events.inform("Checkpoints succeed again.");
-            }
-        } else {
-            warn("A checkpoint has failed, so the output waits for the next: " + failure);
-        }
-        prune(last, attempt, !failure.isEmpty());
+        prune(last, runs.lastPrunable(attempt), !failure.isEmpty());
         return verdict;
     }
 

@@ -47,6 +47,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     private final Queue<Runnable> reads = new ConcurrentLinkedQueue<>();
     private @Nullable PartitionService partitionService;
     private @Nullable CarefulOutbox outbox;
+    private @Nullable ChangeOutbox changes;
     private long savedBytes;
     private long lastSavedBytes;
     private boolean inputWaiting;
@@ -83,6 +84,22 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
         Arrays.stream(context.processorPartitions()).forEach(partitions::set);
         if (answers != null) {
             answers.add(this);
+        }
+    }
+
+    /** In a job with checkpoints, its changed keys go there and not to Jet's outbox. It starts with these keys and states. */
+    void saveChangesTo(ChangeOutbox target, Queue<Queue<byte[]>> saved) {
+        changes = target;
+        operator.snapshots().saveChangesOnly();
+        try {
+            for (Queue<byte[]> keys; (keys = saved.poll()) != null; ) {
+                while (!keys.isEmpty()) {
+                    operator.snapshots().restoreUnchanged(keys.remove(), keys.remove());
+                    heap.holds(operator.heapBytes());
+                }
+            }
+        } catch (Failure e) {
+            throw stage.explained(e);
         }
     }
 
@@ -199,11 +216,26 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     }
 
     @Override
-    public boolean offerKey(byte[] key, byte[] state) {
+    public boolean offerKey(byte[] key, byte @Nullable [] state) {
+        if (changes != null) {
+            return changes.offer(key, state);
+        }
         snapshotHeap.holds(COPIES_IN_A_SNAPSHOT * (lastSavedBytes + savedBytes));
-        boolean taken = requireNonNull(outbox).offerToSnapshot(key, state);
+        boolean taken = requireNonNull(outbox).offerToSnapshot(key, requireNonNull(state));
         savedBytes += taken ? key.length + state.length : 0;
         return taken;
+    }
+
+    @Override
+    public boolean needsAllKeys() {
+        return requireNonNull(changes).needsAllKeys();
+    }
+
+    @Override
+    public void endKeys(long keys, long bytes) {
+        if (changes != null) {
+            changes.end(keys, bytes);
+        }
     }
 
     @Override

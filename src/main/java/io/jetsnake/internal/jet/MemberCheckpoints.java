@@ -12,6 +12,8 @@ import io.jetsnake.internal.checkpoint.CheckpointFiles;
 import io.jetsnake.internal.checkpoint.CommitLog;
 import io.jetsnake.internal.checkpoint.LogRecord;
 import io.jetsnake.internal.checkpoint.Manifest;
+import io.jetsnake.internal.checkpoint.Matching.Share;
+import io.jetsnake.internal.checkpoint.MergedRuns;
 import io.jetsnake.internal.checkpoint.Notes;
 import io.jetsnake.internal.checkpoint.PartWriter;
 import io.jetsnake.internal.checkpoint.Remedies;
@@ -56,15 +58,20 @@ final class MemberCheckpoints {
         final long count;
         final PartWriter part;
 
-        /** Completes with the id of the checkpoint once that is committed, or with an empty one if it has failed. */
-        final CompletableFuture<String> verdict = new CompletableFuture<>();
+        /** Whether stateful stages have to save also the keys that have not changed. */
+        final boolean needsAllKeys;
+
+        /** Completes once the checkpoint is committed, or has failed. */
+        final CompletableFuture<PartReports.Verdict> verdict = new CompletableFuture<>();
 
         private final Set<Object> unsaved;
         private final Set<Object> unsettled;
 
-        private Attempt(long count, PartWriter part, Set<Object> participants) {
+        private Attempt(long count, PartWriter part, @Nullable Attempt before, Set<Object> participants) {
             this.count = count;
             this.part = part;
+            this.needsAllKeys = before != null
+                    && (!before.verdict.isDone() || before.verdict.join().needsAllKeys());
             this.unsaved = new HashSet<>(participants);
             this.unsettled = new HashSet<>(participants);
         }
@@ -178,7 +185,7 @@ final class MemberCheckpoints {
                     disk(),
                     index -> Segments.nameOf(plan.start(), count, context.memberIndex() + "-" + index),
                     plan.shares().size());
-            attempt = new Attempt(count, part, participants);
+            attempt = new Attempt(count, part, attempt, participants);
             if (participants.isEmpty()) {
                 part.finish();
             }
@@ -217,7 +224,9 @@ final class MemberCheckpoints {
     }
 
     private synchronized String settledCheckpoint() {
-        return attempt == null || !attempt.unsettled.isEmpty() ? "" : attempt.verdict.getNow("");
+        return attempt != null && attempt.unsettled.isEmpty() && attempt.verdict.isDone()
+                ? attempt.verdict.join().id()
+                : "";
     }
 
     private LogRecord findStart(CheckpointFiles files) {
@@ -236,9 +245,13 @@ final class MemberCheckpoints {
                     saved.add(files.read(segment), plan.shares());
                 }
             }
+            for (Share share : plan.shares()) {
+                saved.addKeys(
+                        share.restored(), new MergedRuns(Manifest.runsOf(base, share), files::read), () -> isClosed);
+            }
             return true;
         } catch (CheckpointFiles.Damaged e) {
-            throw new Failure(e.getMessage() + ". " + Takeover.remedyFor(files, base.number(), advice));
+            throw new Failure(Takeover.explain(e, files, base.number(), advice));
         }
     }
 

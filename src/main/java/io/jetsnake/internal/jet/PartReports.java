@@ -5,7 +5,7 @@ import com.hazelcast.jet.RestartableException;
 import com.hazelcast.jet.core.ProcessorSupplier;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.checkpoint.Document;
-import io.jetsnake.internal.checkpoint.PartWriter.Part;
+import io.jetsnake.internal.checkpoint.Part;
 import io.jetsnake.internal.codec.Pickles;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -31,8 +31,9 @@ final class PartReports {
      *
      * @param id of the checkpoint, or empty if the attempt has failed
      * @param number of the execution's latest checkpoint so far, or 0
+     * @param needsAllKeys whether the next attempt has nothing to add its changes to
      */
-    record Verdict(String id, String failure, long number, long millis) {}
+    record Verdict(String id, String failure, long number, long millis, boolean needsAllKeys) {}
 
     /** The member has read its state. */
     static void ready(ProcessorSupplier.Context context) {
@@ -45,15 +46,7 @@ final class PartReports {
     }
 
     static void written(ProcessorSupplier.Context context, long attempt, Part part) {
-        post(
-                context,
-                PART + context.memberIndex(),
-                attempt,
-                Map.of(
-                        "segments", part.segments(),
-                        "bytes", part.bytes(),
-                        "entries", part.entries(),
-                        "keys", part.keys()));
+        post(context, PART + context.memberIndex(), attempt, part.stored());
     }
 
     static void failed(ProcessorSupplier.Context context, long attempt, String reason) {
@@ -81,11 +74,7 @@ final class PartReports {
             } else if (report.fields().containsKey("failure")) {
                 throw new Failure(report.text("failure"));
             } else {
-                parts.add(new Part(
-                        report.list("segments", String.class),
-                        report.number("bytes"),
-                        report.list("entries", Long.class),
-                        report.list("keys", Long.class)));
+                parts.add(Part.read(report));
             }
         }
         return parts;
@@ -96,7 +85,17 @@ final class PartReports {
                 context,
                 VERDICT,
                 attempt,
-                Map.of("id", verdict.id, "failure", verdict.failure, "number", verdict.number, "time", verdict.millis));
+                Map.of(
+                        "id",
+                        verdict.id,
+                        "failure",
+                        verdict.failure,
+                        "number",
+                        verdict.number,
+                        "time",
+                        verdict.millis,
+                        "all",
+                        verdict.needsAllKeys));
     }
 
     /** Null until there is one. */
@@ -111,7 +110,12 @@ final class PartReports {
     }
 
     private static Verdict verdictIn(Document stored) {
-        return new Verdict(stored.text("id"), stored.text("failure"), stored.number("number"), stored.number("time"));
+        return new Verdict(
+                stored.text("id"),
+                stored.text("failure"),
+                stored.number("number"),
+                stored.number("time"),
+                stored.flag("all"));
     }
 
     private static void post(ProcessorSupplier.Context context, String key, long attempt, Map<String, ?> fields) {

@@ -2,17 +2,21 @@ package io.jetsnake.internal.jet;
 
 import io.jetsnake.internal.HeapGuard;
 import io.jetsnake.internal.checkpoint.Matching.Share;
+import io.jetsnake.internal.checkpoint.MergedRuns;
 import io.jetsnake.internal.checkpoint.Segments;
 import io.jetsnake.internal.hazelcast.SnapshotCodec;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -30,9 +34,10 @@ final class SavedEntries {
     /** Each entry is its key and then its value. */
     private final class OfSlot {
         final List<byte[]> broadcast = new ArrayList<>();
-        final List<Queue<byte[]>> byPartition = IntStream.range(0, codec.partitionCount())
-                .<Queue<byte[]>>mapToObj(unused -> new ArrayDeque<>(0))
-                .collect(Collectors.toCollection(ArrayList::new));
+        final List<Queue<byte[]>> byPartition = queues();
+
+        /** Those of its runs, which are not in Hazelcast's serialization. */
+        final List<Queue<byte[]>> keys = queues();
     }
 
     SavedEntries(SnapshotCodec codec, int[] memberPartitions) {
@@ -45,24 +50,55 @@ final class SavedEntries {
         Segments.read(segment, wanted::contains, (slot, isBroadcast, key, value) -> {
             int partition = isBroadcast ? -1 : codec.partitionOf(key);
             if (isBroadcast || ownPartitions.get(partition)) {
-                var entries =
-                        isBroadcast ? of(slot).broadcast : of(slot).byPartition.get(partition);
-                entries.add(key);
-                entries.add(value);
-                bytes += key.length + value.length + BYTES_AROUND_AN_ENTRY;
-                heap.holds(bytes);
+                keep(isBroadcast ? of(slot).broadcast : of(slot).byPartition.get(partition), key, value);
             }
         });
     }
 
+    synchronized void addKeys(int slot, MergedRuns runs, BooleanSupplier isCancelled) {
+        List<Queue<byte[]>> keys = of(slot).keys;
+        while (runs.next() && !isCancelled.getAsBoolean()) {
+            if (!runs.isRemoved()) {
+                byte[] key = runs.key();
+                int partition = codec.partitionOf(codec.write(key));
+                if (ownPartitions.get(partition)) {
+                    keep(keys.get(partition), key, runs.state());
+                }
+            }
+        }
+    }
+
     /** Hands one processor its entries for good, in queues of keys and values by turns. */
     synchronized Queue<Queue<byte[]>> take(int slot, int[] partitions) {
-        Queue<Queue<byte[]>> taken = new ArrayDeque<>();
-        taken.add(new ArrayDeque<>(of(slot).broadcast));
+        Deque<Queue<byte[]>> taken = take(of(slot).byPartition, partitions);
+        taken.addFirst(new ArrayDeque<>(of(slot).broadcast));
+        return taken;
+    }
+
+    /** The same for a stateful Python stage's keys and states. */
+    synchronized Queue<Queue<byte[]>> takeKeys(int slot, int[] partitions) {
+        return take(of(slot).keys, partitions);
+    }
+
+    private static Deque<Queue<byte[]>> take(List<Queue<byte[]>> byPartition, int[] partitions) {
+        Deque<Queue<byte[]>> taken = new ArrayDeque<>();
         for (int partition : partitions) {
-            taken.add(of(slot).byPartition.set(partition, new ArrayDeque<>(0)));
+            taken.add(byPartition.set(partition, new ArrayDeque<>(0)));
         }
         return taken;
+    }
+
+    private void keep(Collection<byte[]> entries, byte[] key, byte[] value) {
+        entries.add(key);
+        entries.add(value);
+        bytes += key.length + value.length + BYTES_AROUND_AN_ENTRY;
+        heap.holds(bytes);
+    }
+
+    private List<Queue<byte[]>> queues() {
+        return IntStream.range(0, codec.partitionCount())
+                .<Queue<byte[]>>mapToObj(unused -> new ArrayDeque<>(0))
+                .collect(Collectors.toCollection(ArrayList::new));
     }
 
     private OfSlot of(int slot) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.cluster.Address;
 import com.hazelcast.jet.JetException;
+import com.hazelcast.jet.Traverser;
+import com.hazelcast.jet.Traversers;
 import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
@@ -15,18 +17,17 @@ import io.jetsnake.internal.checkpoint.CheckpointFiles;
 import io.jetsnake.internal.checkpoint.CheckpointPaths;
 import io.jetsnake.internal.checkpoint.CommitLog;
 import io.jetsnake.internal.checkpoint.Manifest;
+import io.jetsnake.internal.checkpoint.MergedRuns;
 import io.jetsnake.internal.checkpoint.Owner;
-import io.jetsnake.internal.checkpoint.Segments;
 import io.jetsnake.internal.checkpoint.Slot;
-import io.jetsnake.internal.hazelcast.SnapshotCodec;
 import io.jetsnake.internal.state.StoredKey;
 import java.io.Serial;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Queue;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,11 +79,7 @@ public final class SavedStateSource implements ProcessorMetaSupplier {
 
     private static final class Reader extends AbstractProcessor {
         private final Wanted wanted;
-        private final Queue<ByteBuffer> unread = new ArrayDeque<>();
-        private final Queue<Object> unemitted = new ArrayDeque<>();
-        private @Nullable SnapshotCodec codec;
-        private int slot;
-        private String form = "";
+        private Traverser<Object> keys = Traversers.empty();
 
         Reader(Wanted wanted) {
             this.wanted = wanted;
@@ -99,7 +96,6 @@ public final class SavedStateSource implements ProcessorMetaSupplier {
             if (context.globalProcessorIndex() > 0) {
                 return;
             }
-            codec = new SnapshotCodec(context);
             String location =
                     CheckpointPaths.find(CheckpointPlan.rootOf(context.hazelcastInstance(), wanted.root), wanted.from);
             if (location.startsWith(CheckpointPaths.MEMORY)) {
@@ -108,9 +104,11 @@ public final class SavedStateSource implements ProcessorMetaSupplier {
             try (CheckpointFiles files = new CheckpointFiles(location)) {
                 Manifest checkpoint = requireNonNull(
                         new CommitLog(files).holding(wanted.number).checkpoint());
-                slot = indexIn(checkpoint);
-                form = checkpoint.slots().get(slot).owner().form();
-                checkpoint.segments().forEach(segment -> unread.add(files.read(segment)));
+                Slot slot = checkpoint.slots().get(indexIn(checkpoint));
+                Map<String, ByteBuffer> unread = new HashMap<>();
+                slot.runs().forEach(run -> run.segments().forEach(file -> unread.put(file, files.read(file))));
+                MergedRuns runs = new MergedRuns(slot.runs(), unread::remove);
+                keys = () -> nextOf(runs, slot.owner().form());
             } catch (Failure e) {
                 throw new JetException("The state of " + wanted.from + " cannot be read: " + e.getMessage());
             }
@@ -118,21 +116,17 @@ public final class SavedStateSource implements ProcessorMetaSupplier {
 
         @Override
         public boolean complete() {
-            if (unemitted.isEmpty() && !unread.isEmpty()) {
-                Segments.read(unread.remove(), index -> index == slot, this::add);
-            }
-            while (!unemitted.isEmpty() && tryEmit(unemitted.element())) {
-                unemitted.remove();
-            }
-            return unemitted.isEmpty() && unread.isEmpty();
+            return emitFromTraverser(keys);
         }
 
-        private void add(int unused, boolean isBroadcast, byte[] key, byte[] value) {
-            SnapshotCodec own = requireNonNull(codec);
-            StoredKey stored = isBroadcast ? null : StoredKey.read((byte[]) own.read(key), (byte[]) own.read(value));
-            if (stored != null && stored.value() != null) {
-                unemitted.add(Arrays.asList(stored.canonical(), stored.pickledKey(), stored.value(), form));
+        private static @Nullable Object nextOf(MergedRuns runs, String form) {
+            while (runs.next()) {
+                StoredKey stored = runs.isRemoved() ? null : StoredKey.read(runs.key(), runs.state());
+                if (stored != null && stored.value() != null) {
+                    return Arrays.asList(stored.canonical(), stored.pickledKey(), stored.value(), form);
+                }
             }
+            return null;
         }
 
         private int indexIn(Manifest checkpoint) {

@@ -38,7 +38,7 @@ final class InitialState {
             state = new KeyState(given.canonical(), given.pickledKey());
             table.add(state);
         }
-        state.lastSeen = Entry.NO_TIME;
+        table.setLastSeen(state, Entry.NO_TIME);
         table.update(state, given.value(), version, given.value() == null ? null : state.timers);
         table.settle(state);
     }

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** A key with its value and timers, as they were after the last batch that was answered. There may be many millions. */
 final class KeyState extends Key {
     static final int NO_SLOT = -1;
+    static final int UNCHANGED = -1;
 
     /** Null if Python can read the key from its bytes. */
     final byte @Nullable [] pickledKey;
@@ -36,6 +37,12 @@ final class KeyState extends Key {
     int slot = NO_SLOT;
 
     boolean recentlyUsed;
+
+    /** Its place among the {@link ChangedKeys}. */
+    int changeIndex = UNCHANGED;
+
+    /** Whether a checkpoint may have it, and so has to be told if it is removed. */
+    boolean isSaved;
 
     /** Whether the batch that is being written has it, and the one that is being read. */
     boolean writing;

@@ -152,7 +152,7 @@ public final class KeyedOperator {
         if (table.isExpired(state, seen)) {
             submit(entry(Entry.Kind.EXPIRE, state));
         }
-        state.lastSeen = Math.max(state.lastSeen, seen);
+        table.setLastSeen(state, Math.max(state.lastSeen, seen));
         submit(new Entry(Entry.Kind.ITEM, state, input, timestamp, watermark, now));
         return true;
     }

@@ -26,7 +26,7 @@ final class SnapshotFormat {
     private static final byte INTEGER = 1;
     private static final byte DOUBLE = 2;
     private static final byte PICKLE = 3;
-    private static final int FIXED_SIZE = 2 + 4 * Integer.BYTES + Long.BYTES;
+    static final int FIXED_SIZE = 2 + 4 * Integer.BYTES + Long.BYTES;
     private static final int TIMERS_SIZE = Integer.BYTES + 2 * Long.BYTES;
 
     record Clocks(boolean hasEventTime, long watermark, long latest) {}

@@ -1,6 +1,9 @@
 package io.jetsnake.internal.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jetsnake.internal.Failure;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +15,14 @@ public final class Snapshots {
 
     /** Each method returns false if there is no room now. */
     public interface Sink {
-        boolean offerKey(byte[] key, byte[] state);
+        /** The state is null for a key that was removed, of which only a sink of changes hears. */
+        boolean offerKey(byte[] key, byte @Nullable [] state);
+
+        /** For a sink of changes: whether this snapshot also needs the keys that have not changed. */
+        boolean needsAllKeys();
+
+        /** It has had the keys. The processor has so many, which take about so many bytes with their states. */
+        void endKeys(long keys, long bytes);
 
         /** For every processor that restores. */
         boolean offerClocks(long[] clocks);
@@ -22,8 +32,9 @@ public final class Snapshots {
     private final boolean hasEventTime;
     private final Predicate<byte[]> isOurs;
     private @Nullable Iterator<KeyState> rest;
-    private byte[] key = {};
-    private byte @Nullable [] refused;
+    private Iterator<KeyState> removed = Collections.emptyIterator();
+    private byte @Nullable [] key;
+    private byte @Nullable [] state;
     private long @Nullable [] clocks;
     private SnapshotFormat.@Nullable Clocks restored;
 
@@ -33,12 +44,24 @@ public final class Snapshots {
         this.isOurs = isOurs;
     }
 
-    public void restoreKey(byte[] canonical, byte[] state) {
+    /** From now on, a snapshot gets only the keys that have changed since the last. It is for before any key is restored. */
+    public void saveChangesOnly() {
+        table.changes = new ChangedKeys();
+    }
+
+    public void restoreKey(byte[] canonical, byte[] saved) {
         if (!isOurs.test(canonical)) {
             throw new Failure(
                     "the state of a key has reached another worker than its items will. Remove the partitioning strategy from the members' configuration");
         }
-        table.settle(SnapshotFormat.readInto(table, canonical, state));
+        table.settle(SnapshotFormat.readInto(table, canonical, saved));
+    }
+
+    /** For a key of this processor that the next snapshot's changes build on. */
+    public void restoreUnchanged(byte[] canonical, byte[] saved) {
+        KeyState restoredKey = SnapshotFormat.readInto(table, canonical, saved);
+        requireNonNull(table.changes).restored(restoredKey);
+        table.settle(restoredKey);
     }
 
     /** The earliest watermark counts, since the keys may come from any processor. */
@@ -66,30 +89,51 @@ public final class Snapshots {
     }
 
     boolean save(Sink sink, long watermark, long latest) {
-        rest = rest == null ? table.iterator() : rest;
-        for (int keys = 0, bytes = 0; refused != null || rest.hasNext(); keys++) {
-            if (refused == null) {
-                if (keys >= MAX_KEYS_PER_CALL || bytes >= MAX_BYTES_PER_CALL) {
-                    return false;
-                }
-                KeyState state = rest.next();
-                key = state.bytes;
-                refused = SnapshotFormat.write(state);
-            }
-            if (!sink.offerKey(key, refused)) {
+        if (clocks == null) {
+            if (!saveKeys(sink)) {
                 return false;
             }
-            bytes += refused.length;
-            refused = null;
+            sink.endKeys(table.size(), table.bytes() + table.size() * SnapshotFormat.FIXED_SIZE);
+            clocks = SnapshotFormat.write(new SnapshotFormat.Clocks(hasEventTime, watermark, latest));
         }
-        clocks = clocks != null
-                ? clocks
-                : SnapshotFormat.write(new SnapshotFormat.Clocks(hasEventTime, watermark, latest));
         if (!sink.offerClocks(clocks)) {
             return false;
         }
         clocks = null;
         rest = null;
         return true;
+    }
+
+    private boolean saveKeys(Sink sink) {
+        rest = rest == null ? begin(sink) : rest;
+        for (int keys = 0, bytes = 0; key != null || rest.hasNext() || removed.hasNext(); keys++) {
+            if (key == null) {
+                if (keys >= MAX_KEYS_PER_CALL || bytes >= MAX_BYTES_PER_CALL) {
+                    return false;
+                }
+                boolean isRemoved = !rest.hasNext();
+                KeyState next = isRemoved ? removed.next() : rest.next();
+                key = next.bytes;
+                state = isRemoved ? null : SnapshotFormat.write(next);
+                ChangedKeys.saved(next);
+            }
+            if (!sink.offerKey(key, state)) {
+                return false;
+            }
+            bytes += state == null ? 0 : state.length;
+            key = null;
+            state = null;
+        }
+        removed = Collections.emptyIterator();
+        return true;
+    }
+
+    private Iterator<KeyState> begin(Sink sink) {
+        if (table.changes == null) {
+            return table.iterator();
+        }
+        removed = table.changes.takeRemoved().iterator();
+        Iterator<KeyState> changed = table.changes.takeChanged().iterator();
+        return sink.needsAllKeys() ? table.iterator() : changed;
     }
 }

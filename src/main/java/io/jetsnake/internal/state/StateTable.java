@@ -27,6 +27,10 @@ final class StateTable {
     /** In milliseconds; zero for no end. */
     private final long timeToLive;
 
+    /** Null unless the table is saved by its changes. */
+    @Nullable
+    ChangedKeys changes;
+
     private long clock = Entry.NO_TIME;
     private long keys;
     private long bytes;
@@ -43,6 +47,11 @@ final class StateTable {
 
     long bytes() {
         return bytes;
+    }
+
+    /** Also those that are empty. */
+    long size() {
+        return states.size();
     }
 
     /** An estimate, with the objects that hold each key. */
@@ -65,7 +74,16 @@ final class StateTable {
 
     /** It is empty. Returns false if its key is there already. */
     boolean add(KeyState state) {
-        return states.putIfAbsent(state, state) == null;
+        boolean isNew = states.putIfAbsent(state, state) == null;
+        if (isNew && changes != null) {
+            changes.add(state);
+        }
+        return isNew;
+    }
+
+    void setLastSeen(KeyState state, long time) {
+        state.lastSeen = time;
+        change(state);
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -80,6 +98,7 @@ final class StateTable {
         long after = state.size();
         count(state, 1, after);
         cache.grown(state, after - before);
+        change(state);
     }
 
     /** Whether its time to live has passed. Timers may keep it all the same. */
@@ -97,7 +116,7 @@ final class StateTable {
                 checkAt(state, EARLIEST_TIME);
                 return;
             }
-            state.lastSeen = clock;
+            setLastSeen(state, clock);
         }
         // An empty key may still have to tell a later item when it was last seen.
         long end = state.value == null ? state.lastSeen : endOfLife(state);
@@ -106,6 +125,9 @@ final class StateTable {
             cache.drop(state);
             update(state, null, 0, null);
             states.remove(state);
+            if (changes != null) {
+                changes.remove(state);
+            }
         } else if (end < state.checkAt) {
             checkAt(state, end);
         }
@@ -125,6 +147,12 @@ final class StateTable {
 
     boolean hasExpired() {
         return !expiring.isEmpty() && expiring.first().checkAt <= clock;
+    }
+
+    private void change(KeyState state) {
+        if (changes != null) {
+            changes.change(state);
+        }
     }
 
     private long endOfLife(KeyState state) {

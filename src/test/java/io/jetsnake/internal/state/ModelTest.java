@@ -224,7 +224,11 @@ class ModelTest extends WithProject {
                 new Random(random.nextLong()),
                 () -> now,
                 outputs);
-        stage.restore(snapshot);
+        if (random.nextInt(4) == 0) {
+            stage.restore(snapshot);
+        } else {
+            stage.restoreAndSaveChanges(snapshot);
+        }
     }
 
     /** A failed timer does not say whose it is, so those are compared as a set. */

@@ -32,6 +32,9 @@ final class SimulatedStage implements AutoCloseable {
     private final Map<KeyedOperator, Outlet> outlets = new HashMap<>();
     private final MetricRegistry metrics = new MetricRegistry();
 
+    /** All changes so far, if the stage saves only those. */
+    private Map<Key, byte[]> checkpoint;
+
     SimulatedStage(WorkerPool pool, Random random, LongSupplier clock, List<String> outputs) {
         this.pool = pool;
         this.random = random;
@@ -62,6 +65,17 @@ final class SimulatedStage implements AutoCloseable {
         step();
     }
 
+    /** As in a job with checkpoints. */
+    void restoreAndSaveChanges(Snapshot snapshot) {
+        checkpoint = new HashMap<>();
+        flows.forEach(flow -> flow.snapshots().saveChangesOnly());
+        for (byte[][] entry : snapshot.keys) {
+            flows.get(ownerOf(entry[0])).snapshots().restoreUnchanged(entry[0], entry[1]);
+            checkpoint.put(new Key(entry[0]), entry[1]);
+        }
+        restore(new Snapshot(List.of(), snapshot.clocks));
+    }
+
     void offer(List<?> item, long timestamp) {
         KeyedOperator flow = flows.get(ownerOf(new KeyWriter(Conversions.DEFAULT).canonical(item.get(0))));
         until(() -> flow.offer(item, timestamp) || !step());
@@ -82,19 +96,16 @@ final class SimulatedStage implements AutoCloseable {
     }
 
     Snapshot snapshot() {
-        Snapshot snapshot = new Snapshot(new ArrayList<>(), new ArrayList<>());
-        eachUntil(flow -> flow.save(new Snapshots.Sink() {
-            @Override
-            public boolean offerKey(byte[] key, byte[] state) {
-                return !outlets.get(flow).refuses(state, 4) && snapshot.keys.add(new byte[][] {key, state});
-            }
-
-            @Override
-            public boolean offerClocks(long[] clocks) {
-                return !outlets.get(flow).refuses(clocks, 2) && snapshot.clocks.add(clocks);
-            }
-        }));
-        return snapshot;
+        if (checkpoint != null) {
+            save(false).keys.forEach(entry -> checkpoint.compute(new Key(entry[0]), (key, old) -> entry[1]));
+        }
+        Snapshot whole = save(true);
+        if (checkpoint != null && !whole.clocks.isEmpty()) {
+            assertThat(checkpoint).as("the sum of the changes").hasSameSizeAs(whole.keys);
+            whole.keys.forEach(
+                    entry -> assertThat(checkpoint.get(new Key(entry[0]))).isEqualTo(entry[1]));
+        }
+        return whole;
     }
 
     void endInput() {
@@ -112,6 +123,31 @@ final class SimulatedStage implements AutoCloseable {
     @Override
     public void close() {
         pool.close(false);
+    }
+
+    private Snapshot save(boolean needsAllKeys) {
+        Snapshot snapshot = new Snapshot(new ArrayList<>(), new ArrayList<>());
+        eachUntil(flow -> flow.save(new Snapshots.Sink() {
+            @Override
+            public boolean offerKey(byte[] key, byte[] state) {
+                return !outlets.get(flow).refuses(Arrays.asList(key, state), 4)
+                        && snapshot.keys.add(new byte[][] {key, state});
+            }
+
+            @Override
+            public boolean needsAllKeys() {
+                return needsAllKeys;
+            }
+
+            @Override
+            public void endKeys(long keys, long bytes) {}
+
+            @Override
+            public boolean offerClocks(long[] clocks) {
+                return !outlets.get(flow).refuses(clocks, 2) && snapshot.clocks.add(clocks);
+            }
+        }));
+        return snapshot;
     }
 
     private int ownerOf(byte[] key) {
