@@ -18,7 +18,6 @@ from driving import (
     ROOT,
     Feed,
     Members,
-    count,
     descendants,
     jvm_of,
     lines_in,
@@ -233,22 +232,27 @@ def test_members_that_do_not_share_the_directory_are_refused_unless_they_keep_to
 
 
 def test_a_full_disk_fails_checkpoints_visibly_and_loses_nothing(tmp_path):
+    def count_with_ballast(item, state):
+        state.value = ((state.value or [0])[0] + 1, bytes(6 << 20))
+        return f"{item}{state.value[0]}"
+
     feed = Feed(tmp_path)
-    feed.send("a")
+    feed.send("a", "b")
     with jetsnake.connect() as jet:
-        large = jet.items([("ballast", bytes(6 << 20))])
-        job = feed.start(feed.read(jet).key_by(str).with_initial_state(large).map_stateful(count))
-        feed.output(1)
+        job = feed.start(feed.read(jet).key_by(str).map_stateful(count_with_ballast))
+        feed.output(2)
         unlimited = resource.prlimit(jvm_of(jet), resource.RLIMIT_FSIZE, (4 << 20, resource.RLIM_INFINITY))
-        assert "data/" in logged(job, "A checkpoint has failed") and logged(job, "File too large")
         feed.send("a", "a")
-        until(lambda: job.state("a") == 3)
+        assert "data/" in logged(job, "A checkpoint has failed") and logged(job, "File too large")
         with pytest.raises(jetsnake.JobError, match="last checkpoint has failed, so it is only suspended"):
             job.stop()
-        assert feed.output() == [1]
+        assert feed.output() == ["a1", "b1"]
 
         job.resume()
         until(lambda: job.metrics().get("jetsnake checkpoints", {}).get("pythonFailedCheckpoints"))
         resource.prlimit(jvm_of(jet), resource.RLIMIT_FSIZE, unlimited)
         logged(job, "Checkpoints succeed again")
-        assert feed.output(3) == [1, 2, 3]
+        job.stop()
+        feed.send("a", "b")
+        feed.start(feed.read(jet).key_by(str).map_stateful(count_with_ballast))
+        assert feed.output(6) == ["a1", "b1", "a2", "a3", "a4", "b2"]

@@ -5,10 +5,11 @@ import re
 import stat
 import sys
 import uuid
+from pathlib import Path
 
 import pandas
 import pytest
-from driving import COMMAND, ROOT, Feed, logged, run, until
+from driving import COMMAND, ROOT, Feed, count, logged, run, until
 
 import jetsnake
 from jetsnake import agg
@@ -36,6 +37,13 @@ def checkpoints(*arguments):
 def heard(capsys, text):
     """The line of standard error that has it, once the member's log has been passed on."""
     return until(lambda: next((line for line in capsys.readouterr().err.splitlines() if text in line), None))
+
+
+def damage(file):
+    content = bytearray(Path(file).read_bytes())
+    content[20] ^= 1
+    Path(file).write_bytes(content)
+    return file
 
 
 def stopped_with(feed, stage, *payments, outputs=None, **options):
@@ -185,6 +193,52 @@ def test_state_stays_with_its_step_when_others_come_go_or_change_places(feed, je
 
 
 @slow
+def test_steps_that_differ_only_in_values_are_told_apart_by_those_or_refused(feed, jet):
+    def above(*limits, checked=False):
+        numbers = feed.read(jet).filter(bool) if checked else feed.read(jet)
+        one, other = (
+            numbers.filter(lambda n, limit=limit: n > limit).key_by(lambda n: 0).map_stateful(count) for limit in limits
+        )
+        return one.union(other)
+
+    stopped_with(feed, above(0, 10), 1, 2, 11, outputs=4)
+    stopped_with(feed, above(10, 0), 1)
+    stopped_with(feed, above(10, 0, checked=True), 1)
+    assert feed.output()[4:] == [4, 5]
+    for unclear in (above(0, 10), above(5, 20, checked=True)):
+        with pytest.raises(jetsnake.JobError, match="no certain owner"):
+            feed.start(unclear)
+    stopped_with(feed, above(20, 0, checked=True), 1)
+    assert feed.output()[6:] == [6]
+
+
+@slow
+def test_a_checkpoint_writes_only_the_keys_that_have_changed_or_gone(feed, jet):
+    def settle(payment, state):
+        state.value = ((state.value or 0) + payment["amount"]) or None
+        return state.value
+
+    def accounts(parallelism):
+        seeds = jet.items([(number, 1) for number in range(30_000)])
+        keyed = feed.read(jet).key_by("card")
+        return (keyed.with_initial_state(seeds) if parallelism == 2 else keyed).map_stateful(
+            settle, parallelism=parallelism
+        )
+
+    last = stopped_with(feed, accounts(2), pay(0, 1))
+    large = {entry.name for entry in os.scandir(f"{last.location}/data") if entry.stat().st_size > 10_000}
+    stopped_with(feed, accounts(3), pay(1, 5), pay(2, -1), pay(3, -1))
+    feed.start(accounts(1)).stop()
+    last = stopped_with(feed, accounts(1), pay(1, 1), pay(2, 7), pay(29_999, 1))
+
+    assert {entry.name for entry in os.scandir(f"{last.location}/data") if entry.stat().st_size > 10_000} == large
+    assert feed.output()[-3:] == [7, 7, 2]
+    expected = {**dict.fromkeys(range(30_000), 1), 0: 2, 1: 7, 2: 7, 29_999: 2}
+    del expected[3]
+    assert dict(jet.read_state(last).collect()) == expected
+
+
+@slow
 def test_another_program_of_the_same_name_gets_no_state(feed, jet, tmp_path):
     def numbers(position):
         yield from ((number, number + 1) for number in range(position or 0, 9))
@@ -243,7 +297,8 @@ def test_checkpoints_are_pruned_private_listed_copied_and_deleted(feed, jet, che
     assert [(row[0], int(row[1]), row[3], row[5]) for row in rows] == [
         (name, last.number - back, "2", "source(lines), totals") for back in (2, 1, 0)
     ]
-    assert len(os.listdir(f"{last.location}/data")) == 3
+    files = len(os.listdir(f"{last.location}/data"))
+    assert files < 3 + 10  # Each has one of its own, and they share those of the keys.
     own = [path for path in checkpoint_dir.rglob("*") if not path.name.startswith(".")]
     assert {stat.S_IMODE(path.stat().st_mode) for path in own} == {0o700, 0o600}
 
@@ -251,7 +306,7 @@ def test_checkpoints_are_pruned_private_listed_copied_and_deleted(feed, jet, che
     assert "already" in checkpoints("copy", name, tmp_path / "copy").stderr
     assert "would go on from" in checkpoints("delete", name, "--number", last.number).stderr
     assert checkpoints("delete", name, "--number", last.number - 1).returncode == 0
-    assert len(os.listdir(f"{last.location}/data")) == 2
+    assert len(os.listdir(f"{last.location}/data")) == files - 1
     assert checkpoints("delete", name).returncode == 0
     assert list(checkpoint_dir.iterdir()) == []
     assert "there are no checkpoints in" in checkpoints("list", name).stderr
@@ -268,12 +323,7 @@ def test_checkpoints_are_pruned_private_listed_copied_and_deleted(feed, jet, che
 @pytest.mark.parametrize("folder", ["data", "log"])
 def test_a_damaged_checkpoint_is_refused_by_its_file_and_the_one_before_can_be_chosen(feed, jet, folder):
     last = stopped_with(feed, totals(feed, jet), pay("a", 1))
-    file = max(os.scandir(f"{last.location}/{folder}"), key=lambda entry: entry.stat().st_mtime_ns).path
-    with open(file, "r+b") as damaged:
-        damaged.seek(20)
-        byte = damaged.read(1)
-        damaged.seek(20)
-        damaged.write(bytes([byte[0] ^ 1]))
+    file = damage(max(os.scandir(f"{last.location}/{folder}"), key=lambda entry: entry.stat().st_mtime_ns).path)
 
     for _ in range(2):
         with pytest.raises(jetsnake.JobError, match=f"{file} is damaged.* from_checkpoint={last.number - 1},"):
@@ -282,6 +332,26 @@ def test_a_damaged_checkpoint_is_refused_by_its_file_and_the_one_before_can_be_c
             feed.start(totals(feed, jet), fresh=True)
     stopped_with(feed, totals(feed, jet), pay("a", 2), from_checkpoint=last.number - 1)
     assert feed.output() == [["a", 1], ["a", 3]]
+
+
+@slow
+def test_a_running_job_mends_a_damaged_file_and_no_checkpoint_that_shares_one_is_recommended(feed, jet, checkpoint_dir):
+    def files_of(card):
+        return [path for path in (checkpoint_dir / "stream/data").iterdir() if card.encode() in path.read_bytes()]
+
+    stopped_with(feed, totals(feed, jet), pay("quiet", 1))
+    [file] = files_of("quiet")
+    job = feed.start(totals(feed, jet))
+    damage(file)
+    until(lambda: feed.send(pay("busy", 1)) or any("write all keys anew" in line for line in job.logs()), pause=0.1)
+    job.stop()
+    stopped_with(feed, totals(feed, jet), pay("quiet", 2))
+    until(lambda: ["quiet", 3] in feed.output())
+
+    for file in files_of("quiet"):
+        damage(file)
+    with pytest.raises(jetsnake.JobError, match=r"is damaged\. Put it back, or start the job anew"):
+        feed.start(totals(feed, jet))
 
 
 @slow
@@ -343,7 +413,11 @@ def test_an_update_lasts_until_the_submitted_code_changes_and_leaves_no_password
 
     job = feed.start(feed.read(jet).map(**scoring(1)))
     job.update(scoring(10)["function"], version="v2", env={"MODE": "new", "DB_PASSWORD": second, "SECRET_KEY": second})
+    job.suspend()
     job.update(scoring(100)["function"], version="v3")
+    with pytest.raises(jetsnake.JobError, match="updated while it was suspended"):
+        job.stop()
+    job.resume()
     job.stop()
     stored = b"".join(path.read_bytes() for path in checkpoint_dir.rglob("*") if path.is_file())
     assert first.encode() not in stored and second.encode() not in stored

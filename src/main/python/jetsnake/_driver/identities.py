@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import hashlib
+import inspect
 import json
 import os
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, MethodType
 from typing import Any, Iterable, Iterator, Mapping, Sequence
 
 import cloudpickle
@@ -21,7 +24,7 @@ def of_kafka(source: Source) -> dict[str, Any]:
 
 
 def of_generator(source: Source, step: Step) -> dict[str, Any]:
-    return _owner("SOURCE", step.name, source.id, "a generator's position")
+    return {**_owner("SOURCE", step.name, source.id, "a generator's position"), "marks": _marks_of([step], [step])}
 
 
 def of_timestamps() -> dict[str, Any]:
@@ -45,7 +48,7 @@ def of_keyed(node: Node, keyed: Keyed, step: Step, is_timed: bool) -> dict[str, 
         shape = f"{content} for each key {'with' if is_timed else 'without'} timestamps"
     fields = [keyed.key.options.get("field"), *(field for _, _, field in listed or [])]
     form = json.dumps(form_of(step.kind, step.options))
-    marks = [_mark_of(node.lineage()), _mark_of([node])]
+    marks = _marks_of(_steps_in([node]), _steps_in(node.lineage()))
     owner = _owner("STEP", step.name, keyed.id, shape, [json.dumps(fields)])
     return {**owner, "form": form, "code": step.code or "-", "marks": marks}
 
@@ -64,16 +67,50 @@ def fingerprint(*code: object) -> str:
     return digest.hash.hexdigest()
 
 
+def marks_in(code: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, str]:
+    """The ``mark`` and the ``values`` of a step. Steps that are made in a loop differ only in their values."""
+    held = [*args, *kwargs.values()]
+    while isinstance(code, functools.partial):
+        held += [*code.args, *code.keywords.values()]
+        code = code.func
+    code = inspect.unwrap(code) if isinstance(code, FunctionType) else code
+    if isinstance(code, FunctionType):
+        for cell in code.__closure__ or ():
+            with contextlib.suppress(ValueError):  # Its variable has no value yet.
+                held.append(cell.cell_contents)
+        held += [*(code.__defaults__ or ()), *(code.__kwdefaults__ or {}).values()]
+    elif not isinstance(code, type):
+        held += getattr(code.__self__ if isinstance(code, MethodType) else code, "__dict__", {}).values()
+    return {"mark": fingerprint(getattr(code, "__code__", None)), "values": _short(list(filter(_is_plain, held)))}
+
+
 def _owner(kind: str, name: str, given_id: str, shape: str, subjects: Sequence[str] = ()) -> dict[str, Any]:
     unknown = {"form": "", "code": "", "marks": []}
     return {"kind": kind, "name": name, "id": given_id, "shape": shape, "subjects": subjects, **unknown}
 
 
-def _mark_of(nodes: Iterable[Node]) -> str:
+def _steps_in(nodes: Iterable[Node]) -> list[Step]:
     parts = [part for node in nodes for part in (node.operation, *vars(node.operation).values())]
-    return hashlib.sha256(
-        ascii([(each.name, each.mark) for each in parts if isinstance(each, Step)]).encode()
-    ).hexdigest()
+    return [part for part in parts if isinstance(part, Step)]
+
+
+def _marks_of(own: Sequence[Step], branch: Sequence[Step]) -> list[str]:
+    """A step whose function or values have changed still has the marks of what has not."""
+    others = [parts for step in branch for parts in ([step.name], [step.name, step.mark], [step.name, step.values])]
+    return [_short([(step.name, step.mark) for step in own], 64), *map(_short, others)]
+
+
+def _short(value: object, digits: int = 6) -> str:
+    """By default so short that it gives away nothing of a password that a function has captured."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:digits]
+
+
+def _is_plain(value: object) -> bool:
+    if type(value) is tuple:
+        return all(map(_is_plain, value))
+    if type(value) is int:  # Python refuses to write a very long one.
+        return value.bit_length() <= 1024
+    return value is None or type(value) in (str, float, bool)
 
 
 class _Digest:

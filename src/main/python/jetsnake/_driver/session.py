@@ -6,6 +6,7 @@ import os
 import sys
 import tempfile
 import warnings
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Callable, Mapping, TypeVar
 
 from jetsnake._codec.columns import WANTS_COLUMNS
@@ -13,7 +14,7 @@ from jetsnake._driver import arguments, planning
 from jetsnake._driver.actions import Action
 from jetsnake._driver.futures import Scheduler
 from jetsnake._driver.graph import End, Node, Step
-from jetsnake._driver.identities import fingerprint
+from jetsnake._driver.identities import fingerprint, marks_in
 from jetsnake._driver.jobs import Job
 from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.options import Sink
@@ -88,9 +89,9 @@ class Session:
             name = f"{kind}({getattr(code, '__name__', type(code).__name__)})"
             takes_tables = any(hasattr(each, WANTS_COLUMNS) for each in (code, type(code).__call__))
             fields = {"function": pickled(code, name), "may_take_tables": takes_tables}
-            fields["mark"] = fingerprint(getattr(code, "__code__", None))
             if given:
                 self._check(settings)
+        fields.update(marks_in(code, options.get("args", ()), options.get("kwargs", {})))
         if fields["may_take_tables"] or settings.get("updatable"):
             fields["code"] = fingerprint(fields.get("handler", code), options.get("args"), options.get("kwargs"))
         return Step(kind, name, planning.frozen(settings), arguments=for_init, on_error=on_error, **fields)
@@ -104,9 +105,7 @@ class Session:
         if not callable(selector):
             raise TypeError(f"expected a function or the name of a field, but got {selector!r:.100}")
         step = self.step(kind, selector, {})
-        return Step(
-            kind, step.name, None, step.function, may_take_tables=step.may_take_tables, on_error=chosen, mark=step.mark
-        )
+        return replace(step, settings=None, on_error=chosen, code="")
 
     def fixed(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The settings of a stage that is not just a function, so that no update could replace it."""

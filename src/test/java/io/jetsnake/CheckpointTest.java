@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -134,20 +135,26 @@ class CheckpointTest extends WithOwnMember {
     @Test
     @Tag("slow")
     void lookAlikesOnParallelBranchesKeepTheirOwnState() {
-        Consumer<StreamStage<String>> branches = in -> {
-            for (String key : List.of("a", "b", "c", "d")) {
+        Function<String, Consumer<StreamStage<String>>> branches = keys -> in -> {
+            for (String key : keys.split("")) {
                 in.filter(item -> item.compareTo(key) > 0)
-                        .groupingKey(item -> key)
+                        .groupingKey(item -> 0)
                         .rollingAggregate(AggregateOperations.counting())
-                        .map(Object::toString)
+                        .map(count -> key + "=" + count.getValue())
                         .writeTo(Jobs.into(results));
             }
         };
-        for (int round = 1; round <= 3; round++) {
-            Job job = start(branches, checkpoints());
-            send(List.of("z 0 0"), "a=" + round, "b=" + round, "c=" + round, "d=" + round);
-            PythonJobs.stop(member(), job);
-        }
+        Job job = start(branches.apply("abc"), checkpoints());
+        send(List.of("z 0 0", "b 0 0", "a 0 0"), "a=1", "a=2", "a=3", "b=1", "b=2", "c=1");
+        PythonJobs.stop(member(), job);
+
+        job = start(branches.apply("cab"), checkpoints());
+        send(List.of("z 0 0"), "a=4", "b=3", "c=2");
+        PythonJobs.stop(member(), job);
+
+        assertThatThrownBy(() -> start(branches.apply("efa"), checkpoints())).hasMessageContaining("no certain owner");
+        start(branches.apply("eab"), checkpoints());
+        send(List.of("z 0 0"), "a=5", "b=4", "e=3");
     }
 
     @Test

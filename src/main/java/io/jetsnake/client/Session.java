@@ -123,10 +123,11 @@ public final class Session {
         checkVersions();
         JetService jet = hazelcast().getJet();
         JobConfig withJars = config.get();
-        jars.forEach(jar -> withJars.addJar(jar.toFile()));
         if (!isRemote()) {
-            return jet.newJob(pipeline, withJars);
+            return jet.newJob(
+                    pipeline, jars.isEmpty() ? withJars : withJars.setClassLoaderFactory(InstalledJars.of(jars)));
         }
+        jars.forEach(jar -> withJars.addJar(jar.toFile()));
         try {
             return jet.newJob(pipeline, withJars.addJar(library().toFile()).addPackage(Queues.class.getPackageName()));
         } catch (JetException e) {

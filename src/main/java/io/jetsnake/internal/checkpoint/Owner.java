@@ -2,6 +2,7 @@ package io.jetsnake.internal.checkpoint;
 
 import java.io.Serializable;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -14,7 +15,7 @@ import java.util.Map;
  * @param subjects what it reads, such as topics or fields. Without an id, one of them has to stay.
  * @param form tells Python how to show its keys' values, or is empty
  * @param code changes with its Python code, or is empty
- * @param marks tell it from look-alikes for as long as its functions stay the same, the most particular first
+ * @param marks tell it from look-alikes. The first is of its own functions, and each other is of one thing on its branch.
  */
 public record Owner(
         Kind kind,
@@ -90,8 +91,16 @@ public record Owner(
                 marks);
     }
 
-    String mark(int index) {
-        return marks.isEmpty() ? "" : marks.get(Math.min(index, marks.size() - 1));
+    String ownMark() {
+        return marks.isEmpty() ? "" : marks.get(0);
+    }
+
+    /** How many marks one of the two has more often than the other. */
+    int distanceTo(Owner other) {
+        Map<String, Integer> surplus = new HashMap<>();
+        marks.forEach(mark -> surplus.merge(mark, 1, Integer::sum));
+        other.marks.forEach(mark -> surplus.merge(mark, -1, Integer::sum));
+        return surplus.values().stream().mapToInt(Math::abs).sum();
     }
 
     boolean sharesSubjectWith(Owner other) {

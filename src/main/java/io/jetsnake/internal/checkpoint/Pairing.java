@@ -13,8 +13,8 @@ import java.util.stream.IntStream;
 
 /**
  * Finds the slot of each owner in a pipeline that may have changed. An id decides. Without one, owners that look alike get the
- * slots that look like them: by their functions, or else in their order, but only if there are as many of both. Anything else
- * would be a guess.
+ * slots that look like them: by their functions, or else in their order, but only if there are as many of both and their
+ * marks bear that order out. Anything else would be a guess.
  */
 final class Pairing {
     static final int NONE = -1;
@@ -42,14 +42,14 @@ final class Pairing {
     private int[] pairAll(Collection<String> dropped) {
         pairByIds();
         IntPredicate any = slot -> true;
-        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), place, owner.mark(0)));
-        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), place, owner.mark(1)));
+        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), place, owner.marks()));
+        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), place, owner.ownMark()));
         pair(false, any, false, (owner, place) -> List.of(owner.name(), owner.subjects(), place));
-        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), owner.mark(1)));
+        pair(false, any, true, (owner, place) -> List.of(owner.name(), owner.subjects(), owner.ownMark()));
         pair(false, any, false, (owner, place) -> List.of(owner.name(), owner.subjects()));
         // These infer that something has changed, which a user who drops the state has denied.
         IntPredicate kept = slot -> !dropped.contains(old.get(slot).label());
-        pair(true, kept, true, (owner, place) -> List.of(owner.name(), owner.subjects(), owner.mark(1)));
+        pair(true, kept, true, (owner, place) -> List.of(owner.name(), owner.subjects(), owner.ownMark()));
         pair(true, kept, false, (owner, place) -> List.of(owner.name(), owner.subjects()));
         // A pipeline of which nothing has its old name or its old topics may be another program's.
         boolean isRecognised = IntStream.range(0, given.length)
@@ -100,11 +100,25 @@ final class Pairing {
                     List<Integer> theirs = slots.getOrDefault(group, List.of());
                     for (int i = 0; theirs.size() == alike.size() && i < alike.size(); i++) {
                         if (old.get(theirs.get(i)).owner().sharesSubjectWith(ownerOf(alike.get(i)))
+                                && isInPlace(i, theirs, alike)
                                 && (mayHaveMoved || !hasMoved(theirs.get(i), alike.get(i)))) {
                             given[alike.get(i)] = theirs.get(i);
                         }
                     }
                 });
+    }
+
+    /** Whether one of the look-alikes fits its slot better than if it had changed places with any other that differs from it. */
+    private boolean isInPlace(int index, List<Integer> slots, List<Integer> alike) {
+        Owner was = old.get(slots.get(index)).owner();
+        Owner is = ownerOf(alike.get(index));
+        return IntStream.range(0, slots.size()).allMatch(other -> {
+            Owner otherWas = old.get(slots.get(other)).owner();
+            Owner otherIs = ownerOf(alike.get(other));
+            return was.distanceTo(otherWas) == 0
+                    || was.distanceTo(is) + otherWas.distanceTo(otherIs)
+                            < was.distanceTo(otherIs) + otherWas.distanceTo(is);
+        });
     }
 
     private boolean isStillRead(Slot slot) {

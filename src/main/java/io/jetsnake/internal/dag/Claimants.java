@@ -37,11 +37,13 @@ final class Claimants {
     private static final String PLAIN_FORM = "{}";
 
     private final PlannedDag dag;
+    private final Marks marks;
     private final Map<Object, Owner> described;
     private final Map<Vertex, Owner> owners = new LinkedHashMap<>();
 
     private Claimants(PlannedDag dag, Map<Object, Owner> described) {
         this.dag = dag;
+        this.marks = new Marks(dag);
         this.described = described;
     }
 
@@ -140,7 +142,7 @@ final class Claimants {
                 List.of(),
                 PLAIN_FORM,
                 codeOf(settings, ""),
-                List.of(handler));
+                settings.isKeyed() ? marks.of(vertex, handler) : List.of(handler));
     }
 
     /** It is recognised by the bounded sources that it takes in. */
@@ -159,8 +161,9 @@ final class Claimants {
         boolean isShared =
                 dag.vertices().stream().map(this::nameOf).filter(name::equals).count() > 1;
         String id = isShared || DEFAULT_NAME.matcher(name).matches() ? "" : name;
-        List<String> marks = kind == Kind.STEP ? List.of(StageStates.markOf(dag.plan.transformOf(vertex))) : List.of();
-        return new Owner(kind, name, id, shape, subjects, "", "", marks);
+        List<String> own =
+                kind == Kind.STEP ? marks.of(vertex, StageStates.markOf(dag.plan.transformOf(vertex))) : List.of();
+        return new Owner(kind, name, id, shape, subjects, "", "", own);
     }
 
     /** Without the number that Jet gives to stages of the same name, in their order. */

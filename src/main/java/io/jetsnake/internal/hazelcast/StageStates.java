@@ -66,12 +66,19 @@ public final class StageStates {
     /** The types of its functions, and the methods that they refer to. A lambda's own name changes with its neighbours. */
     public static String markOf(@Nullable Object stage) {
         return stage instanceof Transform transform && hasState(transform)
-                ? lambdasOf(transform)
-                        .filter(lambda -> !lambda.getCapturingClass().startsWith("com/hazelcast/"))
+                ? usersLambdasOf(transform)
                         .map(lambda -> lambda.getImplMethodName().replaceFirst("^lambda\\$.*", "")
                                 + lambda.getInstantiatedMethodType())
                         .collect(Collectors.joining(" "))
                 : "";
+    }
+
+    /** Those of a stage that maps, filters or has state. Any other has none. */
+    public static Stream<SerializedLambda> usersLambdasOf(@Nullable Object stage) {
+        return stage instanceof Transform transform && (hasState(transform) || isStateless(transform))
+                ? lambdasOf(transform)
+                        .filter(lambda -> !lambda.getCapturingClass().startsWith("com/hazelcast/"))
+                : Stream.empty();
     }
 
     /** Whether it reads an event journal of the cluster that it runs in. */

@@ -12,6 +12,7 @@ import io.jetsnake.internal.checkpoint.Matching;
 import io.jetsnake.internal.checkpoint.Slot;
 import io.jetsnake.internal.checkpoint.StartOptions;
 import io.jetsnake.internal.checkpoint.Takeover;
+import io.jetsnake.internal.versions.VersionStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -93,6 +94,11 @@ public final class CheckpointedJobs {
         if (wasRunning && verdict != null && verdict.id().isEmpty()) {
             throw new Failure("the job's last checkpoint has failed, so it is only suspended: " + verdict.failure()
                     + ". Resume it, or stop it again to end it with the checkpoint before");
+        }
+        if (JobMetadata.of(hazelcast, job.getId()).containsKey(VersionStore.UNSAVED)) {
+            throw new Failure(
+                    "the job was updated while it was suspended, and no checkpoint has that yet. Resume it first,"
+                            + " or cancel it to give the update up");
         }
         StreamJobs.cancel(job);
         return plan == null

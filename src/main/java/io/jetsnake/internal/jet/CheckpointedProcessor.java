@@ -36,6 +36,7 @@ final class CheckpointedProcessor extends Wrapper {
     private final int slot;
     private final Share share;
     private final boolean commits;
+    private final @Nullable KeyedProcessor keyed;
     private final ChangeOutbox changes;
 
     private Queue<Queue<byte[]>> unrestored = new ArrayDeque<>();
@@ -55,6 +56,7 @@ final class CheckpointedProcessor extends Wrapper {
         this.slot = slot;
         this.share = checkpoints.plan.shares().get(slot);
         this.commits = commits();
+        this.keyed = innermost() instanceof KeyedProcessor own ? own : null;
         this.changes = new ChangeOutbox(slot);
         checkpoints.join(this);
     }
@@ -67,7 +69,7 @@ final class CheckpointedProcessor extends Wrapper {
     /** Jet lets this take its time. And a file sink of Jet's that is closed before its restore deletes its pending files. */
     @Override
     protected void initWrapper(Outbox outbox, Context context) {
-        if (innermost() instanceof KeyedProcessor keyed) {
+        if (keyed != null) {
             keyed.saveChangesTo(changes, checkpoints.saved().takeKeys(share.restored(), context.processorPartitions()));
         }
         // A processor that finishes a restore without any entries may take its own initial values for restored ones.
@@ -89,7 +91,7 @@ final class CheckpointedProcessor extends Wrapper {
 
     @Override
     public boolean tryProcess() {
-        return isReady() && super.tryProcess();
+        return isReady() ? super.tryProcess() : keyed != null; // A barrier may come in meanwhile.
     }
 
     @Override
@@ -124,7 +126,7 @@ final class CheckpointedProcessor extends Wrapper {
         attempt = attempt == null ? checkpoints.attempt(++count) : attempt;
         changes.begin(attempt);
         entriesInCall = 0;
-        awaitsPrepare = isReady() && super.saveToSnapshot();
+        awaitsPrepare = (maySaveEarly() || isReady()) && super.saveToSnapshot();
         return awaitsPrepare;
     }
 
@@ -157,6 +159,11 @@ final class CheckpointedProcessor extends Wrapper {
     @Override
     public boolean finishSnapshotRestore() {
         return true;
+    }
+
+    /** One that is still taking in its keys has changed none. So the first snapshot, and the wait for the next, begin at once. */
+    private boolean maySaveEarly() {
+        return keyed != null && keyed.isTakingKeysIn() && !changes.needsAllKeys();
     }
 
     private boolean isReady() {

@@ -18,6 +18,7 @@ import io.jetsnake.internal.checkpoint.Slot;
 import io.jetsnake.internal.control.JobEvents;
 import io.jetsnake.internal.hazelcast.SnapshotCodec;
 import io.jetsnake.internal.jet.PartReports.Verdict;
+import io.jetsnake.internal.versions.VersionStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -183,7 +184,9 @@ final class Committer {
                 .toList();
         runs.hasCommitted(
                 attempt, checkpoint, tallies.stream().map(Tally::liveBytes).toList());
-        metrics.put(BYTES, checkpoint.bytes());
+        if (metrics.put(BYTES, checkpoint.bytes()) == null) { // It is this execution's first.
+            JobMetadata.of(context).delete(VersionStore.UNSAVED);
+        }
         metrics.put(
                 WRITTEN,
                 segmentBytes()

@@ -33,6 +33,8 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     /** A snapshot's copy of a key has a backup on another member, for which this one keeps one in turn. */
     private static final int COPIES_IN_A_SNAPSHOT = 2;
 
+    private static final int KEYS_RESTORED_AT_ONCE = 8192;
+
     private static final String MORE_HEAP = "Give the members more heap with -Xmx in JAVA_OPTS, or add members. To keep"
             + " fewer keys, clear them in the handler, or give the state a time to live";
 
@@ -48,6 +50,7 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
     private @Nullable PartitionService partitionService;
     private @Nullable CarefulOutbox outbox;
     private @Nullable ChangeOutbox changes;
+    private SavedEntries.@Nullable Keys unrestored;
     private long savedBytes;
     private long lastSavedBytes;
     private boolean inputWaiting;
@@ -87,20 +90,18 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
         }
     }
 
-    /** In a job with checkpoints, its changed keys go there and not to Jet's outbox. It starts with these keys and states. */
-    void saveChangesTo(ChangeOutbox target, Queue<Queue<byte[]>> saved) {
+    /**
+     * In a job with checkpoints, its changed keys go there and not to Jet's outbox. It takes the saved ones in as it finishes its
+     * restore. Meanwhile it can already save a snapshot that needs only changes.
+     */
+    void saveChangesTo(ChangeOutbox target, SavedEntries.Keys saved) {
         changes = target;
-        operator.snapshots().saveChangesOnly();
-        try {
-            for (Queue<byte[]> keys; (keys = saved.poll()) != null; ) {
-                while (!keys.isEmpty()) {
-                    operator.snapshots().restoreUnchanged(keys.remove(), keys.remove());
-                    heap.holds(operator.heapBytes());
-                }
-            }
-        } catch (Failure e) {
-            throw stage.explained(e);
-        }
+        unrestored = saved.count() == 0 ? null : saved;
+        operator.snapshots().saveChangesOnly(saved.count());
+    }
+
+    boolean isTakingKeysIn() {
+        return unrestored != null;
     }
 
     /** Gets a key's stored value after the last batch that was answered. Any thread may ask. */
@@ -173,6 +174,9 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
 
     @Override
     public boolean saveToSnapshot() {
+        if (unrestored != null) {
+            return operator.snapshots().saveUnchanged(this, unrestored.count(), unrestored.bytes());
+        }
         boolean saved = completed || explaining(() -> operator.save(this));
         if (saved) {
             lastSavedBytes = savedBytes;
@@ -198,6 +202,10 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
 
     @Override
     public boolean finishSnapshotRestore() {
+        if (unrestored != null && !explaining(this::restoreSomeKeys)) {
+            return false;
+        }
+        unrestored = null;
         operator.finishRestore();
         return true;
     }
@@ -253,6 +261,21 @@ final class KeyedProcessor extends WorkerProcessor implements KeyedOperator.Outl
             throw new Failure(
                     "the snapshot has another kind of stage under this name. Give this one another with setName");
         }
+    }
+
+    /** Returns true once it has all. */
+    private boolean restoreSomeKeys() {
+        Queue<Queue<byte[]>> queues = requireNonNull(unrestored).queues();
+        for (int left = KEYS_RESTORED_AT_ONCE; left > 0 && !queues.isEmpty(); left--) {
+            Queue<byte[]> keys = queues.element();
+            if (keys.isEmpty()) {
+                queues.remove();
+            } else {
+                operator.snapshots().restoreUnchanged(keys.remove(), keys.remove());
+                heap.holds(operator.heapBytes());
+            }
+        }
+        return queues.isEmpty();
     }
 
     private void takeInitialState(Inbox inbox) {

@@ -31,6 +31,9 @@ final class SavedEntries {
             "the checkpoint's state", "Give the members more heap with -Xmx in JAVA_OPTS, or add members");
     private long bytes;
 
+    /** One processor's keys of a stateful Python stage, in queues of keys and states by turns, and the bytes of those. */
+    record Keys(Queue<Queue<byte[]>> queues, long count, long bytes) {}
+
     /** Each entry is its key and then its value. */
     private final class OfSlot {
         final List<byte[]> broadcast = new ArrayList<>();
@@ -38,6 +41,8 @@ final class SavedEntries {
 
         /** Those of its runs, which are not in Hazelcast's serialization. */
         final List<Queue<byte[]>> keys = queues();
+
+        final long[] keyBytes = new long[codec.partitionCount()];
     }
 
     SavedEntries(SnapshotCodec codec, int[] memberPartitions) {
@@ -56,13 +61,15 @@ final class SavedEntries {
     }
 
     synchronized void addKeys(int slot, MergedRuns runs, BooleanSupplier isCancelled) {
-        List<Queue<byte[]>> keys = of(slot).keys;
+        OfSlot own = of(slot);
         while (runs.next() && !isCancelled.getAsBoolean()) {
             if (!runs.isRemoved()) {
                 byte[] key = runs.key();
                 int partition = codec.partitionOf(codec.write(key));
                 if (ownPartitions.get(partition)) {
-                    keep(keys.get(partition), key, runs.state());
+                    byte[] state = runs.state();
+                    keep(own.keys.get(partition), key, state);
+                    own.keyBytes[partition] += key.length + state.length;
                 }
             }
         }
@@ -75,9 +82,13 @@ final class SavedEntries {
         return taken;
     }
 
-    /** The same for a stateful Python stage's keys and states. */
-    synchronized Queue<Queue<byte[]>> takeKeys(int slot, int[] partitions) {
-        return take(of(slot).keys, partitions);
+    synchronized Keys takeKeys(int slot, int[] partitions) {
+        OfSlot own = of(slot);
+        Queue<Queue<byte[]>> queues = take(own.keys, partitions);
+        return new Keys(
+                queues,
+                queues.stream().mapToLong(Queue::size).sum() / 2,
+                IntStream.of(partitions).mapToLong(each -> own.keyBytes[each]).sum());
     }
 
     private static Deque<Queue<byte[]>> take(List<Queue<byte[]>> byPartition, int[] partitions) {

@@ -65,7 +65,10 @@ final class SnapshotFormat {
         byte[] pickledTimers = take(in);
         Object value = switch (in.get()) {
             case INTEGER -> {
-                BigInteger number = new BigInteger(requireNonNull(bytes));
+                if (requireNonNull(bytes).length == Long.BYTES) {
+                    yield ByteBuffer.wrap(bytes).getLong();
+                }
+                BigInteger number = new BigInteger(bytes);
                 yield number.bitLength() < Long.SIZE ? (Object) number.longValue() : number;
             }
             case DOUBLE -> ByteBuffer.wrap(requireNonNull(bytes)).getDouble();

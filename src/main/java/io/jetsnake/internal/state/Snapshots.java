@@ -44,8 +44,9 @@ public final class Snapshots {
         this.isOurs = isOurs;
     }
 
-    /** From now on, a snapshot gets only the keys that have changed since the last. It is for before any key is restored. */
-    public void saveChangesOnly() {
+    /** From now on, a snapshot gets only the keys that have changed since the last. It is for an empty table, to which so many will be restored. */
+    public void saveChangesOnly(long keys) {
+        table.expect(keys);
         table.changes = new ChangedKeys();
     }
 
@@ -80,6 +81,11 @@ public final class Snapshots {
                         Math.max(restored.latest(), read.latest()));
     }
 
+    /** For after the clocks and before the last key is restored. The numbers are those of all keys that are. */
+    public boolean saveUnchanged(Sink sink, long keys, long bytes) {
+        return end(sink, keys, bytes, restoredWatermark(), restoredLatest());
+    }
+
     long restoredWatermark() {
         return restored == null ? Entry.NO_TIME : restored.watermark();
     }
@@ -89,11 +95,13 @@ public final class Snapshots {
     }
 
     boolean save(Sink sink, long watermark, long latest) {
+        return (clocks != null || saveKeys(sink))
+                && end(sink, table.size(), table.bytes() + table.size() * SnapshotFormat.FIXED_SIZE, watermark, latest);
+    }
+
+    private boolean end(Sink sink, long keys, long bytes, long watermark, long latest) {
         if (clocks == null) {
-            if (!saveKeys(sink)) {
-                return false;
-            }
-            sink.endKeys(table.size(), table.bytes() + table.size() * SnapshotFormat.FIXED_SIZE);
+            sink.endKeys(keys, bytes);
             clocks = SnapshotFormat.write(new SnapshotFormat.Clocks(hasEventTime, watermark, latest));
         }
         if (!sink.offerClocks(clocks)) {

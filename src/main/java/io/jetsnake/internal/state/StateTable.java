@@ -18,7 +18,7 @@ final class StateTable {
     final TimerQueue timerQueue = new TimerQueue();
     final WorkerCache cache;
 
-    private final Map<Key, KeyState> states = new HashMap<>();
+    private Map<Key, KeyState> states = new HashMap<>();
 
     /** A key's place moves only when it is reached, so that an item costs nothing here. */
     private final TreeSet<KeyState> expiring = new TreeSet<>(
@@ -38,6 +38,11 @@ final class StateTable {
     StateTable(long timeToLive, long cacheSize) {
         this.timeToLive = timeToLive;
         this.cache = new WorkerCache(cacheSize);
+    }
+
+    /** For while it is empty. Growing step by step would take a third of a restore's time. */
+    void expect(long count) {
+        states = new HashMap<>((int) Math.min(Integer.MAX_VALUE, count * 4 / 3 + 1));
     }
 
     /** Those with a value or a timer. */

@@ -146,7 +146,10 @@ public final class Remote {
             long execution = seen.execution;
             Request first = seen.requests.get(0);
             String obstacle = first.kind().bringsCode() && !seen.committed ? prepare(first.id(), seen) : null;
-            store.change(state -> state.decideAtOnce(execution, first.id(), obstacle));
+            RolloutState decided = store.change(state -> state.decideAtOnce(execution, first.id(), obstacle));
+            if (!decided.current.revision().equals(seen.current.revision())) {
+                store.markUnsaved();
+            }
         }
     }
 

@@ -48,6 +48,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class VersionStore {
     private static final String PREFIX = "jetsnake.versions.";
+
+    /** In the job's metadata from an update of a suspended job until the next checkpoint. */
+    public static final String UNSAVED = "jetsnake.unsaved.update.1";
+
     private static final String ROLLOUT_STATE = "ledger";
     private static final String FILE = "file.";
     private static final int CHUNK_SIZE = 1 << 20;
@@ -99,6 +103,10 @@ public final class VersionStore {
                 return state;
             }
         }
+    }
+
+    void markUnsaved() {
+        metadata.get().put(UNSAVED, true);
     }
 
     StageSettings settings(String revision) {

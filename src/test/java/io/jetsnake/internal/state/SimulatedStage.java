@@ -68,7 +68,7 @@ final class SimulatedStage implements AutoCloseable {
     /** As in a job with checkpoints. */
     void restoreAndSaveChanges(Snapshot snapshot) {
         checkpoint = new HashMap<>();
-        flows.forEach(flow -> flow.snapshots().saveChangesOnly());
+        flows.forEach(flow -> flow.snapshots().saveChangesOnly(0));
         for (byte[][] entry : snapshot.keys) {
             flows.get(ownerOf(entry[0])).snapshots().restoreUnchanged(entry[0], entry[1]);
             checkpoint.put(new Key(entry[0]), entry[1]);

@@ -1,0 +1,100 @@
+package io.jetsnake.internal.dag;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.hazelcast.jet.core.Vertex;
+import io.jetsnake.internal.Sha256;
+import io.jetsnake.internal.hazelcast.JetPlan;
+import io.jetsnake.internal.hazelcast.StageStates;
+import io.jetsnake.internal.jet.StageMetaSupplier;
+import io.jetsnake.internal.spec.Setting;
+import io.jetsnake.internal.spec.StageSettings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.lang.invoke.SerializedLambda;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds what tells a Java pipeline's stateful stage from its look-alikes: the names, functions and values around it. */
+final class Marks {
+    /** So short that it gives away nothing of a password that a function has captured. */
+    private static final int DIGITS = 6;
+
+    private final PlannedDag dag;
+    private final Map<String, String> classes = new HashMap<>();
+
+    Marks(PlannedDag dag) {
+        this.dag = dag;
+    }
+
+    /** The stage's own mark, and then the others. */
+    List<String> of(Vertex stage, String own) {
+        List<String> marks = new ArrayList<>();
+        for (Vertex vertex : dag.upstream(List.of(stage), edge -> true)) {
+            wordsOf(vertex).forEach(word -> marks.add("after " + word));
+            codeOf(vertex).forEach(marks::add);
+        }
+        dag.downstream(List.of(stage), edge -> true).stream()
+                .flatMap(Marks::wordsOf)
+                .forEach(word -> marks.add("before " + word));
+        Stream<String> others = marks.stream()
+                .map(mark -> hashOf(mark.getBytes(UTF_8)).substring(0, DIGITS))
+                .sorted();
+        return Stream.concat(Stream.of(own), others).toList();
+    }
+
+    /** Jet numbers stages of one name in their order, and lists those that it has fused. */
+    private static Stream<String> wordsOf(Vertex vertex) {
+        return Stream.of(vertex.getName().replaceFirst("(?<=\\D)-\\d+$", "").split("[(), ]+"));
+    }
+
+    private Stream<String> codeOf(Vertex vertex) {
+        StageMetaSupplier python = dag.pythonStage(vertex);
+        if (python == null) {
+            return StageStates.usersLambdasOf(dag.plan.transformOf(vertex)).flatMap(this::describe);
+        }
+        StageSettings settings = python.settings();
+        List<String> code = new ArrayList<>();
+        code.add(settings.get(Setting.HANDLER_MODULE) + "." + settings.get(Setting.HANDLER_FUNCTION));
+        settings.get(Setting.VARIABLES).forEach((name, value) -> code.add(name + "=" + value));
+        settings.get(Setting.PARAMETERS).forEach((name, value) -> code.add(name + "=" + hashOf(value)));
+        List<SerializedLambda> key =
+                JetPlan.lambdasIn(settings.find(Setting.KEY_FN).orElse(null));
+        return Stream.concat(code.stream(), key.stream().flatMap(this::describe));
+    }
+
+    /** A lambda's name is only its number in its class, so it counts for as long as that class is the same. */
+    private Stream<String> describe(SerializedLambda lambda) {
+        String owner = lambda.getImplMethodName().startsWith("lambda$")
+                ? classes.computeIfAbsent(lambda.getImplClass(), Marks::hashOfClass)
+                : lambda.getImplClass();
+        Stream<String> captured = IntStream.range(0, lambda.getCapturedArgCount())
+                .mapToObj(lambda::getCapturedArg)
+                .filter(value -> value instanceof String
+                        || value instanceof Number
+                        || value instanceof Boolean
+                        || value instanceof Enum)
+                .map(value -> "with " + value);
+        return Stream.concat(Stream.of(owner + "." + lambda.getImplMethodName()), captured);
+    }
+
+    private static String hashOfClass(String name) {
+        try (InputStream file = Thread.currentThread().getContextClassLoader().getResourceAsStream(name + ".class")) {
+            return file == null ? name : hashOf(file.readAllBytes());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static String hashOf(byte[] bytes) {
+        MessageDigest digest = Sha256.newDigest();
+        digest.update(bytes);
+        return Sha256.hex(digest);
+    }
+}
