@@ -38,6 +38,7 @@ KAFKA_COMMITS = "internal.kafka.TopicWriter.commit"
 KAFKA_HAS_COMMITTED = "internal.kafka.Recovery.noteCommit"
 FILES_ARE_COMMITTED = "client.member.StreamFile.keyOf"
 PRUNING = "internal.checkpoint.CommitLog.delete"
+COMPACTION = "internal.checkpoint.Compaction.write"
 DIRECTORY_IS_TAKEN = "internal.checkpoint.Notes.write"
 RECOVERY_HAS_SENT_AGAIN = "internal.kafka.Recovery.commitInPlaceOf"
 
@@ -54,6 +55,7 @@ EVERY_STEP = [
     (KAFKA_HAS_COMMITTED, 4),
     (FILES_ARE_COMMITTED, 4),
     (PRUNING, 2),
+    (COMPACTION, 2),
 ]
 AT_RANDOM = (None, 0)
 
@@ -164,7 +166,7 @@ def kill_everything(members, jet):
         EVERY_STEP[:4],
         EVERY_STEP[4:8],
         [*EVERY_STEP[8:], AT_RANDOM],
-        pytest.param((EVERY_STEP + [AT_RANDOM] * 14) * 4, marks=pytest.mark.soak),
+        pytest.param((EVERY_STEP + [AT_RANDOM] * 13) * 4, marks=pytest.mark.soak),
     ],
 )
 def test_the_output_is_exact_when_every_process_is_killed_again_and_again(broker, tmp_path, steps):

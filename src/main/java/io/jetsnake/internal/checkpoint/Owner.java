@@ -103,6 +103,11 @@ public record Owner(
         return surplus.values().stream().mapToInt(Math::abs).sum();
     }
 
+    /** Whether it has all of the other's marks and more, as a later step on the same branch does. */
+    boolean goesOnFrom(Owner other) {
+        return marks.size() > other.marks.size() && distanceTo(other) == marks.size() - other.marks.size();
+    }
+
     boolean sharesSubjectWith(Owner other) {
         return subjects.equals(other.subjects) || !Collections.disjoint(subjects, other.subjects);
     }

@@ -115,9 +115,13 @@ final class Pairing {
         return IntStream.range(0, slots.size()).allMatch(other -> {
             Owner otherWas = old.get(slots.get(other)).owner();
             Owner otherIs = ownerOf(alike.get(other));
-            return was.distanceTo(otherWas) == 0
-                    || was.distanceTo(is) + otherWas.distanceTo(otherIs)
-                            < was.distanceTo(otherIs) + otherWas.distanceTo(is);
+            int gain = was.distanceTo(otherIs)
+                    + otherWas.distanceTo(is)
+                    - was.distanceTo(is)
+                    - otherWas.distanceTo(otherIs);
+            boolean keepsOrder = (was.goesOnFrom(otherWas) && is.goesOnFrom(otherIs))
+                    || (otherWas.goesOnFrom(was) && otherIs.goesOnFrom(is));
+            return was.distanceTo(otherWas) == 0 || gain > 0 || (gain == 0 && keepsOrder);
         });
     }
 
