@@ -196,8 +196,10 @@ def test_state_stays_with_its_step_when_others_come_go_or_change_places(feed, je
 def test_steps_that_differ_only_in_values_are_told_apart_by_those_or_refused(feed, jet):
     def above(*limits, checked=False):
         numbers = feed.read(jet).filter(bool) if checked else feed.read(jet)
+        run_id = uuid.uuid4().hex
         one, other = (
-            numbers.filter(lambda n, limit=limit: n > limit).key_by(lambda n: 0).map_stateful(count) for limit in limits
+            numbers.filter(lambda n, limit=limit: run_id and n > limit).key_by(lambda n: 0).map_stateful(count)
+            for limit in limits
         )
         return one.union(other)
 
@@ -205,7 +207,7 @@ def test_steps_that_differ_only_in_values_are_told_apart_by_those_or_refused(fee
     stopped_with(feed, above(10, 0), 1)
     stopped_with(feed, above(10, 0, checked=True), 1)
     assert feed.output()[4:] == [4, 5]
-    for unclear in (above(0, 10), above(5, 20, checked=True)):
+    for unclear in (above(0, 10), above(5, 20, checked=True), above(0, 5, checked=True)):
         with pytest.raises(jetsnake.JobError, match="no certain owner"):
             feed.start(unclear)
     stopped_with(feed, above(20, 0, checked=True), 1)
@@ -289,6 +291,7 @@ def test_checkpoints_are_pruned_private_listed_copied_and_deleted(feed, jet, che
     feed.send(pay("a", 1), pay("b", 2))
     job = feed.start(totals(feed, jet, id="totals"), name)
     feed.output(2)
+    until(lambda: job.metrics().get("jetsnake checkpoints", {}).get("pythonCheckpoints", 0) > 10)
     assert "seems to be using" in checkpoints("delete", name).stderr
     last = job.stop()
 
@@ -302,6 +305,11 @@ def test_checkpoints_are_pruned_private_listed_copied_and_deleted(feed, jet, che
     own = [path for path in checkpoint_dir.rglob("*") if not path.name.startswith(".")]
     assert {stat.S_IMODE(path.stat().st_mode) for path in own} == {0o700, 0o600}
 
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project/.gitignore").write_text("build\n")
+    assert checkpoints("copy", name, tmp_path / "project").returncode == 0
+    assert checkpoints("delete", tmp_path / "project").returncode == 0
+    assert os.listdir(tmp_path / "project") == [".gitignore"]
     assert checkpoints("copy", name, tmp_path / "copy").stdout == f"{tmp_path / 'copy'}\n"
     assert "already" in checkpoints("copy", name, tmp_path / "copy").stderr
     assert "would go on from" in checkpoints("delete", name, "--number", last.number).stderr
@@ -409,10 +417,12 @@ def test_an_update_lasts_until_the_submitted_code_changes_and_leaves_no_password
             return [factor * number, os.environ.get("MODE"), os.environ["DB_PASSWORD"]]
 
         env = {"DB_PASSWORD": password, "SECRET_KEY": password}
-        return {"function": score, "updatable": True, "version": "v1", "env": env}
+        parameters = {"database": f"postgresql://app:{password}@127.0.0.1/db"}
+        return {"function": score, "updatable": True, "version": "v1", "env": env, "parameters": parameters}
 
     job = feed.start(feed.read(jet).map(**scoring(1)))
-    job.update(scoring(10)["function"], version="v2", env={"MODE": "new", "DB_PASSWORD": second, "SECRET_KEY": second})
+    env, login = {"MODE": "new", "DB_PASSWORD": second, "SECRET_KEY": second}, f"postgresql://app:{second}@127.0.0.1/db"
+    job.update(scoring(10)["function"], version="v2", env=env, parameters={"database": login})
     job.suspend()
     job.update(scoring(100)["function"], version="v3")
     with pytest.raises(jetsnake.JobError, match="updated while it was suspended"):
@@ -457,6 +467,8 @@ def test_in_memory_nothing_is_written_and_nothing_goes_on(tmp_path, checkpoint_d
         with pytest.raises(jetsnake.JobError, match="has no checkpoints, so its state would be lost"):
             feed.start(totals(feed, jet), replace=True)
         job.suspend()
+        with pytest.raises(jetsnake.JobError, match="has no checkpoints, so its state would be lost"):
+            feed.start(totals(feed, jet), replace=True)
         job.resume()
         feed.send(pay("a", 1))
         assert feed.output(2) == [["a", 1], ["a", 2]]

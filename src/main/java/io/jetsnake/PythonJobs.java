@@ -13,6 +13,7 @@ import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.dag.CheckpointedStart;
 import io.jetsnake.internal.dag.DagHook;
 import io.jetsnake.internal.jet.CheckpointedJobs;
+import io.jetsnake.internal.jet.JobStops;
 import io.jetsnake.internal.jet.StreamJobs;
 import io.jetsnake.internal.project.Archive;
 import io.jetsnake.internal.project.ClassPath;
@@ -76,7 +77,7 @@ public final class PythonJobs {
      */
     public static Optional<Checkpoint> stop(HazelcastInstance hazelcast, Job job) {
         try {
-            return Checkpoint.of(CheckpointedJobs.stop(hazelcast, job, StreamJobs.MAX_SUSPENSION_TIME));
+            return Checkpoint.of(CheckpointedJobs.stop(hazelcast, job, JobStops.MAX_SUSPENSION_TIME));
         } catch (Failure e) {
             throw new JetException("The job cannot be stopped: " + e.getMessage());
         }

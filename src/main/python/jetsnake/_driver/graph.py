@@ -28,8 +28,8 @@ class Step:
     """A fingerprint of its code, if it has versions or columns that a checkpoint keeps for that code alone."""
     mark: str = ""
     """A fingerprint of its function's text alone, which tells it from steps of the same name."""
-    values: str = ""
-    """A digest of the plain values that its function holds, which tells it from steps with the same text."""
+    values: tuple[str, ...] = ()
+    """The plain values that its function holds, as ``name=value``. They tell it from steps with the same text."""
 
 
 @dataclass(frozen=True)

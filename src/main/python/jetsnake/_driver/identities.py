@@ -17,6 +17,8 @@ from jetsnake._driver.graph import Keyed, Node, Source, Step
 from jetsnake._driver.own_modules import is_the_programs
 from jetsnake._operators.state_forms import form_of
 
+_MAX_PLAIN_SIZE = 256
+
 
 def of_kafka(source: Source) -> dict[str, Any]:
     topics = source.arguments["topics"]
@@ -67,21 +69,24 @@ def fingerprint(*code: object) -> str:
     return digest.hash.hexdigest()
 
 
-def marks_in(code: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, str]:
+def marks_in(code: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
     """The ``mark`` and the ``values`` of a step. Steps that are made in a loop differ only in their values."""
-    held = [*args, *kwargs.values()]
+    held: list[tuple[object, object]] = [*enumerate(args), *kwargs.items()]
     while isinstance(code, functools.partial):
-        held += [*code.args, *code.keywords.values()]
+        held += [*enumerate(code.args), *code.keywords.items()]
         code = code.func
     code = inspect.unwrap(code) if isinstance(code, FunctionType) else code
     if isinstance(code, FunctionType):
-        for cell in code.__closure__ or ():
+        text = code.__code__
+        for name, cell in zip(text.co_freevars, code.__closure__ or ()):
             with contextlib.suppress(ValueError):  # Its variable has no value yet.
-                held.append(cell.cell_contents)
-        held += [*(code.__defaults__ or ()), *(code.__kwdefaults__ or {}).values()]
+                held.append((name, cell.cell_contents))
+        held += zip(reversed(text.co_varnames[: text.co_argcount]), reversed(code.__defaults__ or ()))
+        held += [*(code.__kwdefaults__ or {}).items(), *(("constant", each) for each in text.co_consts)]
     elif not isinstance(code, type):
-        held += getattr(code.__self__ if isinstance(code, MethodType) else code, "__dict__", {}).values()
-    return {"mark": fingerprint(getattr(code, "__code__", None)), "values": _short(list(filter(_is_plain, held)))}
+        held += getattr(code.__self__ if isinstance(code, MethodType) else code, "__dict__", {}).items()
+    values = tuple(f"{name}={value!a}" for name, value in held if _is_plain(value))
+    return {"mark": fingerprint(getattr(code, "__code__", None)), "values": values}
 
 
 def _owner(kind: str, name: str, given_id: str, shape: str, subjects: Sequence[str] = ()) -> dict[str, Any]:
@@ -95,22 +100,20 @@ def _steps_in(nodes: Iterable[Node]) -> list[Step]:
 
 
 def _marks_of(own: Sequence[Step], branch: Sequence[Step]) -> list[str]:
-    """A step whose function or values have changed still has the marks of what has not."""
-    others = [parts for step in branch for parts in ([step.name], [step.name, step.mark], [step.name, step.values])]
-    return [_short([(step.name, step.mark) for step in own], 64), *map(_short, others)]
-
-
-def _short(value: object, digits: int = 6) -> str:
-    """By default so short that it gives away nothing of a password that a function has captured."""
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:digits]
+    """A step whose function or values have changed still has the marks of what has not. Java hashes them."""
+    others = [mark for step in branch for mark in (step.name, f"{step.name} {step.mark}", *step.values)]
+    return [fingerprint(ascii([(step.name, step.mark) for step in own])), *others]
 
 
 def _is_plain(value: object) -> bool:
+    """Anything large is data, and not what steps are told apart by."""
     if type(value) is tuple:
-        return all(map(_is_plain, value))
-    if type(value) is int:  # Python refuses to write a very long one.
-        return value.bit_length() <= 1024
-    return value is None or type(value) in (str, float, bool)
+        return len(value) <= _MAX_PLAIN_SIZE and all(type(each) is not tuple and _is_plain(each) for each in value)
+    if type(value) is str:
+        return len(value) <= _MAX_PLAIN_SIZE
+    return (
+        value is None or type(value) in (float, bool) or (type(value) is int and value.bit_length() <= _MAX_PLAIN_SIZE)
+    )
 
 
 class _Digest:

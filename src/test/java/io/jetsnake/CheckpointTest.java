@@ -152,7 +152,10 @@ class CheckpointTest extends WithOwnMember {
         send(List.of("z 0 0"), "a=4", "b=3", "c=2");
         PythonJobs.stop(member(), job);
 
-        assertThatThrownBy(() -> start(branches.apply("efa"), checkpoints())).hasMessageContaining("no certain owner");
+        for (String unclear : List.of("efa", "abe")) {
+            assertThatThrownBy(() -> start(branches.apply(unclear), checkpoints()))
+                    .hasMessageContaining("no certain owner");
+        }
         start(branches.apply("eab"), checkpoints());
         send(List.of("z 0 0"), "a=5", "b=4", "e=3");
     }

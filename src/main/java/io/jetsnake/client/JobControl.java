@@ -7,8 +7,8 @@ import com.hazelcast.jet.core.JobStatus;
 import com.hazelcast.jet.core.metrics.JobMetrics;
 import io.jetsnake.internal.Deadline;
 import io.jetsnake.internal.Failure;
+import io.jetsnake.internal.jet.JobStops;
 import io.jetsnake.internal.jet.QueuedBytes;
-import io.jetsnake.internal.jet.StreamJobs;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 
@@ -47,7 +47,7 @@ public final class JobControl {
     /** Returns once the job has cleaned up after itself. */
     public static void cancel(Job job) {
         try {
-            StreamJobs.cancel(job);
+            JobStops.cancel(job);
         } catch (Failure e) {
             throw new RunFailedException(String.valueOf(e.getMessage()));
         }

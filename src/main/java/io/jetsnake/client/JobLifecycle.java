@@ -8,6 +8,7 @@ import com.hazelcast.jet.core.JobSuspensionCause;
 import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.jet.CheckpointedJobs;
 import io.jetsnake.internal.jet.JobMetadata;
+import io.jetsnake.internal.jet.JobStops;
 import io.jetsnake.internal.jet.StreamJobs;
 import java.time.Duration;
 import java.util.Optional;
@@ -27,7 +28,7 @@ public final class JobLifecycle {
         checkKeepsState(job);
         activeStatusOf(job);
         try {
-            StreamJobs.suspend(job, StreamJobs.MAX_SUSPENSION_TIME);
+            JobStops.suspend(job, JobStops.MAX_SUSPENSION_TIME);
         } catch (Failure e) {
             throw new RunFailedException(String.valueOf(e.getMessage()));
         }

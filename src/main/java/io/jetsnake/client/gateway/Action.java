@@ -10,7 +10,7 @@ import io.jetsnake.client.RunFailedException;
 import io.jetsnake.client.member.Chunks;
 import io.jetsnake.client.plan.PlanRun;
 import io.jetsnake.internal.Threads;
-import io.jetsnake.internal.jet.StreamJobs;
+import io.jetsnake.internal.jet.JobStops;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ServerSocket;
@@ -105,7 +105,7 @@ final class Action {
     }
 
     void awaitEnd() throws InterruptedException {
-        if (!ended.await(StreamJobs.CANCEL_MINUTES, MINUTES)) {
+        if (!ended.await(JobStops.CANCEL_MINUTES, MINUTES)) {
             throw new RunFailedException("a cancelled job has not ended");
         }
     }

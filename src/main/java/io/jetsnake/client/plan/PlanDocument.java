@@ -107,7 +107,9 @@ public final class PlanDocument {
     /** Null for a node that has nothing in a checkpoint, or whose vertex tells of that itself. */
     @Nullable
     Owner owner() {
-        return fields.containsKey("owner") ? Owner.read(new Document(get("owner"))) : null;
+        return fields.containsKey("owner")
+                ? Owner.read(new Document(get("owner"))).withHashedMarks()
+                : null;
     }
 
     Owner journal() {

@@ -112,7 +112,7 @@ public final class CheckpointFiles implements AutoCloseable {
         store.close();
     }
 
-    private String pathOf(String name) {
+    String pathOf(String name) {
         return name.isEmpty() ? location : location + "/" + name;
     }
 

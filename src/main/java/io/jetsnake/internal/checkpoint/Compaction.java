@@ -5,9 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntFunction;
 
-/** Chooses neighbouring {@link Run}s, and merges them into one, so that a slot's files stay in proportion to its state. */
+/** One merge of neighbouring {@link Run}s into one. Merges keep a slot's files in proportion to its state. */
 final class Compaction {
     /** A run is merged with the later ones once they are so many times its size. Each key is thus rewritten only a few times. */
     private static final int GROWTH = 3;
@@ -18,12 +17,19 @@ final class Compaction {
     /** All runs are merged once they take so many times what one would. */
     private static final int MAX_WASTE = 2;
 
-    /** For the segments that a merge holds at a time, which are one of each run. */
-    private static final int MAX_HELD_BYTES = 8 * PartWriter.SEGMENT_BYTES;
+    private final CheckpointFiles files;
+    private final String prefix;
+    private final BooleanSupplier isCancelled;
+    private int written;
 
-    private Compaction() {}
+    /** The names of its files begin with the prefix. */
+    Compaction(CheckpointFiles files, String prefix, BooleanSupplier isCancelled) {
+        this.files = files;
+        this.prefix = prefix;
+        this.isCancelled = isCancelled;
+    }
 
-    /** The runs that are due to be merged; none if no merge would pay. */
+    /** The latest runs, as far back as a merge pays. There may be none. */
     static List<Run> choose(List<Run> runs, long liveBytes) {
         int from = runs.size();
         long later = 0;
@@ -33,34 +39,29 @@ final class Compaction {
             later += size;
         }
         boolean isWasteful = runs.size() > 1 && Run.bytesOf(runs) > MAX_WASTE * liveBytes + LEAST_BYTES;
-        List<Run> chosen = runs.subList(isWasteful ? 0 : from, runs.size());
-        while (chosen.stream().mapToLong(Compaction::heldBytes).sum() > MAX_HELD_BYTES) {
-            int last = chosen.size() - 1;
-            chosen = chosen.get(0).bytes() > chosen.get(last).bytes()
-                    ? chosen.subList(1, last + 1)
-                    : chosen.subList(0, last);
-        }
-        return chosen;
+        return runs.subList(isWasteful ? 0 : from, runs.size());
+    }
+
+    /** Whether the keys change faster than merges can follow. Writing all of them anew is then the cheaper way. */
+    static boolean isBehind(List<Run> runs, long liveBytes) {
+        return Run.bytesOf(runs) > 2 * MAX_WASTE * liveBytes + PartWriter.SEGMENT_BYTES;
     }
 
     /**
-     * Writes one run that stands for these.
+     * Writes one run that stands for these, in several passes if they are many.
      *
      * @param areOldest whether no run is before them, so that nothing has to say that a key was removed
-     * @param names names each segment by its index
      */
-    static Run merge(
-            CheckpointFiles files,
-            List<Run> runs,
-            boolean areOldest,
-            IntFunction<String> names,
-            BooleanSupplier isCancelled) {
-        MergedRuns merged = new MergedRuns(runs, file -> {
-            if (isCancelled.getAsBoolean()) {
-                throw new CancellationException();
-            }
-            return files.read(file);
-        });
+    Run merge(List<Run> runs, boolean areOldest) {
+        List<Run> merged = new ArrayList<>();
+        for (List<Run> group : MergedRuns.groupsOf(runs)) {
+            merged.add(group.size() == 1 ? group.get(0) : mergeAtOnce(group, areOldest && merged.isEmpty()));
+        }
+        return merged.size() == 1 ? merged.get(0) : merge(merged, areOldest);
+    }
+
+    private Run mergeAtOnce(List<Run> runs, boolean areOldest) {
+        MergedRuns merged = new MergedRuns(runs, this::read);
         List<String> segments = new ArrayList<>();
         ByteBuffer open = ByteBuffer.allocate((int) Math.min(Run.bytesOf(runs), PartWriter.SEGMENT_BYTES));
         long bytes = 0;
@@ -73,24 +74,30 @@ final class Compaction {
             if (entry.remaining() <= open.remaining()) {
                 open.put(entry);
             } else {
-                write(files, segments, names, List.of(open.flip(), entry));
+                segments.add(write(List.of(open.flip(), entry)));
                 open.clear();
             }
         }
         if (open.position() > 0) {
-            write(files, segments, names, List.of(open.flip()));
+            segments.add(write(List.of(open.flip())));
         }
         return new Run(segments, bytes);
     }
 
-    private static void write(
-            CheckpointFiles files, List<String> segments, IntFunction<String> names, List<ByteBuffer> content) {
-        String name = names.apply(segments.size());
-        files.write(name, content);
-        segments.add(name);
+    private ByteBuffer read(String file) {
+        if (isCancelled.getAsBoolean()) {
+            throw new CancellationException();
+        }
+        ByteBuffer content = files.read(file);
+        if (file.startsWith(prefix)) { // It is from an earlier pass.
+            files.delete(file);
+        }
+        return content;
     }
 
-    private static long heldBytes(Run run) {
-        return Math.min(run.bytes(), PartWriter.SEGMENT_BYTES);
+    private String write(List<ByteBuffer> content) {
+        String name = prefix + written++;
+        files.write(name, content);
+        return name;
     }
 }

@@ -3,6 +3,7 @@ package io.jetsnake.internal.checkpoint;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -11,21 +12,39 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Goes through the keys of some {@link Run}s in order, and gives each key's latest entry. It holds one segment of each run. */
-public final class MergedRuns {
+final class MergedRuns {
+    private static final int MAX_HELD_BYTES = 8 * PartWriter.SEGMENT_BYTES;
+
     private final Function<String, ByteBuffer> files;
     private final PriorityQueue<Cursor> others = new PriorityQueue<>();
     private @Nullable Cursor current;
 
     /** The runs are the oldest first. */
-    public MergedRuns(List<Run> runs, Function<String, ByteBuffer> files) {
+    MergedRuns(List<Run> runs, Function<String, ByteBuffer> files) {
         this.files = files;
         for (int index = 0; index < runs.size(); index++) {
             requeue(new Cursor(index, runs.get(index).segments().iterator()));
         }
     }
 
+    /** Splits runs into as few groups of neighbours as may each be gone through at once. */
+    static List<List<Run>> groupsOf(List<Run> runs) {
+        List<List<Run>> groups = new ArrayList<>();
+        long held = 0;
+        for (Run run : runs) {
+            long bytes = Math.min(run.bytes(), PartWriter.SEGMENT_BYTES);
+            if (groups.isEmpty() || held + bytes > MAX_HELD_BYTES) {
+                groups.add(new ArrayList<>());
+                held = 0;
+            }
+            groups.get(groups.size() - 1).add(run);
+            held += bytes;
+        }
+        return groups;
+    }
+
     /** Moves to the next key, which may be one that was removed. Returns false if there is none. */
-    public boolean next() {
+    boolean next() {
         if (current == null || !current.advance()) {
             current = others.poll();
         } else if (!others.isEmpty() && others.element().compareTo(current) < 0) {
@@ -39,16 +58,16 @@ public final class MergedRuns {
         return current != null;
     }
 
-    public boolean isRemoved() {
+    boolean isRemoved() {
         return requireNonNull(current).isRemoved;
     }
 
-    public byte[] key() {
+    byte[] key() {
         Cursor at = requireNonNull(current);
         return Arrays.copyOfRange(at.bytes, at.start + Integer.BYTES, at.keyEnd);
     }
 
-    public byte[] state() {
+    byte[] state() {
         Cursor at = requireNonNull(current);
         return Arrays.copyOfRange(at.bytes, at.keyEnd + Integer.BYTES, at.end);
     }

@@ -71,6 +71,11 @@ public record Owner(
         return new Owner(kind, name, id, shape, subjects, form, changed, marks);
     }
 
+    /** For one whose marks are still as a program has described them. */
+    public Owner withHashedMarks() {
+        return new Owner(kind, name, id, shape, subjects, form, code, HashedMarks.of(marks));
+    }
+
     Map<String, Object> stored() {
         return Map.of(
                 "kind",

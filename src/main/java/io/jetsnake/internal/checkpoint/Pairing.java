@@ -78,7 +78,8 @@ final class Pairing {
     /**
      * Pairs slots without an id, with the claimants that have one or with those that have none.
      *
-     * @param mayHaveMoved whether the traits are proof enough for a step that has changed places with another
+     * @param mayHaveMoved whether the traits are proof enough for a step that has changed places with another. They
+     *     are not if a slot that is no longer free has them too.
      */
     private void pair(
             boolean withIds,
@@ -98,10 +99,15 @@ final class Pairing {
                         index -> groupOf(ownerOf(index), claimants.get(index).place(), traits)))
                 .forEach((group, alike) -> {
                     List<Integer> theirs = slots.getOrDefault(group, List.of());
+                    boolean isProof = mayHaveMoved
+                            && old.stream()
+                                            .filter(slot -> group.equals(groupOf(slot.owner(), slot.place(), traits)))
+                                            .count()
+                                    == theirs.size();
                     for (int i = 0; theirs.size() == alike.size() && i < alike.size(); i++) {
                         if (old.get(theirs.get(i)).owner().sharesSubjectWith(ownerOf(alike.get(i)))
                                 && isInPlace(i, theirs, alike)
-                                && (mayHaveMoved || !hasMoved(theirs.get(i), alike.get(i)))) {
+                                && (isProof || !hasMoved(theirs.get(i), alike.get(i)))) {
                             given[alike.get(i)] = theirs.get(i);
                         }
                     }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Deletes checkpoints, and the files that none needs. */
 public final class Pruning {
@@ -19,17 +20,20 @@ public final class Pruning {
     private Pruning() {}
 
     /**
-     * For the execution that has the directory, after an attempt at a checkpoint. It is safe for one that has lost it too, since
-     * it spares all that is later than its own.
+     * For an execution after an attempt at a checkpoint. It does nothing once another has taken the directory, since that one's
+     * checkpoints share files with these.
      *
      * @param own its last record
+     * @param unfinished prefixes of files that are being written for a later checkpoint
+     * @return the files of its own checkpoint that are gone
      */
-    public static void after(CheckpointFiles files, LogRecord own, long attempt) {
+    public static List<String> after(CheckpointFiles files, LogRecord own, long attempt, List<String> unfinished) {
         CommitLog log = new CommitLog(files);
         List<LogRecord> records = log.readable();
-        List<LogRecord> commits = records.stream()
-                .filter(record -> record.isCommit() && record.number() <= own.number())
-                .toList();
+        if (records.isEmpty() || records.get(records.size() - 1).number() != own.number()) {
+            return List.of();
+        }
+        List<LogRecord> commits = records.stream().filter(LogRecord::isCommit).toList();
         long oldest = commits.size() < KEPT || !own.isCommit()
                 ? 0
                 : commits.get(commits.size() - KEPT).number();
@@ -39,18 +43,29 @@ public final class Pruning {
             }
         }
         List<LogRecord> kept = records.stream()
-                .filter(record -> record.number() >= (record.isCommit() ? oldest : own.number()))
+                .filter(record -> record.number() >= (record.isCommit() ? oldest : own.number())
+                        || record.number() == own.replaced())
                 .toList();
-        deleteUnused(files, kept, parts -> {
-            long start = Long.parseLong(parts[0]);
-            return start < own.start() || (start == own.start() && Long.parseLong(parts[1]) <= attempt);
-        });
+        Set<String> present = dataIn(files);
+        if (log.lastNumber() != own.number()) {
+            return List.of();
+        }
+        deleteUnused(
+                files,
+                present,
+                kept,
+                file -> isNoLaterThan(file, own.start(), attempt)
+                        && unfinished.stream().noneMatch(file::startsWith));
         Notes.deleteIf(
                 files,
                 (lineage, start) -> start < own.start()
                         && (lineage.equals(own.lineage())
                                 || kept.stream()
                                         .noneMatch(each -> each.lineage().equals(lineage))));
+        // A network file system's listing may lack what another member has just written.
+        return filesOf(own)
+                .filter(file -> !present.contains(file) && files.find(file) == null)
+                .toList();
     }
 
     /** Deletes one checkpoint that the stream would not go on from. */
@@ -64,10 +79,12 @@ public final class Pruning {
         }
         log.delete(number);
         Set<String> own = unwanted.files().collect(Collectors.toSet());
-        deleteUnused(
-                files,
-                log.readable().stream().filter(LogRecord::isCommit).toList(),
-                parts -> own.contains(Segments.FOLDER + "/" + String.join("-", parts)));
+        List<LogRecord> records = log.readable();
+        // A job that has started from it and has yet to commit shares its files.
+        List<LogRecord> kept = records.stream()
+                .filter(record -> record.isCommit() || record.equals(records.get(records.size() - 1)))
+                .toList();
+        deleteUnused(files, dataIn(files), kept, own::contains);
     }
 
     /** Deletes all of a stream's checkpoints. Unless it is forced, it refuses those that a job seems to be using. */
@@ -82,7 +99,7 @@ public final class Pruning {
                     + ". Stop it first, or say --force");
         }
         log.numbers().forEach(log::delete);
-        deleteUnused(files, List.of(), parts -> true);
+        deleteUnused(files, dataIn(files), List.of(), file -> true);
         Notes.deleteIf(files, (lineage, start) -> true);
         List.of("log", "notes", Segments.FOLDER, "").forEach(files::delete);
     }
@@ -100,17 +117,27 @@ public final class Pruning {
                         .equals(Notes.read(files, last.lineage()).get(Notes.CLOSED));
     }
 
-    /** The test gets the parts of a file's name. */
-    private static void deleteUnused(CheckpointFiles files, List<LogRecord> kept, Predicate<String[]> mayGo) {
-        Set<String> used = kept.stream()
-                .filter(record -> record.checkpoint() != null)
-                .flatMap(record -> requireNonNull(record.checkpoint()).files())
+    /** Without those that are not named as ours are. */
+    private static Set<String> dataIn(CheckpointFiles files) {
+        return files.list(Segments.FOLDER).stream()
+                .filter(name -> name.matches("\\d{1,18}-\\d{1,18}-.+"))
+                .map(name -> Segments.FOLDER + "/" + name)
                 .collect(Collectors.toSet());
-        for (String name : files.list(Segments.FOLDER)) {
-            String file = Segments.FOLDER + "/" + name;
-            if (name.matches("\\d{1,18}-\\d{1,18}-.+") && !used.contains(file) && mayGo.test(name.split("-", -1))) {
-                files.delete(file);
-            }
-        }
+    }
+
+    private static boolean isNoLaterThan(String file, long start, long attempt) {
+        String[] parts = file.split("[/-]", -1);
+        long itsStart = Long.parseLong(parts[1]);
+        return itsStart < start || (itsStart == start && Long.parseLong(parts[2]) <= attempt);
+    }
+
+    private static Stream<String> filesOf(LogRecord record) {
+        return Stream.ofNullable(record.checkpoint()).flatMap(Manifest::files);
+    }
+
+    private static void deleteUnused(
+            CheckpointFiles files, Set<String> present, List<LogRecord> kept, Predicate<String> mayGo) {
+        Set<String> used = kept.stream().flatMap(Pruning::filesOf).collect(Collectors.toSet());
+        present.stream().filter(file -> !used.contains(file)).filter(mayGo).forEach(files::delete);
     }
 }

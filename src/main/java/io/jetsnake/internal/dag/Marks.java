@@ -1,9 +1,9 @@
 package io.jetsnake.internal.dag;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.hazelcast.jet.core.Vertex;
-import io.jetsnake.internal.Sha256;
+import io.jetsnake.internal.checkpoint.HashedMarks;
 import io.jetsnake.internal.hazelcast.JetPlan;
 import io.jetsnake.internal.hazelcast.StageStates;
 import io.jetsnake.internal.jet.StageMetaSupplier;
@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.invoke.SerializedLambda;
-import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,9 +22,6 @@ import java.util.stream.Stream;
 
 /** Finds what tells a Java pipeline's stateful stage from its look-alikes: the names, functions and values around it. */
 final class Marks {
-    /** So short that it gives away nothing of a password that a function has captured. */
-    private static final int DIGITS = 6;
-
     private final PlannedDag dag;
     private final Map<String, String> classes = new HashMap<>();
 
@@ -35,7 +31,7 @@ final class Marks {
 
     /** The stage's own mark, and then the others. */
     List<String> of(Vertex stage, String own) {
-        List<String> marks = new ArrayList<>();
+        List<String> marks = new ArrayList<>(List.of(own));
         for (Vertex vertex : dag.upstream(List.of(stage), edge -> true)) {
             wordsOf(vertex).forEach(word -> marks.add("after " + word));
             codeOf(vertex).forEach(marks::add);
@@ -43,10 +39,7 @@ final class Marks {
         dag.downstream(List.of(stage), edge -> true).stream()
                 .flatMap(Marks::wordsOf)
                 .forEach(word -> marks.add("before " + word));
-        Stream<String> others = marks.stream()
-                .map(mark -> hashOf(mark.getBytes(UTF_8)).substring(0, DIGITS))
-                .sorted();
-        return Stream.concat(Stream.of(own), others).toList();
+        return HashedMarks.of(marks);
     }
 
     /** Jet numbers stages of one name in their order, and lists those that it has fused. */
@@ -63,7 +56,7 @@ final class Marks {
         List<String> code = new ArrayList<>();
         code.add(settings.get(Setting.HANDLER_MODULE) + "." + settings.get(Setting.HANDLER_FUNCTION));
         settings.get(Setting.VARIABLES).forEach((name, value) -> code.add(name + "=" + value));
-        settings.get(Setting.PARAMETERS).forEach((name, value) -> code.add(name + "=" + hashOf(value)));
+        settings.get(Setting.PARAMETERS).forEach((name, value) -> code.add(name + "=" + new String(value, ISO_8859_1)));
         List<SerializedLambda> key =
                 JetPlan.lambdasIn(settings.find(Setting.KEY_FN).orElse(null));
         return Stream.concat(code.stream(), key.stream().flatMap(this::describe));
@@ -80,21 +73,15 @@ final class Marks {
                         || value instanceof Number
                         || value instanceof Boolean
                         || value instanceof Enum)
-                .map(value -> "with " + value);
+                .map(value -> "captured=" + value);
         return Stream.concat(Stream.of(owner + "." + lambda.getImplMethodName()), captured);
     }
 
     private static String hashOfClass(String name) {
         try (InputStream file = Thread.currentThread().getContextClassLoader().getResourceAsStream(name + ".class")) {
-            return file == null ? name : hashOf(file.readAllBytes());
+            return file == null ? name : HashedMarks.hashOf(file.readAllBytes());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private static String hashOf(byte[] bytes) {
-        MessageDigest digest = Sha256.newDigest();
-        digest.update(bytes);
-        return Sha256.hex(digest);
     }
 }

@@ -21,7 +21,7 @@ final class ChangeOutbox {
 
     /** Whether this attempt also needs the keys that have not changed. */
     boolean needsAllKeys() {
-        return requireNonNull(attempt).needsAllKeys;
+        return requireNonNull(attempt).needsAllKeys.test(slot);
     }
 
     /** The state is null for a key that was removed. Returns false while the disk is behind. */

@@ -112,7 +112,10 @@ final class CheckpointDisk implements Executor, AutoCloseable {
 
     /** Waits a while for the writes that are queued. */
     @Override
-    public void close() {
+    public synchronized void close() {
+        if (thread.isShutdown()) {
+            return;
+        }
         Future<Void> closed = CompletableFuture.runAsync(() -> {}, merging)
                 .runAfterBoth(CompletableFuture.runAsync(() -> {}, this), files::close);
         merging.shutdown();

@@ -64,7 +64,7 @@ public final class CheckpointedJobs {
                     || (plan != null && (plan.isInMemory() || PartReports.areAllReady(hazelcast, job.getId(), plan)));
         });
         if (JobMetadata.of(hazelcast, job.getId()).get(CheckpointPlan.REFUSAL) instanceof String refusal) {
-            StreamJobs.cancel(job);
+            JobStops.cancel(job);
             throw new Failure(refusal);
         }
     }
@@ -85,7 +85,7 @@ public final class CheckpointedJobs {
             throw inMemory();
         }
         boolean wasRunning = job.getStatus() != JobStatus.SUSPENDED;
-        StreamJobs.suspend(job, patience);
+        JobStops.suspend(job, patience);
         CheckpointPlan plan = CheckpointPlan.latest(hazelcast, job.getId());
         if (plan != null && plan.isInMemory()) {
             throw inMemory();
@@ -95,12 +95,13 @@ public final class CheckpointedJobs {
             throw new Failure("the job's last checkpoint has failed, so it is only suspended: " + verdict.failure()
                     + ". Resume it, or stop it again to end it with the checkpoint before");
         }
-        if (JobMetadata.of(hazelcast, job.getId()).containsKey(VersionStore.UNSAVED)) {
+        if (!(wasRunning && verdict != null)
+                && JobMetadata.of(hazelcast, job.getId()).containsKey(VersionStore.UNSAVED)) {
             throw new Failure(
                     "the job was updated while it was suspended, and no checkpoint has that yet. Resume it first,"
                             + " or cancel it to give the update up");
         }
-        StreamJobs.cancel(job);
+        JobStops.cancel(job);
         return plan == null
                 ? null
                 : verdict == null
@@ -122,7 +123,7 @@ public final class CheckpointedJobs {
                             + " that, add " + options.advice().fresh());
         }
         if (plan == null) {
-            StreamJobs.cancel(job);
+            JobStops.cancel(job);
             return;
         }
         String name = String.valueOf(job.getName());
@@ -135,8 +136,11 @@ public final class CheckpointedJobs {
         }
         if (needsItsState) {
             checkFits(plan, options, claimants.get());
+        } else {
+            JobMetadata.of(hazelcast, job.getId())
+                    .delete(VersionStore.UNSAVED); // The new job would not get the update anyway.
         }
-        stop(hazelcast, job, StreamJobs.MAX_SUSPENSION_TIME);
+        stop(hazelcast, job, JobStops.MAX_SUSPENSION_TIME);
     }
 
     /** The checkpoint is yet to be taken, so every step and source counts as having state. */

@@ -217,21 +217,22 @@ final class Committer {
                 failure,
                 latest == null ? 0 : latest.number(),
                 latest == null ? 0 : latest.time().toEpochMilli(),
-                runs.needsAllKeys());
+                runs.rewritten());
         PartReports.decide(context, attempt, verdict);
         metrics.merge(failure.isEmpty() ? COMMITTED : FAILED, 1L, Long::sum);
-        prune(last, runs.lastPrunable(attempt), !failure.isEmpty());
+        prune(last, attempt, !failure.isEmpty());
         return verdict;
     }
 
     /** A failed attempt's files go too, which matters most on a full disk. */
     private void prune(LogRecord own, long attempt, boolean hasFailed) {
+        List<String> unfinished = runs.unfinished();
         disk.execute(() -> {
             try {
                 if (hasFailed) {
                     agreements.forgetUncommitted(own);
                 }
-                Pruning.after(disk.files(), own, attempt);
+                runs.lose(Pruning.after(disk.files(), own, attempt, unfinished));
             } catch (Failure e) {
                 if (!isFailing) {
                     events.post(Level.WARNING, "Old checkpoints cannot be deleted: " + e.getMessage());

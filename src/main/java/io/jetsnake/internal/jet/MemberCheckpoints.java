@@ -13,7 +13,6 @@ import io.jetsnake.internal.checkpoint.CommitLog;
 import io.jetsnake.internal.checkpoint.LogRecord;
 import io.jetsnake.internal.checkpoint.Manifest;
 import io.jetsnake.internal.checkpoint.Matching.Share;
-import io.jetsnake.internal.checkpoint.MergedRuns;
 import io.jetsnake.internal.checkpoint.Notes;
 import io.jetsnake.internal.checkpoint.PartWriter;
 import io.jetsnake.internal.checkpoint.Remedies;
@@ -22,12 +21,14 @@ import io.jetsnake.internal.checkpoint.Takeover;
 import io.jetsnake.internal.hazelcast.Executions;
 import io.jetsnake.internal.hazelcast.OffloadPool;
 import io.jetsnake.internal.hazelcast.SnapshotCodec;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,8 +59,8 @@ final class MemberCheckpoints {
         final long count;
         final PartWriter part;
 
-        /** Whether stateful stages have to save also the keys that have not changed. */
-        final boolean needsAllKeys;
+        /** The slots whose stages have to save also the keys that have not changed. */
+        final IntPredicate needsAllKeys;
 
         /** Completes once the checkpoint is committed, or has failed. */
         final CompletableFuture<PartReports.Verdict> verdict = new CompletableFuture<>();
@@ -70,8 +71,9 @@ final class MemberCheckpoints {
         private Attempt(long count, PartWriter part, @Nullable Attempt before, Set<Object> participants) {
             this.count = count;
             this.part = part;
-            this.needsAllKeys = before != null
-                    && (!before.verdict.isDone() || before.verdict.join().needsAllKeys());
+            PartReports.Verdict last = before == null ? null : before.verdict.getNow(null);
+            this.needsAllKeys =
+                    slot -> count > 1 && (last == null || last.rewritten().contains(slot));
             this.unsaved = new HashSet<>(participants);
             this.unsettled = new HashSet<>(participants);
         }
@@ -241,18 +243,22 @@ final class MemberCheckpoints {
         codec.addSchemas(base.schemas());
         try {
             for (String segment : base.segments()) {
-                if (!isClosed) {
-                    saved.add(files.read(segment), plan.shares());
-                }
+                saved.add(readUnlessClosed(files, segment), plan.shares());
             }
             for (Share share : plan.shares()) {
-                saved.addKeys(
-                        share.restored(), new MergedRuns(Manifest.runsOf(base, share), files::read), () -> isClosed);
+                saved.addKeys(share.restored(), Manifest.runsOf(base, share), file -> readUnlessClosed(files, file));
             }
             return true;
         } catch (CheckpointFiles.Damaged e) {
             throw new Failure(Takeover.explain(e, files, base.number(), advice));
         }
+    }
+
+    private ByteBuffer readUnlessClosed(CheckpointFiles files, String file) {
+        if (isClosed) {
+            throw new CancellationException();
+        }
+        return files.read(file);
     }
 
     private static @Nullable MemberCheckpoints find(ProcessorMetaSupplier.Context context) {

@@ -12,6 +12,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +33,9 @@ final class PartReports {
      *
      * @param id of the checkpoint, or empty if the attempt has failed
      * @param number of the execution's latest checkpoint so far, or 0
-     * @param needsAllKeys whether the next attempt has nothing to add its changes to
+     * @param rewritten the slots of which the next attempt needs all keys, and not only the changes
      */
-    record Verdict(String id, String failure, long number, long millis, boolean needsAllKeys) {}
+    record Verdict(String id, String failure, long number, long millis, Set<Integer> rewritten) {}
 
     /** The member has read its state. */
     static void ready(ProcessorSupplier.Context context) {
@@ -94,8 +96,8 @@ final class PartReports {
                         verdict.number,
                         "time",
                         verdict.millis,
-                        "all",
-                        verdict.needsAllKeys));
+                        "rewritten",
+                        List.copyOf(verdict.rewritten)));
     }
 
     /** Null until there is one. */
@@ -115,7 +117,9 @@ final class PartReports {
                 stored.text("failure"),
                 stored.number("number"),
                 stored.number("time"),
-                stored.flag("all"));
+                stored.list("rewritten", Long.class).stream()
+                        .map(Long::intValue)
+                        .collect(Collectors.toSet()));
     }
 
     private static void post(ProcessorSupplier.Context context, String key, long attempt, Map<String, ?> fields) {

@@ -1,8 +1,9 @@
 package io.jetsnake.internal.jet;
 
 import io.jetsnake.internal.HeapGuard;
+import io.jetsnake.internal.checkpoint.LiveKeys;
 import io.jetsnake.internal.checkpoint.Matching.Share;
-import io.jetsnake.internal.checkpoint.MergedRuns;
+import io.jetsnake.internal.checkpoint.Run;
 import io.jetsnake.internal.checkpoint.Segments;
 import io.jetsnake.internal.hazelcast.SnapshotCodec;
 import java.nio.ByteBuffer;
@@ -16,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -60,19 +61,12 @@ final class SavedEntries {
         });
     }
 
-    synchronized void addKeys(int slot, MergedRuns runs, BooleanSupplier isCancelled) {
+    synchronized void addKeys(int slot, List<Run> runs, Function<String, ByteBuffer> files) {
         OfSlot own = of(slot);
-        while (runs.next() && !isCancelled.getAsBoolean()) {
-            if (!runs.isRemoved()) {
-                byte[] key = runs.key();
-                int partition = codec.partitionOf(codec.write(key));
-                if (ownPartitions.get(partition)) {
-                    byte[] state = runs.state();
-                    keep(own.keys.get(partition), key, state);
-                    own.keyBytes[partition] += key.length + state.length;
-                }
-            }
-        }
+        LiveKeys.read(runs, files, this::ownPartitionOf, (partition, key, state) -> {
+            keep(own.keys.get(partition), key, state);
+            own.keyBytes[partition] += key.length + state.length;
+        });
     }
 
     /** Hands one processor its entries for good, in queues of keys and values by turns. */
@@ -97,6 +91,11 @@ final class SavedEntries {
             taken.add(byPartition.set(partition, new ArrayDeque<>(0)));
         }
         return taken;
+    }
+
+    private int ownPartitionOf(byte[] canonical) {
+        int partition = codec.partitionOf(codec.write(canonical));
+        return ownPartitions.get(partition) ? partition : LiveKeys.NOWHERE;
     }
 
     private void keep(Collection<byte[]> entries, byte[] key, byte[] value) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.hazelcast.cluster.Address;
 import com.hazelcast.jet.JetException;
 import com.hazelcast.jet.Traverser;
-import com.hazelcast.jet.Traversers;
 import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Processor;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
@@ -16,21 +15,19 @@ import io.jetsnake.internal.Failure;
 import io.jetsnake.internal.checkpoint.CheckpointFiles;
 import io.jetsnake.internal.checkpoint.CheckpointPaths;
 import io.jetsnake.internal.checkpoint.CommitLog;
+import io.jetsnake.internal.checkpoint.LiveKeys;
 import io.jetsnake.internal.checkpoint.Manifest;
-import io.jetsnake.internal.checkpoint.MergedRuns;
 import io.jetsnake.internal.checkpoint.Owner;
 import io.jetsnake.internal.checkpoint.Slot;
 import io.jetsnake.internal.state.StoredKey;
 import java.io.Serial;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Queue;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one stateful Python stage's keys from a checkpoint, on one member. Each that has a value becomes a list of the parts of
@@ -79,7 +76,8 @@ public final class SavedStateSource implements ProcessorMetaSupplier {
 
     private static final class Reader extends AbstractProcessor {
         private final Wanted wanted;
-        private Traverser<Object> keys = Traversers.empty();
+        private final Queue<Object> unemitted = new ArrayDeque<>();
+        private final Traverser<Object> keys = unemitted::poll;
 
         Reader(Wanted wanted) {
             this.wanted = wanted;
@@ -90,7 +88,7 @@ public final class SavedStateSource implements ProcessorMetaSupplier {
             return false;
         }
 
-        /** It takes all files at once, since a running job soon prunes them. They are smaller than the state in that job. */
+        /** It takes all keys at once, since a running job soon prunes their files. */
         @Override
         protected void init(Context context) {
             if (context.globalProcessorIndex() > 0) {
@@ -105,10 +103,11 @@ public final class SavedStateSource implements ProcessorMetaSupplier {
                 Manifest checkpoint = requireNonNull(
                         new CommitLog(files).holding(wanted.number).checkpoint());
                 Slot slot = checkpoint.slots().get(indexIn(checkpoint));
-                Map<String, ByteBuffer> unread = new HashMap<>();
-                slot.runs().forEach(run -> run.segments().forEach(file -> unread.put(file, files.read(file))));
-                MergedRuns runs = new MergedRuns(slot.runs(), unread::remove);
-                keys = () -> nextOf(runs, slot.owner().form());
+                LiveKeys.read(
+                        slot.runs(),
+                        files::read,
+                        key -> 0,
+                        (unused, key, state) -> add(StoredKey.read(key, state), slot));
             } catch (Failure e) {
                 throw new JetException("The state of " + wanted.from + " cannot be read: " + e.getMessage());
             }
@@ -119,14 +118,14 @@ public final class SavedStateSource implements ProcessorMetaSupplier {
             return emitFromTraverser(keys);
         }
 
-        private static @Nullable Object nextOf(MergedRuns runs, String form) {
-            while (runs.next()) {
-                StoredKey stored = runs.isRemoved() ? null : StoredKey.read(runs.key(), runs.state());
-                if (stored != null && stored.value() != null) {
-                    return Arrays.asList(stored.canonical(), stored.pickledKey(), stored.value(), form);
-                }
+        private void add(StoredKey stored, Slot slot) {
+            if (stored.value() != null) {
+                unemitted.add(Arrays.asList(
+                        stored.canonical(),
+                        stored.pickledKey(),
+                        stored.value(),
+                        slot.owner().form()));
             }
-            return null;
         }
 
         private int indexIn(Manifest checkpoint) {

@@ -72,6 +72,6 @@ class CommitLogTest {
             committed = next.checkpoint();
             jobs.set(job, next);
         }
-        Pruning.after(files, jobs.get(job), attempt);
+        Pruning.after(files, jobs.get(job), attempt, List.of());
     }
 }

@@ -100,27 +100,70 @@ class RunListsTest {
     }
 
     @Test
-    void aMergeThatMissesAFileHasAllKeysWrittenAnew() {
+    void aFileThatIsGoneHasAllKeysWrittenAnew() {
         put("quiet", "1");
         checkpoint(true);
         files.delete(runs().get(0).segments().get(0));
 
-        for (int step = 0; step < 6; step++) {
-            put("busy", "step " + step);
-            finishMerges();
-            checkpoint(true);
-        }
+        IntStream.range(0, 6).forEach(step -> checkpoint(true));
 
-        assertThat(stored()).containsOnlyKeys("quiet", "busy").isEqualTo(state);
+        assertThat(stored()).isEqualTo(Map.of("quiet", "1"));
         assertThat(warnings).singleElement().asString().contains("write all keys anew", "is missing");
     }
 
     @Test
-    void manyLargeRunsAreMergedAFewAtATime() {
-        List<Run> runs = IntStream.range(0, 75)
-                .mapToObj(index -> new Run(List.of("file " + index), index == 0 ? 100 << 20 : 8 << 20))
-                .toList();
-        assertThat(Compaction.choose(runs, Run.bytesOf(runs))).isEqualTo(runs.subList(1, 9));
+    void moreRunsThanFitIntoMemoryAtOnceAreReadAndMergedRight() {
+        String large = "x".repeat(1 << 20);
+        holdMerges();
+        for (int round = 0; round < 2; round++) {
+            for (int key = 0; key < 48; key++) {
+                put("k" + key, round == 1 && key % 8 == 0 ? null : round + large);
+            }
+            checkpoint(true);
+        }
+        assertThat(MergedRuns.groupsOf(runs())).hasSizeGreaterThan(1);
+        assertThat(stored().equals(state)).isTrue();
+
+        restart();
+        for (int step = 0; step < 5; step++) {
+            finishMerges();
+            checkpoint(true);
+        }
+        assertThat(Run.bytesOf(runs())).isEqualTo(liveBytes());
+        assertThat(files.list(Segments.FOLDER)).hasSameSizeAs(runs().get(0).segments());
+        assertThat(stored().equals(state)).isTrue();
+    }
+
+    @Test
+    void theFilesStayInProportionAlthoughNoMergeEverEnds() {
+        holdMerges();
+        for (int step = 0; step < 30; step++) {
+            put("k", step + "x".repeat(1 << 20));
+            checkpoint(true);
+            assertThat(Run.bytesOf(runs())).isLessThan(14 << 20);
+        }
+        assertThat(stored().equals(state)).isTrue();
+    }
+
+    @Test
+    void neitherAnEarlierExecutionNorADeletionTakesTheFilesThatAJobHasStartedFrom() {
+        put("k", "1");
+        checkpoint(true);
+        LogRecord earlier = last;
+        restart();
+        IntStream.range(0, 4).forEach(step -> checkpoint(true));
+        Pruning.after(files, earlier, 1, List.of());
+        assertThat(stored()).isEqualTo(Map.of("k", "1"));
+
+        long chosen = last.number();
+        put("k", "2");
+        checkpoint(false);
+        checkpoint(true);
+        Pruning.deleteEarlier(files, chosen - 1);
+        StartOptions back = new StartOptions("", false, "", chosen, List.of(), Remedies.JAVA);
+        Takeover.of(files, new Takeover.Request("", back, List.of(), "", 9, 9, 1000, List.of(), false, false));
+        Pruning.deleteEarlier(files, chosen);
+        assertThat(stored()).isEqualTo(Map.of("k", "1"));
     }
 
     private void put(String key, String value) {
@@ -143,7 +186,7 @@ class RunListsTest {
     private void checkpoint(boolean succeeds) {
         long own = ++attempt;
         PartWriter writer = new PartWriter(files, Runnable::run, i -> Segments.nameOf(last.start(), own, "0-" + i), 1);
-        Collection<String> keys = lists.needsAllKeys() ? state.keySet() : changed;
+        Collection<String> keys = lists.rewritten().contains(0) ? state.keySet() : changed;
         for (String key : keys) {
             KeyChanges changes = new KeyChanges();
             changes.add(
@@ -164,7 +207,7 @@ class RunListsTest {
         } else {
             lists.hasFailed();
         }
-        Pruning.after(files, last, lists.lastPrunable(own));
+        lists.lose(Pruning.after(files, last, own, lists.unfinished()));
     }
 
     private void holdMerges() {
@@ -196,12 +239,12 @@ class RunListsTest {
 
     private Map<String, String> stored() {
         Map<String, String> found = new HashMap<>();
-        for (MergedRuns merged = new MergedRuns(runs(), files::read); merged.next(); ) {
-            if (!merged.isRemoved()) {
-                assertThat(found.put(new String(merged.key(), UTF_8), new String(merged.state(), UTF_8)))
-                        .isNull();
-            }
-        }
+        LiveKeys.read(
+                runs(),
+                files::read,
+                key -> 0,
+                (unused, key, value) -> assertThat(found.put(new String(key, UTF_8), new String(value, UTF_8)))
+                        .isNull());
         return found;
     }
 }
