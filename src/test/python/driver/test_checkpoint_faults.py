@@ -129,6 +129,7 @@ class Payments:
             amount = dice.randint(1, 99) * (-1 if len(self._sent) % 5 == 0 else 1)
             self._sent.append({"id": len(self._sent), "card": f"card {dice.randrange(50)}", "amount": amount})
             producer.produce(self._source, json.dumps(self._sent[-1]), self._sent[-1]["card"])
+            producer.poll(0)  # Its queue also holds the receipts that nobody has taken.
         producer.flush(PATIENCE)
 
 

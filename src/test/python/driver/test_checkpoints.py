@@ -1,5 +1,7 @@
 """A named stream goes on from its checkpoints, also once its pipeline has changed."""
 
+import dataclasses
+import enum
 import os
 import re
 import stat
@@ -13,6 +15,7 @@ from driving import COMMAND, ROOT, Feed, count, logged, run, until
 
 import jetsnake
 from jetsnake import agg
+from jetsnake._driver import marks
 
 slow = pytest.mark.slow
 
@@ -193,25 +196,47 @@ def test_state_stays_with_its_step_when_others_come_go_or_change_places(feed, je
 
 
 @slow
-def test_steps_that_differ_only_in_values_are_told_apart_by_those_or_refused(feed, jet):
-    def above(*limits, checked=False):
+def test_steps_that_differ_only_in_values_are_told_apart_by_those_or_refused(feed, jet, capsys):
+    def above(*limits, checked=False, run_id="any"):
         numbers = feed.read(jet).filter(bool) if checked else feed.read(jet)
-        run_id = uuid.uuid4().hex
         one, other = (
-            numbers.filter(lambda n, limit=limit: run_id and n > limit).key_by(lambda n: 0).map_stateful(count)
+            numbers.filter(lambda n, rule={"limit": limit}: run_id and n > rule["limit"])
+            .key_by(lambda n: 0)
+            .map_stateful(count)
             for limit in limits
         )
         return one.union(other)
 
     stopped_with(feed, above(0, 10), 1, 2, 11, outputs=4)
     stopped_with(feed, above(10, 0), 1)
-    stopped_with(feed, above(10, 0, checked=True), 1)
+    stopped_with(feed, above(10, 0, checked=True, run_id="another"), 1)
     assert feed.output()[4:] == [4, 5]
-    for unclear in (above(0, 10), above(5, 20, checked=True), above(0, 5, checked=True)):
+    for unclear in (above(0, 10), above(5, 20, checked=True), above(0, 5, checked=True, run_id="another")):
         with pytest.raises(jetsnake.JobError, match="no certain owner"):
             feed.start(unclear)
+    capsys.readouterr()
     stopped_with(feed, above(20, 0, checked=True), 1)
     assert feed.output()[6:] == [6]
+    assert heard(capsys, "gets its state by its place")
+
+
+def test_a_function_has_the_same_marks_each_time_and_others_for_anything_else_that_it_holds():
+    @dataclasses.dataclass
+    class Rule:
+        kind: str
+
+    def marks_for(held):
+        def function(item):
+            return item == held
+
+        return marks.of_function(function, None, [])["values"]
+
+    Kind = enum.Enum("Kind", "a b")
+    makers = [str, Rule, re.compile, Path, lambda k: {k, "c"}, lambda k: {"kind": [k]}, lambda k: Kind[k]]
+    for make in makers:
+        assert marks_for(make("a")) == marks_for(make("a"))
+        assert marks_for(make("a"))[1:] != marks_for(make("b"))[1:]
+    assert marks_for(pandas.Series([1.0])) == marks_for(pandas.Series([1.0])) != marks_for(pandas.Series([2.0]))
 
 
 @slow
@@ -414,6 +439,7 @@ def test_an_update_lasts_until_the_submitted_code_changes_and_leaves_no_password
 
     def scoring(factor, password=first):
         def score(number):
+            assert os.environ["DB_PASSWORD"] in jetsnake.context().parameters["database"]
             return [factor * number, os.environ.get("MODE"), os.environ["DB_PASSWORD"]]
 
         env = {"DB_PASSWORD": password, "SECRET_KEY": password}

@@ -29,7 +29,7 @@ class Step:
     mark: str = ""
     """A fingerprint of its function's text alone, which tells it from steps of the same name."""
     values: tuple[str, ...] = ()
-    """The plain values that its function holds, as ``name=value``. They tell it from steps with the same text."""
+    """Marks of the values that its function holds. They tell it from steps with the same text."""
 
 
 @dataclass(frozen=True)

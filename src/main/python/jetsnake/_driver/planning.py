@@ -22,7 +22,9 @@ FORMAT = 4
 # Java counts and times what it is handed, so for these to hold for items, each item needs a batch of its own.
 _PER_ITEM = {"max_batch_size", "call_timeout", "latency_target"}
 # A stage with only our own steps takes all other settings from its neighbour, whose classes the items may have.
+_MAX_CREDENTIAL = 4096
 _NOT_INHERITED = {
+    "text_parameters",
     *REPLACING_SETTINGS,
     *_PER_ITEM,
     "version",
@@ -107,6 +109,7 @@ class Plan:
             "parallelism": own["parallelism"],
             "takes_entries": stage.spec.takes == "entries",
             "is_keyed": stage.spec.takes == "state",
+            "parameters": own.get("text_parameters", {}),
             **stage.limits,
             **_config(settings, empty),
         }
@@ -158,7 +161,12 @@ def for_checking(settings: Mapping[str, Any], empty_project: str, handler: str |
 def frozen(settings: Mapping[str, Any]) -> dict[str, Any]:
     """In the form that a step keeps: it no longer changes with the caller's objects, and can be compared."""
     parameters = pickled(settings.get("parameters", {}), "the parameters")
-    return {"parallelism": 1, **settings, "parameters": parameters}
+    frozen_settings = {"parallelism": 1, **settings, "parameters": parameters}
+    if settings.get("updatable"):  # Java takes an earlier update's credentials from these.
+        given = settings.get("parameters", {}).items()
+        texts = {name: each for name, each in given if type(each) is str and len(each) <= _MAX_CREDENTIAL}
+        frozen_settings["text_parameters"] = {name: pickled(each, name) for name, each in texts.items()}
+    return frozen_settings
 
 
 def make_project(directory: str, settings: Mapping[str, Any]) -> None:

@@ -10,11 +10,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Callable, Mapping, TypeVar
 
 from jetsnake._codec.columns import WANTS_COLUMNS
-from jetsnake._driver import arguments, planning
+from jetsnake._driver import arguments, marks, planning
 from jetsnake._driver.actions import Action
+from jetsnake._driver.fingerprints import fingerprint
 from jetsnake._driver.futures import Scheduler
 from jetsnake._driver.graph import End, Node, Step
-from jetsnake._driver.identities import fingerprint, marks_in
 from jetsnake._driver.jobs import Job
 from jetsnake._driver.keywords import PathLike
 from jetsnake._driver.options import Sink
@@ -91,7 +91,8 @@ class Session:
             fields = {"function": pickled(code, name), "may_take_tables": takes_tables}
             if given:
                 self._check(settings)
-        fields.update(marks_in(code, options.get("args", ()), options.get("kwargs", {})))
+        given_to_init = {"args": options.get("args"), **options.get("kwargs", {})}
+        fields.update(marks.of_function(code, given_to_init, [fields.get("function"), for_init]))
         if fields["may_take_tables"] or settings.get("updatable"):
             fields["code"] = fingerprint(fields.get("handler", code), options.get("args"), options.get("kwargs"))
         return Step(kind, name, planning.frozen(settings), arguments=for_init, on_error=on_error, **fields)

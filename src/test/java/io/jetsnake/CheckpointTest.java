@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -158,6 +159,27 @@ class CheckpointTest extends WithOwnMember {
         }
         start(branches.apply("eab"), checkpoints());
         send(List.of("z 0 0"), "a=5", "b=4", "e=3");
+    }
+
+    @Test
+    @Tag("slow")
+    void lookAlikesThatDifferOnlyInAnObjectKeepTheirOwnState() {
+        Function<String, Consumer<StreamStage<String>>> branches = keys -> in -> {
+            for (String key : keys.split("")) {
+                Pattern wanted = Pattern.compile(key);
+                in.filter(item -> wanted.matcher(item).find())
+                        .groupingKey(item -> 0)
+                        .rollingAggregate(AggregateOperations.counting())
+                        .map(count -> wanted + "=" + count.getValue())
+                        .writeTo(Jobs.into(results));
+            }
+        };
+        Job job = start(branches.apply("ab"), checkpoints());
+        send(List.of("ab 0 0", "a 0 0"), "a=1", "a=2", "b=1");
+        PythonJobs.stop(member(), job);
+
+        start(branches.apply("ba"), checkpoints());
+        send(List.of("ab 0 0"), "a=3", "b=2");
     }
 
     @Test

@@ -154,7 +154,8 @@ public final class Session {
     public void endAll() {
         for (Job job : hazelcast.getJet().getJobs()) {
             try {
-                if (job.getStatus() == JobStatus.RUNNING && CheckpointedJobs.takesCheckpoints(hazelcast, job)) {
+                boolean isLive = job.getStatus() == JobStatus.RUNNING || job.getStatus() == JobStatus.SUSPENDED;
+                if (isLive && CheckpointedJobs.takesCheckpoints(hazelcast, job)) {
                     CheckpointedJobs.stop(hazelcast, job, LAST_CHECKPOINT_TIME);
                 }
             } catch (Failure e) {

@@ -91,8 +91,6 @@ public final class PlanDocument {
                 : project.isEmpty()
                         ? new PythonServiceConfig()
                         : Configs.ofProject(project, document.text("handler"), "handler=");
-        ((Map<?, ?>) document.get("parameters"))
-                .forEach((name, value) -> config.setParameter((String) name, new Pickled((byte[]) value)));
         return new Change(document.applyTo(config), Pickles.elements(document.get("samples")));
     }
 
@@ -200,6 +198,8 @@ public final class PlanDocument {
     }
 
     private PythonServiceConfig applyTo(PythonServiceConfig config) {
+        (fields.get("parameters") instanceof Map<?, ?> given ? given : Map.of())
+                .forEach((name, value) -> config.setParameter((String) name, new Pickled((byte[]) value)));
         ((Map<?, ?>) get("settings"))
                 .forEach((keyword, value) -> Configs.apply(
                         config,

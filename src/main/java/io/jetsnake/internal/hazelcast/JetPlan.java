@@ -138,7 +138,7 @@ public final class JetPlan {
     }
 
     /** In the order of their serialization. */
-    public static List<SerializedLambda> lambdasIn(@Nullable Object whole) {
+    static List<SerializedLambda> lambdasIn(@Nullable Object whole) {
         List<SerializedLambda> lambdas = new ArrayList<>();
         try (ObjectOutputStream probe = new ObjectOutputStream(OutputStream.nullOutputStream()) {
             {

@@ -22,6 +22,7 @@ import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -66,19 +67,25 @@ public final class StageStates {
     /** The types of its functions, and the methods that they refer to. A lambda's own name changes with its neighbours. */
     public static String markOf(@Nullable Object stage) {
         return stage instanceof Transform transform && hasState(transform)
-                ? usersLambdasOf(transform)
+                ? fieldsOf(transform)
+                        .flatMap(StageStates::usersLambdasIn)
                         .map(lambda -> lambda.getImplMethodName().replaceFirst("^lambda\\$.*", "")
                                 + lambda.getInstantiatedMethodType())
                         .collect(Collectors.joining(" "))
                 : "";
     }
 
-    /** Those of a stage that maps, filters or has state. Any other has none. */
-    public static Stream<SerializedLambda> usersLambdasOf(@Nullable Object stage) {
+    /** The functions and other fields of a stage that maps, filters or has state. Any other has none. */
+    public static List<Object> partsOf(@Nullable Object stage) {
         return stage instanceof Transform transform && (hasState(transform) || isStateless(transform))
-                ? lambdasOf(transform)
-                        .filter(lambda -> !lambda.getCapturingClass().startsWith("com/hazelcast/"))
-                : Stream.empty();
+                ? fieldsOf(transform).toList()
+                : List.of();
+    }
+
+    /** Those within the object that are not Hazelcast's. */
+    public static Stream<SerializedLambda> usersLambdasIn(Object whole) {
+        return JetPlan.lambdasIn(whole).stream()
+                .filter(lambda -> !lambda.getCapturingClass().startsWith("com/hazelcast/"));
     }
 
     /** Whether it reads an event journal of the cluster that it runs in. */
@@ -113,12 +120,17 @@ public final class StageStates {
                 || transform instanceof WindowAggregateTransform;
     }
 
-    /** Without those of the stages before it, which its superclass holds. */
     private static Stream<SerializedLambda> lambdasOf(Transform transform) {
+        return fieldsOf(transform).flatMap(field -> JetPlan.lambdasIn(field).stream());
+    }
+
+    /** Without the stages before it, which its superclass holds. */
+    private static Stream<Object> fieldsOf(Transform transform) {
         return Stream.of(transform.getClass().getDeclaredFields())
                 .filter(field -> !Modifier.isStatic(field.getModifiers()))
                 .map(Field::getName)
                 .sorted()
-                .flatMap(name -> JetPlan.lambdasIn(Reflection.get(transform, transform.getClass(), name)).stream());
+                .<Object>map(name -> Reflection.get(transform, transform.getClass(), name))
+                .filter(Objects::nonNull);
     }
 }

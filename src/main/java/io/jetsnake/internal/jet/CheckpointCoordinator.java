@@ -120,6 +120,9 @@ public final class CheckpointCoordinator implements ProcessorMetaSupplier {
             metadata.set(ATTEMPTS, new ArrayList<>(List.of(context.executionId())));
             DurableNotes.load(metadata, taken.notes(), taken.isOwn());
             Manifest base = taken.start().checkpoint();
+            if (isFirst && !options.from().isEmpty()) {
+                remarks.add("That is the checkpoint which it was given, from " + options.from() + ".");
+            }
             remarks.addAll(taken.matching().remarks());
             for (Share share : taken.isOwn() && !isFirst
                     ? List.<Share>of()

@@ -97,9 +97,9 @@ public final class CheckpointedJobs {
         }
         if (!(wasRunning && verdict != null)
                 && JobMetadata.of(hazelcast, job.getId()).containsKey(VersionStore.UNSAVED)) {
-            throw new Failure(
-                    "the job was updated while it was suspended, and no checkpoint has that yet. Resume it first,"
-                            + " or cancel it to give the update up");
+            throw new Failure("the job " + job.getName()
+                    + " cannot be stopped or replaced yet. It was updated while it was suspended, and no checkpoint has that yet. Resume it first,"
+                    + " or cancel it to give the update up");
         }
         JobStops.cancel(job);
         return plan == null
