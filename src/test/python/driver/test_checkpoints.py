@@ -316,17 +316,17 @@ def test_checkpoints_are_pruned_private_listed_copied_and_deleted(feed, jet, che
     feed.send(pay("a", 1), pay("b", 2))
     job = feed.start(totals(feed, jet, id="totals"), name)
     feed.output(2)
-    until(lambda: job.metrics().get("jetsnake checkpoints", {}).get("pythonCheckpoints", 0) > 10)
+    until(lambda: job.metrics().get("jetsnake checkpoints", {}).get("pythonCheckpoints", 0) > 30)
     assert "seems to be using" in checkpoints("delete", name).stderr
     last = job.stop()
 
-    assert last.number > 10
+    assert last.number > 30
     rows = [re.split(r"\s\s+", line) for line in checkpoints().stdout.splitlines()[1:]]
     assert [(row[0], int(row[1]), row[3], row[5]) for row in rows] == [
         (name, last.number - back, "2", "source(lines), totals") for back in (2, 1, 0)
     ]
     files = len(os.listdir(f"{last.location}/data"))
-    assert files < 3 + 10  # Each has one of its own, and they share those of the keys.
+    assert files < 30  # Each checkpoint has had one of its own, beside those of the keys.
     own = [path for path in checkpoint_dir.rglob("*") if not path.name.startswith(".")]
     assert {stat.S_IMODE(path.stat().st_mode) for path in own} == {0o700, 0o600}
 
@@ -339,7 +339,7 @@ def test_checkpoints_are_pruned_private_listed_copied_and_deleted(feed, jet, che
     assert "already" in checkpoints("copy", name, tmp_path / "copy").stderr
     assert "would go on from" in checkpoints("delete", name, "--number", last.number).stderr
     assert checkpoints("delete", name, "--number", last.number - 1).returncode == 0
-    assert len(os.listdir(f"{last.location}/data")) == files - 1
+    assert len(os.listdir(f"{last.location}/data")) < files
     assert checkpoints("delete", name).returncode == 0
     assert list(checkpoint_dir.iterdir()) == []
     assert "there are no checkpoints in" in checkpoints("list", name).stderr
@@ -356,7 +356,11 @@ def test_checkpoints_are_pruned_private_listed_copied_and_deleted(feed, jet, che
 @pytest.mark.parametrize("folder", ["data", "log"])
 def test_a_damaged_checkpoint_is_refused_by_its_file_and_the_one_before_can_be_chosen(feed, jet, folder):
     last = stopped_with(feed, totals(feed, jet), pay("a", 1))
-    file = damage(max(os.scandir(f"{last.location}/{folder}"), key=lambda entry: entry.stat().st_mtime_ns).path)
+    # The result of a merge may have come too late for the last checkpoint.
+    written = [entry for entry in os.scandir(f"{last.location}/{folder}") if "merged" not in entry.name]
+    file = damage(
+        max((entry for entry in written if entry.name[0] != "."), key=lambda entry: entry.stat().st_mtime_ns).path
+    )
 
     for _ in range(2):
         with pytest.raises(jetsnake.JobError, match=f"{file} is damaged.* from_checkpoint={last.number - 1},"):
@@ -369,22 +373,23 @@ def test_a_damaged_checkpoint_is_refused_by_its_file_and_the_one_before_can_be_c
 
 @slow
 def test_a_running_job_mends_a_damaged_file_and_no_checkpoint_that_shares_one_is_recommended(feed, jet, checkpoint_dir):
-    def files_of(card):
-        return [path for path in (checkpoint_dir / "stream/data").iterdir() if card.encode() in path.read_bytes()]
-
     stopped_with(feed, totals(feed, jet), pay("quiet", 1))
-    [file] = files_of("quiet")
+    for _ in range(2):  # Then all checkpoints that are kept have that key.
+        feed.start(totals(feed, jet)).stop()
+    [file] = [path for path in (checkpoint_dir / "stream/data").iterdir() if b"quiet" in path.read_bytes()]
+    whole = file.read_bytes()
+    damage(file)
+    with pytest.raises(jetsnake.JobError, match=r"is damaged\. Put it back, or start the job anew"):
+        feed.start(totals(feed, jet))
+
+    file.write_bytes(whole)
     job = feed.start(totals(feed, jet))
     damage(file)
     until(lambda: feed.send(pay("busy", 1)) or any("write all keys anew" in line for line in job.logs()), pause=0.1)
     job.stop()
-    stopped_with(feed, totals(feed, jet), pay("quiet", 2))
-    until(lambda: ["quiet", 3] in feed.output())
-
-    for file in files_of("quiet"):
-        damage(file)
-    with pytest.raises(jetsnake.JobError, match=r"is damaged\. Put it back, or start the job anew"):
-        feed.start(totals(feed, jet))
+    feed.send(pay("quiet", 2))
+    feed.start(totals(feed, jet))
+    assert until(lambda: [row for row in feed.output()[1:] if row[0] == "quiet"]) == [["quiet", 3]]
 
 
 @slow
