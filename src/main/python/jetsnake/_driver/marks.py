@@ -24,16 +24,14 @@ _MAX_VALUES = 64
 _MAX_FINGERPRINTED_BYTES = 1 << 20
 
 
-def of_function(code: Any, arguments: object, pickles: Iterable[bytes | None]) -> dict[str, Any]:
+def of_function(code: Any, arguments: object, pickles: Sequence[bytes | None]) -> dict[str, Any]:
     """The ``mark`` and the ``values`` of a step, which has those pickles of its function and its arguments."""
-    sent = b"".join(filter(None, pickles))
-    is_small = len(sent) <= _MAX_FINGERPRINTED_BYTES
-    whole = fingerprint(code, arguments, follows_imports=False) if is_small else hashlib.sha256(sent).hexdigest()
+    whole = [] if _is_large(pickles) else [fingerprint(code, arguments, follows_imports=False)]
     text = code.func if isinstance(code, functools.partial) else code
     text = inspect.unwrap(text) if isinstance(text, FunctionType) else text
     return {
         "mark": fingerprint(getattr(text, "__code__", None)),
-        "values": (whole, *_values_of(code), *_values_of(arguments)),
+        "values": (*whole, *_values_of(code), *_values_of(arguments)),
     }
 
 
@@ -51,7 +49,13 @@ def of_steps(own: Sequence[Step], branch: Sequence[Step]) -> list[str]:
         given = {name: (step.settings or {}).get(name) for name in ("project", "env", "files")}
         parameters = hashlib.sha256((step.settings or {}).get("parameters", b"") + step.mark.encode()).hexdigest()
         marks += [step.name, f"{step.name} {step.mark}", parameters, *step.values, *_values_of(given)]
+        if _is_large(pickles := [step.function, step.arguments]):  # Only a stream with state pays for this.
+            marks.append(hashlib.sha256(b"".join(filter(None, pickles))).hexdigest())
     return marks
+
+
+def _is_large(pickles: Sequence[bytes | None]) -> bool:
+    return sum(map(len, filter(None, pickles))) > _MAX_FINGERPRINTED_BYTES
 
 
 def _steps_in(nodes: Iterable[Node]) -> list[Step]:

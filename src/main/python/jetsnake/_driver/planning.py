@@ -21,8 +21,8 @@ from jetsnake._operators.specs import StageSpec, StepSpec
 FORMAT = 4
 # Java counts and times what it is handed, so for these to hold for items, each item needs a batch of its own.
 _PER_ITEM = {"max_batch_size", "call_timeout", "latency_target"}
-# A stage with only our own steps takes all other settings from its neighbour, whose classes the items may have.
 _MAX_CREDENTIAL = 4096
+# A stage with only our own steps takes all other settings from its neighbour, whose classes the items may have.
 _NOT_INHERITED = {
     "text_parameters",
     *REPLACING_SETTINGS,

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,7 +143,8 @@ final class Claimants {
                 List.of(),
                 PLAIN_FORM,
                 codeOf(settings, ""),
-                settings.isKeyed() ? marks.of(vertex, handler) : List.of(handler));
+                Stream.concat(Stream.of(handler), named.marks().stream().skip(1))
+                        .toList());
     }
 
     /** It is recognised by the bounded sources that it takes in. */
