@@ -196,7 +196,7 @@ def test_state_stays_with_its_step_when_others_come_go_or_change_places(feed, je
 
 
 @slow
-def test_steps_that_differ_only_in_values_are_told_apart_by_those_or_refused(feed, jet, capsys):
+def test_steps_that_differ_only_in_values_are_told_apart_by_those_or_refused(feed, jet):
     def above(*limits, checked=False, run_id="any"):
         numbers = feed.read(jet).filter(bool) if checked else feed.read(jet)
         one, other = (
@@ -214,10 +214,10 @@ def test_steps_that_differ_only_in_values_are_told_apart_by_those_or_refused(fee
     for unclear in (above(0, 10), above(5, 20, checked=True), above(0, 5, checked=True, run_id="another")):
         with pytest.raises(jetsnake.JobError, match="no certain owner"):
             feed.start(unclear)
-    capsys.readouterr()
-    stopped_with(feed, above(20, 0, checked=True), 1)
-    assert feed.output()[6:] == [6]
-    assert heard(capsys, "gets its state by its place")
+    with pytest.raises(jetsnake.JobError, match=r"'map_stateful\(count\)-2' has no certain owner"):
+        feed.start(above(20, 0, checked=True))
+    stopped_with(feed, above(20, 0, checked=True), 21, outputs=2, drop="map_stateful(count)-2")
+    assert sorted(feed.output()[6:]) == [1, 6]
 
 
 def test_a_function_has_the_same_marks_each_time_and_others_for_anything_else_that_it_holds():

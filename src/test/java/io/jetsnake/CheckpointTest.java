@@ -153,12 +153,12 @@ class CheckpointTest extends WithOwnMember {
         send(List.of("z 0 0"), "a=4", "b=3", "c=2");
         PythonJobs.stop(member(), job);
 
-        for (String unclear : List.of("efa", "abe")) {
+        for (String unclear : List.of("efa", "abe", "eab")) {
             assertThatThrownBy(() -> start(branches.apply(unclear), checkpoints()))
                     .hasMessageContaining("no certain owner");
         }
-        start(branches.apply("eab"), checkpoints());
-        send(List.of("z 0 0"), "a=5", "b=4", "e=3");
+        start(branches.apply("eab"), checkpoints().drop("map-stateful-keyed-3"));
+        send(List.of("z 0 0"), "a=5", "b=4", "e=1");
     }
 
     @Test

@@ -232,10 +232,6 @@ public final class Matching {
         if (before.needsOwner() && !before.label().equals(now.label())) {
             remarks.add("'" + now.label() + "' goes on from where '" + before.label() + "' was.");
         }
-        if (before.needsOwner() && isMatchedByPlace(before.owner(), now.owner())) {
-            remarks.add("'" + now.label()
-                    + "' looks like another step, so it gets its state by its place. Give it an id to be sure.");
-        }
         if (before.owner().kind() == Owner.Kind.SOURCE && !before.hasState()) {
             remarks.add("'" + now.label() + "' saves no position, so it starts over.");
         }
@@ -246,20 +242,6 @@ public final class Matching {
             remarks.add("'" + now.label() + "' takes the initial state "
                     + now.seeds().get(now.seeds().size() - 1) + " on top of its own.");
         }
-    }
-
-    private boolean isMatchedByPlace(Owner before, Owner now) {
-        List<Owner> alike = old.stream()
-                .map(Slot::owner)
-                .filter(each -> each.id().isEmpty()
-                        && each.name().equals(before.name())
-                        && each.shape().equals(before.shape()))
-                .filter(each -> each.sharesSubjectWith(before) && each.ownMark().equals(before.ownMark()))
-                .toList();
-        return now.id().isEmpty()
-                && !now.marks().isEmpty()
-                && alike.size() > 1
-                && alike.stream().filter(each -> each.distanceTo(now) == 0).count() != 1;
     }
 
     private boolean isRestored(int index) {

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A part of a pipeline that may have something in a checkpoint, as {@link Matching} recognises it in a changed pipeline.
@@ -100,17 +101,23 @@ public record Owner(
         return marks.isEmpty() ? "" : marks.get(0);
     }
 
-    /** How many marks one of the two has more often than the other. */
-    int distanceTo(Owner other) {
+    /** The marks that it has more often than the other, and by how many. */
+    Map<String, Integer> marksBeyond(Owner other) {
         Map<String, Integer> surplus = new HashMap<>();
         marks.forEach(mark -> surplus.merge(mark, 1, Integer::sum));
-        other.marks.forEach(mark -> surplus.merge(mark, -1, Integer::sum));
-        return surplus.values().stream().mapToInt(Math::abs).sum();
+        other.marks.forEach(mark -> surplus.computeIfPresent(mark, (unused, count) -> count == 1 ? null : count - 1));
+        return surplus;
+    }
+
+    /** How many marks one of the two has more often than the other. */
+    int distanceTo(Owner other) {
+        return Stream.concat(marksBeyond(other).values().stream(), other.marksBeyond(this).values().stream())
+                .reduce(0, Integer::sum);
     }
 
     /** Whether it has all of the other's marks and more, as a later step on the same branch does. */
     boolean goesOnFrom(Owner other) {
-        return marks.size() > other.marks.size() && distanceTo(other) == marks.size() - other.marks.size();
+        return marks.size() > other.marks.size() && other.marksBeyond(this).isEmpty();
     }
 
     boolean sharesSubjectWith(Owner other) {

@@ -107,6 +107,7 @@ final class Pairing {
                     for (int i = 0; theirs.size() == alike.size() && i < alike.size(); i++) {
                         if (old.get(theirs.get(i)).owner().sharesSubjectWith(ownerOf(alike.get(i)))
                                 && isInPlace(i, theirs, alike)
+                                && isStillItself(old.get(theirs.get(i)), ownerOf(alike.get(i)))
                                 && (isProof || !hasMoved(theirs.get(i), alike.get(i)))) {
                             given[alike.get(i)] = theirs.get(i);
                         }
@@ -129,6 +130,19 @@ final class Pairing {
                     || (otherWas.goesOnFrom(was) && otherIs.goesOnFrom(is));
             return was.distanceTo(otherWas) == 0 || gain > 0 || (gain == 0 && keepsOrder);
         });
+    }
+
+    /** A step that has lost all that told it from a look-alike may as well be a new one, as when a loop gets another value. */
+    private boolean isStillItself(Slot slot, Owner now) {
+        BiFunction<Owner, String, List<Object>> looks =
+                (owner, place) -> List.of(owner.name(), owner.subjects(), place, owner.ownMark());
+        Owner was = slot.owner();
+        return old.stream()
+                .filter(other -> groupOf(other.owner(), other.place(), looks).equals(groupOf(was, slot.place(), looks)))
+                .map(other -> was.marksBeyond(other.owner()).keySet().stream()
+                        .map(now.marksBeyond(other.owner())::containsKey)
+                        .toList())
+                .allMatch(areKept -> areKept.isEmpty() || areKept.contains(true));
     }
 
     private boolean isStillRead(Slot slot) {
